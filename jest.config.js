@@ -1,0 +1,27 @@
+export default {
+  testMatch: [
+    "<rootDir>/test/**/*.test.ts",
+    "!**/test/agents/**",
+    "!**/test/browser/**",
+    "!**/test/docker/**",
+    "!**/test/package/**",
+    "!**/test/*/jail/layers.test.ts",
+    "!**/test/*/forges/**",
+  ],
+  extensionsToTreatAsEsm: [".ts", ".tsx"],
+  transform: {
+    "\\.tsx$": [
+      "@swc/jest",
+      {
+        jsc: {
+          parser: { syntax: "typescript", tsx: true },
+          target: "es2023",
+          transform: { react: { runtime: "automatic", importSource: "preact" } },
+        },
+      },
+    ],
+    "\\.ts$": ["@swc/jest", { jsc: { parser: { syntax: "typescript" }, target: "es2023" } }],
+  },
+  testTimeout: 120_000,
+  maxWorkers: 2,
+};

@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { root } from "./root.js";
+
+async function esbuild(options) {
+  const { build } = await import("esbuild");
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    target: "node20",
+    write: false,
+    metafile: true,
+    logLevel: "silent",
+    ...options,
+  });
+  return { files: outputFiles.map(({ path, text }) => ({ path, text })), inputs: Object.keys(metafile.inputs) };
+}
+
+/** Serves bundled CommonJS packages that require Node's own modules. */
+const REQUIRE_BANNER = {
+  js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+};
+
+/** Every review loads these, and as hundreds of small files they take longer to load than all else in it. */
+const START_UP_PACKAGES = /^(drizzle-orm|zod|undici|yaml|picomatch|commander|lru-cache|mdast-|micromark|unist-)/;
+const bundleStartUpPackages = {
+  name: "start-up packages",
+  setup(build) {
+    build.onResolve({ filter: /^[^./]/ }, ({ path, importer, kind }) => {
+      const isBundled =
+        kind === "entry-point" || START_UP_PACKAGES.test(path) || (importer.includes("node_modules") && path !== "pg");
+      return isBundled ? undefined : { external: true };
+    });
+  },
+};
+
+/** Packages stay in node_modules. */
+const forHost = ({ entry, output }) => esbuild({ entryPoints: [entry], outfile: output, packages: "external" });
+
+/** Split, so that a dynamic import loads its packages only when it runs. */
+async function command({ entry }) {
+  const result = await esbuild({
+    entryPoints: { cli: entry },
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    splitting: true,
+    plugins: [bundleStartUpPackages],
+    banner: REQUIRE_BANNER,
+  });
+  const main = result.files.find(({ path }) => path === join(root, "dist/cli.js"));
+  if (!main.text.startsWith("#!")) main.text = `#!/usr/bin/env node\n${main.text}`;
+  return result;
+}
+
+/** The jail has no node_modules. */
+const forJail = ({ entry, output, alias }) =>
+  esbuild({
+    alias,
+    entryPoints: [entry],
+    outfile: output,
+    banner: REQUIRE_BANNER,
+  });
+
+async function workflows(target) {
+  // Temporal's bundler does not say which files it read, so esbuild lists them.
+  const { inputs } = await forHost(target);
+  const { bundleWorkflowCode, DefaultLogger } = await import("@temporalio/worker");
+  const logger = new DefaultLogger("ERROR");
+  // On Node 24 the bundler reads a deprecated part of fs, which a user can do nothing about.
+  process.noDeprecation ||= true;
+  const { code } = await bundleWorkflowCode({ workflowsPath: join(root, target.entry), logger });
+  return { files: [{ path: join(root, target.output), text: code }], inputs };
+}
+
+export const PRODUCT = {
+  cli: { entry: "cli/main.ts", output: "dist/cli.js", bundle: command },
+  workflows: { entry: "workflows/index.ts", output: "dist/workflows.js", bundle: workflows },
+  entry: { entry: "reviewer/entry.ts", output: "dist/reviewer/entry.mjs", bundle: forJail },
+  agent: { entry: "reviewer/agent/main.ts", output: "dist/reviewer/agent.mjs", bundle: forJail },
+  relay: { entry: "reviewer/relay/main.ts", output: "dist/reviewer/relay.mjs", bundle: forJail },
+  runtimes: { entry: "reviewer/runtimes/main.ts", output: "dist/reviewer/runtimes.mjs", bundle: forJail },
+  analyzers: {
+    entry: "reviewer/analyzers/main.ts",
+    output: "dist/reviewer/analyzers.mjs",
+    alias: { "@secretlint/profiler": "./reviewer/analyzers/no-profiler.ts" },
+    bundle: forJail,
+  },
+};
+
+/** Built only when named. */
+export const TOOLS = {
+  stack: { entry: "scripts/stack.js", output: "dist/.build/stack.js", bundle: forHost },
+  chaos: { entry: "test/chaos/main.ts", output: "dist/.build/chaos.js", bundle: forHost },
+  bench: { entry: "test/bench/main.ts", output: "dist/.build/bench.js", bundle: forHost },
+  eval: { entry: "test/eval/main.ts", output: "dist/.build/eval.js", bundle: forHost },
+};
