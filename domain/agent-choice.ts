@@ -1,0 +1,33 @@
+import { DEFAULT_MODELS } from "./models.ts";
+import { PROVIDER_NAMES, type Provider } from "./providers.ts";
+import type { Runtime } from "./review/run.ts";
+
+/** Agent programs that speak to their maker's API alone. */
+const OWN_PROVIDER: Partial<Record<Runtime, Provider>> = { "claude-code": "anthropic", codex: "openai" };
+
+export interface AgentChoice {
+  /** Null when the runtime may use any provider that has a key, or when none has one. */
+  provider: Provider | null;
+  model: string | null;
+  /** Why the provider that was asked for cannot be used. */
+  conflict: string | null;
+}
+
+/**
+ * Our own runtimes always get one model, so that the proxy can refuse all others and knows its price.
+ * `providersWithKeys` has the preferred one first. The caller checks that the chosen one is among them.
+ */
+export function agentChoice(
+  runtime: Runtime,
+  asked: Provider | null,
+  model: string | null,
+  providersWithKeys: readonly Provider[],
+): AgentChoice {
+  if (runtime === "custom" || runtime === "static") return { provider: asked, model, conflict: null };
+  const provider = OWN_PROVIDER[runtime] ?? asked ?? providersWithKeys[0] ?? null;
+  const conflict =
+    asked && provider && asked !== provider
+      ? `The ${runtime} runtime works only with ${PROVIDER_NAMES[provider]}, not with ${PROVIDER_NAMES[asked]}. Leave the provider out, or use the builtin runtime.`
+      : null;
+  return { provider, model: model ?? (provider && DEFAULT_MODELS[provider]), conflict };
+}

@@ -1,0 +1,54 @@
+import { shorten, withoutControls } from "../markdown/characters.ts";
+import type { Outcomes } from "../review/outcome.ts";
+import type { Usage } from "../spend/budget.ts";
+import { type Claim, mergeClaims } from "./merge.ts";
+import { type AuditPlan, nameOf, readingsOf } from "./plan.ts";
+import type { AuditReport } from "./report.ts";
+
+const NO_OUTCOME = "Its jail did not run to its end.";
+
+export function assembleAudit(plan: AuditPlan, outcomes: Outcomes, commit: string, usage: Usage): AuditReport {
+  const known = new Set([...plan.parts.flatMap(({ paths }) => paths), ...plan.leftOut.map(({ path }) => path)]);
+  const parts = new Map(
+    plan.parts.map((part) => [part, { name: part.name, files: part.paths, answered_by: [] as string[] }]),
+  );
+  const claims: Claim[] = [];
+  const failures: AuditReport["failures"] = [];
+  for (const { key, part, auditor } of readingsOf(plan)) {
+    const model = nameOf(auditor);
+    const note = (text: string) =>
+      failures.push({ model, part: part.name, message: shorten(withoutControls(text), 1000) });
+    const outcome = outcomes.get(key);
+    if (!outcome || !("answer" in outcome)) {
+      note(outcome && "failure" in outcome ? outcome.failure.message : NO_OUTCOME);
+      continue;
+    }
+    parts.get(part)?.answered_by.push(model);
+    const lost = [...outcome.answer.malformed];
+    for (const finding of outcome.answer.findings) {
+      if (known.has(finding.path)) claims.push({ ...finding, model, reading: key });
+      else lost.push(`There is no file ${JSON.stringify(finding.path)}.`);
+    }
+    if (lost.length > 0) note(`Some of its findings could not be used. ${lost.join(" ")}`);
+  }
+
+  const readers = new Map<string, string[]>();
+  for (const { files, answered_by } of parts.values())
+    for (const path of files) readers.set(path, [...new Set([...(readers.get(path) ?? []), ...answered_by])]);
+  const unanswered = [...readers].filter(([, models]) => models.length === 0);
+  return {
+    commit,
+    models: plan.auditors.map(nameOf),
+    findings: mergeClaims(claims, (path) => readers.get(path) ?? []),
+    parts: [...parts.values()],
+    failures,
+    not_audited: [...unanswered.map(([path]) => ({ path, reason: "no model answered" })), ...plan.leftOut],
+    config_problem: plan.configProblem,
+    run: { model_requests: usage.requests, tokens: usage.tokens, cost_usd: usage.usd },
+  };
+}
+
+/** With no answer at all, "no findings" would be a lie. */
+export function isAnswered({ parts }: AuditReport): boolean {
+  return parts.some(({ answered_by }) => answered_by.length > 0);
+}

@@ -1,0 +1,61 @@
+import { shorten } from "../markdown/characters.ts";
+import type { AuditFile, AuditPart } from "./plan.ts";
+
+/** About 35,000 tokens, which a small model still reads with care. */
+export const MOST_PART_BYTES = 120_000;
+/** Less is not worth a jail and a brief of its own. */
+const TINY_BYTES = 30_000;
+export const ROOT = ".";
+
+const bytesOf = (items: { bytes: number }[]) => items.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** Fills one bin after another, so that neighbours stay together. */
+function binned<Item extends { bytes: number }>(items: Item[]): Item[][] {
+  const bins: Item[][] = [];
+  let room = -1;
+  for (const item of items) {
+    if (item.bytes > room) {
+      bins.push([]);
+      room = MOST_PART_BYTES;
+    }
+    bins.at(-1)?.push(item);
+    room -= item.bytes;
+  }
+  return bins;
+}
+
+/** One part, or numbered pieces of it when it is too large. */
+export function piecesOf(name: string, files: AuditFile[]): AuditPart[] {
+  return binned(files).map((bin, index, { length }) => ({
+    name: length === 1 ? name : `${name} (${index + 1}/${length})`,
+    paths: bin.map(({ path }) => path),
+    bytes: bytesOf(bin),
+  }));
+}
+
+/** The files by the subfolder that holds them. Those that lie in `folder` itself go under its own name. */
+export function bySubfolder(folder: string, files: AuditFile[]): Map<string, AuditFile[]> {
+  const groups = new Map<string, AuditFile[]>();
+  for (const file of files) {
+    const end = file.path.indexOf("/", folder === ROOT ? 0 : folder.length + 1);
+    const name = end === -1 ? folder : file.path.slice(0, end);
+    const group = groups.get(name) ?? [];
+    group.push(file);
+    groups.set(name, group);
+  }
+  return groups;
+}
+
+/** `files` all lie below `folder`. A huge folder is split by its subfolders, and tiny ones are merged. */
+export function partsByFolder(folder: string, files: AuditFile[]): AuditPart[] {
+  if (folder !== ROOT && bytesOf(files) <= MOST_PART_BYTES) return piecesOf(folder, files);
+  const parts = [...bySubfolder(folder, files)].flatMap(([name, own]) =>
+    name === folder ? piecesOf(name, own) : partsByFolder(name, own),
+  );
+  const merged = binned(parts.filter(({ bytes }) => bytes < TINY_BYTES)).map((bin) => ({
+    name: shorten(bin.map(({ name }) => name).join(", "), 200),
+    paths: bin.flatMap(({ paths }) => paths),
+    bytes: bytesOf(bin),
+  }));
+  return [...parts.filter(({ bytes }) => bytes >= TINY_BYTES), ...merged];
+}

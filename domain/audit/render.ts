@@ -1,0 +1,72 @@
+import { SEVERITY_LABELS } from "../findings/render.ts";
+import { codeSpan, plainText } from "../markdown/text.ts";
+import { counted, paragraphs, shortSha } from "../wording.ts";
+import type { AuditFinding, AuditReport } from "./report.ts";
+
+const MOST_NAMED = 50;
+const HINTS: Record<string, string> = { "over the budget": " Raise the limits, or audit these parts on their own." };
+
+const spans = (names: string[]) => names.map(codeSpan).join(", ");
+const section = (title: string, lines: string[]) => (lines.length === 0 ? "" : `## ${title}\n\n${lines.join("\n")}`);
+
+export function auditSummary({ findings, parts, failures, not_audited }: AuditReport): string {
+  const blocking = findings.filter(({ severity }) => severity === "blocking").length;
+  const answered = parts.filter(({ answered_by }) => answered_by.length > 0);
+  const files = new Set(answered.flatMap((part) => part.files)).size;
+  const found = findings.length === 0 ? "No findings" : `${counted(findings.length, "finding")} (${blocking} blocking)`;
+  return [
+    `${found} in ${counted(files, "file")}.`,
+    not_audited.length > 0 && `Not audited: ${counted(not_audited.length, "file")}.`,
+    failures.length > 0 && `The models had ${counted(failures.length, "failure")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function renderAudit(report: AuditReport): string {
+  const { model_requests, tokens, cost_usd } = report.run;
+  const cost = cost_usd === null ? "with no known price" : `$${cost_usd.toFixed(4)}`;
+  const text = paragraphs(
+    `# Audit of ${shortSha(report.commit)}`,
+    `${auditSummary(report)} Findings are models' claims, and nothing has verified them.`,
+    `Asked ${spans(report.models)}: ${counted(model_requests, "request")}, ${counted(tokens, "token")}, ${cost}.`,
+    plainText(report.config_problem ?? ""),
+    ...report.findings.map(renderFinding),
+    section(
+      "Parts",
+      report.parts.map(
+        ({ name, files, answered_by }) =>
+          `- ${codeSpan(name)}: ${counted(files.length, "file")}, answered by ${spans(answered_by) || "no model"}`,
+      ),
+    ),
+    section(
+      "Failures",
+      report.failures.map(
+        ({ model, part, message }) =>
+          `- ${codeSpan(model)} on ${codeSpan(part)}: ${plainText(message.replace(/\s+/g, " "))}`,
+      ),
+    ),
+    section("Not audited", notAudited(report)),
+  );
+  return `${text}\n`;
+}
+
+function renderFinding(finding: AuditFinding): string {
+  const { id, title, path, line, severity, confidence, body, advice, models, silent_models } = finding;
+  const silent = silent_models.length > 0 ? `; not by ${spans(silent_models)}` : "";
+  return paragraphs(
+    `## ${id}. ${title}`,
+    `${SEVERITY_LABELS[severity]} · ${codeSpan(`${path}:${line}`)} · Confidence: ${confidence ?? "not given"}`,
+    `${models.length > 1 ? "Agreed" : "Reported"} by ${spans(models)}${silent}.`,
+    body && paragraphs("**Failing sequence**", body),
+    advice ? paragraphs("**Advice**", advice) : "",
+  );
+}
+
+function notAudited({ not_audited }: AuditReport): string[] {
+  return [...new Set(not_audited.map(({ reason }) => reason))].map((reason) => {
+    const paths = not_audited.filter((file) => file.reason === reason).map(({ path }) => path);
+    const more = paths.length > MOST_NAMED ? `, and ${paths.length - MOST_NAMED} more that the JSON report lists` : "";
+    return `- ${reason}: ${spans(paths.slice(0, MOST_NAMED))}${more}.${HINTS[reason] ?? ""}`;
+  });
+}

@@ -1,0 +1,27 @@
+export const CHECK_NAME = "Agent review";
+
+export type Conclusion = "success" | "failure" | "cancelled" | "action_required" | "neutral";
+
+export interface Check {
+  name: string;
+  status: "queued" | "in_progress" | "completed";
+  conclusion: Conclusion | null;
+  /** The title is plain text, the summary Markdown. */
+  output: { title: string; summary: string };
+}
+
+export interface Override {
+  by: string;
+  reason: string;
+  /** ISO 8601. */
+  at: string;
+}
+
+export function completedCheck(conclusion: Conclusion, title: string, summary: string): Check {
+  return { name: CHECK_NAME, status: "completed", conclusion, output: { title, summary } };
+}
+
+export function pendingCheck(status: "queued" | "in_progress"): Check {
+  const title = status === "queued" ? "Waiting to start" : "Reviewing";
+  return { name: CHECK_NAME, status, conclusion: null, output: { title, summary: "" } };
+}

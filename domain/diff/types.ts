@@ -1,0 +1,36 @@
+export interface Hunk {
+  /** As in git's header: with a count of 0, the start is the line before the hunk. */
+  oldStart: number;
+  oldCount: number;
+  newStart: number;
+  newCount: number;
+  /** Each starts with " ", "+" or "-", and has no line ending. */
+  lines: string[];
+}
+
+export type FileStatus = "added" | "modified" | "deleted" | "renamed";
+
+export interface FileDiff {
+  /** The real name. For a deleted file, the name that it had. */
+  path: string;
+  /** The earlier name of a renamed file. */
+  oldPath: string | null;
+  status: FileStatus;
+  /** What the hunks cannot show, such as a changed mode or encoding. */
+  notes: string[];
+  hunks: Hunk[];
+}
+
+/** Files that need no review. */
+export const HARMLESS_SKIPS = ["lock file", "binary", "generated", "submodule", "excluded"] as const;
+/** Files that needed one and did not get it. Any of these fails the check. */
+export type UnreadReason = "too large" | "unreadable" | "not reviewed";
+
+export interface SkippedFile {
+  path: string;
+  reason: (typeof HARMLESS_SKIPS)[number] | UnreadReason;
+}
+
+export function isUnread(file: SkippedFile): boolean {
+  return !HARMLESS_SKIPS.some((reason) => reason === file.reason);
+}

@@ -1,0 +1,76 @@
+import { type DiffLine, numberedLines } from "../diff/lines.ts";
+import type { FileDiff } from "../diff/types.ts";
+import { shorten, storable } from "../markdown/characters.ts";
+import type { Candidate, Side } from "./types.ts";
+
+const CONTEXT_LINES = 2;
+const MAX_EXCERPT_LINES = 40;
+const MAX_EXCERPT_WIDTH = 500;
+
+export interface Anchor {
+  side: Side;
+  line: number;
+  startLine: number | null;
+  excerpt: DiffLine[];
+  /** The new lines that the finding names, when the anchor covers exactly those. Otherwise null. */
+  replaced: string[] | null;
+}
+
+interface Spot {
+  hunk: DiffLine[];
+  index: number;
+  line: DiffLine;
+}
+
+export function lineOn(side: Side, line: DiffLine): number | null {
+  return side === "LEFT" ? line.oldLine : line.newLine;
+}
+
+/** The lines of one file's diff that can carry a comment. */
+export class Anchors {
+  private readonly spots = { LEFT: new Map<number | null, Spot>(), RIGHT: new Map<number | null, Spot>() };
+
+  constructor(private readonly file: FileDiff) {
+    for (const hunk of file.hunks.map(numberedLines)) {
+      for (const [index, line] of hunk.entries()) {
+        const spot = { hunk, index, line };
+        if (line.oldLine !== null) this.spots.LEFT.set(line.oldLine, spot);
+        if (line.newLine !== null) this.spots.RIGHT.set(line.newLine, spot);
+      }
+    }
+  }
+
+  find(candidate: Candidate): Anchor | null {
+    const asked = this.sideOf(candidate);
+    const first = this.spots[asked].get(candidate.startLine ?? candidate.line);
+    const named = this.spots[asked].get(candidate.line);
+    const last = named ?? first;
+    if (!last) return null;
+    // Forges take a comment on an unchanged line on the right side only.
+    const side = last.line.kind === "removed" ? "LEFT" : "RIGHT";
+    const exact = first && named && side === asked && first.hunk === last.hunk && first.index <= last.index;
+    const start = exact ? first : last;
+    const range = exact && side === "RIGHT" ? last.hunk.slice(start.index, last.index + 1) : null;
+    return {
+      side,
+      line: lineOn(side, last.line) ?? candidate.line,
+      startLine: start === last ? null : lineOn(side, start.line),
+      excerpt: excerpt(start, last),
+      replaced: range?.filter(({ kind }) => kind !== "removed").map(({ text }) => text.replace(/\r$/, "")) ?? null,
+    };
+  }
+
+  sideOf({ side, line }: Candidate): Side {
+    if (this.file.status === "deleted") return "LEFT";
+    if (this.file.status === "added") return "RIGHT";
+    const onlyRemoved = !this.spots.RIGHT.has(line) && this.spots.LEFT.get(line)?.line.kind === "removed";
+    return side ?? (onlyRemoved ? "LEFT" : "RIGHT");
+  }
+}
+
+function excerpt(first: Spot, last: Spot): DiffLine[] {
+  const end = last.index + 1 + CONTEXT_LINES;
+  return last.hunk
+    .slice(Math.max(0, first.index - CONTEXT_LINES, end - MAX_EXCERPT_LINES), end)
+    .map((line) => ({ ...line, text: storable(shorten(line.text, MAX_EXCERPT_WIDTH)) }));
+}

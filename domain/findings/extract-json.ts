@@ -1,0 +1,102 @@
+export type Extracted = { ok: true; value: unknown } | { ok: false; problem: string };
+
+/** Neither form can occur inside a valid JSON string, which holds no raw line break. */
+const JSON_FENCE = /(?:```|~~~)[ \t]*json[c5]?[ \t]*(?:\r?\n|$|(?=\{\s*"))/gi;
+const CUT_OFF = "The answer's JSON is cut off or has an unclosed bracket or quote.";
+const AMBIGUOUS = "The answer holds more than one list of findings.";
+
+/** Finds the JSON that holds `list` in an agent's message. An earlier fence never stands in for a broken last one. */
+export function extractJson(text: string, list = "findings"): Extracted {
+  let start = -1;
+  for (const match of text.matchAll(JSON_FENCE)) start = match.index + match[0].length;
+  return start < 0 ? fromProse(text, list) : fromFence(text.slice(start).trimStart(), list);
+}
+
+function fromFence(text: string, list: string): Extracted {
+  if (text === "") return { ok: false, problem: CUT_OFF };
+  if (!text.startsWith("{")) return { ok: false, problem: "The last json fence does not hold a JSON object." };
+  const object = scanObject(text, 0, list);
+  if (!object.closed) return { ok: false, problem: CUT_OFF };
+  const rest = text.slice(object.end).trimStart();
+  if (!/^(?:$|`|~~~)/.test(rest)) return { ok: false, problem: "The last json fence has text after its object." };
+  if (/"findings"\s*:\s*\[\s*\{\s*"/.test(rest)) return { ok: false, problem: AMBIGUOUS };
+  return parse(object);
+}
+
+function fromProse(text: string, list: string): Extracted {
+  const opening = /\{\s*"/g;
+  let answer: ScannedObject | null = null;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    const object = scanObject(text, match.index, list);
+    opening.lastIndex = object.end;
+    if (!object.closed && (answer || object.listKeys > 0 || object.end >= text.length)) {
+      return { ok: false, problem: CUT_OFF };
+    }
+    if (object.listKeys === 0) continue;
+    if (answer) return { ok: false, problem: AMBIGUOUS };
+    answer = object;
+  }
+  return answer ? parse(answer) : { ok: false, problem: "The answer has no json fence with a list of findings." };
+}
+
+function parse(object: ScannedObject): Extracted {
+  // JSON.parse keeps only the last of two equal keys.
+  if (object.listKeys > 1) return { ok: false, problem: AMBIGUOUS };
+  try {
+    return { ok: true, value: JSON.parse(object.json) };
+  } catch {
+    return { ok: false, problem: "The answer is not valid JSON. Check its quotes and commas." };
+  }
+}
+
+interface ScannedObject {
+  json: string;
+  end: number;
+  closed: boolean;
+  listKeys: number;
+}
+
+/**
+ * Reads one object and mends only slips that cannot lose a finding: trailing commas, and raw line breaks or stray
+ * backslashes in strings. A general repair library would also close a cut-off list, or read `[...]` as an empty one.
+ */
+function scanObject(text: string, start: number, list: string): ScannedObject {
+  const token = /["{}[\]`]|,(?=\s*[}\]])|:/g;
+  token.lastIndex = start;
+  const parts: string[] = [];
+  let copied = start;
+  let depth = 0;
+  let listKeys = 0;
+  let lastString = "";
+  for (let match = token.exec(text); match; match = token.exec(text)) {
+    const [mark] = match;
+    if (mark === "`") return { json: "", end: token.lastIndex, closed: false, listKeys };
+    if (mark === '"') token.lastIndex = endOfString(text, match.index);
+    if (mark === '"' || mark === ",") {
+      lastString = mark === "," ? "" : mendString(text.slice(match.index, token.lastIndex));
+      parts.push(text.slice(copied, match.index), lastString);
+      copied = token.lastIndex;
+    } else if (mark === ":") {
+      if (depth === 1 && lastString === `"${list}"`) listKeys++;
+    } else if (mark === "{" || mark === "[") {
+      depth++;
+    } else if (--depth === 0) {
+      const json = parts.join("") + text.slice(copied, token.lastIndex);
+      return { json, end: token.lastIndex, closed: true, listKeys };
+    }
+  }
+  return { json: "", end: text.length, closed: false, listKeys };
+}
+
+function endOfString(text: string, start: number): number {
+  let index = start + 1;
+  while (index < text.length && text[index] !== '"') index += text[index] === "\\" ? 2 : 1;
+  return Math.min(index + 1, text.length);
+}
+
+function mendString(literal: string): string {
+  return literal.replace(/(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\'|[\\\p{Cc}]/gu, (found, valid?: string) => {
+    if (valid) return valid;
+    return found === "\\'" ? "'" : JSON.stringify(found).slice(1, -1);
+  });
+}

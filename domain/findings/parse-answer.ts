@@ -1,0 +1,36 @@
+import { isObject } from "../spend/json.ts";
+import { readJudgements, readWalkthrough } from "../summary/walkthrough.ts";
+import { readCandidate, readId, readText } from "./candidate.ts";
+import { extractJson } from "./extract-json.ts";
+import type { Answer } from "./types.ts";
+
+const MAX_FINDINGS = 500;
+
+export type ParsedAnswer = { ok: true; answer: Answer } | { ok: false; problem: string };
+
+/** Reads an agent's final message. It forgives slips of form, but never reads doubt as "no findings". */
+export function parseAnswer(text: string): ParsedAnswer {
+  if (text.trim() === "") return { ok: false, problem: "The answer is empty." };
+  const extracted = extractJson(text);
+  if (!extracted.ok) return extracted;
+  const { value } = extracted;
+  if (!isObject(value) || !Array.isArray(value.findings)) {
+    return { ok: false, problem: 'The answer has no "findings" list.' };
+  }
+
+  const fixed = Array.isArray(value.fixed) ? value.fixed.flatMap((id) => readId(id) ?? []) : [];
+  const answer: Answer = { summary: readText(value.summary), findings: [], fixed: [...new Set(fixed)], malformed: [] };
+  if (value.areas || value.diagram || value.effort) answer.walkthrough = readWalkthrough(value);
+  if (value.checks) answer.checks = readJudgements(value);
+  for (const [index, entry] of value.findings.slice(0, MAX_FINDINGS).entries()) {
+    const candidate = readCandidate(entry);
+    if (typeof candidate === "string") answer.malformed.push(`Finding ${index + 1}: ${candidate}.`);
+    else answer.findings.push(candidate);
+  }
+  if (value.findings.length > MAX_FINDINGS) {
+    answer.malformed.push(
+      `The answer has ${value.findings.length} findings; only the first ${MAX_FINDINGS} were read.`,
+    );
+  }
+  return { ok: true, answer };
+}

@@ -1,0 +1,25 @@
+import type { FileDiff } from "../diff/types.ts";
+
+const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
+/** Finds the changed file that a model means, also by its old name or as a diff's header spells it. */
+export function fileFinder(files: FileDiff[]): (path: string) => FileDiff | undefined {
+  const byName = new Map<string, FileDiff>();
+  for (const file of files) if (file.oldPath !== null) byName.set(file.oldPath, file);
+  for (const file of files) byName.set(file.path, file);
+  return (path) =>
+    [path, path.trim(), unquote(path)]
+      .flatMap((name) => [name, name.replace(/^[ab]\//, "")])
+      .map((name) => byName.get(name))
+      .find((file) => file !== undefined);
+}
+
+function unquote(path: string): string {
+  return path
+    .replace(/^"(.*)"$/s, "$1")
+    .replace(/((?:\\[0-3][0-7]{2})+)|\\(.)/g, (_, octal: string | undefined, letter: string) => {
+      if (!octal) return ESCAPES[letter] ?? letter;
+      const bytes = octal.slice(1).split("\\");
+      return new TextDecoder().decode(Uint8Array.from(bytes, (digits) => Number.parseInt(digits, 8)));
+    });
+}

@@ -1,0 +1,59 @@
+import type { CheckJudgement } from "../config/pre-merge.ts";
+import type { DiffLine } from "../diff/lines.ts";
+import type { Walkthrough } from "../summary/walkthrough.ts";
+
+export const CONFIDENCES = ["high", "medium", "low"] as const;
+
+export type Side = "LEFT" | "RIGHT";
+export type Severity = "blocking" | "not_blocking";
+
+/** A finding as the agent gave it: well-formed, but not yet cleaned or checked against the diff. */
+export interface Candidate {
+  /** An earlier finding's id, when a re-review says that this is the same problem. */
+  id: string | null;
+  path: string;
+  line: number;
+  startLine: number | null;
+  side: Side | null;
+  severity: Severity;
+  title: string;
+  body: string;
+  suggestion: string | null;
+  byAnalyzer?: boolean;
+  /** A hash of the secret that an analyzer found. Another secret in the same place is another finding. */
+  mark?: string;
+  /** Only an audit asks for these two. */
+  confidence?: (typeof CONFIDENCES)[number];
+  advice?: string;
+}
+
+export interface Answer {
+  summary: string;
+  findings: Candidate[];
+  /** Ids of earlier findings that the change fixed. */
+  fixed: string[];
+  /** Why each malformed finding was lost. The check does not pass while there is one. */
+  malformed: string[];
+  walkthrough?: Walkthrough;
+  checks?: CheckJudgement[];
+}
+
+/** A finding that is ready to post: cleaned, and anchored where the diff allows. */
+export interface PlacedFinding extends Omit<Candidate, "id" | "side"> {
+  side: Side;
+  /** False when it goes in the review's body. */
+  inline: boolean;
+  /** The anchored lines with a little context. Empty when the finding is outside the diff. */
+  excerpt: DiffLine[];
+  /** False when verification was on but gave no verdict on it. Absent when it was off. */
+  verified?: boolean;
+}
+
+export type FindingState = "open" | "fixed" | "dismissed";
+
+export interface Finding extends PlacedFinding {
+  /** `F1`, `F2`, …, fixed for the life of the pull request. */
+  id: string;
+  state: FindingState;
+  commentId: string | null;
+}

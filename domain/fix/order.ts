@@ -1,0 +1,20 @@
+import type { Delivery } from "../review/run.ts";
+import type { SentComment } from "../task-comment.ts";
+
+/** What a fix run is to do. */
+export interface FixOrder {
+  /** Finding ids. */
+  findings: string[];
+  /** A person's words: the first instructions, a follow-up message, or the feedback on a refused patch. */
+  instructions: string;
+  comments?: SentComment[];
+  delivery: Delivery;
+  needsApproval: boolean;
+}
+
+export interface Decision {
+  approved: boolean;
+  feedback: string;
+  scope: "once" | "pull";
+  by: string;
+}

@@ -1,0 +1,68 @@
+/** What the host and the entry program inside a jail agree on. */
+export const JAIL_PATHS = {
+  clone: "/repo",
+  home: "/home/reviewer",
+  job: "/run/assay/job.json",
+  prompt: "/run/assay/prompt.txt",
+  socket: "/run/assay/model.sock",
+} as const;
+
+/** A container cannot be given the host's socket, so its relay listens under this abstract name. */
+export const RELAY_SOCKET = "\0assay-model";
+
+/** A container's writable folders. Each is a file system of its own. */
+export const RELAY_FOLDERS = [JAIL_PATHS.clone, JAIL_PATHS.home, "/tmp", "/dev/shm"];
+
+/** The relay's one argument, as JSON. */
+export interface RelayLimits {
+  seconds: number;
+  processes: number;
+  diskBytes: number;
+}
+
+/** Why the relay opens a channel. The last two carry nothing: they name a cap that was passed. */
+export type ChannelPurpose = "clone" | "output" | "model" | "processes" | "disk";
+
+export interface JailJob {
+  command: string;
+  job: string;
+  env: Record<string, string>;
+  patchAgainst: string | null;
+}
+
+/**
+ * The entry program's standard output is a series of frames: a kind, a 32-bit length and that many bytes.
+ * `started` tells a command's exit status from that of a jail that never came up.
+ */
+const FRAME_KINDS = ["started", "stdout", "stderr", "patch"] as const;
+export type FrameKind = (typeof FRAME_KINDS)[number];
+
+const HEADER_BYTES = 5;
+
+export function encodeFrame(kind: FrameKind, payload: Buffer): Buffer {
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.writeUInt8(FRAME_KINDS.indexOf(kind));
+  header.writeUInt32BE(payload.length, 1);
+  return Buffer.concat([header, payload]);
+}
+
+/** Hands each payload on in the pieces that it arrives in, so a forged length makes nothing pile up. */
+export function frameDecoder(onPiece: (kind: FrameKind, piece: Buffer) => void): (chunk: Buffer) => void {
+  let pending: Buffer = Buffer.alloc(0);
+  let kind: FrameKind = "started";
+  let owed = 0;
+  return (chunk) => {
+    pending = Buffer.concat([pending, chunk]);
+    while (pending.length >= (owed > 0 ? 1 : HEADER_BYTES)) {
+      if (owed === 0) {
+        kind = FRAME_KINDS[pending.readUInt8()] ?? "stderr";
+        owed = pending.readUInt32BE(1);
+        pending = pending.subarray(HEADER_BYTES);
+      }
+      const piece = pending.subarray(0, owed);
+      pending = pending.subarray(piece.length);
+      owed -= piece.length;
+      onPiece(kind, piece);
+    }
+  };
+}

@@ -1,0 +1,31 @@
+const UNSTORABLE = /[\0\p{Cs}]/gu;
+const CONTROLS = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
+
+/** Replaces NULs and lone surrogates, which PostgreSQL refuses. */
+export function storable(text: string): string {
+  return text.replace(UNSTORABLE, "\uFFFD");
+}
+
+/** Drops whatever could drive a terminal or reorder text. Every kind of line ending becomes `\n`. */
+export function withoutControls(text: string): string {
+  return storable(text)
+    .replace(/\r\n?|[\u2028\u2029]/g, "\n")
+    .replace(CONTROLS, "");
+}
+
+/** Spells out control characters, for code and names, where a hidden character may be the very problem. */
+export function showControls(text: string): string {
+  return storable(text).replace(/[^\P{Cc}\t]|[\p{Bidi_Control}\u2028\u2029]/gu, (character) =>
+    character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** The first `length` UTF-16 units, or one fewer where that would halve a character. */
+export function head(text: string, length: number): string {
+  const splitsPair = (text.codePointAt(length - 1) ?? 0) > 0xffff;
+  return text.slice(0, Math.max(0, splitsPair ? length - 1 : length));
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${head(text, length - 1)}…`;
+}

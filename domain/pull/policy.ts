@@ -1,0 +1,71 @@
+import type { Failure, RunReason, RunState } from "../review/run.ts";
+import type { Settings } from "../settings.ts";
+
+const MOST_AUTOFIX_ROUNDS = 3;
+
+export interface PullFacts {
+  headSha: string;
+  draft: boolean;
+  author: string;
+  authorIsAgent: boolean;
+  isOwn: boolean;
+  isFork: boolean;
+  revision: number;
+  baseRevision: number;
+}
+
+export interface PastRun {
+  reason: RunReason;
+  state: RunState;
+  revision: number;
+  commitSha: string | null;
+}
+
+export function isReview({ reason }: Pick<PastRun, "reason">): boolean {
+  return reason === "review" || reason === "re-review" || reason === "requested-review";
+}
+
+export function isOurFix({ headSha }: PullFacts, runs: PastRun[]): boolean {
+  return runs.some((run) => run.commitSha === headSha);
+}
+
+/** Whether the settings call for an automatic review of the present revision, whoever its author is. */
+export function isReviewDue(settings: Settings, pull: PullFacts, runs: PastRun[]): boolean {
+  const reviews = runs.filter(isReview);
+  if (reviews.some((run) => run.revision === pull.revision)) return false;
+  // A fix is re-reviewed under every trigger, or it would never be confirmed.
+  if (pull.isOwn || isOurFix(pull, runs)) return true;
+  if (pull.draft && !settings.drafts) return false;
+  if (settings.authors !== "all" && (settings.authors === "agents") !== pull.authorIsAgent) return false;
+  if (settings.trigger !== "open") return settings.trigger === "push";
+  return !reviews.some((run) => run.revision >= pull.baseRevision && run.state !== "cancelled");
+}
+
+/** Whether the last review calls for a round of autofix, given that it left something to fix. */
+export function isAutofixDue(settings: Settings, pull: PullFacts, runs: PastRun[]): boolean {
+  // Fixing our own fixes in further pull requests would never end.
+  if (!settings.autofix || pull.isOwn || pull.isFork) return false;
+  const last = runs.findLast(isReview);
+  const rounds = runs.filter((run) => run.reason === "autofix");
+  if (last?.state !== "ready" || last.revision !== pull.revision) return false;
+  return rounds.length < MOST_AUTOFIX_ROUNDS && !rounds.some((run) => run.revision === pull.revision);
+}
+
+export function isTrusted(settings: Settings, pull: PullFacts): boolean {
+  return pull.isOwn || settings.trusted_authors.some((login) => login.toLowerCase() === pull.author.toLowerCase());
+}
+
+export function outsideAuthor(author: string): Failure {
+  const message = `${author} has no write access, so this change is not reviewed by itself. Someone with write access can request a review.`;
+  return { title: "Waiting for a review request", message };
+}
+
+export const PAUSED: Failure = {
+  title: "Reviews are paused",
+  message: "Someone with write access can give the command resume, or ask for one review.",
+};
+
+export const AWAITING_REQUEST: Failure = {
+  title: "Waiting for a review request",
+  message: "The earlier result no longer applies to this commit. Someone with write access can request a review.",
+};

@@ -1,0 +1,55 @@
+import { counted } from "../wording.ts";
+import { endOfDay, localTime } from "./days.ts";
+import type { Policy } from "./policy.ts";
+import type { Denial, LimitKind, QuotaRefusal } from "./types.ts";
+
+/** Nobody knows when the runs under way will end. */
+const HELD_RETRY_MS = 60_000;
+
+const TITLES: Record<LimitKind, string> = {
+  daily: "Daily review limit reached",
+  usd: "Daily spending limit reached",
+  instance_usd: "The instance's daily spending limit reached",
+  author_hourly: "Hourly review limit reached",
+  pull_automatic: "Automatic review limit reached",
+  pull_all: "This pull request's review limit reached",
+};
+
+const dollars = (usd: number) =>
+  usd.toLocaleString("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 6 });
+
+function explain({ limit, cap, held }: Denial, { name, payer }: Policy, when: string): string {
+  const isInstance = limit === "instance_usd";
+  const raise = isInstance
+    ? "An instance admin can raise it in the instance's settings"
+    : `${payer ?? "An admin"} can raise it in the repository's settings`;
+  const remedy = `${raise}; otherwise it lifts at ${when}.`;
+  switch (limit) {
+    case "daily":
+      return `${name} has reached its limit of ${cap.toLocaleString("en-US")}. ${remedy}`;
+    case "author_hourly":
+      return `This pull request's author has reached the limit of ${counted(cap, "review")} an hour. ${remedy}`;
+    case "pull_automatic":
+      return `This pull request has had its ${cap} automatic reviews for the day. Ask for a review; otherwise the limit lifts at ${when}.`;
+    case "pull_all":
+      return `This pull request has had its ${cap} reviews for the day. The limit lifts at ${when}.`;
+    default: {
+      const budget = `${isInstance ? "this instance" : name}'s limit of ${dollars(cap)} a day`;
+      if (!held) return `Too little is left of ${budget} for another run. ${remedy}`;
+      return `Runs under way have reserved what is left of ${budget}. What they do not spend is free again when they end. A lower usd_per_review lets more run at once.`;
+    }
+  }
+}
+
+export function refusalOf(denial: Denial, policy: Policy, nowMs: number): QuotaRefusal {
+  const { limit, held, date } = denial;
+  const timeZone = limit === "instance_usd" ? policy.instance.timeZone : policy.settings.time_zone;
+  const liftsAtMs = held ? nowMs + HELD_RETRY_MS : (denial.liftsAtMs ?? endOfDay(date, timeZone));
+  const wholeMinute = Math.ceil(liftsAtMs / 60_000) * 60_000;
+  return {
+    limit,
+    title: held ? "Waiting for other runs to end" : TITLES[limit],
+    message: explain(denial, policy, `${localTime(wholeMinute, timeZone)} (${timeZone})`),
+    liftsAt: new Date(liftsAtMs).toISOString(),
+  };
+}

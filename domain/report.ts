@@ -1,0 +1,28 @@
+import type { Check } from "./check.ts";
+import type { SkippedFile } from "./diff/types.ts";
+import type { Finding } from "./findings/types.ts";
+import type { ReviewDetails } from "./review/result.ts";
+import type { RunState } from "./review/run.ts";
+import type { Usage } from "./spend/budget.ts";
+
+export interface TranscriptEntry {
+  run: number;
+  stream: "stdout" | "stderr" | "system";
+  text: string;
+}
+
+/** All that one review produced. Each output format of `assay review` is a view of it. */
+export interface Report {
+  check: Check;
+  /** The agent's summary, as cleaned Markdown. */
+  summary: string;
+  /** Null when the review failed before the commits were known. */
+  baseSha: string | null;
+  reviewedSha: string | null;
+  findings: Finding[];
+  files: { reviewed: string[]; skipped: SkippedFile[] };
+  /** Absent when the review failed. */
+  details?: ReviewDetails;
+  run: { number: number; kind: string; state: RunState; error: string | null; usage: Usage };
+  transcript: TranscriptEntry[];
+}

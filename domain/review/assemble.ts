@@ -1,0 +1,97 @@
+import { redactor } from "../analyzers/redactor.ts";
+import type { FileDiff, SkippedFile } from "../diff/types.ts";
+import type { Answer, Candidate } from "../findings/types.ts";
+import { mergeWalkthroughs } from "../summary/walkthrough.ts";
+import type { Outcomes } from "./outcome.ts";
+import type { Failure, RunConfig } from "./run.ts";
+import { isRepeat } from "./same-finding.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { diffWithoutSecrets } from "./without-secrets.ts";
+
+/** What all of a review's jails found, as one answer with no secret in it. */
+export interface Assembled {
+  answer: Answer;
+  diffs: FileDiff[];
+  reviewed: string[];
+  unread: SkippedFile[];
+  /** Why parts of the review are missing. */
+  failures: Failure[];
+  /** False when there is nothing to post but the first failure. */
+  isAnswered: boolean;
+  isAnalyzed: boolean;
+  /** Plain text that the reader should know. */
+  notes: string[];
+}
+
+const LOST: Failure = { title: "No usable answer", message: "The agent could not be run. Review the change again." };
+const NO_ANALYSIS: Failure = {
+  title: "The analyzers failed",
+  message: "The analyzers could not be run. Review the change again.",
+};
+const UNLINTED = "oxlint could not run, so no script was linted. The transcript says why.";
+
+export function assemble(
+  snapshot: Snapshot,
+  outcomes: Outcomes,
+  config: Pick<RunConfig, "runtime" | "analyzers">,
+  secrets: string[],
+): Assembled {
+  const isStatic = config.runtime === "static";
+  const analyzed = outcomes.get("analyze");
+  const analysis = analyzed && "analysis" in analyzed ? analyzed.analysis : null;
+  const answers: Answer[] = [];
+  const failures: Failure[] = [];
+  const reviewed: string[] = [];
+  const unread: SkippedFile[] = [];
+  for (const [index, { paths }] of snapshot.groups.entries()) {
+    const outcome = outcomes.get(`find/${index}`);
+    if (outcome && "answer" in outcome) answers.push(outcome.answer);
+    else if (!isStatic) failures.push(outcome && "failure" in outcome ? outcome.failure : LOST);
+    if (isStatic || (outcome && "answer" in outcome)) reviewed.push(...paths);
+    else unread.push(...paths.map((path): SkippedFile => ({ path, reason: "not reviewed" })));
+  }
+  if (config.analyzers && !snapshot.shortcut && !analysis) {
+    failures.push(analyzed && "failure" in analyzed ? { ...analyzed.failure, title: NO_ANALYSIS.title } : NO_ANALYSIS);
+  }
+
+  const merged = merge(answers);
+  const found = [
+    ...merged.findings,
+    ...(analysis?.candidates ?? []).map((candidate) => ({ ...candidate, byAnalyzer: true })),
+  ];
+  const findings = found.filter(
+    ({ severity }) => severity === "blocking" || snapshot.config.min_severity !== "blocking",
+  );
+  const redact = redactor(secrets);
+  return {
+    answer: { ...merged, findings },
+    diffs: snapshot.diffs.map((file) => diffWithoutSecrets(file, redact)),
+    reviewed: reviewed.sort(),
+    unread,
+    failures,
+    isAnswered: snapshot.shortcut !== null || answers.length > 0 || (isStatic && analysis !== null),
+    isAnalyzed: analysis !== null,
+    notes: [snapshot.configProblem ?? [], analysis?.isUnlinted ? UNLINTED : []].flat(),
+  };
+}
+
+function merge(answers: Answer[]): Answer {
+  const findings: Candidate[] = [];
+  for (const answer of answers) {
+    // Only across agents: one agent that reports two things on a line means both.
+    const others = [...findings];
+    for (const finding of answer.findings) {
+      const twin = others.find((other) => isRepeat(other, finding));
+      if (!twin) findings.push({ ...finding });
+      else if (finding.severity === "blocking") twin.severity = "blocking";
+    }
+  }
+  return {
+    summary: [...new Set(answers.map(({ summary }) => summary.trim()).filter(Boolean))].join("\n\n"),
+    findings,
+    fixed: answers.flatMap(({ fixed }) => fixed),
+    malformed: answers.flatMap(({ malformed }) => malformed),
+    walkthrough: mergeWalkthroughs(answers.flatMap(({ walkthrough }) => walkthrough ?? [])),
+    checks: answers.flatMap(({ checks }) => checks ?? []),
+  };
+}

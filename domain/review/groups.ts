@@ -1,0 +1,80 @@
+import type { FileDiff } from "../diff/types.ts";
+import { numberedDiff } from "../prompts/numbered-diff.ts";
+
+/** The files that one agent reads. */
+export interface Group {
+  paths: string[];
+  bytes: number;
+}
+
+export interface Room {
+  /** Of diff, for all groups together. */
+  bytes: number;
+  groups: number;
+}
+
+/** About 120,000 tokens, which leaves a 200,000-token context room for tools. */
+export const MOST_GROUP_BYTES = 400_000;
+/** An agent's attention thins out well before its context is full. */
+const USUAL_GROUP_BYTES = 120_000;
+
+const SENSITIVE =
+  /auth|login|session|token|secret|passw|crypt|permission|acl|polic|payment|billing|migrat|sql|admin|upload|workflows\/|dockerfile|review\.md|\.assay/i;
+const DANGEROUS =
+  /\b(eval|exec|spawn|system|popen|innerHTML|unsafe|pickle|deserialize|sudo|chmod|mutex|transaction|DELETE FROM)\b/;
+const SECONDARY =
+  /(^|\/)(tests?|__tests__|specs?|fixtures?|docs?|examples?)\/|[._-](test|spec)\.|\.(md|rst|txt|snap)$/i;
+
+export function promptBytes(file: FileDiff): number {
+  return Buffer.byteLength(`- ${file.path}\n${numberedDiff(file)}\n\n`);
+}
+
+function riskOf({ path, hunks }: FileDiff): number {
+  const isDangerous = hunks.some(({ lines }) => lines.some((line) => !line.startsWith(" ") && DANGEROUS.test(line)));
+  return (
+    Number(SENSITIVE.test(path)) * 2 +
+    Number(isDangerous) -
+    Number(SECONDARY.test(path) && !/review\.md/i.test(path)) * 4
+  );
+}
+
+/** Sorts a test beside the code that it tests, and otherwise keeps folders together. */
+function kinOf(path: string): string {
+  return path
+    .replace(/(^|\/)(src|lib|tests?|__tests__|specs?)(?=\/)/g, "")
+    .replace(/[._-](test|spec)(?=\.)|(?<=\/)test_/, "")
+    .replace(/^\//, "");
+}
+
+/** Splits files into groups of related ones, riskiest first. Those that do not fit, the least risky and largest, are in none. */
+export function groupFiles(files: FileDiff[], room: Room): Group[] {
+  const sized = files.map((file) => ({
+    path: file.path,
+    bytes: promptBytes(file),
+    risk: riskOf(file),
+    kin: kinOf(file.path),
+  }));
+  let left = Math.min(room.bytes, room.groups * MOST_GROUP_BYTES);
+  const chosen = sized
+    .sort((a, b) => b.risk - a.risk || a.bytes - b.bytes)
+    .filter(({ bytes }) => {
+      const fits = bytes <= Math.min(left, MOST_GROUP_BYTES);
+      if (fits) left -= bytes;
+      return fits;
+    });
+  const total = chosen.reduce((sum, { bytes }) => sum + bytes, 0);
+  const target = total / Math.min(room.groups, Math.ceil(total / USUAL_GROUP_BYTES));
+  const groups: (Group & { risk: number })[] = [];
+  for (const { path, bytes, risk } of chosen.sort((a, b) => (a.kin < b.kin ? -1 : 1))) {
+    const last = groups.at(-1);
+    if (last && last.bytes < target && last.bytes + bytes <= MOST_GROUP_BYTES) {
+      last.paths.push(path);
+      last.bytes += bytes;
+      last.risk = Math.max(last.risk, risk);
+    } else groups.push({ paths: [path], bytes, risk });
+  }
+  return groups
+    .sort((a, b) => b.risk - a.risk)
+    .slice(0, room.groups)
+    .map(({ paths, bytes }) => ({ paths, bytes }));
+}

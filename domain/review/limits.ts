@@ -1,0 +1,17 @@
+export interface Range {
+  least: number;
+  most: number;
+}
+
+/** What one run may be given, on the command line and in settings alike. */
+export const RUN_LIMITS = {
+  tokens: { least: 100_000, most: 50_000_000, usual: 2_000_000 },
+  requests: { least: 1, most: 10_000, usual: 200 },
+  seconds: { least: 1, most: 86_400, usual: 1800 },
+} satisfies Record<string, Range & { usual: number }>;
+
+export const MOST_USD = 1_000_000;
+
+export function wholeNumberIn({ least, most }: Range): string {
+  return `a whole number from ${least.toLocaleString("en-US")} to ${most.toLocaleString("en-US")}`;
+}

@@ -1,0 +1,105 @@
+import type { FileDiff } from "../diff/types.ts";
+import { capInline, placeFindings } from "../findings/place.ts";
+import type { Answer, Finding, PlacedFinding } from "../findings/types.ts";
+import { likeness, relocate } from "./same-finding.ts";
+import { type Judgement, keyOfFinding, type RefutedFinding } from "./verification.ts";
+
+export interface Reconciled {
+  /** Every finding of the pull request, as it now stands. */
+  all: Finding[];
+  added: Finding[];
+  fixed: Finding[];
+  refuted: RefutedFinding[];
+}
+
+export interface Evidence {
+  answer: Answer;
+  diffs: FileDiff[];
+  /** Null when verification is off. */
+  judgements: Judgement[] | null;
+  /** Whether the analyzers' silence about a file means that it is now clean. */
+  isAnalyzed(path: string): boolean;
+}
+
+/** Folds an answer into a pull request's findings. An open finding stays open until its finder says that it is gone. */
+export function reconcile(earlier: Finding[], evidence: Evidence): Reconciled {
+  const { answer, diffs } = evidence;
+  const reported = placeFindings(answer.findings, diffs).map((finding, index) => {
+    const { byAnalyzer, mark } = answer.findings[index] ?? {};
+    return byAnalyzer ? { ...finding, byAnalyzer, mark } : finding;
+  });
+  const relocated = earlier.map((finding) =>
+    finding.state === "fixed" ? { finding, isAnchored: false } : relocate(finding, diffs),
+  );
+  const retold = pairUp(relocated, reported, answer);
+  const fixed: Finding[] = [];
+  const updated = relocated.map(({ finding }) => {
+    const again = retold.get(finding.id);
+    if (finding.state !== "open") return finding;
+    if (again) return toldAgain(finding, again);
+    if (!(finding.byAnalyzer ? evidence.isAnalyzed(finding.path) : answer.fixed.includes(finding.id))) return finding;
+    const closed: Finding = { ...finding, state: "fixed" };
+    fixed.push(closed);
+    return closed;
+  });
+  const known = new Set(retold.values());
+  const { kept, refuted } = sift(
+    withoutRepeats(reported.filter((finding) => !known.has(finding))),
+    evidence.judgements,
+  );
+  const added = capInline(kept).map(
+    (finding, index): Finding => ({ ...finding, id: `F${earlier.length + index + 1}`, state: "open", commentId: null }),
+  );
+  return { all: [...updated, ...added], added, fixed, refuted };
+}
+
+/** Only a verdict against it drops a finding. One that was not judged is kept, and marked so. */
+function sift(findings: PlacedFinding[], judgements: Judgement[] | null) {
+  const kept: PlacedFinding[] = [];
+  const refuted: RefutedFinding[] = [];
+  for (const finding of findings) {
+    const { path, line, severity, title, body } = finding;
+    const judgement = judgements?.find(({ key }) => key === keyOfFinding(finding));
+    if (!judgements || finding.byAnalyzer) kept.push(finding);
+    else if (judgement?.holds === false) refuted.push({ path, line, severity, title, body, reason: judgement.reason });
+    else kept.push({ ...finding, verified: judgement !== undefined });
+  }
+  return { kept, refuted };
+}
+
+/** It keeps its comment. Only a person, by dismissing it, can make a blocking finding stop blocking. */
+function toldAgain(finding: Finding, again: PlacedFinding): Finding {
+  const severity = finding.severity === "blocking" ? "blocking" : again.severity;
+  return { ...finding, ...again, severity, inline: finding.inline };
+}
+
+/** Matches one to one, surest first. */
+function pairUp(
+  earlier: ReturnType<typeof relocate>[],
+  reported: PlacedFinding[],
+  answer: Answer,
+): Map<string, PlacedFinding> {
+  const pairs = earlier.flatMap((old) =>
+    reported.flatMap((finding, index) => {
+      const { id, state } = old.finding;
+      if (Boolean(old.finding.byAnalyzer) !== Boolean(finding.byAnalyzer) || old.finding.mark !== finding.mark)
+        return [];
+      const isNamed = state === "open" && answer.findings[index]?.id === id;
+      const isGone = state === "fixed" || (state === "open" && !finding.byAnalyzer && answer.fixed.includes(id));
+      const score = isNamed ? Number.MAX_VALUE : isGone ? 0 : likeness(old, finding);
+      return score > 0 ? [{ id, finding, score }] : [];
+    }),
+  );
+  const retold = new Map<string, PlacedFinding>();
+  const taken = new Set<PlacedFinding>();
+  for (const { id, finding } of pairs.sort((a, b) => b.score - a.score)) {
+    if (retold.has(id) || taken.has(finding)) continue;
+    retold.set(id, finding);
+    taken.add(finding);
+  }
+  return retold;
+}
+
+function withoutRepeats(findings: PlacedFinding[]): PlacedFinding[] {
+  return [...new Map(findings.map((finding) => [keyOfFinding(finding), finding])).values()];
+}

@@ -1,0 +1,35 @@
+import type { PreMergeResult } from "../config/pre-merge.ts";
+import type { SkippedFile } from "../diff/types.ts";
+import type { Walkthrough } from "../summary/walkthrough.ts";
+import type { RefutedFinding } from "./verification.ts";
+
+export interface RelatedPull {
+  number: number;
+  title: string;
+  sharedFiles: number;
+}
+
+/** What a posted review produced besides its findings. */
+export interface ReviewResult {
+  reviewed: string[];
+  skipped: SkippedFile[];
+  /** How many files an earlier review read as they are now. */
+  unchanged: number;
+  /** The last agent's account of the whole change, as cleaned Markdown. */
+  overview?: string;
+  walkthrough: Walkthrough;
+  preMerge: PreMergeResult[];
+  refuted: RefutedFinding[];
+  related: RelatedPull[];
+  /** Plain text that the reader should know, such as a mistake in the configuration. */
+  notes: string[];
+  /** Null where no daily limit applies. */
+  leftToday: { runs: number; usd: number | null } | null;
+}
+
+export type ReviewDetails = Pick<ReviewResult, "walkthrough" | "preMerge" | "refuted" | "notes">;
+
+/** As the command line and the API show it. */
+export function resultJson({ walkthrough, preMerge, refuted, notes }: ReviewDetails) {
+  return { walkthrough, pre_merge_checks: preMerge, refuted, notes };
+}

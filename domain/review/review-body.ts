@@ -1,0 +1,51 @@
+import { foldedPrompt } from "../findings/agent-prompt.ts";
+import { renderFindingList } from "../findings/render.ts";
+import type { Finding } from "../findings/types.ts";
+import { cleanMarkdown } from "../markdown/clean.ts";
+import { fitMarkdown } from "../markdown/fit.ts";
+import { paragraphs, shortSha } from "../wording.ts";
+import type { Reconciled } from "./reconcile.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { headline, MOST_BODY, notesText, preMergeText, type Standing, signature } from "./standing.ts";
+import { renderSkipped } from "./verdict.ts";
+
+const MOST_SUMMARY = 8000;
+
+export function cleanSummary(text: string): string {
+  return fitMarkdown(cleanMarkdown(text), MOST_SUMMARY, null);
+}
+
+/** Why no agent read the change, when none did. */
+export function shortcutText(shortcut: Snapshot["shortcut"] | "static", earlierSha: string | null): string {
+  if (shortcut === null) return "";
+  if (shortcut === "no change") return "There is no change against the base, so there is nothing to review.";
+  if (shortcut === "nothing to read") return "No file was read: each new change is in a skipped file.";
+  if (shortcut === "static") return "Only the static analyzers (secretlint and oxlint) ran. No model read this change.";
+  const earlier = earlierSha ? ` from ${shortSha(earlierSha)}` : "";
+  return `Only a rebase: the hunks and the rules are the same, so the verdict is carried over${earlier} with no model request.`;
+}
+
+export function reviewBody(
+  standing: Omit<Standing, "dismissals" | "usage">,
+  { added, fixed }: Omit<Reconciled, "all">,
+): string {
+  const listed = (label: string, list: Finding[]) =>
+    list.length > 0 ? `${label}: ${list.map(({ id }) => id).join(", ")}.` : "";
+  const open = standing.findings.filter(({ state }) => state === "open");
+  const notInline = open.filter(({ inline }) => !inline);
+  const text = paragraphs(
+    headline(standing),
+    standing.summary,
+    notesText(standing.result.notes),
+    preMergeText(standing.result.preMerge),
+    listed("Fixed", fixed),
+    listed(
+      "Still open",
+      open.filter((finding) => !added.includes(finding)),
+    ),
+    notInline.length > 0 ? `**Findings with no inline comment**\n\n${renderFindingList(notInline)}` : "",
+    renderSkipped(standing.result.skipped),
+  );
+  const ending = paragraphs(foldedPrompt(notInline), signature(standing));
+  return paragraphs(fitMarkdown(text, MOST_BODY - ending.length - 2, standing.url), ending);
+}

@@ -1,0 +1,43 @@
+import type { Redact } from "../analyzers/redactor.ts";
+import type { FileDiff } from "../diff/types.ts";
+import type { Answer } from "../findings/types.ts";
+import { readDiagram } from "../summary/diagram.ts";
+import type { JailOutcome } from "./outcome.ts";
+
+/** These name things or must stay exact, and quote nothing. */
+const KEPT_FIELDS = new Set(["path", "severity", "side", "confidence", "id", "key", "addressed", "patch"]);
+
+/** Every outcome passes through here before it is stored, so nothing that is made from one can quote a secret. */
+export function outcomeWithoutSecrets(outcome: JailOutcome, redact: Redact): JailOutcome {
+  if ("analysis" in outcome) return outcome;
+  return "answer" in outcome ? { answer: answerWithoutSecrets(outcome.answer, redact) } : throughout(outcome, redact);
+}
+
+export function diffWithoutSecrets(file: FileDiff, redact: Redact): FileDiff {
+  const redactLine = (line: string) => line.charAt(0) + redact(line.slice(1));
+  return { ...file, hunks: file.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(redactLine) })) };
+}
+
+function answerWithoutSecrets(given: Answer, redact: Redact): Answer {
+  // One click would write the placeholder into the code.
+  const findings = given.findings.map((finding) =>
+    finding.suggestion && redact(finding.suggestion) !== finding.suggestion
+      ? { ...finding, suggestion: null }
+      : finding,
+  );
+  const answer = throughout({ ...given, findings }, redact);
+  // A placeholder may stand where Mermaid needs a name.
+  if (answer.walkthrough?.diagram) answer.walkthrough.diagram = readDiagram(answer.walkthrough.diagram);
+  return answer;
+}
+
+function throughout<T>(value: T, redact: Redact): T {
+  if (typeof value === "string") return redact(value) as T;
+  if (Array.isArray(value)) return value.map((item) => throughout(item, redact)) as T;
+  if (typeof value !== "object" || value === null) return value;
+  const fields = Object.entries(value).map(([key, item]) => [
+    key,
+    KEPT_FIELDS.has(key) ? item : throughout(item, redact),
+  ]);
+  return Object.fromEntries(fields);
+}

@@ -1,0 +1,74 @@
+/** Caps on spending. A null `usd` means no dollar cap. */
+export interface Allowance {
+  requests: number;
+  tokens: number;
+  usd: number | null;
+}
+
+/** What was spent. A null `usd` means that some of it had no known price. */
+export interface Usage {
+  requests: number;
+  tokens: number;
+  usd: number | null;
+}
+
+/** The part of a run's budget that one jail may spend. */
+export interface Grant {
+  id: string;
+  allowance: Allowance;
+  /** The whole run's caps and earlier spending, so that a refusal can speak of the run. */
+  runLimits: Allowance;
+  spentBefore: Usage;
+}
+
+export const NO_USAGE: Usage = { requests: 0, tokens: 0, usd: 0 };
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    requests: a.requests + b.requests,
+    tokens: a.tokens + b.tokens,
+    usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
+  };
+}
+
+/** A run's budget. It lives in workflow state, so it must stay deterministic. */
+export class Budget {
+  spent: Usage = NO_USAGE;
+  private grantsIssued = 0;
+  private readonly held = new Map<string, Allowance>();
+
+  constructor(
+    private readonly runId: string,
+    readonly limits: Allowance,
+  ) {}
+
+  get remaining(): Allowance {
+    const { limits, spent } = this;
+    return {
+      requests: Math.max(0, limits.requests - spent.requests),
+      tokens: Math.max(0, limits.tokens - spent.tokens),
+      usd: limits.usd === null ? null : Math.max(0, limits.usd - (spent.usd ?? limits.usd)),
+    };
+  }
+
+  /** Grants a share of what is neither spent nor held by another jail. */
+  grant(share = 1): Grant {
+    this.grantsIssued += 1;
+    const { requests, tokens, usd } = this.remaining;
+    const held = (cap: keyof Allowance) => [...this.held.values()].reduce((sum, other) => sum + (other[cap] ?? 0), 0);
+    const part = (left: number, cap: keyof Allowance) => Math.max(0, left - held(cap)) * share;
+    const allowance = {
+      requests: Math.ceil(part(requests, "requests")),
+      tokens: Math.floor(part(tokens, "tokens")),
+      usd: usd === null ? null : part(usd, "usd"),
+    };
+    const id = `${this.runId}/${this.grantsIssued}`;
+    this.held.set(id, allowance);
+    return { id, allowance, runLimits: this.limits, spentBefore: this.spent };
+  }
+
+  settle(grant: Grant, usage: Usage): void {
+    this.held.delete(grant.id);
+    this.spent = addUsage(this.spent, usage);
+  }
+}

@@ -1,0 +1,88 @@
+import { type Allowance, addUsage, type Grant, NO_USAGE, type Usage } from "./budget.ts";
+import { type Charge, NO_CHARGE } from "./charge.ts";
+
+/** One counted request: its booking at first, its charge once settled. */
+export interface Entry extends Charge {
+  sequence: number;
+  settled: boolean;
+}
+
+export type Decision =
+  | { limit: null; entry: Entry }
+  /** Only the first refusal counts as a request, and so has an entry. */
+  | { limit: string; entry: Entry | null };
+
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
+const money = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
+const tokenText = (tokens: number) => compact.format(tokens).replace("K", "k");
+
+/** Decides each booking of one grant. It is synchronous, so that no two requests can be given the same room. */
+export class Meter {
+  /** The requests counted so far, and the charges of those that are settled. */
+  spent: Usage = NO_USAGE;
+  limit: string | null = null;
+  private readonly open = new Map<number, Charge>();
+
+  constructor(private readonly grant: Grant) {}
+
+  /** What remains once open bookings are taken as spent. */
+  get left(): Allowance {
+    const { allowance } = this.grant;
+    const taken = addUsage(this.spent, this.booked);
+    return {
+      requests: Math.max(0, allowance.requests - taken.requests),
+      tokens: Math.max(0, allowance.tokens - taken.tokens),
+      usd: allowance.usd === null ? null : Math.max(0, allowance.usd - (taken.usd ?? allowance.usd)),
+    };
+  }
+
+  book({ tokens, usd }: Charge): Decision {
+    if (this.limit !== null) return { limit: this.limit, entry: null };
+    this.limit = this.limitPassedBy({ tokens, usd });
+    this.spent = { ...this.spent, requests: this.spent.requests + 1 };
+    const sequence = this.spent.requests;
+    if (this.limit !== null) return { limit: this.limit, entry: { sequence, ...NO_CHARGE, settled: true } };
+    this.open.set(sequence, { tokens, usd });
+    return { limit: null, entry: { sequence, tokens, usd, settled: false } };
+  }
+
+  settle(sequence: number, { tokens, usd }: Charge): Entry {
+    this.open.delete(sequence);
+    this.spent = addUsage(this.spent, { requests: 0, tokens, usd });
+    return { sequence, tokens, usd, settled: true };
+  }
+
+  private get booked(): Usage {
+    let total = NO_USAGE;
+    for (const charge of this.open.values()) total = addUsage(total, { requests: 0, ...charge });
+    return total;
+  }
+
+  private limitPassedBy(booking: Charge): string | null {
+    const { left, booked, grant } = this;
+    const { requests, tokens, usd } = grant.runLimits;
+    const used = addUsage(grant.spentBefore, this.spent);
+    const isShare = grant.allowance.tokens + grant.spentBefore.tokens < tokens;
+    const fits =
+      left.requests > 0 &&
+      booking.tokens <= left.tokens &&
+      (left.usd === null || (booking.usd ?? Infinity) <= left.usd);
+    if (isShare && !fits)
+      return "One of the run's agents used its share of the budget, so it was stopped. Raise the limits or split the change.";
+    if (left.requests === 0) {
+      return `The run used its limit of ${requests} model ${requests === 1 ? "request" : "requests"}, so it was stopped.`;
+    }
+    if (booking.tokens > left.tokens) {
+      return overBudget(`${tokenText(tokens)} tokens`, used.tokens, booked.tokens, tokenText);
+    }
+    if (left.usd !== null && (booking.usd === null || booking.usd > left.usd)) {
+      return overBudget(money.format(usd ?? left.usd), used.usd ?? 0, booked.usd ?? 0, money.format);
+    }
+    return null;
+  }
+}
+
+function overBudget(budget: string, used: number, booked: number, format: (amount: number) => string): string {
+  const state = `${format(used)} used${booked > 0 ? `, ${format(booked)} booked` : ""}`;
+  return `The run's next model request could take it past its budget of ${budget} (${state}), so it was stopped.`;
+}

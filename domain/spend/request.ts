@@ -1,0 +1,74 @@
+import type { ModelApi } from "../providers.ts";
+import { parseBody } from "./body.ts";
+import { type Booking, bookingFor } from "./charge.ts";
+import { checkFields, checkModel, isSet } from "./fields.ts";
+import { checkInputs } from "./inputs.ts";
+import { fieldsOf, type JsonObject } from "./json.ts";
+import { type PriceFinder, unpricedMessage } from "./prices.ts";
+import { Refusal } from "./refusal.ts";
+import { isModelApi, type Route } from "./routes.ts";
+import { keepClientTools } from "./tools.ts";
+
+export interface Policy {
+  /** Empty allows any. */
+  models: string[];
+  priceOf: PriceFinder;
+  dollarCap: boolean;
+}
+
+export interface PreparedRequest {
+  /** Always written afresh, so that the provider cannot read a repeated key differently from these rules. */
+  body: Uint8Array | null;
+  /** Null for a request that costs no tokens. */
+  booking: Booking | null;
+}
+
+const DEFAULT_OUTPUT_CAP = 32_000;
+const CAP_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+/** The cap fields that each endpoint obeys, its own first. */
+const OBEYED_CAPS: Record<ModelApi, [string, ...string[]]> = {
+  messages: ["max_tokens"],
+  chat: ["max_completion_tokens", "max_tokens"],
+  responses: ["max_output_tokens"],
+};
+
+/** Checks and rewrites a request and works out its booking, or throws a `Refusal`. */
+export function prepareRequest({ provider, endpoint }: Route, sent: Buffer, policy: Policy): PreparedRequest {
+  if (endpoint === "models") return { body: null, booking: null };
+  const request = parseBody(sent.toString());
+  const model = checkModel(request, policy.models);
+  checkFields(request);
+  const predefinedTools = keepClientTools(request);
+  const { images, files } = checkInputs(request);
+  if (!isModelApi(endpoint)) return { body: Buffer.from(JSON.stringify(request)), booking: null };
+
+  const cap = setOutputCap(request, endpoint);
+  if (endpoint === "responses") request.store = false;
+  else if (isSet(request.store)) throw new Refusal("`store` is not allowed, because it leaves state at the provider.");
+  if (endpoint === "chat" && request.stream) {
+    request.stream_options = { ...fieldsOf(request.stream_options), include_usage: true };
+  }
+
+  const price = policy.priceOf(provider, model);
+  if (policy.dollarCap && !price) throw new Refusal(unpricedMessage(model));
+  if (policy.dollarCap && files > 0) {
+    throw new Refusal("Under a dollar cap, inline PDFs, files, audio and video are refused: their cost has no bound.");
+  }
+  const body = Buffer.from(JSON.stringify(request));
+  const size = { bytes: sent.length, rewrittenBytes: body.length, cap, images, predefinedTools };
+  return { body, booking: bookingFor(size, price) };
+}
+
+function setOutputCap(request: JsonObject, api: ModelApi): number {
+  const given = new Map<string, number>();
+  for (const field of CAP_FIELDS) {
+    const value = request[field];
+    if (value === undefined || value === null) delete request[field];
+    else if (typeof value === "number" && Number.isSafeInteger(value) && value > 0) given.set(field, value);
+    else throw new Refusal(`\`${field}\` must be a positive whole number.`);
+  }
+  const cap = given.size > 0 ? Math.max(...given.values()) : DEFAULT_OUTPUT_CAP;
+  for (const field of given.keys()) request[field] = cap;
+  if (!OBEYED_CAPS[api].some((field) => given.has(field))) request[OBEYED_CAPS[api][0]] = cap;
+  return cap;
+}

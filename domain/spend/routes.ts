@@ -1,0 +1,50 @@
+import { type ModelApi, PROVIDERS, type Provider } from "../providers.ts";
+import { quoted, Refusal } from "./refusal.ts";
+
+export type Endpoint = ModelApi | "count_tokens" | "models";
+
+export interface Route {
+  provider: Provider;
+  endpoint: Endpoint;
+  /** What follows the provider's base address, query included. */
+  path: string;
+}
+
+const PATHS: Record<Endpoint, string> = {
+  messages: "/v1/messages",
+  count_tokens: "/v1/messages/count_tokens",
+  chat: "/v1/chat/completions",
+  responses: "/v1/responses",
+  models: "/v1/models",
+};
+
+const SERVED: Record<Provider, Endpoint[]> = {
+  anthropic: ["messages", "count_tokens", "models"],
+  openai: ["chat", "responses", "models"],
+  openrouter: ["messages", "count_tokens", "chat", "responses", "models"],
+};
+
+const ROUTES = new Map<string, Route>(
+  PROVIDERS.flatMap((provider) =>
+    SERVED[provider].map((endpoint): [string, Route] => [
+      `${endpoint === "models" ? "GET" : "POST"} /${provider}${PATHS[endpoint]}`,
+      { provider, endpoint, path: PATHS[endpoint] },
+    ]),
+  ),
+);
+
+const PASSED_PARAMETER = /^(beta=true|(limit|after_id|before_id)=[\w.-]{1,100})$/;
+
+/** Matches the path exactly, with no decoding, so that no spelling of it can reach another endpoint. */
+export function findRoute(method: string, target: string): Route {
+  const [path = "", query = ""] = target.split("?", 2);
+  const route = ROUTES.get(`${method} ${path}`);
+  if (!route) throw new Refusal(`${quoted(`${method} ${path}`)} is not a model endpoint that the proxy forwards.`);
+  const passed = query.split("&").filter((parameter) => PASSED_PARAMETER.test(parameter));
+  return passed.length === 0 ? route : { ...route, path: `${route.path}?${passed.join("&")}` };
+}
+
+/** Whether the endpoint runs a model, and so costs tokens. */
+export function isModelApi(endpoint: Endpoint): endpoint is ModelApi {
+  return endpoint !== "models" && endpoint !== "count_tokens";
+}

@@ -1,0 +1,83 @@
+import { folded, foldedPrompt, locationOf } from "../findings/agent-prompt.ts";
+import { SEVERITY_LABELS } from "../findings/render.ts";
+import type { Finding } from "../findings/types.ts";
+import { fitMarkdown } from "../markdown/fit.ts";
+import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
+import type { ReviewResult } from "../review/result.ts";
+import { headline, MOST_BODY, notesText, preMergeText, type Standing, signature } from "../review/standing.ts";
+import { renderSkipped } from "../review/verdict.ts";
+import type { Usage } from "../spend/budget.ts";
+import { formatUsage } from "../spend/format.ts";
+import { counted, paragraphs } from "../wording.ts";
+import type { Area } from "./walkthrough.ts";
+
+const EFFORTS = ["trivial", "simple", "moderate", "complex", "very complex"];
+const STATE_LABELS = { fixed: "✅ Fixed", dismissed: "⚪ Dismissed" };
+const MOST_FILES_LISTED = 100;
+const MOST_MAIN_TEXT = 25_000;
+
+export function summaryComment(standing: Standing): string {
+  const { result, findings } = standing;
+  const { areas, diagram, effort } = result.walkthrough;
+  const main = paragraphs(
+    headline(standing),
+    standing.summary,
+    notesText(result.notes),
+    effort === null ? "" : `**Review effort:** ${effort} of 5 (${EFFORTS[effort - 1]})`,
+    preMergeText(result.preMerge),
+    findings.map(findingRow).join("\n"),
+  );
+  const details = [
+    folded("Changes by area", areaTable(areas)),
+    folded("Sequence diagram", diagram ? codeBlock(diagram, "mermaid") : ""),
+    folded("Earlier pull requests that touched the same files", relatedList(result)),
+    folded(
+      `Files: ${result.reviewed.length + result.unchanged} reviewed, ${result.skipped.length} skipped`,
+      fileList(result),
+    ),
+    foldedPrompt(
+      findings.filter(({ state }) => state === "open"),
+      "Prompt for a coding agent, for all open findings",
+    ),
+  ];
+  const footer = `${signature(standing)} ${costText(standing.usage, result.leftToday)}`;
+  // A fold is kept whole or left out, since a cut one would swallow all that follows.
+  const fitting = (text: string, fold: string) =>
+    text.length + fold.length + footer.length + 4 <= MOST_BODY ? paragraphs(text, fold) : text;
+  return paragraphs(details.reduce(fitting, fitMarkdown(main, MOST_MAIN_TEXT, standing.url)), footer);
+}
+
+function findingRow(finding: Finding): string {
+  const label = finding.state === "open" ? SEVERITY_LABELS[finding.severity] : STATE_LABELS[finding.state];
+  return `- ${label} · ${finding.id} · ${codeSpan(locationOf(finding))} · ${finding.title}`;
+}
+
+export function areaTable(areas: Area[]): string {
+  // In a table even code ends at a bar, and a backslash before it is read differently by each forge.
+  const file = (path: string) => (/[|\\]/.test(path) ? plainText(path) : codeSpan(path));
+  const rows = areas.map(
+    ({ name, files, change }) => `| ${plainText(name)} | ${files.map(file).join(", ")} | ${plainText(change)} |`,
+  );
+  return rows.length === 0 ? "" : ["| Area | Files | Change |", "| --- | --- | --- |", ...rows].join("\n");
+}
+
+function relatedList({ related }: ReviewResult): string {
+  return related
+    .map(
+      ({ number, title, sharedFiles }) =>
+        `- ${plainText(`Pull request ${number}: ${title.replace(/\s+/g, " ")}`)} (${counted(sharedFiles, "shared file")})`,
+    )
+    .join("\n");
+}
+
+function fileList({ reviewed, unchanged, skipped }: ReviewResult): string {
+  const rows = reviewed.slice(0, MOST_FILES_LISTED).map((path) => `- ${codeSpan(path)}`);
+  if (reviewed.length > rows.length) rows.push(`- and ${counted(reviewed.length - rows.length, "more file")}`);
+  if (unchanged > 0) rows.push(`- ${counted(unchanged, "file")} unchanged since the last review`);
+  return paragraphs(rows.length > 0 ? `**Reviewed files**\n\n${rows.join("\n")}` : "", renderSkipped(skipped));
+}
+
+function costText(usage: Usage, left: ReviewResult["leftToday"]): string {
+  const dollars = typeof left?.usd === "number" ? ` and $${left.usd.toFixed(2)}` : "";
+  return `Cost: ${formatUsage(usage)}.${left ? ` Left today: ${counted(left.runs, "run")}${dollars}.` : ""}`;
+}

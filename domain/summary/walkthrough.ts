@@ -1,0 +1,63 @@
+import type { CheckJudgement } from "../config/pre-merge.ts";
+import { readBoolean, readText } from "../findings/candidate.ts";
+import { shorten } from "../markdown/characters.ts";
+import { isObject } from "../spend/json.ts";
+import { readDiagram } from "./diagram.ts";
+
+/** All plain text. */
+export interface Area {
+  name: string;
+  files: string[];
+  change: string;
+}
+
+export interface Walkthrough {
+  areas: Area[];
+  diagram: string | null;
+  /** From 1 to 5. */
+  effort: number | null;
+}
+
+const MOST_AREAS = 30;
+const MOST_FILES = 20;
+
+const short = (value: unknown, most: number) => shorten(readText(value).replace(/\s+/g, " ").trim(), most);
+const records = (value: unknown) => (Array.isArray(value) ? value.filter(isObject).slice(0, MOST_AREAS) : []);
+
+/** These parts of an answer are optional, so whatever is malformed in them is left out. */
+export function readWalkthrough(answer: Record<string, unknown>): Walkthrough {
+  const areas = records(answer.areas).map((area) => ({
+    name: short(area.name, 80),
+    files: Array.isArray(area.files) ? area.files.slice(0, MOST_FILES).map((path) => short(path, 300)) : [],
+    change: short(area.change, 400),
+  }));
+  const effort = typeof answer.effort === "object" ? 0 : Number(answer.effort);
+  return {
+    areas: areas.filter(({ name, change }) => name !== "" && change !== ""),
+    diagram: readDiagram(shorten(readText(answer.diagram), 10_000)),
+    effort: [1, 2, 3, 4, 5].includes(effort) ? effort : null,
+  };
+}
+
+export function readJudgements(answer: Record<string, unknown>): CheckJudgement[] {
+  return records(answer.checks).flatMap((check) => {
+    const passed = readBoolean(check.passed);
+    return passed === null ? [] : [{ name: short(check.name, 80), passed, reason: short(check.reason, 500) }];
+  });
+}
+
+/** The first that speaks of an area, or has a diagram, wins. */
+export function mergeWalkthroughs(parts: Walkthrough[]): Walkthrough {
+  const areas = parts.flatMap((part) => part.areas);
+  const efforts = parts.flatMap(({ effort }) => effort ?? []);
+  return {
+    areas: areas
+      .filter(
+        (area, index) =>
+          areas.findIndex(({ name, files }) => name === area.name && files[0] === area.files[0]) === index,
+      )
+      .slice(0, MOST_AREAS),
+    diagram: parts.find(({ diagram }) => diagram)?.diagram ?? null,
+    effort: efforts.length > 0 ? Math.max(...efforts) : null,
+  };
+}
