@@ -1,0 +1,27 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import type { Db } from "./database.ts";
+import { type CommandRow, commands } from "./schema/hosted.ts";
+import type { Pull } from "./schema/pulls.ts";
+
+/** In the order written. Forges keep whole seconds, and count their comments' ids up. */
+function listCommands(db: Db, pull: Pull, which: SQL): Promise<CommandRow[]> {
+  return db
+    .select()
+    .from(commands)
+    .where(and(eq(commands.repositoryId, pull.repositoryId), eq(commands.pullNumber, pull.number), which))
+    .orderBy(commands.writtenAt, sql`length(${commands.key})`, commands.key);
+}
+
+export function listCommandsIn(db: Db, pull: Pull, state: CommandRow["state"]): Promise<CommandRow[]> {
+  return listCommands(db, pull, eq(commands.state, state));
+}
+
+/** The last word written counts, whichever arrived last. */
+export async function isLastWordPause(db: Db, pull: Pull): Promise<boolean> {
+  const words = await listCommands(db, pull, sql`${commands.command} ->> 'name' in ('pause', 'resume')`);
+  return words.at(-1)?.command?.name === "pause";
+}
+
+export async function updateCommand(db: Db, id: string, values: Partial<CommandRow>): Promise<void> {
+  await db.update(commands).set(values).where(eq(commands.id, id));
+}

@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { drizzle, type NodePgQueryResultHKT } from "drizzle-orm/node-postgres";
+import { migrate } from "drizzle-orm/node-postgres/migrator";
+import type { PgDatabase } from "drizzle-orm/pg-core";
+import type pg from "pg";
+import { packageRoot } from "../package-root.ts";
+import { openPool, queriesOn } from "./pool.ts";
+
+/** A pool or a transaction. */
+export type Db = PgDatabase<NodePgQueryResultHKT>;
+
+export interface Database {
+  db: Db;
+  close(): Promise<void>;
+}
+
+const MIGRATION_LOCK = 0x61737361;
+/** A query may wait for a lock for ever. Its connection then ends with the process. */
+const CLOSE_LIMIT_MS = 3000;
+
+/** Connects and applies any missing migrations. */
+export async function openDatabase(url: string): Promise<Database> {
+  const pool = openPool(url);
+  try {
+    await applyMigrations(pool);
+  } catch (error) {
+    await pool.end();
+    throw error;
+  }
+  return {
+    db: queriesOn(pool),
+    close: () => Promise.race([pool.end(), sleep(CLOSE_LIMIT_MS, undefined, { ref: false })]),
+  };
+}
+
+async function applyMigrations(pool: pg.Pool): Promise<void> {
+  const client = await pool.connect();
+  try {
+    await client.query("select pg_advisory_lock($1)", [MIGRATION_LOCK]);
+    await migrate(drizzle(client), { migrationsFolder: join(packageRoot, "infra/db/migrations") });
+  } finally {
+    // Ending the session releases the lock.
+    client.release(true);
+  }
+}

@@ -1,0 +1,70 @@
+import { and, count, desc, eq, gt, isNotNull, isNull, sql } from "drizzle-orm";
+import { storable } from "../../../domain/markdown/characters.ts";
+import type { Settings } from "../../../domain/settings.ts";
+import type { Db } from "../database.ts";
+import { users } from "../schema/accounts.ts";
+import { collaborators, type Repository, repositories } from "../schema/repositories.ts";
+import { runs, tasks } from "../schema/tasks.ts";
+import { type PageRequest, pageOf } from "./page.ts";
+
+/** Whose repositories a list covers: those where this user is a collaborator, or every one. */
+export interface Reach {
+  userId: string;
+  everywhere: boolean;
+}
+
+export const membership = ({ userId }: Reach) =>
+  and(eq(collaborators.repositoryId, repositories.id), eq(collaborators.userId, userId));
+
+export const withinReach = ({ everywhere }: Reach) =>
+  and(isNull(repositories.removedAt), everywhere ? undefined : isNotNull(collaborators.userId));
+
+export async function repositoryNamed(db: Db, owner: string, name: string): Promise<Repository | undefined> {
+  const [repository] = await db
+    .select()
+    .from(repositories)
+    .where(
+      and(
+        sql`lower(${repositories.owner}) = lower(${storable(owner)})`,
+        sql`lower(${repositories.name}) = lower(${storable(name)})`,
+        isNull(repositories.removedAt),
+      ),
+    );
+  return repository;
+}
+
+export function repositoriesIn(db: Db, reach: Reach, page: PageRequest<string>) {
+  const query = db
+    .select({ repository: repositories, permission: collaborators.permission })
+    .from(repositories)
+    .leftJoin(collaborators, membership(reach))
+    .where(and(withinReach(reach), gt(repositories.slug, page.cursor ?? "")))
+    .orderBy(repositories.slug);
+  return pageOf(query, page, (row) => row.repository.slug);
+}
+
+/** Those that may be at a limit of their own, going by their runs since then. The busiest come first. */
+export function repositoriesNearLimits(db: Db, reach: Reach, { since, most }: { since: Date; most: number }) {
+  const setting = (key: keyof Settings) => sql`${repositories.settings} ->> ${key}`;
+  return db
+    .select({ owner: repositories.owner, name: repositories.name })
+    .from(runs)
+    .innerJoin(tasks, eq(tasks.id, runs.taskId))
+    .innerJoin(repositories, eq(repositories.id, tasks.repositoryId))
+    .leftJoin(collaborators, membership(reach))
+    .where(and(withinReach(reach), eq(repositories.enabled, true), gt(runs.createdAt, since)))
+    .groupBy(repositories.id)
+    .having(sql`count(*) >= (${setting("daily_limit")})::int or ${setting("usd_per_day")} is not null`)
+    .orderBy(desc(count()))
+    .limit(most);
+}
+
+export function collaboratorsOf(db: Db, repositoryId: string, page: PageRequest<string>) {
+  const query = db
+    .select({ login: users.login, kind: users.kind, permission: collaborators.permission })
+    .from(collaborators)
+    .innerJoin(users, eq(users.id, collaborators.userId))
+    .where(and(eq(collaborators.repositoryId, repositoryId), gt(users.login, page.cursor ?? "")))
+    .orderBy(users.login);
+  return pageOf(query, page, (row) => row.login);
+}

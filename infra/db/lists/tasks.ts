@@ -1,0 +1,118 @@
+import { and, desc, eq, gte, inArray, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { unionAll } from "drizzle-orm/pg-core";
+import type { RunState, TaskKind } from "../../../domain/review/run.ts";
+import type { Usage } from "../../../domain/spend/budget.ts";
+import type { Db } from "../database.ts";
+import { runUsage } from "../journal.ts";
+import { pulls } from "../schema/pulls.ts";
+import { collaborators, repositories } from "../schema/repositories.ts";
+import { shares } from "../schema/sharing.ts";
+import { type Run, runs, tasks, transcript } from "../schema/tasks.ts";
+import { after, before, type PageRequest, pageOf } from "./page.ts";
+import { membership, type Reach, withinReach } from "./repositories.ts";
+
+export type MeteredRun = Run & { usage: Usage };
+
+const tasksWithPulls = (db: Db) =>
+  db.select({ task: tasks, pull: pulls }).from(tasks).leftJoin(pulls, eq(pulls.id, tasks.pullId));
+
+export async function taskNumbered(db: Db, repositoryId: string, number: number) {
+  const [row] = await tasksWithPulls(db).where(and(eq(tasks.repositoryId, repositoryId), eq(tasks.number, number)));
+  return row;
+}
+
+export async function reviewTaskOf(db: Db, pullId: string) {
+  const [row] = await tasksWithPulls(db).where(and(eq(tasks.pullId, pullId), eq(tasks.kind, "review")));
+  return row?.task;
+}
+
+export function tasksOf(
+  db: Db,
+  repositoryId: string,
+  page: PageRequest<number> & { status?: RunState; kind?: TaskKind },
+) {
+  const filters = [page.status && eq(tasks.state, page.status), page.kind && eq(tasks.kind, page.kind)];
+  const query = tasksWithPulls(db)
+    .where(and(eq(tasks.repositoryId, repositoryId), ...filters, before(tasks.number, page)))
+    .orderBy(desc(tasks.number));
+  return pageOf(query, page, (row) => row.task.number);
+}
+
+/** Tasks shared with the user, and fixes that they asked for, that are on their pull requests or that they may decide. */
+export function tasksConcerning(
+  db: Db,
+  reach: Reach,
+  login: string,
+  page: PageRequest<string> & { status?: RunState },
+) {
+  const mayDecide = reach.everywhere ? undefined : ne(collaborators.permission, "read");
+  const isFixInReach = and(eq(tasks.kind, "fix"), withinReach(reach));
+  const shared = db.select({ id: shares.taskId }).from(shares).where(eq(shares.userId, reach.userId));
+  const older = sql`(${tasks.createdAt}, ${tasks.id}) < (select last.created_at, last.id from tasks last where last.id = ${page.cursor})`;
+  const newestFirst = [desc(tasks.createdAt), desc(tasks.id)];
+  const pageWhere = (...reasons: (SQL | undefined)[]) =>
+    db
+      .select({ id: tasks.id })
+      .from(tasks)
+      .leftJoin(pulls, eq(pulls.id, tasks.pullId))
+      .innerJoin(repositories, eq(repositories.id, tasks.repositoryId))
+      .leftJoin(collaborators, membership(reach))
+      .where(and(...reasons, page.status && eq(tasks.state, page.status), page.cursor ? older : undefined))
+      .orderBy(...newestFirst)
+      .limit(page.limit + 1);
+  // A page for each reason, since no index serves an `or` across tables.
+  const candidates = unionAll(
+    pageWhere(inArray(tasks.id, shared), isNull(repositories.removedAt)),
+    pageWhere(isFixInReach, eq(tasks.createdBy, login)),
+    pageWhere(isFixInReach, eq(pulls.author, login)),
+    pageWhere(isFixInReach, eq(tasks.state, "waiting"), mayDecide),
+  );
+  const query = db
+    .select({ task: tasks, pull: pulls, repository: repositories, permission: collaborators.permission })
+    .from(tasks)
+    .leftJoin(pulls, eq(pulls.id, tasks.pullId))
+    .innerJoin(repositories, eq(repositories.id, tasks.repositoryId))
+    .leftJoin(collaborators, membership(reach))
+    .where(inArray(tasks.id, candidates))
+    .orderBy(...newestFirst);
+  return pageOf(query, page, (row) => row.task.id);
+}
+
+/** A run that has not concluded shows what its journal holds so far. */
+async function metered<Row extends Pick<Run, "id" | "usage">>(db: Db, rows: Row[]) {
+  const list: (Row & { usage: Usage })[] = [];
+  for (const run of rows) list.push({ ...run, usage: run.usage ?? (await runUsage(db, run.id)) });
+  return list;
+}
+
+export async function runsOfTasks(db: Db, taskIds: string[]): Promise<MeteredRun[]> {
+  return metered(db, await db.select().from(runs).where(inArray(runs.taskId, taskIds)).orderBy(runs.number));
+}
+
+export async function runNumbered(db: Db, taskId: string, number: number): Promise<Run | undefined> {
+  const [run] = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.taskId, taskId), eq(runs.number, number)));
+  return run;
+}
+
+export async function spendSince(db: Db, repositoryId: string, since: Date) {
+  const rows = await db
+    .select({ id: runs.id, createdAt: runs.createdAt, usage: runs.usage })
+    .from(runs)
+    .innerJoin(tasks, eq(tasks.id, runs.taskId))
+    .where(and(eq(tasks.repositoryId, repositoryId), gte(runs.createdAt, since)));
+  return metered(db, rows);
+}
+
+export function transcriptOfTask(db: Db, taskId: string, page: PageRequest<number> & { run?: number }) {
+  const ofRun = page.run === undefined ? undefined : eq(runs.number, page.run);
+  const query = db
+    .select({ id: transcript.id, run: runs.number, stream: transcript.stream, text: transcript.text })
+    .from(transcript)
+    .innerJoin(runs, eq(runs.id, transcript.runId))
+    .where(and(eq(runs.taskId, taskId), ofRun, after(transcript.id, page)))
+    .orderBy(transcript.id);
+  return pageOf(query, page, (row) => row.id);
+}

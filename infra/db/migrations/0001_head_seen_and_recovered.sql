@@ -1,0 +1,2 @@
+ALTER TABLE "connections" ADD COLUMN "recovered_at" timestamp (3) with time zone DEFAULT now() NOT NULL;--> statement-breakpoint
+ALTER TABLE "pulls" ADD COLUMN "head_seen_at" timestamp (3) with time zone DEFAULT now() NOT NULL;

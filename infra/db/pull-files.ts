@@ -1,0 +1,29 @@
+import { and, count, desc, eq, inArray, lt } from "drizzle-orm";
+import type { RelatedPull } from "../../domain/review/result.ts";
+import type { Db } from "./database.ts";
+import { type Pull, pullFiles, pulls } from "./schema/pulls.ts";
+
+const MOST_FILES = 500;
+/** An index entry has a size limit. */
+const MOST_PATH = 500;
+const MOST_RELATED = 5;
+
+/** Remembers the files of a pull request, and returns the earlier ones that share the most with it. */
+export async function relatedPulls(
+  db: Db,
+  { id: pullId, repositoryId, number }: Pull,
+  changed: string[],
+): Promise<RelatedPull[]> {
+  const paths = [...new Set(changed)].filter((path) => path.length <= MOST_PATH).slice(0, MOST_FILES);
+  await db.delete(pullFiles).where(eq(pullFiles.pullId, pullId));
+  if (paths.length === 0) return [];
+  await db.insert(pullFiles).values(paths.map((path) => ({ pullId, repositoryId, path })));
+  return db
+    .select({ number: pulls.number, title: pulls.title, sharedFiles: count() })
+    .from(pullFiles)
+    .innerJoin(pulls, eq(pulls.id, pullFiles.pullId))
+    .where(and(eq(pullFiles.repositoryId, repositoryId), inArray(pullFiles.path, paths), lt(pulls.number, number)))
+    .groupBy(pulls.id)
+    .orderBy(desc(count()), desc(pulls.number))
+    .limit(MOST_RELATED);
+}

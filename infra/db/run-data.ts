@@ -1,0 +1,54 @@
+import { and, eq } from "drizzle-orm";
+import { decodeText } from "../../domain/diff/text.ts";
+import type { JailOutcome, Outcomes } from "../../domain/review/outcome.ts";
+import type { ReviewResult } from "../../domain/review/result.ts";
+import type { Part } from "../../domain/review/run.ts";
+import type { Snapshot } from "../../domain/review/snapshot.ts";
+import type { Db } from "./database.ts";
+import { grants } from "./schema/spend.ts";
+import { outcomes, runData } from "./schema/tasks.ts";
+
+export async function findSnapshot(db: Db, runId: string): Promise<Snapshot | null> {
+  const [row] = await db.select({ snapshot: runData.snapshot }).from(runData).where(eq(runData.runId, runId));
+  return row?.snapshot ?? null;
+}
+
+export async function saveSnapshot(db: Db, runId: string, snapshot: Snapshot): Promise<void> {
+  await db.update(runData).set({ snapshot }).where(eq(runData.runId, runId));
+}
+
+/** Null unless the run posted a review. */
+export async function findResult(db: Db, runId: string): Promise<ReviewResult | null> {
+  const [row] = await db.select({ result: runData.result }).from(runData).where(eq(runData.runId, runId));
+  return row?.result ?? null;
+}
+
+export async function saveResult(db: Db, runId: string, result: ReviewResult): Promise<void> {
+  await db.update(runData).set({ result }).where(eq(runData.runId, runId));
+}
+
+export async function listOutcomes(db: Db, runId: string): Promise<Outcomes> {
+  const rows = await db.select().from(outcomes).where(eq(outcomes.runId, runId));
+  return new Map(rows.map(({ part, outcome }) => [part, outcome]));
+}
+
+export async function findOutcome(db: Db, runId: string, part: Part): Promise<JailOutcome | undefined> {
+  const [row] = await db
+    .select()
+    .from(outcomes)
+    .where(and(eq(outcomes.runId, runId), eq(outcomes.part, part)));
+  return row?.outcome;
+}
+
+/** Does nothing once the grant is closed, so a worker that was presumed dead cannot overrule its replacement. */
+export function saveOutcome(db: Db, grantId: string, row: typeof outcomes.$inferInsert): Promise<void> {
+  return db.transaction(async (tx) => {
+    const [grant] = await tx.select().from(grants).where(eq(grants.id, grantId)).for("share");
+    if (!grant?.closed) await tx.insert(outcomes).values(row).onConflictDoNothing();
+  });
+}
+
+export async function findPatch(db: Db, runId: string): Promise<string | null> {
+  const outcome = await findOutcome(db, runId, "fix");
+  return outcome && "fix" in outcome ? decodeText(Buffer.from(outcome.fix.patch, "base64"))?.text || null : null;
+}

@@ -1,0 +1,142 @@
+import { and, desc, eq, inArray, max, sql } from "drizzle-orm";
+import { ACTIVE_STATES, isActive, type TaskKind } from "../../domain/review/run.ts";
+import type { Db } from "./database.ts";
+import { only } from "./only.ts";
+import { type Pull, pulls } from "./schema/pulls.ts";
+import { type Repository, repositories } from "./schema/repositories.ts";
+import { type Run, runData, runs, type Task, tasks } from "./schema/tasks.ts";
+
+/** What every run has, an audit too. */
+export interface RunScope {
+  run: Run;
+  task: Task;
+  repository: Repository;
+}
+
+/** A run on a pull request. */
+export interface RunContext extends RunScope {
+  pull: Pull;
+}
+
+export async function getRunScope(db: Db, runId: string): Promise<RunScope> {
+  return only(
+    await db
+      .select({ run: runs, task: tasks, repository: repositories })
+      .from(runs)
+      .innerJoin(tasks, eq(tasks.id, runs.taskId))
+      .innerJoin(repositories, eq(repositories.id, tasks.repositoryId))
+      .where(eq(runs.id, runId)),
+  );
+}
+
+export async function getRunContext(db: Db, runId: string): Promise<RunContext> {
+  return only(
+    await db
+      .select({ run: runs, task: tasks, pull: pulls, repository: repositories })
+      .from(runs)
+      .innerJoin(tasks, eq(tasks.id, runs.taskId))
+      .innerJoin(pulls, eq(pulls.id, tasks.pullId))
+      .innerJoin(repositories, eq(repositories.id, tasks.repositoryId))
+      .where(eq(runs.id, runId)),
+  );
+}
+
+/** Takes the lock of the run's pull request, as `withPullLocked` does. */
+export function withRunLocked<T>(
+  db: Db,
+  runId: string,
+  change: (tx: Db, context: RunContext) => Promise<T>,
+): Promise<T> {
+  return db.transaction(async (tx) => {
+    const itsPull = tx
+      .select({ id: tasks.pullId })
+      .from(runs)
+      .innerJoin(tasks, eq(tasks.id, runs.taskId))
+      .where(eq(runs.id, runId));
+    await tx.select({ id: pulls.id }).from(pulls).where(inArray(pulls.id, itsPull)).for("no key update");
+    return change(tx, await getRunContext(tx, runId));
+  });
+}
+
+export async function createTask(
+  db: Db,
+  pull: { id: string | null; repositoryId: string },
+  kind: TaskKind,
+  createdBy: string | null = null,
+): Promise<Task> {
+  const { number } = only(
+    await db
+      .update(repositories)
+      .set({ lastTaskNumber: sql`${repositories.lastTaskNumber} + 1` })
+      .where(eq(repositories.id, pull.repositoryId))
+      .returning({ number: repositories.lastTaskNumber }),
+  );
+  return only(
+    await db
+      .insert(tasks)
+      .values({ repositoryId: pull.repositoryId, pullId: pull.id, number, kind, createdBy })
+      .returning(),
+  );
+}
+
+export async function createRun(
+  db: Db,
+  { repository, pull, task }: Omit<RunContext, "run">,
+  values: Pick<Run, "reason" | "config"> & Partial<Pick<Run, "id" | "requestedBy" | "fix" | "question">>,
+): Promise<Run> {
+  const { last } = only(
+    await db
+      .select({ last: max(runs.number) })
+      .from(runs)
+      .where(eq(runs.taskId, task.id)),
+  );
+  const number = (last ?? 0) + 1;
+  const workflowId = `${repository.slug}/pull/${pull.number}/${values.reason}/${task.number}.${number}`;
+  const { revision, headSha, baseSha } = pull;
+  const row = { ...values, taskId: task.id, number, workflowId, revision, headSha, baseSha };
+  const run = only(await db.insert(runs).values(row).returning());
+  await db.insert(runData).values({ runId: run.id });
+  await followRuns(db, task.id);
+  return run;
+}
+
+/** Changes a run that is still under way. Returns false, and changes nothing, once it has ended. */
+export async function updateActiveRun(db: Db, runId: string, values: Partial<Run>): Promise<boolean> {
+  const finishedAt = values.state && !isActive(values.state) ? new Date() : undefined;
+  const [run] = await db
+    .update(runs)
+    .set({ ...values, finishedAt })
+    .where(and(eq(runs.id, runId), inArray(runs.state, ACTIVE_STATES)))
+    .returning({ taskId: runs.taskId });
+  if (run && values.state) await followRuns(db, run.taskId);
+  return run !== undefined;
+}
+
+/** A task shows its earliest run that is under way, or else its latest. */
+async function followRuns(db: Db, taskId: string): Promise<void> {
+  const shown = db
+    .select({ state: runs.state })
+    .from(runs)
+    .where(eq(runs.taskId, taskId))
+    .orderBy(sql`case when ${inArray(runs.state, ACTIVE_STATES)} then ${runs.number} end`, desc(runs.number))
+    .limit(1);
+  await db
+    .update(tasks)
+    .set({ state: sql`(${shown})` })
+    .where(eq(tasks.id, taskId));
+}
+
+/** Oldest first. */
+export async function listPullRuns(db: Db, pullId: string): Promise<Run[]> {
+  const rows = await db
+    .select({ run: runs })
+    .from(runs)
+    .innerJoin(tasks, eq(tasks.id, runs.taskId))
+    .where(eq(tasks.pullId, pullId))
+    .orderBy(runs.createdAt, runs.number);
+  return rows.map(({ run }) => run);
+}
+
+export function listTaskRuns(db: Db, taskId: string): Promise<Run[]> {
+  return db.select().from(runs).where(eq(runs.taskId, taskId)).orderBy(runs.number);
+}

@@ -1,0 +1,36 @@
+import { sql } from "drizzle-orm";
+import { boolean, pgTable, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import type { Provider } from "../../../domain/providers.ts";
+import { CASCADE, createdAt, id } from "./columns.ts";
+
+export const users = pgTable(
+  "users",
+  {
+    id: id(),
+    login: text().notNull(),
+    kind: text().$type<"person" | "agent">().notNull(),
+    name: text(),
+    email: text(),
+    /** ASSAY_ADMINS names more. */
+    isAdmin: boolean().notNull().default(false),
+    /** Who made an agent account, and may mint its tokens. */
+    creatorId: uuid(),
+    createdAt: createdAt(),
+  },
+  (table) => [uniqueIndex("users_login").on(sql`lower(${table.login})`)],
+);
+
+export const userId = () => uuid().references(() => users.id, CASCADE);
+
+export const modelKeys = pgTable(
+  "model_keys",
+  {
+    userId: userId().notNull(),
+    provider: text().$type<Provider>().notNull(),
+    sealedKey: text().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [primaryKey({ columns: [table.userId, table.provider] })],
+);
+
+export type User = typeof users.$inferSelect;

@@ -1,0 +1,34 @@
+import { bigserial, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import type { Permission } from "../../../domain/access.ts";
+import { userId } from "./accounts.ts";
+import { createdAt, id, moment } from "./columns.ts";
+
+export const tokens = pgTable(
+  "tokens",
+  {
+    id: id(),
+    position: bigserial({ mode: "number" }),
+    userId: userId().notNull(),
+    name: text().notNull(),
+    scopes: jsonb().$type<Permission[]>().notNull(),
+    hash: text().notNull().unique(),
+    createdAt: createdAt(),
+  },
+  (table) => [index().on(table.userId, table.position)],
+);
+
+const expiringSecret = () => ({ hash: text().primaryKey(), userId: userId().notNull(), expiresAt: moment().notNull() });
+
+export const sessions = pgTable("sessions", expiringSecret());
+export const signInLinks = pgTable("sign_in_links", expiringSecret());
+
+/** At most one row. */
+export const installation = pgTable("installation", {
+  id: integer().primaryKey().default(1),
+  /** Sealed at the first start, so that a later start can tell a wrong master key. */
+  keyCheck: text().notNull(),
+  /** Where the API last started, for the commands that make links and do not listen. */
+  publicUrl: text(),
+});
+
+export type Token = typeof tokens.$inferSelect;

@@ -1,0 +1,39 @@
+import { boolean, integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
+import type { Command } from "../../../domain/commands/command.ts";
+import { userId } from "./accounts.ts";
+import { createdAt, id, moment } from "./columns.ts";
+import { repositoryId } from "./repositories.ts";
+
+/** What people wrote or clicked on the forge. A command that asks for a run gives the ask its id. */
+export const commands = pgTable(
+  "commands",
+  {
+    id: id(),
+    repositoryId: repositoryId(),
+    pullNumber: integer().notNull(),
+    /** The comment's id, or for a click its delivery's. */
+    key: text().notNull(),
+    by: text().notNull(),
+    /** Null for a comment that we do not obey. It is kept so that a later edit cannot turn it into a command. */
+    command: jsonb().$type<Command>(),
+    byAdmin: boolean().notNull().default(false),
+    /** A click is answered only when there is something to do about it. */
+    isClick: boolean().notNull().default(false),
+    threadId: text(),
+    writtenAt: moment().notNull(),
+    /** One that started a fix is "followed up" once the fix's ending has been told. */
+    state: text().$type<"new" | "answered" | "done" | "followed up">().notNull(),
+    reply: text(),
+  },
+  (table) => [unique().on(table.repositoryId, table.pullNumber, table.key)],
+);
+
+/** When GitHub was last asked for a person's access. Its answer is their row in `collaborators`. */
+export const accessChecks = pgTable(
+  "access_checks",
+  { userId: userId().notNull(), repositoryId: repositoryId(), checkedAt: createdAt() },
+  (table) => [primaryKey({ columns: [table.userId, table.repositoryId] })],
+);
+
+export type CommandRow = typeof commands.$inferSelect;
+export type NewCommand = typeof commands.$inferInsert;

@@ -1,0 +1,87 @@
+import { boolean, index, integer, jsonb, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
+import type { FindingState, PlacedFinding } from "../../../domain/findings/types.ts";
+import { CASCADE, createdAt, id } from "./columns.ts";
+import { repositoryId } from "./repositories.ts";
+
+export const pulls = pgTable(
+  "pulls",
+  {
+    id: id(),
+    repositoryId: repositoryId(),
+    number: integer().notNull(),
+    title: text().notNull(),
+    body: text().notNull().default(""),
+    state: text().$type<"open" | "closed">().notNull().default("open"),
+    draft: boolean().notNull().default(false),
+    /** A login on the repository's forge. */
+    author: text().notNull(),
+    authorIsAgent: boolean().notNull().default(false),
+    /** What a hosted forge said when the pull request was last read, so that its workflow need not wait for the forge. */
+    authorWrites: boolean(),
+    paused: boolean().notNull().default(false),
+    /** Set while the forge may lack some of our postings. */
+    unpublished: boolean().notNull().default(false),
+    /** Opened by Assay to carry a fix. */
+    isOwn: boolean().notNull().default(false),
+    isFork: boolean().notNull().default(false),
+    headRef: text().notNull(),
+    headSha: text().notNull(),
+    baseRef: text().notNull(),
+    baseSha: text().notNull(),
+    mergeBase: text(),
+    /** When the forge was asked for these facts, so that an older answer never replaces a newer. */
+    observedAt: createdAt(),
+    /** Rises whenever an earlier verdict stops applying: a new head, base, merge base or rules. */
+    revision: integer().notNull().default(1),
+    /** The revision at which it got its present base and rules. */
+    baseRevision: integer().notNull().default(1),
+    /** When we learned of its present head and base. */
+    headSeenAt: createdAt(),
+    /** Set with each change and cleared when its workflow looks, so that the sweep can make up for a lost signal. */
+    unseen: boolean().notNull().default(false),
+    /** Who approved all of its later fixes. */
+    fixesApprovedBy: text(),
+    /** Set while pre-merge checks apply, which makes a new title or description a new revision. */
+    hasJudgedText: boolean().notNull().default(false),
+    /** The last run that read the whole change. A re-review builds on it. */
+    completeRunId: uuid(),
+    /** The last commit whose findings were posted. */
+    reviewedSha: text(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    unique().on(table.repositoryId, table.number),
+    index().on(table.repositoryId, table.state, table.number),
+    index().on(table.author),
+    index().on(table.unseen),
+  ],
+);
+
+export const pullId = () =>
+  uuid()
+    .notNull()
+    .references(() => pulls.id, CASCADE);
+
+export const findings = pgTable(
+  "findings",
+  {
+    pullId: pullId(),
+    number: integer().notNull(),
+    state: text().$type<FindingState>().notNull().default("open"),
+    content: jsonb().$type<PlacedFinding>().notNull(),
+    commentId: uuid(),
+    dismissedBy: text(),
+    dismissalReason: text(),
+    createdAt: createdAt(),
+  },
+  (table) => [primaryKey({ columns: [table.pullId, table.number] })],
+);
+
+/** The files of each reviewed pull request, by which related ones are found. */
+export const pullFiles = pgTable(
+  "pull_files",
+  { pullId: pullId(), repositoryId: repositoryId(), path: text().notNull() },
+  (table) => [primaryKey({ columns: [table.pullId, table.path] }), index().on(table.repositoryId, table.path)],
+);
+
+export type Pull = typeof pulls.$inferSelect;

@@ -1,0 +1,89 @@
+import { sql } from "drizzle-orm";
+import {
+  boolean,
+  doublePrecision,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type { Permission } from "../../../domain/access.ts";
+import type { Settings } from "../../../domain/settings.ts";
+import type { HostedForgeKind } from "../../forges/hosted.ts";
+import { userId, users } from "./accounts.ts";
+import { CASCADE, createdAt, id, moment } from "./columns.ts";
+import { connections } from "./connections.ts";
+
+/** `settings` stay when reviews are turned off, and are null until they are first saved. */
+const reviewSettings = () => ({
+  enabled: boolean().notNull().default(false),
+  settings: jsonb().$type<Settings>(),
+  payerId: uuid().references(() => users.id),
+  /** A fingerprint of the settings that Temporal last heard of. */
+  announced: text(),
+});
+
+export const repositories = pgTable(
+  "repositories",
+  {
+    id: id(),
+    owner: text().notNull(),
+    name: text().notNull(),
+    /** Starts the ids of its workflows. It is `owner/name` as added, and outlives a renaming. */
+    slug: text().notNull().unique(),
+    forge: text().$type<"git" | HostedForgeKind>().notNull(),
+    /** Without credentials. */
+    url: text().notNull(),
+    /** The whole address, when it holds credentials. */
+    sealedUrl: text(),
+    /** These two are null for plain git. */
+    connectionId: uuid().references(() => connections.id),
+    forgeId: text(),
+    installationId: text(),
+    /** Set while the GitHub App is not installed on it. It is then hidden, and nothing runs. */
+    removedAt: moment(),
+    /** Its pull requests and comments have been read up to here. */
+    caughtUpAt: moment(),
+    catchUpDueAt: createdAt(),
+    ...reviewSettings(),
+    /** Why the forge could not be reached when it was last tried, with the fix. */
+    problem: text(),
+    lastPullNumber: integer().notNull().default(0),
+    lastTaskNumber: integer().notNull().default(0),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    uniqueIndex("repositories_full_name")
+      .on(sql`lower(${table.owner})`, sql`lower(${table.name})`)
+      .where(sql`removed_at is null`),
+    uniqueIndex().on(table.connectionId, table.forgeId),
+  ],
+);
+
+export const repositoryId = () =>
+  uuid()
+    .notNull()
+    .references(() => repositories.id, CASCADE);
+
+export const collaborators = pgTable(
+  "collaborators",
+  {
+    repositoryId: repositoryId(),
+    userId: userId().notNull(),
+    permission: text().$type<Permission>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.repositoryId, table.userId] }), index().on(table.userId)],
+);
+
+/** At most one row: what new repositories take, and the cap over all of them. */
+export const instanceSettings = pgTable("instance_settings", {
+  id: integer().primaryKey().default(1),
+  ...reviewSettings(),
+  usdPerDay: doublePrecision(),
+});
+
+export type Repository = typeof repositories.$inferSelect;

@@ -1,0 +1,42 @@
+import { bigserial, index, integer, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import type { CommentStatus } from "../../../domain/task-comment.ts";
+import { userId } from "./accounts.ts";
+import { CASCADE, createdAt, id } from "./columns.ts";
+import { tasks } from "./tasks.ts";
+
+const taskId = () =>
+  uuid()
+    .notNull()
+    .references(() => tasks.id, CASCADE);
+
+export const shares = pgTable(
+  "shares",
+  {
+    taskId: taskId(),
+    userId: userId().notNull(),
+    level: integer().notNull(),
+    grantedBy: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.userId] }), index().on(table.userId)],
+);
+
+export const taskComments = pgTable(
+  "task_comments",
+  {
+    id: id(),
+    position: bigserial({ mode: "number" }).notNull(),
+    taskId: taskId(),
+    author: text().notNull(),
+    path: text().notNull(),
+    startIndex: integer().notNull(),
+    endIndex: integer().notNull(),
+    anchorContent: text().notNull(),
+    body: text().notNull(),
+    status: text().$type<CommentStatus>().notNull().default("draft"),
+    createdAt: createdAt(),
+    updatedAt: createdAt(),
+  },
+  (table) => [index().on(table.taskId, table.position)],
+);
+
+export type TaskComment = typeof taskComments.$inferSelect;

@@ -1,0 +1,32 @@
+import { ForgeError } from "./hosted.ts";
+
+export interface Copies<Copy> {
+  /** Every copy that our own account wrote. */
+  find(): Promise<Copy[]>;
+  create(): Promise<unknown>;
+  remove(copy: Copy): Promise<unknown>;
+}
+
+/** Orders decimal ids of any length. */
+export function byId(a: { id: string }, b: { id: string }): number {
+  return a.id.length - b.id.length || a.id.localeCompare(b.id, "en");
+}
+
+/** For `catch`, where something that is already gone is as good as removed. */
+export function nullIfNotFound(error: unknown): null {
+  if (error instanceof ForgeError && error.kind === "not-found") return null;
+  throw error;
+}
+
+/** Creates the thing unless it is there, and returns the one copy left. Writers that race all keep the lowest id. */
+export async function ensureOnce<Copy extends { id: string }>(copies: Copies<Copy>): Promise<Copy> {
+  let found = await copies.find();
+  if (found.length === 0) {
+    await copies.create();
+    found = await copies.find();
+  }
+  const [kept, ...doubles] = [...found].sort(byId);
+  if (!kept) throw new ForgeError("unavailable", "The forge accepted a write but does not list it yet. Try again.");
+  for (const double of doubles) await copies.remove(double).catch(nullIfNotFound);
+  return kept;
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import type { NewPull } from "../forge.ts";
+import type { ForgePull } from "../hosted.ts";
+import type { Repo } from "./client.ts";
+import { User } from "./shapes.ts";
+
+const End = z.object({ ref: z.string(), sha: z.string(), repo_id: z.int() });
+
+const Pull = z
+  .object({
+    number: z.int(),
+    title: z.string(),
+    body: z.string(),
+    state: z.enum(["open", "closed"]),
+    draft: z.boolean(),
+    user: User,
+    head: End,
+    base: End,
+    merge_base: z.string(),
+    html_url: z.string(),
+  })
+  .transform(
+    ({ user, head, base, merge_base, html_url, ...pull }): ForgePull => ({
+      ...pull,
+      author: user,
+      headRef: head.ref,
+      headSha: head.sha,
+      baseRef: base.ref,
+      // The tip is empty once the base branch is deleted.
+      baseSha: base.sha || merge_base,
+      // One opened by AGit has no branch, so it can no more take a push than a fork can.
+      isFork: head.repo_id !== base.repo_id || head.ref.startsWith("refs/pull/"),
+      url: html_url,
+    }),
+  );
+
+export function getPull({ client, path }: Repo, number: number): Promise<ForgePull> {
+  return client.get(`${path}/pulls/${number}`, Pull);
+}
+
+export function listOpenPulls({ client, path }: Repo): Promise<ForgePull[]> {
+  return client.list(`${path}/pulls`, Pull.array(), { state: "open", sort: "oldest" });
+}
+
+export async function ensurePull(repo: Repo, pull: NewPull): Promise<number> {
+  const find = async () => (await listOpenPulls(repo)).find((open) => !open.isFork && open.headRef === pull.head);
+  // Gitea refuses a second one between the same branches, so a lost race or a lost answer shows on another look.
+  const create = () =>
+    repo.client.call("POST", `${repo.path}/pulls`, Pull, pull).catch(async (error) => {
+      return (await find()) ?? Promise.reject(error);
+    });
+  return ((await find()) ?? (await create())).number;
+}

@@ -1,0 +1,75 @@
+import { ensureOnce, nullIfNotFound } from "../ensure-once.ts";
+import type { InlineComment, PostedReview, ReviewPost } from "../hosted.ts";
+import { keyOf, withMarker } from "../marker.ts";
+import { anchorsIn } from "./anchors.ts";
+import type { Repo } from "./client.ts";
+import { removeComment } from "./comments.ts";
+import { isPending, listCodeComments, ourReviews, type Review } from "./review-lists.ts";
+import { readThread, writeThread } from "./thread-text.ts";
+
+function removeReview({ client, path }: Repo, number: number, { id }: Review): Promise<unknown> {
+  return client.send("DELETE", `${path}/pulls/${number}/reviews/${id}`);
+}
+
+/** Gitea cannot apply a suggestion, not even to one line. */
+function toCodeComment(reviewKey: string, { key, path, side, line, startLine, plainBody }: InlineComment) {
+  const text = startLine === null ? plainBody : `Lines ${startLine} to ${line}:\n\n${plainBody}`;
+  const body = writeThread({ reviewKey, key, replyKeys: [], resolved: false, text });
+  return { path, body, [side === "LEFT" ? "old_position" : "new_position"]: line };
+}
+
+/**
+ * A post that broke off leaves its comments in a pending review, which Gitea adds to our next one whatever that is.
+ * Returns the keys of those that belong to this review, and clears away any other's.
+ */
+async function adoptPending(repo: Repo, number: number, reviewKey: string, wanted: string[]): Promise<string[]> {
+  const pending = (await ourReviews(repo, number)).filter(isPending);
+  const saved = (await listCodeComments(repo, number, pending)).map(({ body }) => readThread(body));
+  const keys = saved.flatMap((thread) =>
+    thread?.reviewKey === reviewKey && wanted.includes(thread.key) ? thread.key : [],
+  );
+  if (keys.length === saved.length) return keys;
+  for (const review of pending) await removeReview(repo, number, review).catch(nullIfNotFound);
+  return [];
+}
+
+/**
+ * One call, with no claim: an account's attempts all add to the same pending review, so its id cannot tell them apart.
+ * A submitted review can be deleted, so a double is removed afterwards.
+ */
+async function createReview(repo: Repo, number: number, post: ReviewPost): Promise<void> {
+  const pull = `${repo.path}/pulls/${number}`;
+  const fits = anchorsIn(post.comments.length > 0 ? (await repo.client.send("GET", `${pull}.diff`)).text : "");
+  const accepted = post.comments.filter(fits);
+  const rejected = post.comments.filter((comment) => !accepted.includes(comment)).map(({ key }) => key);
+  const saved = await adoptPending(
+    repo,
+    number,
+    post.key,
+    accepted.map(({ key }) => key),
+  );
+  await repo.client.send("POST", `${pull}/reviews`, {
+    event: "COMMENT",
+    commit_id: post.commitSha,
+    body: withMarker(post.body(rejected), post.key),
+    comments: accepted.filter(({ key }) => !saved.includes(key)).map((comment) => toCodeComment(post.key, comment)),
+  });
+}
+
+export async function ensureReview(repo: Repo, number: number, post: ReviewPost): Promise<PostedReview> {
+  const isCopy = (review: Review) => !isPending(review) && keyOf(review.body) === post.key;
+  const review = await ensureOnce({
+    find: async () => (await ourReviews(repo, number)).filter(isCopy),
+    create: () => createReview(repo, number, post),
+    remove: (double) => removeReview(repo, number, double),
+  });
+  const login = await repo.client.login();
+  const threads = new Map<string, string>();
+  for (const { id, user, body } of await listCodeComments(repo, number, [review])) {
+    const thread = user.login === login ? readThread(body) : null;
+    if (thread?.reviewKey !== post.key) continue;
+    if (threads.has(thread.key)) await removeComment(repo, id).catch(nullIfNotFound);
+    else threads.set(thread.key, id);
+  }
+  return { id: review.id, threads: Object.fromEntries(threads) };
+}

@@ -1,0 +1,47 @@
+import type { Resolution } from "../hosted.ts";
+import type { Repo } from "./client.ts";
+import { editComment, ensureComment } from "./comments.ts";
+import { listCodeComments, ourReviews } from "./review-lists.ts";
+import { readThread, writeThread } from "./thread-text.ts";
+
+/** Null unless we started the thread and it is still there. As an administrator we could edit anyone's. */
+async function findOurs(repo: Repo, number: number, threadId: string) {
+  const login = await repo.client.login();
+  for (const review of (await ourReviews(repo, number)).reverse()) {
+    const comment = (await listCodeComments(repo, number, [review])).find(({ id }) => id === threadId);
+    const thread = comment?.user.login === login ? readThread(comment.body) : null;
+    if (thread) return { ...thread, resolvedByPerson: Boolean(comment?.resolver) };
+  }
+  return null;
+}
+
+/** The reply is added to our comment. If the thread is not ours, it goes to the conversation. */
+export async function ensureReply(
+  repo: Repo,
+  number: number,
+  threadId: string,
+  key: string,
+  body: string,
+): Promise<void> {
+  const thread = await findOurs(repo, number, threadId);
+  if (!thread) return ensureComment(repo, number, `${threadId}.${key}`, body);
+  if (thread.replyKeys.includes(key)) return;
+  const text = `${thread.text}\n\n---\n\n${body}`;
+  await editComment(repo, threadId, writeThread({ ...thread, text, replyKeys: [...thread.replyKeys, key] }));
+}
+
+export async function isResolved(repo: Repo, number: number, threadId: string): Promise<boolean | null> {
+  const thread = await findOurs(repo, number, threadId);
+  return thread && (thread.resolved || thread.resolvedByPerson);
+}
+
+/** Gitea does not say when, and we cannot unfold a thread, so each person's resolving of it counts once. */
+export async function listResolutions(repo: Repo, number: number): Promise<Resolution[]> {
+  const comments = await listCodeComments(repo, number, await ourReviews(repo, number));
+  return comments.flatMap(({ id, resolver: by }) => (by ? { id: `${id}-${by.login}`, threadId: id, by } : []));
+}
+
+export async function ensureResolved(repo: Repo, number: number, threadId: string, resolved: boolean): Promise<void> {
+  const thread = await findOurs(repo, number, threadId);
+  if (thread && thread.resolved !== resolved) await editComment(repo, threadId, writeThread({ ...thread, resolved }));
+}

@@ -1,0 +1,112 @@
+import appJwt from "universal-github-app-jwt";
+import { z } from "zod";
+import { type Credentials, ForgeError, type HostedRepository } from "../hosted.ts";
+import { type Addresses, addressesOf } from "./addresses.ts";
+import { type Bearer, Client } from "./client.ts";
+import { GRANT_PERMISSION, isKind } from "./errors.ts";
+import { Id } from "./shapes.ts";
+
+/** Longer than a git transfer may take. */
+const MIN_TOKEN_LIFE_MS = 20 * 60_000;
+
+export type Permissions = Partial<
+  Record<"checks" | "contents" | "merge_queues" | "metadata" | "pull_requests", "read" | "write">
+>;
+
+interface Scope {
+  permissions: Permissions;
+  repository_ids?: bigint[];
+  repositories?: string[];
+}
+
+const Identity = z.object({ id: Id, slug: z.string() }).transform((app) => ({ ...app, login: `${app.slug}[bot]` }));
+type Identity = z.infer<typeof Identity>;
+
+const Token = z.object({ token: z.string(), expires_at: z.string().transform(Date.parse) });
+
+/** A GitHub App and its installation tokens, which never leave memory. */
+export class App {
+  readonly addresses: Addresses;
+  /** Acts as the App itself, which reaches no repository's contents. */
+  readonly client: Client;
+  private readonly tokens = new Map<string, z.infer<typeof Token>>();
+  private known: Identity | null = null;
+
+  constructor(url: string, credentials: Credentials) {
+    if ("token" in credentials) {
+      const fix = "Connect a GitHub App with app_id and private_key: see docs/github.md.";
+      throw new ForgeError("credentials", `A token cannot write check runs on GitHub. ${fix}`);
+    }
+    this.addresses = addressesOf(url);
+    this.client = new Client(this.addresses, { token: () => sign(credentials.appId, credentials.privateKey) });
+  }
+
+  async fetchIdentity(): Promise<Identity> {
+    this.known = await this.client.get("GET /app", {}, Identity);
+    return this.known;
+  }
+
+  async identity(): Promise<Identity> {
+    return this.known ?? this.fetchIdentity();
+  }
+
+  bearer(installationId: string, scope: Scope): Bearer {
+    const key = JSON.stringify([installationId, scope.repository_ids?.join(), scope.repositories, scope.permissions]);
+    return {
+      forget: () => this.tokens.delete(key),
+      token: async () => {
+        const cached = this.tokens.get(key);
+        if (cached && cached.expires_at - Date.now() > MIN_TOKEN_LIFE_MS) return cached.token;
+        const minted = await this.mint(installationId, scope);
+        this.tokens.set(key, minted);
+        return minted.token;
+      },
+    };
+  }
+
+  private async mint(installationId: string, scope: Scope) {
+    const route = "POST /app/installations/{installation_id}/access_tokens";
+    try {
+      return await this.client.get(route, { installation_id: installationId, ...scope }, Token);
+    } catch (error) {
+      // Callers read "not-found" and "rejected" as answers about the thing that they asked for.
+      if (!isKind(error, "not-found", "rejected")) throw error;
+      const wanted = Object.entries(scope.permissions).map(([name, level]) => `${name}: ${level}`);
+      throw new ForgeError("permission", `GitHub gave no token with ${wanted.join(", ")}. ${GRANT_PERMISSION}`);
+    }
+  }
+}
+
+/** The App on one repository. */
+export class Installed {
+  constructor(
+    readonly app: App,
+    readonly repository: HostedRepository,
+  ) {}
+
+  bearer(permissions: Permissions): Bearer {
+    const { installationId, forgeId } = this.repository;
+    if (installationId === null) throw new ForgeError("permission", GRANT_PERMISSION);
+    return this.app.bearer(installationId, { repository_ids: [BigInt(forgeId)], permissions });
+  }
+
+  /** A client whose token reaches this repository alone, with these permissions alone. */
+  with(permissions: Permissions): Client {
+    const { owner, name } = this.repository;
+    return new Client(this.app.addresses, this.bearer(permissions), { owner, repo: name });
+  }
+
+  async ours<T extends { user: { login: string } }>(items: T[]): Promise<T[]> {
+    const { login } = await this.app.identity();
+    return items.filter((item) => item.user.login === login);
+  }
+}
+
+async function sign(appId: string, privateKey: string): Promise<string> {
+  try {
+    return (await appJwt({ id: /^\d+$/.test(appId) ? Number(appId) : appId, privateKey })).token;
+  } catch {
+    const fix = "Give the whole .pem file from the App's settings, with its BEGIN and END lines.";
+    throw new ForgeError("credentials", `The GitHub App's private key is not an RSA key in PEM form. ${fix}`);
+  }
+}

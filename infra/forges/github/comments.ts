@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { ensureOnce } from "../ensure-once.ts";
+import type { CommentEvent } from "../hosted.ts";
+import { keyOf, withMarker } from "../marker.ts";
+import type { Installed } from "./app.ts";
+import { Comment, commentEvent } from "./shapes.ts";
+
+const ISSUES = "/repos/{owner}/{repo}/issues";
+const PULLS = "/repos/{owner}/{repo}/pulls";
+const Comments = z.array(Comment);
+
+export async function ensureComment(on: Installed, number: number, key: string, text: string): Promise<void> {
+  const client = on.with({ pull_requests: "write" });
+  const body = withMarker(text, key);
+  const path = `${ISSUES}/{issue_number}/comments`;
+  const kept = await ensureOnce<Comment>({
+    find: async () => marked(on, await client.list(`GET ${path}`, { issue_number: number }, Comments), key),
+    create: () => client.send(`POST ${path}`, { issue_number: number, body }),
+    remove: ({ id }) => client.send(`DELETE ${ISSUES}/comments/{comment_id}`, { comment_id: id }),
+  });
+  if (kept.body.trim() === body.trim()) return;
+  await client.send(`PATCH ${ISSUES}/comments/{comment_id}`, { comment_id: kept.id, body });
+}
+
+/** A thread's id is that of its first comment. */
+export async function ensureReply(on: Installed, number: number, threadId: string, key: string, text: string) {
+  const client = on.with({ pull_requests: "write" });
+  const path = `${PULLS}/{pull_number}/comments`;
+  const reply = { pull_number: number, in_reply_to: BigInt(threadId), body: withMarker(text, key) };
+  await ensureOnce<Comment>({
+    async find() {
+      const comments = await client.list(`GET ${path}`, { pull_number: number }, Comments);
+      return (await marked(on, comments, key)).filter((comment) => comment.in_reply_to_id === threadId);
+    },
+    async create() {
+      // The API's description closes the route for replies to Apps, and asks this one for the thread's place.
+      const Place = z.object({ commit_id: z.string(), path: z.string() });
+      const place = await client.get(`GET ${PULLS}/comments/{comment_id}`, { comment_id: threadId }, Place);
+      await client.send(`POST ${path}`, { ...place, ...reply });
+    },
+    remove: ({ id }) => client.send(`DELETE ${PULLS}/comments/{comment_id}`, { comment_id: id }),
+  });
+}
+
+export async function listCommentsSince(on: Installed, since: Date): Promise<CommentEvent[]> {
+  const client = on.with({ pull_requests: "read" });
+  // GitHub keeps whole seconds, and its `since` also lets through old comments that were edited.
+  const from = Math.floor(since.getTime() / 1000) * 1000;
+  const filter = { since: new Date(from - 1000).toISOString().replace(".000", ""), sort: "created", direction: "asc" };
+  const conversation = await client.list(`GET ${ISSUES}/comments`, filter, Comments);
+  const inline = await client.list(`GET ${PULLS}/comments`, filter, Comments);
+  return [...conversation, ...inline]
+    .flatMap((comment) => {
+      const number = /\/pull\/(\d+)#[^/]*$/.exec(comment.html_url)?.[1];
+      const isNew = Date.parse(comment.created_at) >= from;
+      return number && isNew ? [commentEvent(on.repository.forgeId, Number(number), comment)] : [];
+    })
+    .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+}
+
+async function marked(on: Installed, comments: Comment[], key: string): Promise<Comment[]> {
+  return (await on.ours(comments)).filter((comment) => keyOf(comment.body) === key);
+}

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { Remote } from "../../git/remote.ts";
+import { nullIfNotFound } from "../ensure-once.ts";
+import type { Connection, Credentials, HostedForge } from "../hosted.ts";
+import { permissionOf } from "./account-permission.ts";
+import { App, Installed } from "./app.ts";
+import { ensureCheck } from "./checks.ts";
+import { ensureComment, ensureReply, listCommentsSince } from "./comments.ts";
+import { findRepository } from "./installations.ts";
+import { ensurePull, getPull, listOpenPulls } from "./pulls.ts";
+import { ReviewWriter } from "./reviews.ts";
+import { ensureResolved, isResolved } from "./threads.ts";
+
+/** Installation tokens are cached for as long as the connection is kept. */
+export function connectGitHub(url: string, credentials: Credentials): Connection {
+  const app = new App(url, credentials);
+  return {
+    self: async () => ({ login: (await app.fetchIdentity()).login, isBot: true }),
+    findRepository: (name) => findRepository(app, name),
+    ensureWebhook: async () => {},
+    forgeOf: (repository) => forgeOf(new Installed(app, repository)),
+  };
+}
+
+function forgeOf(on: Installed): HostedForge {
+  return {
+    abilities: { bodyLimit: 65_000, ranges: true, replies: true, resolving: true, checkRuns: true },
+    polling: null,
+    remote: (access) => remote(on, access),
+    permissionOf: (...args) => permissionOf(on, ...args),
+    isProtected: (branch) => isProtected(on, branch),
+    ensurePull: (pull) => ensurePull(on, pull),
+    getPull: (number) => getPull(on, number),
+    listOpenPulls: () => listOpenPulls(on),
+    listCommentsSince: (since) => listCommentsSince(on, since),
+    ensureCheck: (post) => ensureCheck(on, post),
+    ensureReview: async (number, post) => new ReviewWriter(on, number, post).ensure(),
+    ensureComment: (...args) => ensureComment(on, ...args),
+    ensureReply: (...args) => ensureReply(on, ...args),
+    isResolved: (...args) => isResolved(on, ...args),
+    ensureResolved: (...args) => ensureResolved(on, ...args),
+  };
+}
+
+async function remote(on: Installed, access: "read" | "write"): Promise<Remote> {
+  const { owner, name } = on.repository;
+  const address = new URL(`${on.app.addresses.web}/${encodeURIComponent(owner)}/${encodeURIComponent(name)}.git`);
+  address.username = "x-access-token";
+  address.password = await on.bearer({ contents: access }).token();
+  return new Remote(address.href);
+}
+
+async function isProtected(on: Installed, branch: string): Promise<boolean> {
+  const route = "GET /repos/{owner}/{repo}/branches/{branch}";
+  const Branch = z.object({ protected: z.boolean() });
+  const found = await on.with({ contents: "read" }).get(route, { branch }, Branch).catch(nullIfNotFound);
+  return found?.protected ?? false;
+}

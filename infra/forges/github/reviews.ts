@@ -1,0 +1,139 @@
+import { z } from "zod";
+import { nullIfNotFound } from "../ensure-once.ts";
+import { ForgeError, type InlineComment, type PostedReview, type ReviewPost } from "../hosted.ts";
+import { keyOf, withMarker } from "../marker.ts";
+import { outsideHunks } from "./anchors.ts";
+import type { Installed } from "./app.ts";
+import type { Client } from "./client.ts";
+import { isKind } from "./errors.ts";
+import { Id, Text, User } from "./shapes.ts";
+
+const REVIEWS = "/repos/{owner}/{repo}/pulls/{pull_number}/reviews";
+
+const Review = z.object({ id: Id, user: User, body: Text, state: z.string() });
+type Review = z.infer<typeof Review>;
+
+const isPending = (review: Review) => review.state === "PENDING";
+
+/** A submitted review cannot be deleted, so it is made as a pending one and submitted only once its id is claimed. */
+export class ReviewWriter {
+  private readonly client: Client;
+
+  constructor(
+    private readonly on: Installed,
+    private readonly number: number,
+    private readonly post: ReviewPost,
+  ) {
+    this.client = on.with({ pull_requests: "write" });
+  }
+
+  async ensure(): Promise<PostedReview> {
+    const reviews = await this.ourReviews();
+    const review = this.standing(reviews) ?? (await this.start(reviews));
+    const id = isPending(review) ? await this.finish(review) : review.id;
+    const Comments = z.array(z.object({ id: Id, body: Text, in_reply_to_id: Id.nullish() }));
+    const comments = await this.client.list(`GET ${REVIEWS}/{review_id}/comments`, this.at(id), Comments);
+    const threads = comments.flatMap((comment) => {
+      const key = keyOf(comment.body);
+      return key === null || comment.in_reply_to_id ? [] : [[key, comment.id] as const];
+    });
+    return { id, threads: Object.fromEntries(threads) };
+  }
+
+  private async ourReviews(): Promise<Review[]> {
+    return this.on.ours(await this.client.list(`GET ${REVIEWS}`, { pull_number: this.number }, z.array(Review)));
+  }
+
+  private standing(reviews: Review[]): Review | undefined {
+    const copies = reviews.filter((review) => keyOf(review.body) === this.post.key);
+    return copies.find((review) => !isPending(review)) ?? copies[0];
+  }
+
+  private async start(reviews: Review[]): Promise<Review> {
+    // An account has one pending review at most, so one that an earlier run left behind is in the way.
+    for (const abandoned of reviews.filter(isPending)) await this.discard(abandoned.id);
+    try {
+      return await this.createWhatFits();
+    } catch (error) {
+      if (!isSecondPending(error)) throw error;
+      const raced = this.standing(await this.ourReviews());
+      if (!raced) throw busy();
+      return raced;
+    }
+  }
+
+  private async createWhatFits(): Promise<Review> {
+    const { comments } = this.post;
+    const orNull = (error: unknown) => {
+      if (comments.length > 0 && isKind(error, "rejected") && !isSecondPending(error)) return null;
+      throw error;
+    };
+    const whole = await this.create([]).catch(orNull);
+    if (whole) return whole;
+    const outside = await outsideHunks(this.client, this.number, comments);
+    const part = outside.length > 0 ? await this.create(outside).catch(orNull) : null;
+    return part ?? this.create(comments.map(({ key }) => key));
+  }
+
+  private create(rejected: string[]): Promise<Review> {
+    const { key, commitSha, comments } = this.post;
+    const review = {
+      pull_number: this.number,
+      commit_id: commitSha,
+      body: withMarker(this.post.body(rejected), key),
+      comments: comments.filter((comment) => !rejected.includes(comment.key)).map(anchored),
+    };
+    return this.client.get(`POST ${REVIEWS}`, review, Review);
+  }
+
+  /** Returns the id of the review that ends up submitted. */
+  private async finish(pending: Review): Promise<string> {
+    const claimed = await this.post.claim(pending.id);
+    if (claimed !== pending.id) {
+      const rival = (await this.ourReviews()).find((review) => review.id === claimed);
+      if (rival) {
+        await this.discard(pending.id);
+        return isPending(rival) ? this.submit(rival) : rival.id;
+      }
+      await this.post.unclaim(claimed);
+      if ((await this.post.claim(pending.id)) !== pending.id) throw busy();
+    }
+    return this.submit(pending);
+  }
+
+  private async submit({ id, body }: Review): Promise<string> {
+    try {
+      await this.client.send(`POST ${REVIEWS}/{review_id}/events`, { ...this.at(id), event: "COMMENT", body });
+    } catch (error) {
+      if (!isKind(error, "rejected", "not-found")) throw error;
+      const now = (await this.ourReviews()).find((review) => review.id === id);
+      if (!now) throw busy();
+      if (isPending(now)) throw error;
+    }
+    return id;
+  }
+
+  private async discard(id: string): Promise<void> {
+    // A refusal means that it has been submitted in the meantime.
+    await this.client
+      .send(`DELETE ${REVIEWS}/{review_id}`, this.at(id))
+      .catch((error) => isKind(error, "rejected") || nullIfNotFound(error));
+  }
+
+  private at(id: string) {
+    return { pull_number: this.number, review_id: id };
+  }
+}
+
+function anchored({ key, path, side, line, startLine, body }: InlineComment) {
+  const range = startLine !== null && startLine !== line && { start_line: startLine, start_side: side };
+  return { path, side, line, ...range, body: withMarker(body, key) };
+}
+
+function isSecondPending(error: unknown): boolean {
+  return isKind(error, "rejected") && /one pending review/i.test(error.message);
+}
+
+function busy(): ForgeError {
+  return new ForgeError("unavailable", "Another review is being posted to this pull request. Try again.");
+}

@@ -1,0 +1,59 @@
+import { ensureOnce, nullIfNotFound } from "../ensure-once.ts";
+import type { Resolution } from "../hosted.ts";
+import type { Project } from "./client.ts";
+import {
+  editNote,
+  listNotes,
+  listThreads,
+  type Note,
+  noteBody,
+  ownWithKey,
+  readThread,
+  removeNote,
+} from "./discussions.ts";
+import { actorOf } from "./shapes.ts";
+
+/** A note in the conversation. One that exists keeps its body. */
+export function ensureNote(project: Project, number: number, key: string, markdown: string): Promise<Note> {
+  return ensureOnce({
+    find: async () => ownWithKey(project, await listNotes(project, number), key),
+    create: () => project.client.notes.create(project.id, number, noteBody(markdown, key)),
+    remove: (note) => removeNote(project, number, note),
+  });
+}
+
+export async function ensureComment(project: Project, number: number, key: string, markdown: string): Promise<void> {
+  const note = await ensureNote(project, number, `comment.${key}`, markdown);
+  const body = noteBody(markdown, `comment.${key}`);
+  if (note.body !== body) await editNote(project, number, note, body);
+}
+
+export async function ensureReply(project: Project, number: number, threadId: string, key: string, markdown: string) {
+  await ensureOnce({
+    find: async () => ownWithKey(project, await readThread(project, number, threadId), `reply.${key}`),
+    create: () => project.client.discussions.addNote(project.id, number, threadId, noteBody(markdown, `reply.${key}`)),
+    remove: (note) => removeNote(project, number, note),
+  });
+}
+
+export async function isResolved(project: Project, number: number, threadId: string): Promise<boolean | null> {
+  return (await firstNote(project, number, threadId))?.resolved ?? null;
+}
+
+export async function ensureResolved(project: Project, number: number, threadId: string, resolved: boolean) {
+  const first = await firstNote(project, number, threadId);
+  if (first?.author.id !== (await project.client.ownId()) || first.resolved === resolved) return;
+  await project.client.discussions.resolve(project.id, number, threadId, resolved);
+}
+
+async function firstNote(project: Project, number: number, threadId: string): Promise<Note | undefined> {
+  return (await readThread(project, number, threadId).catch(nullIfNotFound))?.[0];
+}
+
+export async function listResolutions(project: Project, number: number): Promise<Resolution[]> {
+  return (await listThreads(project, number)).flatMap(([first]) => {
+    if (!first?.resolved || !first.resolved_by) return [];
+    const { threadId, resolved_by, resolved_at } = first;
+    return { id: `${threadId}-${resolved_at?.getTime()}`, threadId, by: actorOf(resolved_by) };
+  });
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { Remote } from "../../git/remote.ts";
+import { nullIfNotFound } from "../ensure-once.ts";
+import { type Connection, type Credentials, ForgeError, type HostedForge, type HostedRepository } from "../hosted.ts";
+import { isProtected, permissionOf } from "./access.ts";
+import { type Client, createClient, type Project } from "./client.ts";
+import { ensureComment, ensureReply, ensureResolved, isResolved, listResolutions } from "./comments.ts";
+import { ensureWebhook } from "./hooks.ts";
+import { ensurePull, getPull, listOpenPulls } from "./pulls.ts";
+import { listCommentsSince, listReviewRequestsSince } from "./recent-notes.ts";
+import { ensureReview } from "./reviews.ts";
+import { actorOf, id, read, user } from "./shapes.ts";
+import { ensureCheck } from "./statuses.ts";
+
+const ABILITIES = { bodyLimit: 1_000_000, ranges: true, replies: true, resolving: true, checkRuns: false };
+
+const projectShape = z.object({ id, path: z.string(), namespace: z.object({ full_path: z.string() }) });
+
+export function connectGitLab(url: string, credentials: Credentials): Connection {
+  const client = createClient(rootOf(url), tokenOf(credentials));
+  return {
+    self: async () => actorOf(await read(user, client.users.showCurrentUser())),
+    findRepository: ({ owner, name }) => readRepository(client, `${owner}/${name}`).catch(nullIfNotFound),
+    ensureWebhook: ({ forgeId }, hookUrl, secret) => ensureWebhook({ client, id: forgeId }, hookUrl, secret),
+    forgeOf: ({ forgeId }) => forgeOf({ client, id: forgeId }),
+  };
+}
+
+function forgeOf(project: Project): HostedForge {
+  return {
+    abilities: ABILITIES,
+    polling: {
+      readRepository: () => readRepository(project.client, project.id),
+      listReviewRequestsSince: (since) => listReviewRequestsSince(project, since),
+      listResolutions: (number) => listResolutions(project, number),
+    },
+    remote: () => remoteOf(project),
+    permissionOf: (login) => permissionOf(project, login),
+    isProtected: (branch) => isProtected(project, branch),
+    ensurePull: (pull) => ensurePull(project, pull),
+    getPull: (number) => getPull(project, number),
+    listOpenPulls: () => listOpenPulls(project),
+    listCommentsSince: (since) => listCommentsSince(project, since),
+    ensureCheck: (post) => ensureCheck(project, post),
+    ensureReview: (...args) => ensureReview(project, ...args),
+    ensureComment: (...args) => ensureComment(project, ...args),
+    ensureReply: (...args) => ensureReply(project, ...args),
+    isResolved: (...args) => isResolved(project, ...args),
+    ensureResolved: (...args) => ensureResolved(project, ...args),
+  };
+}
+
+async function readRepository(client: Client, idOrPath: string): Promise<HostedRepository> {
+  const { id: forgeId, path: name, namespace } = await read(projectShape, client.projects.show(idOrPath));
+  const owner = namespace.full_path;
+  return { forgeId, owner, name, url: `${client.url}/${owner}/${name}`, installationId: null };
+}
+
+/** The path is read afresh: after a move, the old one may name another project. */
+async function remoteOf({ client, id }: Project): Promise<Remote> {
+  const address = new URL(`${(await readRepository(client, id)).url}.git`);
+  address.username = "oauth2";
+  address.password = encodeURIComponent(client.token);
+  return new Remote(address.href);
+}
+
+function rootOf(url: string): string {
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    throw new ForgeError("rejected", "Give GitLab's address with its scheme, such as https://gitlab.com.");
+  }
+  const { origin, pathname } = new URL(url);
+  return origin + pathname.replace(/(?:\/api\/v4)?\/*$/, "");
+}
+
+function tokenOf(credentials: Credentials): string {
+  const token = "token" in credentials ? credentials.token.trim() : "";
+  if (/^[!-~]+$/.test(token)) return token;
+  throw new ForgeError("credentials", "GitLab needs an access token with the api scope. Give it alone, as `token`.");
+}

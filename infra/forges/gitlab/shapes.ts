@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { type Actor, ForgeError } from "../hosted.ts";
+
+/** The names that GitLab gives to access tokens' accounts, to service accounts and to its own automation. */
+const BOT_NAME =
+  /^(?:(?:project|group)_\d+_bot(?:\d*|_\w+)|service_account_\w+|(?:support|alert)-bot|GitLab-(?:Security|Admin)-Bot|GitLabDuo|ghost)$/i;
+
+export const id = z.union([z.string().regex(/^\d+$/), z.int().nonnegative()]).transform(String);
+
+export const user = z.object({ id, username: z.string(), bot: z.boolean().optional() });
+export type User = z.infer<typeof user>;
+
+export function actorOf({ username, bot }: User): Actor {
+  return { login: username, isBot: bot === true || BOT_NAME.test(username) };
+}
+
+/** Webhooks write times as `2025-05-17 18:08:09 UTC`, the API in ISO 8601. */
+export const time = z
+  .string()
+  .transform((text) => new Date(text.replace(/^(\S+) (\S+) UTC$/, "$1T$2Z")))
+  .pipe(z.date());
+
+/** Awaits an answer and checks the fields that we use. */
+export async function read<Shape extends z.ZodType>(shape: Shape, answer: Promise<unknown>): Promise<z.infer<Shape>> {
+  const result = shape.safeParse(await answer);
+  if (result.success) return result.data;
+  const field = result.error.issues[0]?.path.join(".");
+  throw new ForgeError(
+    "rejected",
+    `The answer is not what GitLab's API sends${field ? ` (at ${field})` : ""}. Check the connection's address.`,
+  );
+}

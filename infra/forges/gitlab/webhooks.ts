@@ -1,0 +1,76 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { isSameSecret } from "../../same-secret.ts";
+import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
+import { commentEvent } from "./recent-notes.ts";
+import { actorOf, id, time, user } from "./shapes.ts";
+
+const common = z.object({ user, project: z.object({ id }) });
+const numbered = z.object({ iid: z.int().positive() });
+const reviewers = z.array(z.object({ username: z.string(), re_requested: z.boolean().nullish() }));
+
+const mergeRequestHook = common.extend({
+  object_kind: z.literal("merge_request"),
+  object_attributes: numbered.extend({ action: z.string().nullish() }),
+  reviewers: reviewers.nullish(),
+  changes: z.object({ reviewers: z.object({ previous: reviewers, current: reviewers }).optional() }).nullish(),
+});
+
+/** An edit has the action "update", and must not give a command again. Old releases send neither. */
+const noteHook = common.extend({
+  object_kind: z.literal("note"),
+  merge_request: numbered,
+  object_attributes: z.object({
+    id,
+    action: z.literal("create").optional(),
+    system: z.literal(false).optional(),
+    noteable_type: z.literal("MergeRequest"),
+    note: z.string(),
+    type: z.string().nullish(),
+    discussion_id: z.string(),
+    created_at: time,
+  }),
+});
+
+const hook = z.discriminatedUnion("object_kind", [mergeRequestHook, noteHook]);
+
+export const gitlabWebhooks: WebhookFormat = {
+  /** GitLab sends the secret itself. */
+  isAuthentic({ "x-gitlab-token": token }, _body, secret) {
+    return typeof token === "string" && secret !== "" && isSameSecret(token, secret);
+  },
+
+  /** Not `X-Gitlab-Event-UUID`, which is shared by events that one webhook set off. */
+  deliveryId({ "idempotency-key": key }, body) {
+    return digest(typeof key === "string" && key !== "" ? key : body).toString("hex");
+  },
+
+  eventsOf(_headers, payload) {
+    const { data } = hook.safeParse(payload);
+    if (!data) return [];
+    if (data.object_kind === "merge_request") return mergeRequestEvents(data);
+    const { note: body, discussion_id: threadId, ...note } = data.object_attributes;
+    return [commentEvent(data.project.id, data.merge_request.iid, { ...note, body, threadId, author: data.user })];
+  },
+};
+
+/** Resolving the last open thread also arrives here, as an update that names no thread. */
+function mergeRequestEvents(data: z.infer<typeof mergeRequestHook>): ForgeEvent[] {
+  const on = { repository: { forgeId: data.project.id }, number: data.object_attributes.iid };
+  const atOpening = data.object_attributes.action === "open" ? data.reviewers : null;
+  const { previous, current } = data.changes?.reviewers ?? { previous: [], current: atOpening ?? [] };
+  const earlier = new Set(previous.map(({ username }) => username));
+  const requests = current
+    .filter(({ username, re_requested }) => re_requested || !earlier.has(username))
+    .map(({ username }) => ({
+      type: "review-requested" as const,
+      ...on,
+      sender: actorOf(data.user),
+      reviewer: username,
+    }));
+  return [{ type: "pull", ...on }, ...requests];
+}
+
+function digest(data: string | Buffer): Buffer {
+  return createHash("sha256").update(data).digest();
+}

@@ -1,0 +1,199 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Check } from "../../domain/check.ts";
+import { UserError } from "../../domain/errors.ts";
+import type { Side } from "../../domain/findings/types.ts";
+import type { RepositoryName } from "../../domain/links.ts";
+import type { Forge } from "./forge.ts";
+
+export type HostedForgeKind = "github" | "gitlab" | "gitea";
+
+export interface Actor {
+  login: string;
+  isBot: boolean;
+}
+
+export interface ForgePull {
+  number: number;
+  title: string;
+  body: string;
+  /** A merged one is closed. */
+  state: "open" | "closed";
+  draft: boolean;
+  author: Actor;
+  headRef: string;
+  headSha: string;
+  baseRef: string;
+  /** The base branch's tip now, which is not what every forge reports with a pull request. */
+  baseSha: string;
+  isFork: boolean;
+  url: string;
+}
+
+export interface InlineComment {
+  /** Ours. It goes into a hidden marker, by which the comment is found again. */
+  key: string;
+  path: string;
+  oldPath: string | null;
+  side: Side;
+  line: number;
+  startLine: number | null;
+  /** The anchored line's old number, when it is an unchanged line. */
+  contextOldLine: number | null;
+  /** Markdown that ends with the suggestion block, if there is a suggestion, in GitHub's form. */
+  body: string;
+  /** The same with the suggestion as plain code, for where it could not be applied to exactly those lines. */
+  plainBody: string;
+}
+
+export interface ReviewPost {
+  key: string;
+  commitSha: string;
+  comments: InlineComment[];
+  /** The body, given the keys of the comments whose anchors the forge rejected. */
+  body(rejected: string[]): string;
+  /** Stores a pending review's id unless one is stored, and returns the one that is. Only that one may be submitted. */
+  claim(pendingId: string): Promise<string>;
+  /** Forgets a stored id whose review is gone. */
+  unclaim(pendingId: string): Promise<void>;
+}
+
+export interface PostedReview {
+  id: string;
+  /** The forge's id of each thread, by our key. Rejected comments are absent. */
+  threads: Record<string, string>;
+}
+
+export interface CheckPost {
+  sha: string;
+  check: Check;
+  /** Null for a merge queue's group. */
+  pullNumber: number | null;
+  detailsUrl: string;
+  offersFix: boolean;
+}
+
+export interface ReviewRequest {
+  id: string;
+  number: number;
+  sender: Actor;
+  reviewers: string[];
+  createdAt: Date;
+}
+
+export interface Resolution {
+  /** The same for as long as the thread stays resolved. */
+  id: string;
+  threadId: string;
+  by: Actor;
+}
+
+/** What must be asked for where webhooks tell too little and cannot be sent again. */
+export interface Polling {
+  /** By its id, so under the name that it has now. */
+  readRepository(): Promise<HostedRepository>;
+  listReviewRequestsSince(since: Date): Promise<ReviewRequest[]>;
+  listResolutions(pullNumber: number): Promise<Resolution[]>;
+}
+
+/** A repository on GitHub, GitLab or Gitea. Each `ensure…` reads first, and leaves one copy however often it runs. */
+export interface HostedForge extends Forge {
+  readonly abilities: { bodyLimit: number; ranges: boolean; replies: boolean; resolving: boolean; checkRuns: boolean };
+  /** Null on GitHub. */
+  readonly polling: Polling | null;
+  getPull(number: number): Promise<ForgePull>;
+  listOpenPulls(): Promise<ForgePull[]>;
+  /** Comments by anyone, inline ones too, for commands that were written while no webhook arrived. */
+  listCommentsSince(since: Date): Promise<CommentEvent[]>;
+  ensureCheck(post: CheckPost): Promise<void>;
+  ensureReview(pullNumber: number, post: ReviewPost): Promise<PostedReview>;
+  /** A comment in the conversation, edited in place when its body has changed. */
+  ensureComment(pullNumber: number, key: string, body: string): Promise<void>;
+  ensureReply(pullNumber: number, threadId: string, key: string, body: string): Promise<void>;
+  /** Null where the forge cannot tell. */
+  isResolved(pullNumber: number, threadId: string): Promise<boolean | null>;
+  /** Touches only a thread that our own account started. */
+  ensureResolved(pullNumber: number, threadId: string, resolved: boolean): Promise<void>;
+}
+
+export interface HostedRepository extends RepositoryName {
+  /** The forge's own id, which outlives a renaming. On GitLab, `owner` holds nested groups, joined by "/". */
+  forgeId: string;
+  url: string;
+  /** GitHub only. */
+  installationId: string | null;
+}
+
+interface OnPull {
+  repository: Pick<HostedRepository, "forgeId">;
+  number: number;
+}
+
+export interface CommentEvent extends OnPull {
+  type: "comment";
+  commentId: string;
+  author: Actor;
+  body: string;
+  /** Set when it is a reply in an inline thread. */
+  threadId: string | null;
+  /** ISO 8601. */
+  createdAt: string;
+  /** True when its dates show that it is as its author wrote it. */
+  isUnedited: boolean;
+}
+
+/** What a delivery means to us. A `pull` event carries no state: that is read afresh, so order does not matter. */
+export type ForgeEvent =
+  | (OnPull & { type: "pull" })
+  | CommentEvent
+  /** Comments may have been written that the delivery does not hold. `listCommentsSince` finds them. */
+  | (OnPull & { type: "look-for-comments" })
+  | (OnPull & { type: "review-requested"; sender: Actor; reviewer: string })
+  | (OnPull & { type: "thread"; sender: Actor; threadId: string })
+  | (OnPull & { type: "button"; sender: Actor; action: "rerun" | "fix" })
+  | {
+      type: "merge-group";
+      repository: OnPull["repository"];
+      headSha: string;
+      headRef: string;
+      baseSha: string;
+      baseRef: string;
+    }
+  | { type: "repositories" };
+
+export type Credentials = { token: string } | { appId: string; privateKey: string };
+
+/** One account or App on one forge. */
+export interface Connection {
+  /** Our own account. It fails if the credentials do not work. */
+  self(): Promise<Actor>;
+  findRepository(name: RepositoryName): Promise<HostedRepository | null>;
+  /** Does nothing for a GitHub App, whose one webhook is its own. */
+  ensureWebhook(repository: HostedRepository, url: string, secret: string): Promise<void>;
+  forgeOf(repository: HostedRepository): HostedForge;
+}
+
+/** A forge's webhook format. Nothing here does I/O. */
+export interface WebhookFormat {
+  isAuthentic(headers: IncomingHttpHeaders, body: Buffer, secret: string): boolean;
+  /** The same for a delivery and its repeats. */
+  deliveryId(headers: IncomingHttpHeaders, body: Buffer): string;
+  /** Empty for an event that we do not know or need. The payload comes from `parsePayload`. */
+  eventsOf(headers: IncomingHttpHeaders, payload: unknown): ForgeEvent[];
+}
+
+export type ForgeErrorKind = "rate-limited" | "unavailable" | "credentials" | "permission" | "not-found" | "rejected";
+
+/** The only error that leaves an adapter. Its message names the fix and holds no secret. */
+export class ForgeError extends UserError {
+  constructor(
+    readonly kind: ForgeErrorKind,
+    message: string,
+    readonly retryAfterMs: number | null = null,
+  ) {
+    super(message);
+  }
+
+  get mayPass(): boolean {
+    return this.kind === "rate-limited" || this.kind === "unavailable";
+  }
+}

@@ -1,0 +1,20 @@
+const MARKER = /\n\n<!-- assay:([\w.%]*) -->\s*$/;
+
+/** Keeps a key from ending the comment, or from reading as a mention or a reference. */
+function encode(key: string): string {
+  const escaped = (character: string) => `%${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return key.replace(/[^\w.]/g, escaped);
+}
+
+/** Ends the body with a hidden marker, by which our comment is found again. */
+export function withMarker(body: string, key: string): string {
+  const marker = `<!-- assay:${encode(key)} -->`;
+  return body.trim() === "" ? marker : `${body.trimEnd()}\n\n${marker}`;
+}
+
+/** Trust it only for a comment by our own account. A look-alike before the very end does not count. */
+export function keyOf(body: string): string | null {
+  // Forges trim bodies, and editing one in a browser changes its line ends.
+  const encoded = MARKER.exec(`\n\n${body.replaceAll("\r\n", "\n")}`)?.[1];
+  return encoded?.replace(/%([\da-f]{4})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16))) ?? null;
+}

@@ -1,0 +1,61 @@
+import { appendFile, utimes } from "node:fs/promises";
+import { join } from "node:path";
+import type { CloneLayers } from "../jail/jail.ts";
+import { checkout, cloneHistory } from "./checkout.ts";
+import { GitError } from "./git.ts";
+import type { Mirror } from "./mirror.ts";
+
+/** In files: from how many a checkout is worth keeping, and by how many it may differ from the base. */
+const THRESHOLDS = { large: 5000, drift: 2000 };
+
+/** A file's owner and inode look different from inside a jail, which would make git read every file again. */
+const TRUST_SIZE_AND_TIME = "[core]\n\tcheckStat = minimal\n";
+
+/** The clone that `checkout` makes, in two layers. The lower holds the base, so no change's code is kept for another. */
+export function cloneLayers(
+  mirror: Mirror,
+  head: string,
+  branches: { base: string } & Record<string, string>,
+  { large, drift } = THRESHOLDS,
+): CloneLayers {
+  const { base } = branches;
+  return {
+    source: mirror.folder,
+    commit: base,
+    isLarge: () =>
+      mirror.remembered(["has files", base, String(large)], () =>
+        printsLines(mirror, ["ls-tree", "-r", "--name-only", base], large),
+      ),
+    async canBuildOn(commit) {
+      try {
+        return (
+          commit === base || !(await printsLines(mirror, ["diff-tree", "-r", "--name-only", commit, base], drift + 1))
+        );
+      } catch (error) {
+        // A mirror that was removed and fetched again may lack the commit.
+        if (error instanceof GitError) return false;
+        throw error;
+      }
+    },
+    async writeLower(folder) {
+      await checkout(mirror, folder, base, {});
+      // Git rereads each file that is as new as the index, in case it has changed since. These never do.
+      const later = new Date(Date.now() + 1000);
+      await utimes(join(folder, ".git", "index"), later, later);
+    },
+    async writeUpper(folder, commit) {
+      await cloneHistory(mirror, folder, head, branches, commit);
+      await appendFile(join(folder, ".git", "config"), TRUST_SIZE_AND_TIME);
+    },
+  };
+}
+
+/** Stops git as soon as it has printed that many. */
+async function printsLines(mirror: Mirror, args: string[], count: number): Promise<boolean> {
+  let seen = 0;
+  for await (const chunk of mirror.stream(args)) {
+    seen += chunk.toString("latin1").split("\n").length - 1;
+    if (seen >= count) return true;
+  }
+  return false;
+}

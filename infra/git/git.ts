@@ -1,0 +1,92 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { UserError } from "../../domain/errors.ts";
+
+export interface GitOptions {
+  cwd?: string;
+  input?: string | Buffer;
+  /** Added to an environment that reads none of the machine's git configuration. */
+  env?: NodeJS.ProcessEnv;
+  /** Exit codes besides 0 that are an answer, not a failure. */
+  okCodes?: number[];
+  timeoutMs?: number;
+}
+
+export class GitError extends Error {
+  constructor(
+    readonly command: string,
+    readonly stderr: string,
+  ) {
+    super(`git ${command} failed: ${stderr}`);
+  }
+
+  /** Git's own explanation on one line, without its hints. */
+  get reason(): string {
+    const lines = this.stderr.split("\n").map((line) => line.trim());
+    const explaining = lines.filter((line) => line !== "" && !line.startsWith("hint:"));
+    return explaining
+      .join(" ")
+      .replace(/\b(fatal|error): /g, "")
+      .slice(0, 500);
+  }
+}
+
+const SEALED_ENV = {
+  LC_ALL: "C",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_ATTR_NOSYSTEM: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_NO_REPLACE_OBJECTS: "1",
+};
+const SETTINGS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
+const MOST_STDERR = 8000;
+
+/** A shortage of processes or file descriptors may pass, so only a git that is missing is the user's to fix. */
+function notStarted(error: NodeJS.ErrnoException): never {
+  const message = `git could not be run (${error.message}).`;
+  if (error.code === "ENOENT" || error.code === "EACCES") throw new UserError(`${message} Install git and try again.`);
+  throw new Error(`${message} Check this machine's limits on processes and open files.`);
+}
+
+/** Yields git's output as it comes. `args` may start with `-c` settings. */
+export async function* gitStream(args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
+  const child = spawn("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
+    cwd: options.cwd,
+    env: { PATH: process.env.PATH, ...SEALED_ENV, ...options.env },
+    timeout: options.timeoutMs,
+  });
+  const ended = new Promise<number | null>((resolve) => child.on("error", () => resolve(null)).on("close", resolve));
+  await once(child, "spawn").catch(notStarted);
+  let stderr = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-MOST_STDERR);
+  });
+  // Git may exit without reading its input; its exit code tells why.
+  child.stdin.on("error", () => {}).end(options.input);
+  try {
+    yield* child.stdout;
+    const code = await ended;
+    if (code === 0 || (code !== null && options.okCodes?.includes(code))) return;
+    const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg)) ?? "";
+    throw new GitError(command, child.killed ? "it did not answer in time" : stderr.trim());
+  } finally {
+    child.kill();
+  }
+}
+
+export async function gitBytes(args: string[], options?: GitOptions): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of gitStream(args, options)) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+/** The output without its final newline. */
+export async function git(args: string[], options?: GitOptions): Promise<string> {
+  return (await gitBytes(args, options)).toString().replace(/\n$/, "");
+}
+
+export function objectFormatOf(sha: string): string {
+  return sha.length === 64 ? "sha256" : "sha1";
+}

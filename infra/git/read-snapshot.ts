@@ -1,0 +1,21 @@
+import { excluder } from "../../domain/config/paths.ts";
+import { UserError } from "../../domain/errors.ts";
+import { type ReviewSetting, type Snapshot, takeSnapshot } from "../../domain/review/snapshot.ts";
+import type { Mirror } from "./mirror.ts";
+import { readChange } from "./read-change.ts";
+import { readGuidance } from "./read-guidance.ts";
+import { changedEntries, namesOf } from "./tree-entries.ts";
+
+export async function readSnapshot(
+  mirror: Mirror,
+  { base, head }: { base: string; head: string },
+  setting: ReviewSetting,
+): Promise<Snapshot> {
+  const mergeBase = await mirror.findMergeBase(base, head);
+  if (!mergeBase)
+    throw new UserError("The head and the base share no history, so there is no merge base. Choose another base.");
+  const entries = await changedEntries(mirror, mergeBase, head);
+  const guidance = await readGuidance(mirror, base, entries.flatMap(namesOf));
+  const change = await readChange(mirror, { base, mergeBase, head }, entries, excluder(guidance.config));
+  return takeSnapshot({ ...setting, mergeBase, change, guidance });
+}

@@ -1,0 +1,55 @@
+import { statfsSync } from "node:fs";
+import { namelessFileBytes, type Threads } from "./process-tree.ts";
+import { runTool } from "./run-tool.ts";
+
+const MAX_UNMEASURED_MS = 10_000;
+
+/** Tells whether a jail has added too much to a folder. The folder is walked only when that could be so. */
+export class DiskGauge {
+  readonly #folder: string;
+  readonly #bytesAtStart: number;
+  readonly #limit: number;
+  readonly #freeAtStart: number;
+  #free = 0;
+  #measuredAt = performance.now();
+  /** The last measurement, plus all that the whole file system has grown by since. */
+  #estimate = 0;
+
+  constructor(folder: string, bytesAtStart: number, limit: number) {
+    this.#folder = folder;
+    this.#bytesAtStart = bytesAtStart;
+    this.#limit = limit;
+    this.#freeAtStart = this.#freeBytes();
+    this.#free = this.#freeAtStart;
+  }
+
+  isDue(): boolean {
+    const free = this.#freeBytes();
+    this.#estimate += Math.max(0, this.#free - free);
+    this.#free = free;
+    // What others delete can mask the jail's writes, hence the clock.
+    return this.#estimate > this.#limit || performance.now() - this.#measuredAt > MAX_UNMEASURED_MS;
+  }
+
+  async isOver(tree: Threads[]): Promise<boolean> {
+    this.#estimate = 0;
+    this.#measuredAt = performance.now();
+    const { stdout, stderr } = await runTool("du", ["-skx", this.#folder]);
+    const seen = (Number.parseInt(stdout, 10) || 0) * 1024 - this.#bytesAtStart + namelessFileBytes(tree);
+    // A jail that locks a folder against the walk answers for the growth of the whole file system.
+    const blind = stdout === "" || stderr.includes("Permission denied");
+    const added = Math.max(seen, blind ? this.#freeAtStart - this.#freeBytes() : 0);
+    this.#estimate += added;
+    return added > this.#limit;
+  }
+
+  #freeBytes(): number {
+    try {
+      const { bfree, bsize } = statfsSync(this.#folder);
+      return bfree * bsize;
+    } catch {
+      // Someone cleared the temporary folder. That fails the command, and must not crash the worker from a timer.
+      return this.#free;
+    }
+  }
+}

@@ -1,0 +1,16 @@
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import { isRoot } from "../../stack/home.ts";
+
+/**
+ * Who runs bubblewrap when Assay is root: a jail that root starts can read root's files, whatever uid it shows.
+ * No distribution hands this id out, whereas `nobody` is shared with other services.
+ */
+export const jailUser = isRoot ? { uid: 65_432, gid: 65_432 } : undefined;
+
+/** Whether the user who runs bubblewrap can enter this folder, given by its real path. */
+export function canEnter(folder: string): boolean {
+  if (!jailUser) return true;
+  const parent = dirname(folder);
+  return (statSync(folder).mode & 0o001) !== 0 && (parent === folder || canEnter(parent));
+}

@@ -1,0 +1,31 @@
+import { realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { type Mount, NODE_PREFIX, SYSTEM_PATHS } from "./layout.ts";
+import { isWithin } from "./paths.ts";
+import { runTool } from "./run-tool.ts";
+
+const isSystemFile = (path: string) => SYSTEM_PATHS.some((folder) => isWithin(path, folder));
+
+async function librariesOf(program: string): Promise<string[]> {
+  // With this variable, the loader lists what it would load in place of running the program.
+  const { stdout } = await runTool(program, ["--version"], { LD_TRACE_LOADED_OBJECTS: "1" });
+  return [...stdout.matchAll(/^\s*(?:\S+ => )?(\/.*) \(0x[0-9a-f]+\)$/gm)].map(([, path = ""]) => resolve(path));
+}
+
+/**
+ * The files that Node needs to run in a jail, be it from nvm, conda or elsewhere, and without the rest of its
+ * installation. Libraries installed with it keep their place relative to it, and any others keep their path.
+ */
+export async function nodeFiles(node: string): Promise<Mount[]> {
+  const source = realpathSync.native(node);
+  const installation = dirname(dirname(source));
+  const libraries = (await librariesOf(source)).filter((path) => !isSystemFile(path));
+  const movesAlong = (path: string) => isWithin(path, installation) && !basename(path).startsWith("ld-");
+  return [
+    { source, target: join(NODE_PREFIX, "bin/node") },
+    ...libraries.map((path) => ({
+      source: realpathSync.native(path),
+      target: movesAlong(path) ? join(NODE_PREFIX, relative(installation, path)) : path,
+    })),
+  ];
+}

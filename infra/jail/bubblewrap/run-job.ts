@@ -1,0 +1,98 @@
+import { release } from "node:os";
+import { basename, join } from "node:path";
+import { JAIL_PATHS, type JailJob } from "../../../domain/jail-protocol.ts";
+import { collectOutput } from "../collect-output.ts";
+import { JAIL_PROGRAMS, type JailLimits, type JailResult, type JailSpec, type JailStop } from "../jail.ts";
+import { openModelSocket } from "../model-socket.ts";
+import { DiskGauge } from "./disk-gauge.ts";
+import { handOver } from "./hand-over.ts";
+import type { LowerLayer } from "./kept-checkouts.ts";
+import { type Launch, type RunningJail, startBubblewrap } from "./start-bubblewrap.ts";
+import { watchCaps } from "./watch-caps.ts";
+import { writeOpenFile } from "./workspace.ts";
+
+/** The kernel's limits lie a little past the caps, so that the watch sees a cap passed and can name it. */
+const SPARE_PROCESSES = 32;
+const SPARE_FILE_KIB = 1024;
+
+/** Older kernels count all of a user's processes against the limit, those outside the jail too. */
+const countsProcessesPerJail = release().localeCompare("5.14", "en", { numeric: true }) >= 0;
+
+function startScript({ processes, diskBytes }: JailLimits, lower: LowerLayer | undefined): string {
+  return [
+    // Node and bubblewrap both pass on descriptors that Assay itself inherited, and those lead to the host.
+    "cd /proc/self/fd && for fd in *; do ((fd < 3)) || exec {fd}>&-; done; cd /",
+    // `ulimit` fails only where the host's own limit is lower still.
+    `ulimit -c 0; ulimit -f ${Math.ceil(diskBytes / 1024) + SPARE_FILE_KIB}`,
+    countsProcessesPerJail ? `ulimit -u ${Math.ceil(processes) + SPARE_PROCESSES}` : "",
+    "echo 1000 > /proc/self/oom_score_adj",
+    "umask 022",
+    // Only in here do the two layers make one clone. Nothing of the change has run yet.
+    lower ? `git -C ${JAIL_PATHS.clone} read-tree -m -u ${lower.commit} HEAD >&2 || exit` : "",
+    `node ${JAIL_PROGRAMS}/entry.mjs`,
+    // Without a last line, bash would hand its place to Node.
+    "exit $?",
+  ].join("\n");
+}
+
+async function supervise(jail: RunningJail, spec: JailSpec, disk: DiskGauge): Promise<JailResult> {
+  let reason: JailStop | undefined;
+  const stop = (why: JailStop) => {
+    if (reason === undefined) jail.kill();
+    reason ??= why;
+  };
+  const abort = () => stop("aborted");
+  spec.signal.addEventListener("abort", abort);
+  if (spec.signal.aborted) abort();
+  const output = collectOutput(spec, () => stop("output"));
+  const watching = jail.firstPid.then((pid) => (pid ? watchCaps(pid, spec.limits, disk, stop) : undefined));
+  try {
+    for await (const chunk of jail.stdout) output.write(chunk);
+  } catch (error) {
+    jail.kill();
+    throw error;
+  } finally {
+    await jail.ended;
+    spec.signal.removeEventListener("abort", abort);
+    await (await watching)?.();
+  }
+
+  const { code, complaint } = await jail.ended;
+  const { started, stdout, patch } = output.end();
+  if (reason !== undefined) return { end: "stopped", reason };
+  if (!started) throw new Error(`The jail did not start: ${complaint || `bubblewrap ended with status ${code}`}`);
+  if ((code !== 0 || disk.isDue()) && (await disk.isOver([]))) return { end: "stopped", reason: "disk" };
+  if (code !== 0 && complaint !== "") spec.onOutput("stderr", `${complaint}\n`);
+  return { end: "exited", code, stdout, patch: code === 0 && spec.patchAgainst !== undefined ? patch : null };
+}
+
+export async function runJob(
+  workspace: string,
+  launch: Launch,
+  spec: JailSpec,
+  lower?: LowerLayer,
+): Promise<JailResult> {
+  const writable = join(workspace, "writable");
+  const clone = join(writable, "clone");
+  try {
+    spec.signal.throwIfAborted();
+    await (lower && spec.layers ? spec.layers.writeUpper(clone, lower.commit) : spec.checkout(clone));
+    spec.signal.throwIfAborted();
+  } catch (error) {
+    if (spec.signal.aborted) return { end: "stopped", reason: "aborted" };
+    throw error;
+  }
+
+  const onHost = (path: string) => join(workspace, "run", basename(path));
+  const job: JailJob = { command: spec.command, job: spec.job, env: spec.env, patchAgainst: spec.patchAgainst ?? null };
+  await writeOpenFile(onHost(JAIL_PATHS.job), JSON.stringify(job));
+  await writeOpenFile(onHost(JAIL_PATHS.prompt), spec.prompt);
+  const disk = new DiskGauge(writable, await handOver(writable), spec.limits.diskBytes);
+  const closeSocket = await openModelSocket(onHost(JAIL_PATHS.socket), (socket) => spec.onModelConnection(socket));
+  try {
+    const jail = await startBubblewrap(workspace, { ...launch, lower: lower?.folder }, startScript(spec.limits, lower));
+    return await supervise(jail, spec, disk);
+  } finally {
+    await closeSocket();
+  }
+}

@@ -1,0 +1,32 @@
+import type { JailLimits, JailStop } from "../jail.ts";
+import type { DiskGauge } from "./disk-gauge.ts";
+import { processTree, usesMoreMemory } from "./process-tree.ts";
+
+const INTERVAL_MS = 200;
+
+/** Reports each cap that the jail is found past. Returns a function that ends the watch. */
+export function watchCaps(
+  firstPid: number,
+  limits: JailLimits,
+  disk: DiskGauge,
+  stop: (reason: JailStop) => void,
+): () => Promise<void> {
+  const deadline = performance.now() + limits.seconds * 1000;
+  let measuring: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    const tree = processTree(firstPid);
+    if (performance.now() > deadline) stop("time");
+    else if (tree.flat().length > limits.processes) stop("processes");
+    else if (usesMoreMemory(tree, limits.memoryBytes)) stop("memory");
+    else if (disk.isDue()) {
+      measuring ??= disk.isOver(tree).then((over) => {
+        measuring = undefined;
+        if (over) stop("disk");
+      });
+    }
+  }, INTERVAL_MS);
+  return async () => {
+    clearInterval(timer);
+    await measuring;
+  };
+}

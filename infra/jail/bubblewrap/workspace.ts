@@ -1,0 +1,77 @@
+import { readFileSync, statSync } from "node:fs";
+import { chmod, chown, lstat, mkdtemp, readdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { jailUser } from "./jail-user.ts";
+import { ETC_FILES, WRITABLE } from "./layout.ts";
+import { runTool } from "./run-tool.ts";
+import { makeOpenFolder } from "./stage.ts";
+
+/** A workspace's name holds its owner: a process namespace, a process id and that process's start time. */
+const NAME = /^assay-jail-(\d+)-(\d+)-(\d+)-\w{6}$/;
+/** An owner in another container cannot be looked up, so its workspace stays until no review can still be running. */
+const FOREIGN_LIFETIME_MS = 7 * 24 * 3600 * 1000;
+
+const processNamespace = () => String(statSync("/proc/self/ns/pid").ino);
+
+function startTimeOf(pid: string): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return fields[0] === "Z" ? undefined : fields[19];
+  } catch (error) {
+    if (["ENOENT", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw error;
+  }
+}
+
+export async function writeOpenFile(path: string, text: string): Promise<void> {
+  await writeFile(path, text);
+  await chmod(path, 0o644);
+}
+
+/** Neither tool follows a link that it meets, and both cope with trees deeper than a path can name. */
+export async function removeWorkspace(workspace: string): Promise<void> {
+  if ((await runTool("rm", ["-rf", workspace])).ok) return;
+  await runTool("chmod", ["-R", "u+rwX", workspace]);
+  const { ok, stderr } = await runTool("rm", ["-rf", workspace]);
+  if (!ok) throw new Error(`A jail's workspace could not be removed: ${stderr.slice(0, 500)}`);
+}
+
+/** An empty folder that only this user and the jail's can enter. */
+export async function makeWorkspace(parent: string): Promise<string> {
+  const workspace = await mkdtemp(
+    join(parent, `assay-jail-${processNamespace()}-${process.pid}-${startTimeOf("self")}-`),
+  );
+  if (jailUser) {
+    await chown(workspace, 0, jailUser.gid);
+    await chmod(workspace, 0o710);
+  }
+  return workspace;
+}
+
+/** Lends out a workspace with all that a jail's layout expects in it. */
+export async function withWorkspace<T>(parent: string, use: (workspace: string) => Promise<T>): Promise<T> {
+  const workspace = await makeWorkspace(parent);
+  try {
+    const folders = ["run", ...Object.keys(WRITABLE).map((name) => join("writable", name))];
+    for (const folder of folders) await makeOpenFolder(join(workspace, folder));
+    for (const [name, text] of Object.entries(ETC_FILES)) await writeOpenFile(join(workspace, name), text);
+    return await use(workspace);
+  } finally {
+    await removeWorkspace(workspace);
+  }
+}
+
+export async function removeOrphanedWorkspaces(parent: string): Promise<void> {
+  for (const name of await readdir(parent)) {
+    const [, namespace, pid, startTime] = NAME.exec(name) ?? [];
+    if (pid === undefined) continue;
+    const stats = await lstat(join(parent, name)).catch(() => undefined);
+    if (!stats?.isDirectory() || stats.uid !== process.getuid?.()) continue;
+    const orphaned =
+      namespace === processNamespace()
+        ? startTimeOf(pid) !== startTime
+        : Date.now() - stats.mtimeMs > FOREIGN_LIFETIME_MS;
+    if (orphaned) await removeWorkspace(join(parent, name));
+  }
+}

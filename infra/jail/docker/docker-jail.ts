@@ -1,0 +1,107 @@
+import { realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf, UserError } from "../../../domain/errors.ts";
+import { KeyedQueue } from "../../keyed-queue.ts";
+import { packageRoot } from "../../package-root.ts";
+import type { HostSettings } from "../bubblewrap/host-settings.ts";
+import { findRealPath, isWithin } from "../bubblewrap/paths.ts";
+import { DEFAULT_JAIL_LIMITS, JAIL_PROGRAMS, JAIL_TOOLS, type Jail } from "../jail.ts";
+import { answers, connectEngine, outlastOutage } from "./engine.ts";
+import { builtImage, namedImage } from "./image.ts";
+import { removeOldVolumes, removeOrphanedClones, removeOrphanedContainers } from "./orphans.ts";
+import { runJob } from "./run-job.ts";
+import { type Volume, volumeOf } from "./volumes.ts";
+
+/** Each listed folder's real path, by where it appears. */
+function listedFolders({ mounts }: HostSettings): [string, string][] {
+  return mounts.map((path) => {
+    const source = findRealPath(path);
+    if (!source || !statSync(source).isDirectory()) {
+      throw new UserError(
+        `ASSAY_JAIL_MOUNTS lists ${path}, which is not a folder. The Docker jail takes only folders.`,
+      );
+    }
+    // A link that shows inside already cannot be mounted over. What it leads to is what is missing there.
+    return [mounts.some((other) => other !== path && isWithin(path, other)) ? source : path, source];
+  });
+}
+
+/** Returns what went wrong when a jail was started, if anything did. */
+async function tryOut(jail: Jail, signal: AbortSignal): Promise<string | undefined> {
+  let complaint = "";
+  const result = await jail.run({
+    checkout: async () => {},
+    command: "git --version",
+    job: "verify",
+    prompt: "",
+    env: {},
+    limits: { ...DEFAULT_JAIL_LIMITS, seconds: 60 },
+    onModelConnection: (connection) => connection.destroy(),
+    onOutput(_stream, text) {
+      complaint += text;
+    },
+    signal,
+  });
+  if (result.end === "stopped") return `it was stopped for its ${result.reason}`;
+  return result.code === 0 ? undefined : complaint.trim() || `it ended with status ${result.code}`;
+}
+
+export async function openDockerJail(
+  settings: HostSettings,
+  env: NodeJS.ProcessEnv,
+  progress: (line: string) => void,
+  signal = new AbortController().signal,
+): Promise<Jail> {
+  const relay = findRealPath(join(packageRoot, "dist/reviewer/relay.mjs"));
+  if (!relay) throw new UserError("The jail's programs are not built. Run: npm run build");
+  listedFolders(settings);
+  const connection = await connectEngine(env, signal);
+  const { docker } = connection;
+  const builds = new KeyedQueue();
+  const recipe = join(packageRoot, "docker/jail.Dockerfile");
+  // Looked up for each job: no container holds the image in between, so a rebuild or a prune can take it away.
+  const ensureImage = (until: AbortSignal) =>
+    env.ASSAY_JAIL_IMAGE
+      ? namedImage(docker, env.ASSAY_JAIL_IMAGE)
+      : builds.run(recipe, () => builtImage(docker, recipe, progress, until));
+  await ensureImage(signal);
+  const programs = dirname(relay);
+  const toolVolumes = new Map<string, Volume>();
+
+  async function volumesFor(tools: Record<string, string>): Promise<Map<string, Volume>> {
+    const volumes = new Map([[JAIL_PROGRAMS, await volumeOf(programs)]]);
+    for (const [target, source] of listedFolders(settings)) {
+      volumes.set(target, await volumeOf(source, findRealPath(settings.home)));
+    }
+    for (const [name, folder] of Object.entries(tools)) {
+      const volume = toolVolumes.get(folder) ?? (await volumeOf(realpathSync(folder)));
+      toolVolumes.set(folder, volume);
+      volumes.set(`${JAIL_TOOLS}/${name}`, volume);
+    }
+    return volumes;
+  }
+
+  const jail: Jail = {
+    async run(spec) {
+      try {
+        const engine = { ...connection, image: await ensureImage(spec.signal) };
+        return await runJob(engine, settings.workspaces, await volumesFor(spec.tools ?? {}), spec);
+      } catch (error) {
+        await outlastOutage(docker, spec.signal);
+        if (spec.signal.aborted) return { end: "stopped", reason: "aborted" };
+        throw error;
+      }
+    },
+    isReachable: () => answers(docker),
+    async removeOrphans() {
+      await removeOrphanedClones(settings.workspaces);
+      await removeOrphanedContainers(docker);
+      await removeOldVolumes(docker);
+    },
+  };
+  const failure = await tryOut(jail, signal).catch(messageOf);
+  if (!failure) return jail;
+  throw new UserError(
+    `The Docker jail cannot start (${failure.split("\n")[0]}). Its image needs /bin/bash, Node 20 or newer, git, tar and mkfifo.`,
+  );
+}

@@ -1,0 +1,51 @@
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { Readable } from "node:stream";
+import { JAIL_PATHS, type JailJob } from "../../../domain/jail-protocol.ts";
+import type { JailResult, JailSpec } from "../jail.ts";
+import { archiveOfTexts } from "./archive.ts";
+import { containerOptions, JOB_FOLDER } from "./container-options.ts";
+import { type Engine, removeContainer } from "./engine.ts";
+import { CLONE_PREFIX } from "./orphans.ts";
+import { bytesInMemory } from "./send-clone.ts";
+import { supervise } from "./supervise.ts";
+import { ensureFilled, type Volume } from "./volumes.ts";
+
+function jobFiles(spec: JailSpec): Readable {
+  const job: JailJob = { command: spec.command, job: spec.job, env: spec.env, patchAgainst: spec.patchAgainst ?? null };
+  const files = { [basename(JAIL_PATHS.job)]: JSON.stringify(job), [basename(JAIL_PATHS.prompt)]: spec.prompt };
+  return Readable.from(archiveOfTexts(files));
+}
+
+async function runContainer(engine: Engine, clone: string, volumes: Map<string, Volume>, spec: JailSpec) {
+  const options = containerOptions(engine, spec.limits, await bytesInMemory(clone), volumes);
+  const container = await engine.docker.createContainer(options);
+  try {
+    // Only now, since a volume that no container holds can be removed at any time.
+    for (const mount of volumes) await ensureFilled(engine, container, mount, spec.signal);
+    await container.putArchive(jobFiles(spec), { path: JOB_FOLDER });
+    return await supervise(engine.docker, container, clone, spec);
+  } finally {
+    await removeContainer(container);
+  }
+}
+
+/** `volumes` is keyed by where each appears. */
+export async function runJob(
+  engine: Engine,
+  workspaces: string,
+  volumes: Map<string, Volume>,
+  spec: JailSpec,
+): Promise<JailResult> {
+  const workspace = await mkdtemp(join(workspaces, CLONE_PREFIX));
+  const clone = join(workspace, "clone");
+  try {
+    await mkdir(clone);
+    spec.signal.throwIfAborted();
+    await spec.checkout(clone);
+    spec.signal.throwIfAborted();
+    return await runContainer(engine, clone, volumes, spec);
+  } finally {
+    await rm(workspace, { recursive: true, force: true });
+  }
+}

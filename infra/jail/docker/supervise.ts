@@ -1,0 +1,85 @@
+import type { Duplex } from "node:stream";
+import type Docker from "dockerode";
+import { messageOf } from "../../../domain/errors.ts";
+import { collectOutput } from "../collect-output.ts";
+import type { JailResult, JailSpec, JailStop } from "../jail.ts";
+import { type Attachment, attach } from "./attach.ts";
+import { SET_UP_SECONDS } from "./owner.ts";
+import { sendClone } from "./send-clone.ts";
+import { watchEvents } from "./watch-events.ts";
+
+const WATCH_MS = 100;
+
+/** Starts a container and serves it until it ends or has to be stopped. Removing it is left to the caller. */
+export async function supervise(
+  docker: Docker,
+  container: Docker.Container,
+  clone: string,
+  spec: JailSpec,
+): Promise<JailResult> {
+  let settle: (result: JailResult) => void = () => {};
+  let fail: (error: unknown) => void = () => {};
+  const cutShort = new Promise<JailResult>((resolve, reject) => {
+    [settle, fail] = [resolve, reject];
+  });
+  const stop = (reason: JailStop) => settle({ end: "stopped", reason });
+  const abort = () => stop("aborted");
+  const output = collectOutput(spec, () => stop("output"));
+  let stage: "created" | "unpacking" | "running" = "created";
+  let deadline = performance.now() + SET_UP_SECONDS * 1000;
+
+  function record(chunk: Buffer): void {
+    try {
+      output.write(chunk);
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  function onOpen(purpose: string, channel: Duplex): void {
+    if (purpose === "model") spec.onModelConnection(channel);
+    else if (purpose === "disk" || purpose === "processes") stop(purpose);
+    else if (purpose === "clone" && stage === "created") {
+      stage = "unpacking";
+      sendClone(clone, channel).catch(fail);
+    } else if (purpose === "output" && stage === "unpacking") {
+      stage = "running";
+      deadline = performance.now() + spec.limits.seconds * 1000;
+      channel.on("data", record).on("end", () => channel.end());
+    } else throw new Error("a channel was opened out of turn");
+  }
+
+  /** Once the command runs, this is its doing, and a second jail would fare no better. */
+  function onBreach(error: unknown): void {
+    const message = `The jail broke its protocol: ${messageOf(error)}`;
+    if (stage === "running") {
+      settle({ end: "exited", code: 1, stdout: "", patch: null });
+      spec.onOutput("stderr", `${message}\n`);
+    } else fail(new Error(message));
+  }
+
+  async function runToEnd(attachment: Attachment, exit: Promise<number | undefined>): Promise<JailResult> {
+    await container.start();
+    const [code, complaint] = await Promise.all([exit, attachment.ended]);
+    if (code === undefined) throw new Error("The connection to Docker was lost while a jail ran.");
+    const { started, stdout, patch } = output.end();
+    if (!started) throw new Error(`The jail did not start: ${complaint || `it ended with status ${code}`}`);
+    if (code !== 0 && complaint !== "") spec.onOutput("stderr", `${complaint}\n`);
+    return { end: "exited", code, stdout, patch: code === 0 && spec.patchAgainst !== undefined ? patch : null };
+  }
+
+  const events = await watchEvents(docker, container.id, () => stop("memory"));
+  const clock = setInterval(() => performance.now() > deadline && stop("time"), WATCH_MS);
+  let attachment: Attachment | undefined;
+  try {
+    attachment = await attach(container, onOpen, onBreach);
+    spec.signal.throwIfAborted();
+    spec.signal.addEventListener("abort", abort);
+    return await Promise.race([cutShort, runToEnd(attachment, events.exit)]);
+  } finally {
+    clearInterval(clock);
+    spec.signal.removeEventListener("abort", abort);
+    attachment?.close();
+    events.close();
+  }
+}

@@ -1,0 +1,80 @@
+import type { Provider } from "../../domain/providers.ts";
+import type { Grant, Usage } from "../../domain/spend/budget.ts";
+import { type Charge, chargeFor, NO_CHARGE } from "../../domain/spend/charge.ts";
+import { Meter } from "../../domain/spend/meter.ts";
+import type { PreparedRequest } from "../../domain/spend/request.ts";
+import type { Route } from "../../domain/spend/routes.ts";
+import type { Journal } from "../db/journal.ts";
+import type { Caller } from "./caller.ts";
+import { budgetHeaders, headersForProvider } from "./headers.ts";
+import { type Failure, Relay } from "./relay.ts";
+import type { Upstream } from "./upstream.ts";
+
+export interface GateOptions {
+  grant: Grant;
+  journal: Journal;
+  /** Called once, when a limit is hit or the grant turns out to be closed. The caller kills the jail. */
+  onStop(message: string): void;
+  /** This grant's settled total, after each request. */
+  onSpend?(usage: Usage): void;
+}
+
+export interface ProviderFailure extends Failure {
+  provider: Provider;
+}
+
+const GRANT_CLOSED = "The run's budget was withdrawn from this jail, so it was stopped.";
+
+/** The only way to a provider: book, make the booking durable, send, settle. */
+export class Gate {
+  limit: string | null = null;
+  /** How the latest model request went. */
+  latest: { sequence: number; failure: ProviderFailure | null } = { sequence: 0, failure: null };
+  private readonly meter: Meter;
+
+  constructor(private readonly options: GateOptions) {
+    this.meter = new Meter(options.grant);
+  }
+
+  async pass(caller: Caller, route: Route, upstream: Upstream, request: PreparedRequest, signal: AbortSignal) {
+    if (this.limit !== null) return this.stop(caller, this.limit);
+    const { journal } = this.options;
+    const { body, booking } = request;
+    const decision = this.meter.book(booking ?? NO_CHARGE);
+    if (decision.entry) journal.add(decision.entry);
+    const isOpen = await journal.commit().catch(() => null);
+    if (decision.limit !== null) return this.stop(caller, decision.limit);
+
+    const { sequence } = decision.entry;
+    if (!isOpen) {
+      this.settle(sequence, NO_CHARGE);
+      if (isOpen === false) return this.stop(caller, GRANT_CLOSED);
+      return caller.fail(503, "The request was not sent, because its booking could not be recorded.");
+    }
+
+    const relay = new Relay(upstream, caller, () => budgetHeaders(this.meter.left, decision.entry));
+    const headers = headersForProvider(caller.request.headers);
+    const { outcome, failure, finish } = await relay.run({ path: route.path, headers, body, signal });
+    this.settle(sequence, booking ? chargeFor(booking, outcome) : NO_CHARGE);
+    if (booking && sequence > this.latest.sequence) {
+      this.latest = { sequence, failure: failure && { provider: route.provider, ...failure } };
+    }
+    finish();
+  }
+
+  private settle(sequence: number, charge: Charge): void {
+    const { journal, onSpend } = this.options;
+    journal.add(this.meter.settle(sequence, charge));
+    // Nothing waits for this: until it is durable the booking stands, and a failed write goes out with the next.
+    journal.commit().catch(() => {});
+    onSpend?.(this.meter.spent);
+  }
+
+  private stop(caller: Caller, message: string): void {
+    caller.refuse(429, message);
+    if (this.limit !== null) return;
+    this.limit = message;
+    this.options.onSpend?.(this.meter.spent);
+    this.options.onStop(message);
+  }
+}

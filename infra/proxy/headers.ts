@@ -1,0 +1,48 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Allowance } from "../../domain/spend/budget.ts";
+import type { Charge } from "../../domain/spend/charge.ts";
+import { BUDGET_HEADERS } from "../../domain/spend/headers.ts";
+import { withoutKey, withoutKeyParts } from "../../domain/spend/redact.ts";
+
+export type Headers = Record<string, string>;
+
+const TO_PROVIDER = [
+  "accept",
+  "anthropic-beta",
+  "anthropic-version",
+  "openai-beta",
+  "originator",
+  "user-agent",
+  "x-openai-internal-codex-responses-lite",
+];
+const TO_JAIL = ["content-type", "request-id", "retry-after", "retry-after-ms", "x-request-id", "x-should-retry"];
+
+function pick(headers: IncomingHttpHeaders, names: string[], clean: (value: string) => string): Headers {
+  const picked: Headers = {};
+  for (const name of names) {
+    const value = [headers[name]].flat()[0];
+    if (value !== undefined) picked[name] = clean(value);
+  }
+  return picked;
+}
+
+export function headersForProvider(headers: IncomingHttpHeaders): Headers {
+  return pick(headers, TO_PROVIDER, (value) => value);
+}
+
+export function headersForJail(headers: IncomingHttpHeaders, key: string | null): Headers {
+  // Request ids look as random as keys do, and are what a provider's support asks for.
+  return pick(headers, TO_JAIL, (value) => (/^req_\w+$/.test(value) ? withoutKey : withoutKeyParts)(value, key));
+}
+
+export function budgetHeaders(left: Allowance, booked: Charge): Headers {
+  return {
+    [BUDGET_HEADERS.requestsLeft]: String(left.requests),
+    [BUDGET_HEADERS.tokensLeft]: String(left.tokens),
+    [BUDGET_HEADERS.tokensBooked]: String(booked.tokens),
+    ...(left.usd !== null && {
+      [BUDGET_HEADERS.usdLeft]: left.usd.toFixed(6),
+      [BUDGET_HEADERS.usdBooked]: (booked.usd ?? 0).toFixed(6),
+    }),
+  };
+}

@@ -1,0 +1,67 @@
+import { and, eq, ne, notInArray } from "drizzle-orm";
+import { pendingCheck } from "../../domain/check.ts";
+import { failureCheck } from "../../domain/review/verdict.ts";
+import { shortSha } from "../../domain/wording.ts";
+import { findCheck, resetChecks } from "../db/checks.ts";
+import { databaseTime } from "../db/clock.ts";
+import type { Db } from "../db/database.ts";
+import { updatePull } from "../db/pulls.ts";
+import { findSnapshot } from "../db/run-data.ts";
+import { checks } from "../db/schema/postings.ts";
+import type { Pull } from "../db/schema/pulls.ts";
+import { runs } from "../db/schema/tasks.ts";
+import { cancelRuns } from "./cancel.ts";
+
+export type PullChange = Partial<
+  Pick<Pull, "title" | "body" | "state" | "draft" | "headSha" | "baseRef" | "baseSha" | "mergeBase" | "observedAt">
+> & { hasNewRules?: boolean };
+
+const NEW_BASE = { title: "Superseded by a new base", message: "The base changed, so this result no longer applies." };
+const NEW_RULES = {
+  title: "Superseded by new rules",
+  message: "The base branch's rules for this change are different now, so this result no longer applies.",
+};
+const REWORDED = { title: "Superseded by an edit", message: "The title or the description changed." };
+const CLOSED = { title: "Cancelled: the pull request was closed", message: "The pull request was closed." };
+
+/** Records what happened to a pull request, and ends whatever that made stale. Call it under the pull request's lock. */
+export async function applyChange(tx: Db, before: Pull, { hasNewRules, ...change }: PullChange): Promise<Pull> {
+  const given = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
+  const after: Pull = { ...before, ...given };
+  const isPushed = after.headSha !== before.headSha;
+  const isOpen = after.state === "open";
+  const isRebased = !isPushed && isOpen && before.mergeBase !== null && after.mergeBase !== before.mergeBase;
+  const isMoved = after.baseRef !== before.baseRef || isRebased;
+  // Another reading of the remote may have recorded the same base first.
+  const hasNewBase = isMoved || (Boolean(hasNewRules) && after.baseSha !== before.baseSha);
+  const outdated = isMoved ? NEW_BASE : hasNewBase ? NEW_RULES : REWORDED;
+  const isReworded = before.hasJudgedText && (after.title !== before.title || after.body !== before.body);
+  const isRevised = isPushed || isReworded || hasNewBase || (isOpen && before.state === "closed");
+  const revision = before.revision + Number(isRevised);
+
+  if (!isOpen) await cancelRuns(tx, before.id, undefined, CLOSED);
+  else if (isRevised) {
+    const pushed = { title: `Superseded by ${shortSha(after.headSha)}`, message: "A newer commit was pushed." };
+    // A fix that a person asked for is left to find out for itself whether it can still be delivered.
+    await cancelRuns(tx, before.id, notInArray(runs.reason, ["requested-fix", "answer"]), isPushed ? pushed : outdated);
+  }
+  const ofPull = eq(checks.pullId, before.id);
+  if (hasNewBase || (isReworded && isOpen && !isPushed) || (isPushed && (await hasVerdictOnOtherBase(tx, after))))
+    await resetChecks(tx, and(ofPull, eq(checks.sha, after.headSha)), pendingCheck("queued"));
+  if (hasNewBase)
+    await resetChecks(tx, and(ofPull, ne(checks.sha, after.headSha)), failureCheck("cancelled", outdated));
+  const unseen = before.unseen || isRevised || after.state !== before.state || after.draft !== before.draft;
+  return updatePull(tx, before.id, {
+    ...given,
+    revision,
+    unseen,
+    ...((isPushed || hasNewBase) && { headSeenAt: await databaseTime(tx) }),
+    ...(hasNewBase && { baseRevision: revision, completeRunId: null }),
+  });
+}
+
+/** A branch can be pushed back to a commit that was reviewed while the merge base was another. */
+async function hasVerdictOnOtherBase(tx: Db, { id, headSha, mergeBase }: Pull): Promise<boolean> {
+  const runId = (await findCheck(tx, id, headSha))?.verdictRunId;
+  return runId ? (await findSnapshot(tx, runId))?.mergeBase !== mergeBase : false;
+}

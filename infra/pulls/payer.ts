@@ -1,0 +1,73 @@
+import { eq } from "drizzle-orm";
+import { agentChoice } from "../../domain/agent-choice.ts";
+import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers.ts";
+import type { Denial } from "../../domain/pull/ask.ts";
+import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
+import type { Settings } from "../../domain/settings.ts";
+import { modelKeys, type User, users } from "../db/schema/accounts.ts";
+import type { Repository } from "../db/schema/repositories.ts";
+import { findUser, permissionOn } from "../db/users.ts";
+import type { Upstreams } from "../model-upstreams.ts";
+import { secretPlaces } from "../secrets.ts";
+import type { Services } from "../services.ts";
+
+export interface Payer {
+  user: User;
+  /** The providers that the settings allow and that the payer has a key for, the preferred one first. */
+  keys: { provider: Provider; sealedKey: string }[];
+}
+
+const denied = (title: string, message: string) => ({
+  denied: { status: 422, code: "payer_unavailable", title, message } as const,
+});
+
+/** Whoever saved the settings pays only while they are an admin and keep a key. A run keeps the payer that it was admitted with. */
+export async function checkPayer(
+  services: Services,
+  repository: Repository,
+  { provider: asked, runtime }: Pick<RunConfig, "provider" | "runtime">,
+  admittedAs: string | null = null,
+): Promise<Payer | { denied: Denial }> {
+  const { db } = services;
+  const current = () => (repository.payerId ? db.select().from(users).where(eq(users.id, repository.payerId)) : []);
+  const user = admittedAs ? await findUser(db, admittedAs) : (await current())[0];
+  if (!user || (await permissionOn(services, repository.id, user)) !== "admin") {
+    const message = `${user?.login ?? "The payer"} no longer has admin access, so their model key is not used. An admin must save the review settings again; then request a review.`;
+    return denied("The payer's access is gone", message);
+  }
+  const { provider } = agentChoice(runtime, asked, null, []);
+  const stored = await db.select().from(modelKeys).where(eq(modelKeys.userId, user.id));
+  const keys = (provider ? [provider] : PROVIDERS).flatMap((name) => stored.filter((key) => key.provider === name));
+  if (keys.length > 0 || runtime === "static") return { user, keys };
+  const which = provider ? `${PROVIDER_NAMES[provider]} model key` : "model key";
+  const message = `${user.login} has no ${which} any more. They can save one, or another admin can save the review settings; then request a review.`;
+  return denied("The payer's model key is gone", message);
+}
+
+export function upstreamsOf({ config, secrets }: Services, { user, keys }: Payer): Upstreams {
+  const entries = keys.map(({ provider, sealedKey }) => [
+    provider,
+    { url: config.upstreams[provider], key: secrets.open(sealedKey, secretPlaces.modelKey(user.id, provider)) },
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** `usd` is the cap that the quota reserved. */
+export function runConfigOf(settings: Settings, payer: Payer, usd: number | null): RunConfig {
+  const { runtime, command, prices, agent } = settings;
+  const withKeys = payer.keys.map((key) => key.provider);
+  const { provider, model } = agentChoice(runtime, settings.provider, settings.model, withKeys);
+  const limits = { tokens: settings.tokens_per_review, requests: settings.requests_per_review, usd };
+  return {
+    runtime,
+    command,
+    provider,
+    model,
+    limits,
+    seconds: settings.minutes_per_review * 60,
+    prices,
+    payer: payer.user.login,
+    ...stepsOf(runtime, settings),
+    agent,
+  };
+}

@@ -1,0 +1,45 @@
+import { accessSync, constants, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
+
+export function readIfPresent(path: string): string | null {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return null;
+  }
+}
+
+export function listIfPresent(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** Relative entries are left out: the working folder may be the repository under review. */
+export function pathFolders(): string[] {
+  return (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
+}
+
+/** The real paths of the programs called `name` in those folders, in order. */
+export function findExecutables(name: string, folders: string[] = pathFolders()): string[] {
+  const found = folders.map((folder) => join(folder, name)).filter(isExecutable);
+  return [...new Set(found.map((path) => realpathSync.native(path)))];
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Whether any user may pass through each folder on the way, and run or enter the last part. */
+export function isOpenToAll(path: string): boolean {
+  if ((statSync(path).mode & constants.S_IXOTH) === 0) return false;
+  return dirname(path) === path || isOpenToAll(dirname(path));
+}

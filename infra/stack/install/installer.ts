@@ -1,0 +1,47 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { basename } from "node:path";
+
+export type Progress = (line: string) => void;
+
+export interface Job {
+  /** Empty, and at its final path: conda packages cannot be moved once installed. */
+  folder: string;
+  /** Resolves with the standard output. */
+  run(command: string, args: string[], options?: { cwd?: string; env?: NodeJS.ProcessEnv }): Promise<string>;
+}
+
+export interface Installer {
+  /** Completes "Installing X …". */
+  source: string;
+  /** Resolves with the folder that holds the programs, or null if they went to the system's own folders. */
+  install(job: Job): Promise<string | null>;
+}
+
+/** Commands inherit the lock, so one that outlives a killed Assay is waited for and not raced. */
+export function createJob(folder: string, lockFd: number, signal?: AbortSignal): Job {
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^ASSAY_|_API_KEY$/.test(name)));
+  return {
+    folder,
+    async run(command, args, options = {}) {
+      const child = spawn(command, args, {
+        cwd: options.cwd ?? folder,
+        env: { ...inherited, LC_ALL: "C", ...options.env },
+        stdio: ["ignore", "pipe", "pipe", lockFd],
+        signal,
+      });
+      let output = "";
+      let errors = "";
+      child.stdout?.on("data", (chunk) => {
+        output += chunk;
+      });
+      child.stderr?.on("data", (chunk) => {
+        errors += chunk;
+      });
+      const [status] = await once(child, "close");
+      if (status === 0) return output;
+      const lastLine = (errors.trim() || output.trim()).split("\n").at(-1)?.trim().slice(0, 300);
+      throw new Error(lastLine || `${basename(command)} ended with ${status ?? "a signal"}`);
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../../domain/errors.ts";
+import { readIfPresent } from "./files.ts";
+import { ensurePrivateFolder } from "./home.ts";
+import { tryLock } from "./lock.ts";
+import { startPostgres } from "./postgres.ts";
+import { identify, isAlive } from "./process-identity.ts";
+import type { Progress } from "./programs.ts";
+import { bothStarted, onlyOnce, type Service } from "./service.ts";
+import { startTemporal } from "./temporal.ts";
+
+/** Null stands for a service that is not embedded. */
+export interface ServiceAddresses {
+  databaseUrl: string | null;
+  temporalAddress: string | null;
+  temporalUi: string | null;
+}
+
+export type ServiceStack = ServiceAddresses & Service;
+
+export class HomeInUse extends UserError {}
+
+interface Announcement {
+  owner: string;
+  addresses: ServiceAddresses;
+}
+
+const announcementFile = (home: string) => join(home, "service/running.json");
+
+function announce(home: string, addresses: ServiceAddresses): void {
+  const file = announcementFile(home);
+  const announcement: Announcement = { owner: identify(process.pid) ?? "", addresses };
+  writeFileSync(`${file}.new`, JSON.stringify(announcement), { mode: 0o600, flush: true });
+  renameSync(`${file}.new`, file);
+}
+
+/** The embedded services of the `assay serve` that is running on this home, if there is one. */
+export async function findRunningServices(home: string): Promise<ServiceAddresses | null> {
+  const text = readIfPresent(announcementFile(home));
+  if (!text) return null;
+  const { owner, addresses }: Announcement = JSON.parse(text);
+  return isAlive(owner) ? addresses : null;
+}
+
+/** The services whose data lasts. One process at a time may run them on a home. */
+export async function startServiceStack(
+  home: string,
+  wanted: { postgres: boolean; temporal: boolean },
+  progress: Progress,
+  signal?: AbortSignal,
+): Promise<ServiceStack> {
+  const folder = ensurePrivateFolder(home, "service");
+  const lock = await tryLock(folder);
+  if (!lock) throw new HomeInUse(`Another assay serve is using ${home}. Stop it, or set another ASSAY_HOME.`);
+  let services: Service[] = [];
+  const stop = onlyOnce(async () => {
+    rmSync(announcementFile(home), { force: true });
+    await Promise.all(services.map((service) => service.stop()));
+    lock.release();
+  });
+  try {
+    const options = { durable: true, progress, signal };
+    const [temporal, postgres] = await bothStarted(
+      wanted.temporal ? startTemporal({ ...options, folder: join(folder, "temporal") }) : null,
+      wanted.postgres ? startPostgres({ ...options, folder: join(folder, "postgres") }) : null,
+    );
+    services = [temporal, postgres].filter((service) => service !== null);
+    const addresses = {
+      databaseUrl: postgres?.url ?? null,
+      temporalAddress: temporal?.address ?? null,
+      temporalUi: temporal?.ui ?? null,
+    };
+    announce(home, addresses);
+    return { ...addresses, ended: Promise.race(services.map((service) => service.ended)), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,145 @@
+import { spawn } from "node:child_process";
+import { rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { UserError } from "../../domain/errors.ts";
+import { recordProcess, signalGroup } from "./leftovers.ts";
+
+export interface Command {
+  title: string;
+  path: string;
+  args: string[];
+  cwd: string;
+  /** The whole environment, so that the user's keys and service settings stay out. */
+  env: Record<string, string>;
+  user?: { uid: number; gid: number } | undefined;
+  /** Becomes the child's descriptor 3. */
+  fd?: number;
+  pidFile: string;
+  stopSignal: NodeJS.Signals;
+  /** Sent if Assay itself dies. */
+  orphanSignal: NodeJS.Signals;
+}
+
+type Probe = () => Promise<boolean>;
+
+export interface Supervised {
+  /** Settles once the process is gone. */
+  exit: Promise<{ status: number | null; output: string }>;
+  /** Resolves with a message only if the process ends without being asked to. */
+  ended: Promise<string>;
+  /** Waits for the output to match, or for a probe to pass. Otherwise it stops the process and rejects. */
+  ready(sign: RegExp | Probe, signal?: AbortSignal): Promise<void>;
+  stop(): Promise<void>;
+}
+
+const START_LIMIT_MS = 120_000;
+const STOP_LIMIT_MS = 10_000;
+const PROBE_INTERVAL_MS = 10;
+const OUTPUT_KEPT = 8_000;
+
+/** Its input is a pipe from us, which the kernel closes however we die. */
+function startWatchdog(pid: number, signal: NodeJS.Signals) {
+  const script = `read _; kill -s ${signal.slice("SIG".length)} -- -${pid}`;
+  const watchdog = spawn("/bin/sh", ["-c", script], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    cwd: "/",
+    env: {},
+  });
+  const gone = new Promise((resolve) => watchdog.on("exit", resolve).on("error", resolve));
+  return () => {
+    watchdog.kill("SIGKILL");
+    return gone;
+  };
+}
+
+export function lastLines(output: string): string {
+  return stripVTControlCharacters(output).trim().split("\n").slice(-4).join(" ").replace(/\s+/g, " ").slice(-600);
+}
+
+/** A service that ended or hung before it was ready. */
+export class StartError extends UserError {
+  readonly output: string;
+
+  constructor(title: string, output: string) {
+    super(`${title} did not start: ${lastLines(output) || "it gave no reason"}`);
+    this.output = output;
+  }
+}
+
+/** Runs a command in a process group of its own, so that Ctrl-C reaches only Assay, which then stops things in order. */
+export function supervise(command: Command): Supervised {
+  const child = spawn(command.path, command.args, {
+    cwd: command.cwd,
+    env: { PATH: "/usr/bin:/bin", LC_ALL: "C", ...command.env },
+    stdio: ["ignore", "pipe", "pipe", command.fd ?? "ignore"],
+    detached: true,
+    ...command.user,
+  });
+  const { pid } = child;
+  const dismissWatchdog = pid ? startWatchdog(pid, command.orphanSignal) : undefined;
+  if (pid) recordProcess(command.pidFile, pid);
+
+  let output = "";
+  let onOutput = () => {};
+  let stopping = false;
+  const collect = (text: unknown) => {
+    output += text;
+    onOutput();
+    output = output.slice(-OUTPUT_KEPT);
+  };
+  child.stdout?.on("data", collect);
+  child.stderr?.on("data", collect);
+  child.on("error", collect);
+
+  const exit = new Promise<number | null>((resolve) => child.on("close", resolve)).then(async (status) => {
+    await dismissWatchdog?.();
+    rmSync(command.pidFile, { force: true });
+    return { status, output };
+  });
+
+  async function stop(): Promise<void> {
+    stopping = true;
+    child.kill(command.stopSignal);
+    const timer = setTimeout(() => pid && signalGroup(pid, "SIGKILL"), STOP_LIMIT_MS);
+    await exit;
+    clearTimeout(timer);
+  }
+
+  function printed(pattern: RegExp): Promise<boolean> {
+    return new Promise((resolve) => {
+      onOutput = () => pattern.test(output) && resolve(true);
+    });
+  }
+
+  async function passed(probe: Probe): Promise<boolean> {
+    while (child.exitCode === null && child.signalCode === null) {
+      if (await probe()) return true;
+      await sleep(PROBE_INTERVAL_MS);
+    }
+    return false;
+  }
+
+  async function ready(sign: RegExp | Probe, signal?: AbortSignal): Promise<void> {
+    const timer = setTimeout(stop, START_LIMIT_MS);
+    signal?.addEventListener("abort", stop);
+    if (signal?.aborted) void stop();
+    const outcome = await Promise.race([sign instanceof RegExp ? printed(sign) : passed(sign), exit]);
+    onOutput = () => {};
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", stop);
+    if (outcome === true && !stopping) return;
+    await exit;
+    signal?.throwIfAborted();
+    throw new StartError(command.title, output);
+  }
+
+  const ended = new Promise<string>((resolve) => {
+    void exit.then(({ status }) => {
+      if (!stopping)
+        resolve(`${command.title} stopped (${child.signalCode ?? `exit ${status}`}): ${lastLines(output)}`);
+    });
+  });
+  return { exit, ended, ready, stop };
+}

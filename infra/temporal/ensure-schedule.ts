@@ -1,0 +1,19 @@
+import {
+  type Client,
+  ScheduleAlreadyRunning,
+  type ScheduleOptions,
+  type ScheduleOptionsStartWorkflowAction,
+} from "@temporalio/client";
+import type { Workflow } from "@temporalio/common";
+
+type Schedule = Pick<ScheduleOptions<ScheduleOptionsStartWorkflowAction<Workflow>>, "spec" | "action" | "policies">;
+
+/** Creates or updates a Schedule. One that an operator has paused stays paused. */
+export async function ensureSchedule(temporal: Client, scheduleId: string, schedule: Schedule): Promise<void> {
+  try {
+    await temporal.schedule.create({ scheduleId, ...schedule });
+  } catch (error) {
+    if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+    await temporal.schedule.getHandle(scheduleId).update(({ state }) => ({ ...schedule, state }));
+  }
+}
