@@ -1,0 +1,49 @@
+import type { AssistantModelMessage, ModelMessage, ToolResultPart } from "ai";
+import { wireBytes } from "./wire-bytes.ts";
+
+export type AssistantParts = Exclude<AssistantModelMessage["content"], string>;
+
+const DROPPED = { type: "text", value: "[Dropped: there was no room for this output.]" } as const;
+
+/** The messages so far. They only grow, which keeps the provider's cache valid, unless results have to be dropped. */
+export class Conversation {
+  readonly messages: ModelMessage[] = [];
+
+  /** `fixedBytes` covers what every request carries besides the messages. */
+  constructor(private readonly fixedBytes: number) {}
+
+  /** No less than the size of the request that would carry it. */
+  get bytes(): number {
+    return this.fixedBytes + wireBytes(this.messages);
+  }
+
+  addUser(text: string): void {
+    this.messages.push({ role: "user", content: [{ type: "text", text }] });
+  }
+
+  /** Providers refuse blank text, and reasoning that nothing follows. */
+  addAssistant(parts: AssistantParts): void {
+    const content = parts.filter((part) => part.type !== "text" || part.text.trim() !== "");
+    while (content.at(-1)?.type === "reasoning") content.pop();
+    this.messages.push({ role: "assistant", content: content.length > 0 ? content : "(no answer)" });
+  }
+
+  addResults(content: ToolResultPart[]): void {
+    this.messages.push({ role: "tool", content });
+  }
+
+  /** Empties tool results, newest first, until `bytes` are freed. False when there was nothing to drop. */
+  dropResults(bytes: number): boolean {
+    const results = this.messages.flatMap((message) => (message.role === "tool" ? message.content : []));
+    let freed = 0;
+    for (const result of results.reverse()) {
+      if (freed >= bytes) break;
+      if (result.type !== "tool-result") continue;
+      const saving = wireBytes(result.output) - wireBytes(DROPPED);
+      if (saving <= 0) continue;
+      result.output = DROPPED;
+      freed += saving;
+    }
+    return freed > 0;
+  }
+}

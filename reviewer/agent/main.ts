@@ -1,0 +1,23 @@
+import { readFile } from "node:fs/promises";
+import { messageOf } from "../../domain/errors.ts";
+import { Agent } from "./agent.ts";
+import { report } from "./report.ts";
+import { readSettings } from "./settings.ts";
+
+// The SDK would print its warnings to standard output, which holds only the answer.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+function fail(error: unknown): never {
+  report(messageOf(error), 1000);
+  process.exit(1);
+}
+
+process.on("uncaughtException", fail);
+
+try {
+  const settings = readSettings(process.env);
+  const agent = new Agent(settings, await readFile(settings.promptFile, "utf8"));
+  process.stdout.write(`${await agent.run()}\n`, () => process.exit(0));
+} catch (error) {
+  fail(error);
+}

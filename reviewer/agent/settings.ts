@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { KEY_VARIABLES, type ModelApi, PROVIDERS, type Provider } from "../../domain/providers.ts";
+import type { Allowance } from "../../domain/spend/budget.ts";
+
+const JOBS = ["review", "fix", "verify", "audit", "answer"] as const;
+export type Job = (typeof JOBS)[number];
+
+/** Dollars per token, as the proxy books them. */
+export interface Rates {
+  input: number;
+  output: number;
+}
+
+export interface ModelSettings {
+  provider: Provider;
+  model: string;
+  api: ModelApi;
+  /** The proxy's address, ending in `/v1`. */
+  baseURL: string;
+  apiKey: string;
+}
+
+export interface Settings extends ModelSettings {
+  job: Job;
+  promptFile: string;
+  seconds: number;
+  allowance: Allowance;
+  rates: Rates;
+}
+
+const text = z.string().min(1);
+const amount = text.transform(Number).pipe(z.number().nonnegative());
+
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  function read<T>(name: string, schema: z.ZodType<T>): T {
+    const parsed = schema.safeParse(env[name]);
+    if (parsed.success) return parsed.data;
+    throw new Error(
+      `The built-in agent cannot start: ${name} is ${env[name] ? `not valid (${env[name]})` : "not set"}.`,
+    );
+  }
+
+  const provider = read("ASSAY_PROVIDER", z.enum(PROVIDERS));
+  const address = read(`${provider.toUpperCase()}_BASE_URL`, z.url());
+  const usd = env.ASSAY_USD_LEFT ? read("ASSAY_USD_LEFT", amount) : null;
+  const rate = (name: string) => (usd === null ? 0 : read(name, amount));
+  return {
+    job: read("ASSAY_JOB", z.enum(JOBS)),
+    promptFile: read("ASSAY_PROMPT_FILE", text),
+    provider,
+    model: read("ASSAY_MODEL", text),
+    api: read("ASSAY_MODEL_API", z.enum(["messages", "responses", "chat"])),
+    baseURL: address.replace(/(\/v1)?\/?$/, "/v1"),
+    apiKey: read(KEY_VARIABLES[provider], text),
+    seconds: read("ASSAY_SECONDS", amount),
+    allowance: { requests: read("ASSAY_REQUESTS_LEFT", amount), tokens: read("ASSAY_TOKENS_LEFT", amount), usd },
+    rates: { input: rate("ASSAY_USD_PER_INPUT_TOKEN"), output: rate("ASSAY_USD_PER_OUTPUT_TOKEN") },
+  };
+}

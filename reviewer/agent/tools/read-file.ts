@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { decodeText } from "../../../domain/diff/text.ts";
+import { fittingLines, HINT_BYTES } from "./clip.ts";
+import { loadBlob, loadFile } from "./files.ts";
+import { count, defineTool, revision, words } from "./tool.ts";
+
+const MAX_LINES = 2000;
+
+export const readFile = defineTool({
+  name: "read_file",
+  description: "Read a file with line numbers, from the working tree or at a revision.",
+  input: z.object({ path: z.string().min(1), start_line: count.optional(), end_line: count.optional(), revision }),
+
+  progress({ path, start_line, end_line, revision }) {
+    const range = start_line || end_line ? `:${start_line ?? 1}-${end_line ?? ""}` : "";
+    return words("read", path + range, revision && `at ${revision}`);
+  },
+
+  async run({ path, start_line: start = 1, end_line: end = Infinity, revision }, context) {
+    if (end < start) throw new Error("end_line is before start_line.");
+    const bytes = revision ? await loadBlob(path, revision, context) : await loadFile(path, context);
+    const decoded = decodeText(bytes);
+    if (!decoded) return `${path} is a binary file of ${bytes.length} bytes.`;
+    if (decoded.text === "") return `${path} is empty.`;
+
+    const lines = decoded.text.replace(/\r?\n$/, "").split(/\r?\n/);
+    if (start > lines.length) throw new Error(`${path} has only ${lines.length} lines.`);
+    const wanted = lines.slice(start - 1, Math.min(end, start - 1 + MAX_LINES));
+    const numbered = wanted.map((line, index) => `${start + index}\t${line}`);
+    const shown = fittingLines(numbered, context.bytes - HINT_BYTES);
+    const last = start + shown.length - 1;
+    if (last < lines.length)
+      shown.push(`[Lines ${start}-${last} of ${lines.length}. For more, use start_line ${last + 1}.]`);
+    return shown.join("\n");
+  },
+});

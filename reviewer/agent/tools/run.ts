@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { keepEnds } from "./clip.ts";
+import { execute } from "./execute.ts";
+import { count, defineTool } from "./tool.ts";
+
+const DEFAULT_SECONDS = 60;
+const MAX_SECONDS = 600;
+
+export const run = defineTool({
+  name: "run",
+  description: "Run a bash command at the root of the clone. Background processes end with it.",
+  input: z.object({
+    command: z.string().min(1),
+    timeout_seconds: count.optional().describe(`${DEFAULT_SECONDS} by default`),
+  }),
+  progress: ({ command }) => `run ${command}`,
+
+  async run({ command, timeout_seconds = DEFAULT_SECONDS }, { root, bytes, seconds: secondsLeft }) {
+    const seconds = Math.min(timeout_seconds, MAX_SECONDS, secondsLeft);
+    // One stream keeps errors in order with the output around them.
+    const args = ["-c", `exec 2>&1; ${command}`];
+    const { stdout, stderr, status, timedOut } = await execute("bash", args, { root, seconds, keepBytes: bytes });
+    const output = keepEnds(`${stderr}${stdout}`, bytes, "Filter it with grep, head or tail.");
+    const ending = timedOut ? `[Stopped after ${Math.ceil(seconds)} s.]` : `[Exit status ${status}.]`;
+    return output ? `${output}\n${ending}` : ending;
+  },
+});

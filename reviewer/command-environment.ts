@@ -1,0 +1,37 @@
+import { readFileSync } from "node:fs";
+import { JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
+import { KEY_VARIABLES } from "../domain/providers.ts";
+
+/** Linux refuses a longer `NAME=value`. */
+const MAX_VARIABLE_BYTES = 131_071;
+const STAND_IN_KEY = "assay-stand-in-key";
+const AUTHOR = { name: "Assay", email: "assay@assay.invalid" };
+
+function promptVariables(): Record<string, string> {
+  const prompt = readFileSync(JAIL_PATHS.prompt);
+  if (prompt.length + "DIFFINERY_TASK_PROMPT=".length > MAX_VARIABLE_BYTES || prompt.includes(0)) return {};
+  const text = prompt.toString();
+  return { ASSAY_TASK_PROMPT: text, DIFFINERY_TASK_PROMPT: text };
+}
+
+export function commandEnvironment(job: JailJob, proxyOrigin: string): NodeJS.ProcessEnv {
+  return {
+    PATH: process.env.PATH,
+    HOME: JAIL_PATHS.home,
+    USER: "reviewer",
+    SHELL: "/bin/bash",
+    LANG: "C.UTF-8",
+    GIT_AUTHOR_NAME: AUTHOR.name,
+    GIT_AUTHOR_EMAIL: AUTHOR.email,
+    GIT_COMMITTER_NAME: AUTHOR.name,
+    GIT_COMMITTER_EMAIL: AUTHOR.email,
+    ANTHROPIC_BASE_URL: `${proxyOrigin}/anthropic`,
+    OPENAI_BASE_URL: `${proxyOrigin}/openai/v1`,
+    OPENROUTER_BASE_URL: `${proxyOrigin}/openrouter/v1`,
+    ...Object.fromEntries(Object.values(KEY_VARIABLES).map((name) => [name, STAND_IN_KEY])),
+    ASSAY_JOB: job.job,
+    ASSAY_PROMPT_FILE: JAIL_PATHS.prompt,
+    ...promptVariables(),
+    ...job.env,
+  };
+}

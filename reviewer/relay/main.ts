@@ -1,0 +1,65 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer, Socket } from "node:net";
+import { constants } from "node:os";
+import { pipeline } from "node:stream/promises";
+import { fileURLToPath } from "node:url";
+import { Multiplexer } from "../../domain/jail-channels.ts";
+import { type ChannelPurpose, JAIL_PATHS, RELAY_SOCKET, type RelayLimits } from "../../domain/jail-protocol.ts";
+import { capGauge } from "./passed-cap.ts";
+
+// A container's main program. It stands in for the host's folder and socket, over its standard input and output.
+
+const WATCH_MS = 200;
+/** The worker ends a jail on time. This is for a worker that is frozen. */
+const OVERTIME_SECONDS = 30;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+const limits: RelayLimits = JSON.parse(process.argv[2] ?? "");
+const abandon = () => process.exit(1);
+// Unlike process.stdout, this never blocks, so the input is always read.
+const toWorker = new Socket({ fd: 1, readable: false }).on("error", abandon);
+const channels = new Multiplexer((frame) => toWorker.write(frame));
+const open = (purpose: ChannelPurpose) => channels.open(purpose);
+
+async function unpackClone(): Promise<void> {
+  const tar = spawn("tar", ["-xif", "-", "-C", JAIL_PATHS.clone], { stdio: ["pipe", "ignore", "inherit"] });
+  const [[code]] = await Promise.all([once(tar, "close"), pipeline(open("clone").end(), tar.stdin)]);
+  if (code !== 0) abandon();
+}
+
+async function relayModel(): Promise<void> {
+  const server = createServer({ allowHalfOpen: true }, (client) => {
+    const proxy = open("model").on("close", () => client.destroySoon());
+    client.on("error", () => proxy.destroy());
+    client.pipe(proxy).pipe(client);
+  });
+  await once(server.listen(RELAY_SOCKET), "listening");
+}
+
+async function runEntry(): Promise<number> {
+  const passedCap = capGauge(limits);
+  function reportCap(): void {
+    const cap = passedCap();
+    if (cap) open(cap);
+  }
+  setInterval(reportCap, WATCH_MS);
+  setTimeout(abandon, Math.min((limits.seconds + OVERTIME_SECONDS) * 1000, LONGEST_TIMER_MS));
+
+  const output = open("output").resume();
+  const program = fileURLToPath(new URL("entry.mjs", import.meta.url));
+  const entry = spawn(process.execPath, [program, "--relayed"], { stdio: ["ignore", "pipe", "inherit"] });
+  entry.stdout.pipe(output, { end: false });
+  await once(entry, "close");
+  reportCap();
+  // The worker ends its side once it has read everything.
+  await once(output.end(), "close");
+  return entry.signalCode === null ? (entry.exitCode ?? 1) : 128 + constants.signals[entry.signalCode];
+}
+
+// This signal would open Node's debugger to the command.
+process.on("SIGUSR1", () => {});
+// The engine closes the input when the worker's connection ends.
+process.stdin.on("data", (chunk: Buffer) => channels.receive(chunk)).on("end", abandon);
+await Promise.all([unpackClone(), relayModel()]);
+process.exit(await runEntry());

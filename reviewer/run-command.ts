@@ -1,0 +1,49 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants, openSync, readSync, unlinkSync } from "node:fs";
+import { Socket } from "node:net";
+import { constants as os } from "node:os";
+import { JAIL_PATHS } from "../domain/jail-protocol.ts";
+import { killGroup } from "./kill-group.ts";
+
+const STREAMS = ["stdout", "stderr"] as const;
+type Stream = (typeof STREAMS)[number];
+type OnOutput = (stream: Stream, piece: Buffer) => void;
+
+const MAX_PIPE_BYTES = 1024 * 1024;
+const pipePath = (stream: Stream) => `/tmp/${stream}`;
+
+function openPipe(stream: Stream, onOutput: OnOutput) {
+  const readEnd = openSync(pipePath(stream), constants.O_RDONLY | constants.O_NONBLOCK);
+  const writeEnd = openSync(pipePath(stream), constants.O_WRONLY);
+  unlinkSync(pipePath(stream));
+  const reader = new Socket({ fd: readEnd, writable: false }).on("data", (piece) => onOutput(stream, piece));
+  /** Takes what the pipe holds now. Its end may never come, since a background child can keep it open. */
+  function drain(): void {
+    const rest = Buffer.allocUnsafe(MAX_PIPE_BYTES);
+    try {
+      onOutput(stream, rest.subarray(0, readSync(readEnd, rest)));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+    }
+    reader.pause();
+  }
+  return { writeEnd, drain };
+}
+
+/** Returns the command's exit status, in the shell's form for a signal. */
+export async function runCommand(command: string, env: NodeJS.ProcessEnv, onOutput: OnOutput): Promise<number> {
+  // Node's own "pipes" are sockets, on which `echo > /dev/stderr` fails.
+  execFileSync("mkfifo", STREAMS.map(pipePath));
+  const pipes = STREAMS.map((stream) => openPipe(stream, onOutput));
+  const child = spawn("/bin/bash", ["-c", "--", command], {
+    cwd: JAIL_PATHS.clone,
+    env,
+    detached: true,
+    stdio: [openSync(JAIL_PATHS.prompt, "r"), ...pipes.map((pipe) => pipe.writeEnd)],
+  });
+  await once(child, "exit");
+  killGroup(child.pid);
+  for (const pipe of pipes) pipe.drain();
+  return child.signalCode === null ? (child.exitCode ?? 1) : 128 + os.signals[child.signalCode];
+}

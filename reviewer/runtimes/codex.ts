@@ -1,0 +1,80 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { JAIL_PATHS } from "../../domain/jail-protocol.ts";
+import type { AgentProgram } from "./agent-program.ts";
+import { findSkills } from "./find-skills.ts";
+
+interface Event {
+  type: string;
+  item?: { type: string; text?: string; command?: string; changes?: { path: string }[] };
+  error?: { message: string };
+}
+
+/** JSON's strings are TOML's too. */
+const quoted = JSON.stringify;
+
+/** Codex has no switch for all skills, and a `$name` in the diff loads even one that it does not list. */
+const turnedOff = (path: string) => `{ path = ${quoted(path)}, enabled = false }`;
+
+const configOf = (guidance: string) => `
+model_provider = "proxy"
+developer_instructions = ${quoted(guidance)}
+project_doc_max_bytes = 0
+web_search = "disabled"
+
+[features]
+apps = false
+goals = false
+hooks = false
+image_generation = false
+plugins = false
+unbounded_connection_retries = false
+
+[agents]
+enabled = false
+
+[analytics]
+enabled = false
+
+[skills]
+include_instructions = false
+bundled = { enabled = false }
+config = [${findSkills().map(turnedOff).join(", ")}]
+
+[projects.${quoted(JAIL_PATHS.clone)}]
+trust_level = "untrusted"
+
+[model_providers.proxy]
+name = "proxy"
+base_url = ${quoted(process.env.OPENAI_BASE_URL)}
+env_key = "OPENAI_API_KEY"
+wire_api = "responses"
+request_max_retries = 1
+stream_max_retries = 1
+`;
+
+export const codex: AgentProgram<Event> = {
+  title: "Codex",
+
+  prepare({ model, guidance }) {
+    const home = join(JAIL_PATHS.home, ".codex");
+    mkdirSync(home, { recursive: true });
+    writeFileSync(join(home, "config.toml"), configOf(guidance));
+    return {
+      args: [
+        ...["exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules", `--model=${model}`],
+        // The jail is its sandbox, and forbids the namespaces that Codex's own would need.
+        ...["--dangerously-bypass-approvals-and-sandbox", "-"],
+      ],
+      env: { CODEX_HOME: home },
+    };
+  },
+
+  read({ type, item, error }) {
+    if (type === "turn.failed") return { failure: error?.message ?? "" };
+    if (type === "item.started" && item?.command) return { progress: [`Run ${item.command}`] };
+    if (type !== "item.completed") return {};
+    if (item?.type === "agent_message") return { message: item.text ?? "" };
+    return { progress: (item?.changes ?? []).map(({ path }) => `Edit ${path}`) };
+  },
+};
