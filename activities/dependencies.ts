@@ -1,0 +1,33 @@
+import type { TranscriptEntry } from "../domain/report.ts";
+import type { ReviewResult } from "../domain/review/result.ts";
+import type { Usage } from "../domain/spend/budget.ts";
+import type { Db } from "../infra/db/database.ts";
+import type { RunScope } from "../infra/db/runs.ts";
+import type { Repository } from "../infra/db/schema/repositories.ts";
+import type { Remote } from "../infra/git/remote.ts";
+import type { Jail } from "../infra/jail/jail.ts";
+import type { Log } from "../infra/log.ts";
+import type { Upstreams } from "../infra/model-upstreams.ts";
+
+/** Follows a run as it happens, in the worker's own process. */
+export interface RunObserver {
+  onOutput(stream: TranscriptEntry["stream"], text: string): void;
+  /** What one of the run's grants has spent so far. */
+  onSpend(grantId: string, usage: Usage): void;
+}
+
+export interface Dependencies {
+  db: Db;
+  jail: Jail;
+  log: Log;
+  /** Holds this worker's mirrors. */
+  dataFolder: string;
+  /** Set where more reviews will follow, so that keeping a large checkout pays. */
+  keepsCheckouts?: boolean;
+  /** Null where there are no pages to link to. */
+  publicUrl: string | null;
+  remoteOf(repository: Repository): Promise<Remote>;
+  upstreamsOf(context: RunScope): Promise<Upstreams>;
+  leftToday?(repository: Repository): Promise<ReviewResult["leftToday"]>;
+  observer?: RunObserver;
+}

@@ -1,0 +1,111 @@
+import { eq } from "drizzle-orm";
+import { messageOf, UserError } from "../../domain/errors.ts";
+import { plainText } from "../../domain/markdown/text.ts";
+import { findOutcome } from "../../infra/db/run-data.ts";
+import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
+import { tasks } from "../../infra/db/schema/tasks.ts";
+import { updateTaskComments } from "../../infra/db/task-comments.ts";
+import type { Forge } from "../../infra/forges/forge.ts";
+import { forgeOf } from "../../infra/forges/forge-of.ts";
+import { commitPatch } from "../../infra/git/fix-commit.ts";
+import type { Mirror } from "../../infra/git/mirror.ts";
+import type { Remote } from "../../infra/git/remote.ts";
+import { syncRepository } from "../../infra/pulls/sync.ts";
+import type { Services } from "../../infra/services.ts";
+import type { Dependencies } from "../dependencies.ts";
+import { mirrorFor } from "../mirror-for.ts";
+import { findOpenFixPull } from "./fix-pull.ts";
+
+interface Destination {
+  branch: string;
+  isNew: boolean;
+}
+
+export function createDeliverFix(services: Services, deps: Dependencies) {
+  const { db } = services;
+
+  /** Pushes the fix as one commit, and opens its pull request if it needs one. Each step is safe to repeat. */
+  return async function deliverFix(runId: string): Promise<void> {
+    const context = await getRunContext(db, runId);
+    const { repository, pull, task, run } = context;
+    const outcome = await findOutcome(db, runId, "fix");
+    if (!outcome || !("fix" in outcome)) return;
+    const mirror = await mirrorFor(deps, context);
+    const title = run.fix?.findings.length
+      ? `Fix ${run.fix.findings.slice(0, 8).join(", ")} from the agent review`
+      : "Apply the requested change";
+    const commitSha = await commitPatch(mirror, {
+      parent: run.headSha,
+      patch: Buffer.from(outcome.fix.patch, "base64"),
+      agent: run.config.agent,
+      message: `${title}\n\nAssay-Run: ${task.number}.${run.number}\n`,
+      time: run.createdAt,
+    });
+    if (!(await withRunLocked(db, runId, (tx) => updateActiveRun(tx, runId, { commitSha })))) return;
+
+    const forge = await forgeOf(services, repository);
+    const remote = await forge.remote("write");
+    const branches = await remote.branches();
+    const destination = await destinationOf(services, forge, context);
+    await ensurePushed(mirror, remote, {
+      ...destination,
+      tip: branches.get(destination.branch),
+      parent: run.headSha,
+      commitSha,
+    });
+    if (destination.isNew) {
+      const body = plainText(
+        `Fixes for #${pull.number}, made by ${run.config.agent} using ${run.config.payer}'s model key.`,
+      );
+      const fixPullNumber = await forge.ensurePull({
+        head: destination.branch,
+        base: pull.headRef,
+        title: `${title} of #${pull.number}`,
+        body,
+      });
+      await db.update(tasks).set({ fixPullNumber }).where(eq(tasks.id, task.id));
+    }
+    // The fix is delivered whether or not this works, and the sweep would notice the push too.
+    await syncRepository(services, repository).catch((err) =>
+      services.log.warn({ err, runId }, "The remote could not be read after a fix"),
+    );
+    await withRunLocked(db, runId, async (tx) => {
+      if (await updateActiveRun(tx, runId, { state: "ready" }))
+        await updateTaskComments(tx, task.id, outcome.fix.addressed ?? [], { status: "addressed" });
+    });
+  };
+}
+
+async function destinationOf(services: Services, forge: Forge, context: RunContext): Promise<Destination> {
+  const { pull, task, run } = context;
+  const fixPull = await findOpenFixPull(services.db, context);
+  if (fixPull) return { branch: fixPull.headRef, isNew: false };
+  if (run.fix?.delivery === "commit" && !(await forge.isProtected(pull.headRef)))
+    return { branch: pull.headRef, isNew: false };
+  return { branch: `assay/fix-${pull.number}-${task.number}.${run.number}`, isNew: true };
+}
+
+async function ensurePushed(
+  mirror: Mirror,
+  remote: Remote,
+  {
+    branch,
+    isNew,
+    tip,
+    parent,
+    commitSha,
+  }: Destination & { tip: string | undefined; parent: string; commitSha: string },
+): Promise<void> {
+  // Checked here too: a branch that was wound back or deleted would take the push, and regain what was dropped.
+  if (tip === parent || (isNew && tip === undefined)) {
+    return remote.pushFrom(mirror.folder, commitSha, branch).catch((error) => {
+      if (!messageOf(error).includes("refusing to update checked out branch")) throw error;
+      throw new UserError(
+        `${branch} is checked out in the remote, so git refuses the push. Use a bare repository, or have the fix delivered as a pull request.`,
+      );
+    });
+  }
+  if (tip) await mirror.ensureCommits([tip], async () => remote);
+  if (tip && (await mirror.findMergeBase(tip, commitSha)) === commitSha) return;
+  throw new UserError(`${branch} has moved since the fix began, so nothing was pushed. Ask for the fix again.`);
+}

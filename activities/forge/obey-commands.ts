@@ -1,0 +1,23 @@
+import { plainText } from "../../domain/markdown/text.ts";
+import { Problem } from "../../domain/problem.ts";
+import { listCommandsIn, updateCommand } from "../../infra/db/commands.ts";
+import { getPullTarget } from "../../infra/db/pulls.ts";
+import type { Services } from "../../infra/services.ts";
+import { obey } from "./obey.ts";
+import { ASKED } from "./run-commands.ts";
+
+export function createObeyCommands(services: Services) {
+  const { db } = services;
+
+  /** Carries out commands in the order written. It stops at one that asks for a run, until the workflow has answered. */
+  return async function obeyCommands(pullId: string): Promise<void> {
+    for (const row of await listCommandsIn(db, (await getPullTarget(db, pullId)).pull, "new")) {
+      const reply = await obey(services, await getPullTarget(db, pullId), row).catch((error) => {
+        if (error instanceof Problem) return plainText(error.message);
+        throw error;
+      });
+      if (reply === ASKED) return;
+      await updateCommand(db, row.id, { reply, state: reply === null ? "done" : "answered" });
+    }
+  };
+}

@@ -1,0 +1,38 @@
+import { ApplicationFailure, CancelledFailure, Context } from "@temporalio/activity";
+import { messageOf, UserError } from "../domain/errors.ts";
+import { shorten } from "../domain/markdown/characters.ts";
+import { ForgeError } from "../infra/forges/hosted.ts";
+import { RemoteError } from "../infra/git/remote.ts";
+import { type Log, withoutQueryData } from "../infra/log.ts";
+
+export type Activity = (...args: never[]) => Promise<unknown>;
+
+const HEARTBEAT_MS = 500;
+
+/** Makes each activity heartbeat, and lets nothing of an error into a history but a short message. */
+export function guarded<T extends Record<string, Activity>>(activities: T, log: Log): T {
+  const guard =
+    (name: string, activity: Activity): Activity =>
+    async (...args) => {
+      const context = Context.current();
+      const pulse = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+      try {
+        return await activity(...args);
+      } catch (err) {
+        if (err instanceof CancelledFailure) throw err;
+        log.warn({ err, activity: name, workflowId: context.info.workflowExecution?.workflowId }, "An activity failed");
+        throw failureOf(err);
+      } finally {
+        clearInterval(pulse);
+      }
+    };
+  return Object.fromEntries(Object.entries(activities).map(([name, activity]) => [name, guard(name, activity)])) as T;
+}
+
+function failureOf(error: unknown): ApplicationFailure {
+  const message = shorten(messageOf(withoutQueryData(error)), 600);
+  if (!(error instanceof UserError)) return ApplicationFailure.create({ message, type: "Fault" });
+  const mayPass = error instanceof RemoteError || (error instanceof ForgeError && error.mayPass);
+  const nextRetryDelay = (error instanceof ForgeError && error.retryAfterMs) || undefined;
+  return ApplicationFailure.create({ message, type: "UserError", nonRetryable: !mayPass, nextRetryDelay });
+}

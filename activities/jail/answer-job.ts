@@ -1,0 +1,33 @@
+import { shorten } from "../../domain/markdown/characters.ts";
+import { cleanMarkdown } from "../../domain/markdown/clean.ts";
+import { answerPrompt } from "../../domain/prompts/answer-prompt.ts";
+import type { Question } from "../../domain/pull/ask.ts";
+import { listFindings } from "../../infra/db/findings.ts";
+import { only } from "../../infra/db/only.ts";
+import { listPullRuns, type RunContext } from "../../infra/db/runs.ts";
+import { readGuidance } from "../../infra/git/read-guidance.ts";
+import type { Dependencies } from "../dependencies.ts";
+import { cloneFor, mirrorFor } from "../mirror-for.ts";
+import type { Job } from "./job.ts";
+
+const MOST_CHARACTERS = 8000;
+
+export async function answerJob(deps: Dependencies, context: RunContext, asked: Question): Promise<Job> {
+  const { pull, run } = context;
+  const mirror = await mirrorFor(deps, context);
+  const base = (await mirror.findMergeBase(run.baseSha, run.headSha)) ?? run.baseSha;
+  const finding = only((await listFindings(deps.db, pull.id)).filter(({ id }) => id === asked.finding));
+  const { rules } = await readGuidance(mirror, run.baseSha, [finding.path]);
+  const earlier = (await listPullRuns(deps.db, pull.id)).flatMap(({ question, summary }) =>
+    question?.finding === finding.id && summary ? [{ question: question.text, answer: summary }] : [],
+  );
+  return {
+    job: "answer",
+    prompt: answerPrompt({ pullNumber: pull.number, finding, rules, earlier, question: asked.text }),
+    ...(await cloneFor(deps, context, { base })),
+    read({ stdout }) {
+      const reply = cleanMarkdown(shorten(stdout.trim(), MOST_CHARACTERS));
+      return reply ? { reply } : { failure: { title: "No usable answer", message: "The agent said nothing." } };
+    },
+  };
+}

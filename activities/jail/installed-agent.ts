@@ -1,0 +1,28 @@
+import { UserError } from "../../domain/errors.ts";
+import type { RunConfig } from "../../domain/review/run.ts";
+import { type AgentPackage, ensureAgent } from "../../infra/agents/ensure-agent.ts";
+import { JAIL_PROGRAMS, JAIL_TOOLS, type JailSpec } from "../../infra/jail/jail.ts";
+import type { Upstreams } from "../../infra/model-upstreams.ts";
+import type { Progress } from "../../infra/stack/install/installer.ts";
+
+/** Who hears of a first use's install, and what ends it. */
+export interface InstallWatch {
+  progress?: Progress;
+  signal?: AbortSignal;
+}
+
+/** Claude Code or Codex. Their command lines are in `reviewer/runtimes/`, where the proxy's address is known. */
+export async function installedAgent(
+  agent: AgentPackage,
+  { provider, model }: RunConfig,
+  upstreams: Upstreams,
+  { progress = () => {}, signal }: InstallWatch,
+): Promise<Pick<JailSpec, "command" | "env" | "tools">> {
+  if (!provider || !upstreams[provider] || !model)
+    throw new UserError(`${agent.title} has no model key. Set one and try again.`);
+  return {
+    command: `exec node ${JAIL_PROGRAMS}/runtimes.mjs ${agent.name} ${JAIL_TOOLS}/${agent.name}/${agent.program}`,
+    env: { ASSAY_MODEL: model },
+    tools: { [agent.name]: await ensureAgent(agent, progress, signal) },
+  };
+}

@@ -1,0 +1,48 @@
+import { UserError } from "../../domain/errors.ts";
+import type { RunConfig } from "../../domain/review/run.ts";
+import type { Grant } from "../../domain/spend/budget.ts";
+import { dearestRates } from "../../domain/spend/charge.ts";
+import { findPrice, unpricedMessage } from "../../domain/spend/prices.ts";
+import { findAgentPackage } from "../../infra/agents/packages.ts";
+import { JAIL_PROGRAMS, type JailSpec } from "../../infra/jail/jail.ts";
+import { modelApi, type Upstreams } from "../../infra/model-upstreams.ts";
+import { type InstallWatch, installedAgent } from "./installed-agent.ts";
+
+type Launch = Pick<JailSpec, "command" | "env" | "tools">;
+
+/** The command line and variables that start a run's agent, for any job. An agent program is installed if need be. */
+export async function launchOf(
+  config: RunConfig,
+  grant: Grant,
+  upstreams: Upstreams,
+  watch: InstallWatch = {},
+): Promise<Launch> {
+  const agent = findAgentPackage(config.runtime);
+  if (agent) return installedAgent(agent, config, upstreams, watch);
+  if (config.runtime === "builtin") return builtin(config, grant, upstreams);
+  if (config.runtime === "custom" && config.command)
+    return { command: config.command, env: config.model ? { ASSAY_MODEL: config.model } : {} };
+  throw new UserError(`The ${config.runtime} runtime has no agent to run. Choose another runtime.`);
+}
+
+function builtin({ provider, model, prices, seconds }: RunConfig, { allowance }: Grant, upstreams: Upstreams): Launch {
+  const upstream = provider && upstreams[provider];
+  if (!upstream || !model) throw new UserError("The built-in agent has no model key. Set one and try again.");
+  const env: Record<string, string> = {
+    ASSAY_PROVIDER: provider,
+    ASSAY_MODEL: model,
+    ASSAY_MODEL_API: modelApi(provider, upstream.url),
+    ASSAY_SECONDS: String(seconds),
+    ASSAY_TOKENS_LEFT: String(allowance.tokens),
+    ASSAY_REQUESTS_LEFT: String(allowance.requests),
+  };
+  if (allowance.usd !== null) {
+    const price = findPrice(provider, model, prices);
+    if (!price) throw new UserError(unpricedMessage(model));
+    const rates = dearestRates(price);
+    env.ASSAY_USD_LEFT = String(allowance.usd);
+    env.ASSAY_USD_PER_INPUT_TOKEN = String(rates.input / 1e6);
+    env.ASSAY_USD_PER_OUTPUT_TOKEN = String(rates.output / 1e6);
+  }
+  return { command: `exec node ${JAIL_PROGRAMS}/agent.mjs`, env };
+}

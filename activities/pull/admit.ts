@@ -1,0 +1,34 @@
+import type { Denial, Wish } from "../../domain/pull/ask.ts";
+import type { RunConfig } from "../../domain/review/run.ts";
+import { type Settings, settingsSchema } from "../../domain/settings.ts";
+import type { PullTarget } from "../../infra/db/pulls.ts";
+import { pullWorkflowId } from "../../infra/pulls/notify.ts";
+import { checkPayer, runConfigOf } from "../../infra/pulls/payer.ts";
+import { denialOfWish } from "../../infra/pulls/wishes.ts";
+import { admitRun } from "../../infra/quota/client.ts";
+import type { Services } from "../../infra/services.ts";
+
+/** Checks the settings, the payer and the day's limits. An admitted run is counted and its dollars are reserved. */
+export async function admit(
+  services: Services,
+  target: PullTarget,
+  { runId, wish, automatic }: { runId: string; wish: Wish; automatic: boolean },
+): Promise<{ settings: Settings; config: RunConfig } | { denied: Denial }> {
+  const { repository, pull } = target;
+  const denied = await denialOfWish(services.db, target, wish);
+  if (denied) return { denied };
+  const settings = repository.settings ?? settingsSchema.parse({});
+  const payer = await checkPayer(services, repository, settings);
+  if ("denied" in payer) return payer;
+  const admission = await admitRun(services, repository, {
+    runId,
+    automatic,
+    kind: wish.kind,
+    author: pull.author,
+    pullNumber: pull.number,
+    pullWorkflowId: pullWorkflowId(target),
+  });
+  if (admission.admitted) return { settings, config: runConfigOf(settings, payer, admission.usd) };
+  const { limit, title, message, liftsAt } = admission.refusal;
+  return { denied: { status: 429, code: "limit_reached", limit, title, message, liftsAt } };
+}

@@ -1,0 +1,93 @@
+import { and, eq, gte, isNull, or, sql } from "drizzle-orm";
+import { allows } from "../../domain/access.ts";
+import {
+  AWAITING_REQUEST,
+  isAutofixDue,
+  isOurFix,
+  isReview,
+  isReviewDue,
+  isTrusted,
+  outsideAuthor,
+  PAUSED,
+} from "../../domain/pull/policy.ts";
+import { isActive } from "../../domain/review/run.ts";
+import { findCheck, saveRefusal } from "../../infra/db/checks.ts";
+import { listCommandsIn } from "../../infra/db/commands.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { getPullTarget, type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { listPullRuns } from "../../infra/db/runs.ts";
+import { asks } from "../../infra/db/schema/asks.ts";
+import { findings } from "../../infra/db/schema/pulls.ts";
+import type { Run } from "../../infra/db/schema/tasks.ts";
+import { forgeOf } from "../../infra/forges/forge-of.ts";
+import type { Services } from "../../infra/services.ts";
+
+export interface Look {
+  isOpen: boolean;
+  hasActiveReview: boolean;
+  /** Runs that were cancelled and whose workflows have not yet wound down. */
+  toStop: { runId: string; workflowId: string }[];
+  askIds: string[];
+  /** Set on GitHub, GitLab and Gitea, which must be told of what is stored. */
+  isHosted: boolean;
+  hasCommands: boolean;
+  due: "review" | "fix" | null;
+}
+
+export function createLookAtPull(services: Services) {
+  const { db } = services;
+
+  /** Reads the pull request as it is now, so that it does not matter which events led there, or in what order. */
+  return async function lookAtPull(pullId: string): Promise<Look> {
+    await updatePull(db, pullId, { unseen: false });
+    const target = await getPullTarget(db, pullId);
+    const runs = await listPullRuns(db, pullId);
+    const unanswered = await db
+      .select({ id: asks.id })
+      .from(asks)
+      .where(and(eq(asks.pullId, pullId), isNull(asks.answer)))
+      .orderBy(asks.createdAt);
+    const isOpen = target.pull.state === "open";
+    const hasActiveReview = runs.some((run) => isReview(run) && isActive(run.state));
+    const isHosted = target.repository.forge !== "git";
+    const hasCommands = isHosted && (await listCommandsIn(db, target.pull, "new")).length > 0;
+    return {
+      isOpen,
+      isHosted,
+      hasCommands,
+      hasActiveReview,
+      toStop: runs
+        .filter((run) => run.state === "cancelled" && !run.usage)
+        .map(({ id, workflowId }) => ({ runId: id, workflowId })),
+      askIds: unanswered.map(({ id }) => id),
+      due: isOpen && !hasActiveReview && !hasCommands ? await dueFor(services, target, runs) : null,
+    };
+  };
+}
+
+async function dueFor(services: Services, { repository, pull }: PullTarget, runs: Run[]): Promise<Look["due"]> {
+  const { db } = services;
+  const settings = repository.enabled && !repository.removedAt ? repository.settings : null;
+  const authorWrites = async () =>
+    pull.authorWrites ?? allows(await (await forgeOf(services, repository)).permissionOf(pull.author), "write");
+  if (settings && isReviewDue(settings, pull, runs)) {
+    if (!pull.paused && (isTrusted(settings, pull) || isOurFix(pull, runs) || (await authorWrites()))) return "review";
+    const refusal = pull.paused ? PAUSED : outsideAuthor(pull.author);
+    await withPullLocked(db, pull.id, (tx) => saveRefusal(tx, pull.id, pull.headSha, refusal));
+    return null;
+  }
+  await withPullLocked(db, pull.id, async (tx, { revision }) => {
+    const isReset = (await findCheck(tx, pull.id, pull.headSha))?.check.status === "queued";
+    if (isReset && revision === pull.revision) await saveRefusal(tx, pull.id, pull.headSha, AWAITING_REQUEST);
+  });
+  const last = runs.findLast(isReview);
+  if (pull.paused) return null;
+  if (!settings || !last || !isAutofixDue(settings, pull, runs) || runs.some((run) => isActive(run.state))) return null;
+  return (await leftWorkFor(db, pull.id, last)) && (await authorWrites()) ? "fix" : null;
+}
+
+/** A remark that an earlier round left alone is no reason for another. */
+async function leftWorkFor(db: Db, pullId: string, review: Run): Promise<boolean> {
+  const matters = or(sql`${findings.content} ->> 'severity' = 'blocking'`, gte(findings.createdAt, review.createdAt));
+  return (await db.$count(findings, and(eq(findings.pullId, pullId), eq(findings.state, "open"), matters))) > 0;
+}

@@ -1,0 +1,115 @@
+import { eq } from "drizzle-orm";
+import type { AskAnswer, Denial, Wish } from "../../domain/pull/ask.ts";
+import { isAutofixDue, isReview, isReviewDue } from "../../domain/pull/policy.ts";
+import { isActive, type RunRef } from "../../domain/review/run.ts";
+import { saveRefusal } from "../../infra/db/checks.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { addReply } from "../../infra/db/postings.ts";
+import { getPullTarget, type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
+import { getRunContext, listPullRuns, listTaskRuns, type RunContext } from "../../infra/db/runs.ts";
+import { type Ask, asks } from "../../infra/db/schema/asks.ts";
+import type { Pull } from "../../infra/db/schema/pulls.ts";
+import { type Run, transcript } from "../../infra/db/schema/tasks.ts";
+import { countRefusal } from "../../infra/db/statistics.ts";
+import { withdrawRun } from "../../infra/quota/client.ts";
+import type { Services } from "../../infra/services.ts";
+import { runRefOf } from "../../infra/temporal/run-ref.ts";
+import { noAnswer } from "../answer/tell-thread.ts";
+import { admit } from "./admit.ts";
+import { createPlannedRun } from "./create-run.ts";
+
+export interface Launch {
+  workflowType: "review" | "autofix" | "answer";
+  workflowId: string;
+  run: RunRef;
+}
+
+export function createStartRun(services: Services) {
+  const { db } = services;
+
+  /**
+   * Admits and records a run, or records why not. `runId` is an ask's id, or with `automatic` a new one.
+   * Returns what the workflow must launch.
+   */
+  return async function startRun(
+    pullId: string,
+    runId: string,
+    automatic: "review" | "fix" | null,
+  ): Promise<Launch | null> {
+    const target = await getPullTarget(db, pullId);
+    const runs = await listPullRuns(db, pullId);
+    const earlierAttempt = runs.find((run) => run.id === runId);
+    if (earlierAttempt) return launchOf(services, earlierAttempt, target.repository.id);
+
+    const ask = await findUnanswered(db, runId);
+    const wish = automatic ? wishIfStillDue(automatic, target, runs) : ask?.wish;
+    const underWay = wish?.kind === "review" && runs.find((run) => isReview(run) && isActive(run.state));
+    if (underWay) {
+      await answer(db, runId, started(await getRunContext(db, underWay.id)));
+      return null;
+    }
+
+    const admitted = wish && (await admit(services, target, { runId, wish, automatic: automatic !== null }));
+    const created = await withPullLocked(db, pullId, async (tx, pull) => {
+      // A frozen worker may wake to find that another attempt has made the run, whose admission must then stand.
+      const made = (await listPullRuns(tx, pullId)).find((run) => run.id === runId);
+      if (made) return made;
+      if (!wish || !admitted) return null;
+      if ("denied" in admitted) return deny(tx, pull, runId, wish, admitted.denied);
+      // The workflow has been told of whatever came between, and will look again.
+      const isStale = automatic ? pull.revision !== target.pull.revision : !(await findUnanswered(tx, runId));
+      if (isStale || pull.state === "closed") return null;
+      const context = await createPlannedRun(
+        tx,
+        { ...target, pull },
+        { id: runId, wish, by: ask?.by ?? null, ...admitted },
+      );
+      await answer(tx, runId, started(context));
+      return context.run;
+    });
+    if (created) return launchOf(services, created, target.repository.id);
+    // An earlier attempt may have been admitted before the ask was withdrawn or the payer was lost.
+    const isPastLimit = admitted && "denied" in admitted && admitted.denied.code === "limit_reached";
+    if (!isPastLimit) await withdrawRun(services, target.repository, runId);
+    return null;
+  };
+}
+
+/** A push may have come since the workflow looked, and a fix must not start on a head that nobody has reviewed. */
+function wishIfStillDue(kind: "review" | "fix", { repository, pull }: PullTarget, runs: Run[]): Wish | undefined {
+  const isDue = kind === "review" ? isReviewDue : isAutofixDue;
+  return repository.settings && isDue(repository.settings, pull, runs) ? { kind } : undefined;
+}
+
+async function deny(tx: Db, pull: Pull, askId: string, wish: Wish, denied: Denial): Promise<null> {
+  if (wish.kind === "answer" && (await findUnanswered(tx, askId)))
+    await addReply(tx, wish.commentId, { body: noAnswer(denied.message) });
+  await answer(tx, askId, { denied });
+  await countRefusal(tx, denied.limit ?? denied.code);
+  const holdsBack = denied.code === "limit_reached" || denied.code === "payer_unavailable";
+  if (wish.kind === "review" && holdsBack) await saveRefusal(tx, pull.id, pull.headSha, denied);
+  // Nobody waits for the attempt that follows a refused patch, so its task must tell.
+  const last = wish.kind === "fix" && wish.taskId && (await listTaskRuns(tx, wish.taskId)).at(-1);
+  if (last)
+    await tx
+      .insert(transcript)
+      .values({ runId: last.id, stream: "system", text: `No further attempt was started: ${denied.message}\n` });
+  return null;
+}
+
+async function findUnanswered(db: Db, id: string): Promise<Ask | undefined> {
+  return (await db.select().from(asks).where(eq(asks.id, id))).find((ask) => ask.answer === null);
+}
+
+async function answer(db: Db, askId: string, given: AskAnswer): Promise<void> {
+  await db.update(asks).set({ answer: given }).where(eq(asks.id, askId));
+}
+
+function started({ task, run }: RunContext): AskAnswer {
+  return { started: { taskNumber: task.number, runNumber: run.number } };
+}
+
+function launchOf(services: Services, run: Run, repositoryId: string): Launch {
+  const workflowType = isReview(run) ? "review" : run.question ? "answer" : "autofix";
+  return { workflowType, workflowId: run.workflowId, run: runRefOf(services, run, repositoryId) };
+}

@@ -1,0 +1,47 @@
+import { UserError } from "../domain/errors.ts";
+import { forgeOf } from "../infra/forges/forge-of.ts";
+import type { Jail } from "../infra/jail/jail.ts";
+import { checkPayer, upstreamsOf } from "../infra/pulls/payer.ts";
+import { leftToday } from "../infra/quota/client.ts";
+import type { Services } from "../infra/services.ts";
+import { createAnswerSteps } from "./answer/answer-steps.ts";
+import type { Dependencies } from "./dependencies.ts";
+import { createDeliverFix } from "./fix/deliver-fix.ts";
+import { createFixSteps } from "./fix/fix-steps.ts";
+import { createForgeActivities } from "./forge/forge-activities.ts";
+import { createLookAtPull } from "./pull/look-at-pull.ts";
+import { createRunUpkeep } from "./pull/run-upkeep.ts";
+import { createStartRun } from "./pull/start-run.ts";
+import { createQuotaActivities } from "./quota-activities.ts";
+import { createReviewActivities } from "./review-activities.ts";
+import { createSweepSteps } from "./sweep.ts";
+
+export function createServiceActivities(services: Services, jail: Jail) {
+  const deps: Dependencies = {
+    db: services.db,
+    log: services.log,
+    jail,
+    dataFolder: services.config.home,
+    keepsCheckouts: true,
+    publicUrl: services.config.publicUrl,
+    remoteOf: async (repository) => (await forgeOf(services, repository)).remote("read"),
+    leftToday: (repository) => leftToday(services, repository).catch(() => null),
+    async upstreamsOf({ repository, run }) {
+      const payer = await checkPayer(services, repository, run.config, run.config.payer);
+      if ("denied" in payer) throw new UserError(payer.denied.message);
+      return upstreamsOf(services, payer);
+    },
+  };
+  return {
+    ...createReviewActivities(deps),
+    ...createQuotaActivities(services),
+    ...createRunUpkeep(services),
+    ...createAnswerSteps(services),
+    ...createFixSteps(services),
+    ...createSweepSteps(services),
+    ...createForgeActivities(services),
+    lookAtPull: createLookAtPull(services),
+    startRun: createStartRun(services),
+    deliverFix: createDeliverFix(services, deps),
+  };
+}

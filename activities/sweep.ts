@@ -1,0 +1,90 @@
+import { WorkflowNotFoundError } from "@temporalio/client";
+import { and, eq, exists, inArray, isNotNull, lt } from "drizzle-orm";
+import { ACTIVE_STATES } from "../domain/review/run.ts";
+import { steerAudits } from "../infra/audits/steer.ts";
+import { daysAgo } from "../infra/config.ts";
+import { pruneRuns } from "../infra/db/retention.ts";
+import { pulls } from "../infra/db/schema/pulls.ts";
+import { repositories } from "../infra/db/schema/repositories.ts";
+import { runs } from "../infra/db/schema/tasks.ts";
+import { foldRuns } from "../infra/db/statistics.ts";
+import { notifyPull, nudgeRun } from "../infra/pulls/notify.ts";
+import { syncRepository } from "../infra/pulls/sync.ts";
+import { announceLimits } from "../infra/quota/announce.ts";
+import type { Services } from "../infra/services.ts";
+
+const SYNCS_AT_ONCE = 4;
+
+export function createSweepSteps(services: Services) {
+  const { db, log } = services;
+
+  /** One remote that is down must not keep the others from being read. */
+  async function syncRepositories(): Promise<void> {
+    const hasOpenPull = exists(
+      db
+        .select()
+        .from(pulls)
+        .where(and(eq(pulls.repositoryId, repositories.id), eq(pulls.state, "open"))),
+    );
+    const due = (
+      await db
+        .select()
+        .from(repositories)
+        .where(and(eq(repositories.forge, "git"), hasOpenPull))
+    ).values();
+    const lane = async () => {
+      for (const repository of due) {
+        await syncRepository(services, repository).catch((err) =>
+          log.warn({ err, repository: repository.slug }, "A repository could not be synced"),
+        );
+      }
+    };
+    await Promise.all(Array.from({ length: SYNCS_AT_ONCE }, lane));
+  }
+
+  /** For when a process died, or Temporal was down, between a change and its signal. */
+  async function resendSignals(): Promise<void> {
+    await announceLimits(services);
+    const unseen = await db
+      .select({ repository: repositories, pull: pulls })
+      .from(pulls)
+      .innerJoin(repositories, eq(repositories.id, pulls.repositoryId))
+      .where(eq(pulls.unseen, true));
+    for (const target of unseen) await notifyPull(services, target);
+    const decided = await db
+      .select({ workflowId: runs.workflowId })
+      .from(runs)
+      .where(and(eq(runs.state, "waiting"), isNotNull(runs.decision)));
+    for (const { workflowId } of decided) await nudgeRun(services, workflowId);
+    await steerAudits(services);
+  }
+
+  /** Runs whose workflows are gone: they were terminated, or the database was restored without Temporal's. */
+  async function listAbandonedRuns(): Promise<string[]> {
+    const startedBy = new Date(Date.now() - services.config.durations.hourMs / 6);
+    const active = await db
+      .select({ id: runs.id, workflowId: runs.workflowId })
+      .from(runs)
+      .where(and(inArray(runs.state, ACTIVE_STATES), lt(runs.createdAt, startedBy)));
+    const abandoned: string[] = [];
+    for (const { id, workflowId } of active) {
+      const isRunning = await services.temporal.workflow
+        .getHandle(workflowId)
+        .describe()
+        .then(
+          ({ status }) => status.name === "RUNNING",
+          (error) => !(error instanceof WorkflowNotFoundError),
+        );
+      if (!isRunning) abandoned.push(id);
+    }
+    return abandoned;
+  }
+
+  async function removeOldData(): Promise<void> {
+    const { durations, retention } = services.config;
+    await foldRuns(db, new Date(Date.now() - durations.hourMs));
+    await pruneRuns(db, daysAgo(retention.transcriptDays));
+  }
+
+  return { listAbandonedRuns, removeOldData, syncRepositories, resendSignals };
+}

@@ -1,0 +1,112 @@
+import {
+  GracefulShutdownPeriodExpiredError,
+  NativeConnection,
+  type NativeConnectionOptions,
+  type Worker,
+} from "@temporalio/worker";
+import { outlastingOutages } from "../activities/outlasting-outages.ts";
+import { createServiceActivities } from "../activities/service-activities.ts";
+import { jailQueueOf } from "../infra/config.ts";
+import { openJail } from "../infra/jail/open-jail.ts";
+import type { Log } from "../infra/log.ts";
+import type { Services } from "../infra/services.ts";
+import { ensureSchedule } from "../infra/temporal/ensure-schedule.ts";
+import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
+import { createJailWorker, createWorker, installRuntime } from "./create-worker.ts";
+import { keepHouse } from "./housekeeping.ts";
+
+/** A step may wait for a lock, a forge, or a workflow that no worker is left to run. Temporal repeats it later. */
+const WRAP_UP_MS = 10_000;
+
+export interface ServiceWorker {
+  /** Rejects if the worker fails by itself. */
+  ended: Promise<void>;
+  /** Whether it takes work, and whether it could start a jail. */
+  conditions(): Promise<{ worker: boolean; jail: boolean }>;
+  runningJails(): number;
+  stop(): Promise<void>;
+}
+
+export async function startServiceWorker(
+  services: Services,
+  {
+    namespace,
+    address,
+    tls,
+    apiKey,
+  }: Pick<NativeConnectionOptions, "address" | "tls" | "apiKey"> & { namespace: string },
+  progress: (line: string) => void,
+  signal?: AbortSignal,
+): Promise<ServiceWorker> {
+  const { config, log, temporal } = services;
+  installRuntime(log);
+  const jail = await openJail(progress, process.env, signal);
+  await Promise.all([ensureSearchAttributes(temporal, namespace), ensureSweep(services)]);
+  const connection = await NativeConnection.connect({ address, tls, apiKey });
+  const activities = outlastingOutages(createServiceActivities(services, jail), services.db);
+  const { shutdownSeconds } = config.durations;
+  const common = { connection, namespace, log };
+  const worker = await createWorker({
+    ...common,
+    taskQueue: config.taskQueue,
+    activities,
+    shutdownForceTime: WRAP_UP_MS,
+  });
+  const jailWorker = await createJailWorker(
+    {
+      ...common,
+      taskQueue: jailQueueOf(config),
+      activities: { launchJail: activities.launchJail },
+      shutdownForceTime: shutdownSeconds * 1000 + WRAP_UP_MS,
+    },
+    { mostJails: config.mostJails, shutdownSeconds },
+  );
+
+  const stopHousekeeping = keepHouse(services, jail);
+  // The jails end first, so that this worker can still post what they found.
+  const jails = run(jailWorker, log).finally(() => shutDown(worker));
+  const others = run(worker, log).finally(() => shutDown(jailWorker));
+  const ended = Promise.allSettled([jails, others]).then(async () => {
+    stopHousekeeping();
+    await connection.close();
+    await Promise.all([jails, others]);
+  });
+  return {
+    ended,
+    conditions: async () => ({
+      worker: [worker, jailWorker].every((each) => each.getState() === "RUNNING"),
+      jail: (await jail.isReachable?.()) ?? true,
+    }),
+    runningJails: () => jailWorker.getStatus().numInFlightActivities,
+    async stop() {
+      shutDown(jailWorker);
+      await ended.catch(() => {});
+    },
+  };
+}
+
+function run(worker: Worker, log: Log): Promise<void> {
+  return worker.run().catch((error) => {
+    if (!(error instanceof GracefulShutdownPeriodExpiredError)) throw error;
+    log.warn("Steps that did not finish in time are left to the next worker");
+  });
+}
+
+function shutDown(worker: Worker): void {
+  if (worker.getState() === "RUNNING") worker.shutdown();
+}
+
+function ensureSweep({ temporal, config }: Services): Promise<void> {
+  const { sweepSeconds, heartbeatSeconds } = config.durations;
+  return ensureSchedule(temporal, "sweep", {
+    spec: { intervals: [{ every: sweepSeconds * 1000 }] },
+    action: {
+      type: "startWorkflow",
+      workflowType: "sweep",
+      workflowId: "sweep",
+      taskQueue: config.taskQueue,
+      args: [{ heartbeatSeconds }],
+    },
+    policies: { overlap: "SKIP", catchupWindow: "1 minute" },
+  });
+}

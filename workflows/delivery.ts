@@ -1,0 +1,7 @@
+import type { DeliveryRef } from "./messages.ts";
+import { stepsFor } from "./steps.ts";
+
+/** Acts on one stored webhook delivery. If it fails, the sweep starts it again. */
+export async function delivery(ref: DeliveryRef): Promise<void> {
+  await stepsFor(ref).patient.actOnDelivery(ref.id);
+}

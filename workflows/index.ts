@@ -1,0 +1,10 @@
+export { answer } from "./answer.ts";
+export { audit } from "./audit.ts";
+export { autofix } from "./autofix.ts";
+export { dailyReset } from "./daily-reset.ts";
+export { delivery } from "./delivery.ts";
+export { limitEmail } from "./limit-email.ts";
+export { pullRequest } from "./pull-request.ts";
+export { quota } from "./quota.ts";
+export { review } from "./review.ts";
+export { sweep } from "./sweep.ts";

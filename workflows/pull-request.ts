@@ -1,0 +1,97 @@
+import {
+  condition,
+  continueAsNew,
+  getExternalWorkflowHandle,
+  ParentClosePolicy,
+  setHandler,
+  startChild,
+  uuid4,
+  workflowInfo,
+} from "@temporalio/workflow";
+import type { Launch, Look } from "../activities/types.ts";
+import { endingOf } from "./ending.ts";
+import { changedSignal, limitLiftedSignal, type PullRef } from "./messages.ts";
+import { Publisher } from "./publisher.ts";
+import { stepsFor } from "./steps.ts";
+
+const MOST_EVENTS = 2000;
+/** A branch that never rests is still reviewed. */
+const MOST_QUIET_WAITS = 5;
+
+/** Runs one review at a time, starts fixes, and stops whatever a push, a closing or a person has cancelled. */
+export async function pullRequest(ref: PullRef): Promise<void> {
+  const { pullId } = ref;
+  const steps = stepsFor(ref);
+  const publisher = new Publisher(() => steps.patient.publish(pullId));
+  let isHosted = false;
+  let isOpen = true;
+  let hasChanged = true;
+  let reviewing: string | null = null;
+  const wake = () => {
+    hasChanged = true;
+  };
+  setHandler(changedSignal, wake);
+  setHandler(limitLiftedSignal, wake);
+
+  async function launch(started: Launch | null): Promise<void> {
+    if (!started) return;
+    const { workflowType, workflowId, run } = started;
+    const child = await startChild(workflowType, {
+      workflowId,
+      args: [run],
+      parentClosePolicy: ParentClosePolicy.ABANDON,
+      typedSearchAttributes: workflowInfo().typedSearchAttributes,
+    });
+    // A fix may wait for weeks, longer than one history lasts, so it reports back by itself. So does an answer.
+    if (workflowType !== "review") return;
+    reviewing = run.id;
+    void endingOf(() => child.result()).then(async ({ kind }) => {
+      if (kind !== "finished") await endingOf(() => steps.recording.concludeAbandoned(run.id));
+      if (reviewing === run.id) reviewing = null;
+      wake();
+    });
+  }
+
+  async function stop({ runId, workflowId }: Look["toStop"][number]): Promise<void> {
+    await getExternalWorkflowHandle(workflowId)
+      .cancel()
+      .catch(() => steps.recording.concludeAbandoned(runId));
+  }
+
+  async function letBranchRest(): Promise<void> {
+    for (let waits = 0; waits < MOST_QUIET_WAITS && hasChanged; waits++) {
+      hasChanged = false;
+      await condition(() => hasChanged, ref.quietMs);
+    }
+  }
+
+  async function advance(): Promise<void> {
+    const look = await steps.trying.lookAtPull(pullId);
+    ({ isOpen, isHosted } = look);
+    await Promise.all(look.toStop.map(stop));
+    if (reviewing && !look.hasActiveReview) {
+      const isSuperseded = look.due === "review" && look.toStop.some(({ runId }) => runId === reviewing);
+      await condition(() => !reviewing);
+      if (isSuperseded) await letBranchRest();
+      return wake();
+    }
+    for (const askId of look.askIds) await launch(await steps.recording.startRun(pullId, askId, null));
+    if (look.askIds.length > 0) return wake();
+    if (look.hasCommands) return steps.trying.obeyCommands(pullId).then(wake);
+    if (look.due) await launch(await steps.recording.startRun(pullId, uuid4(), look.due));
+  }
+
+  const isOver = () => !isOpen && !reviewing && !publisher.isBusy;
+  for (;;) {
+    await condition(() => hasChanged || isOver());
+    if (!hasChanged) return;
+    hasChanged = false;
+    const { kind } = await endingOf(advance);
+    if (kind === "cancelled") return;
+    if (kind === "faulted") await steps.recording.lookAgainLater(pullId);
+    const { historyLength, continueAsNewSuggested } = workflowInfo();
+    const isLong = continueAsNewSuggested || historyLength > (ref.mostEvents ?? MOST_EVENTS);
+    if (isLong && !reviewing && !publisher.isBusy && isOpen) await continueAsNew<typeof pullRequest>(ref);
+    if (isHosted) publisher.request();
+  }
+}

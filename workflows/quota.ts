@@ -1,0 +1,89 @@
+import { WorkflowExecutionAlreadyStartedError } from "@temporalio/common";
+import {
+  allHandlersFinished,
+  condition,
+  continueAsNew,
+  setHandler,
+  startChild,
+  workflowInfo,
+} from "@temporalio/workflow";
+import { Ledger, type LedgerState } from "../domain/quota/ledger.ts";
+import type { LimitNotice } from "../domain/quota/types.ts";
+import { limitEmail } from "./limit-email.ts";
+import {
+  admitUpdate,
+  limitLiftedSignal,
+  limitsChangedSignal,
+  newDaySignal,
+  overruledSignal,
+  quotaQuery,
+  releaseSignal,
+  withdrawSignal,
+} from "./messages.ts";
+import { signalIfRunning } from "./signal-if-running.ts";
+
+/** A worker that takes over must replay them all within one workflow task, while every admission waits. */
+const EVENTS_PER_RUN = 200;
+/** Temporal allows 2,000 pending signals. */
+const SIGNALS_AT_ONCE = 100;
+
+interface QuotaInput {
+  /** False for the instance, whose refusals are mailed by the repository that they hit. */
+  sendsEmail: boolean;
+  state?: LedgerState;
+  eventsPerRun?: number;
+}
+
+export async function quota(input: QuotaInput): Promise<never> {
+  const ledger = new Ledger(input.state);
+  const { state } = ledger;
+  listen(ledger, input.sendsEmail);
+
+  const isLong = () =>
+    workflowInfo().continueAsNewSuggested || workflowInfo().historyLength >= (input.eventsPerRun ?? EVENTS_PER_RUN);
+  do {
+    const liftMs = ledger.nextLiftMs;
+    const hasNews = () => state.woken.length + state.notices.length > 0 || ledger.nextLiftMs !== liftMs || isLong();
+    if (liftMs === null) await condition(hasNews);
+    else await condition(hasNews, Math.max(1, liftMs - Date.now()));
+
+    ledger.wake(({ liftsAtMs }) => liftsAtMs !== undefined && liftsAtMs <= Date.now());
+    await Promise.all([
+      ...state.notices.splice(0).map(startEmail),
+      ...state.woken.splice(0, SIGNALS_AT_ONCE).map((id) => signalIfRunning(id, limitLiftedSignal)),
+    ]);
+  } while (!isLong());
+  await condition(allHandlersFinished);
+  return continueAsNew<typeof quota>({ ...input, state });
+}
+
+/** No handler waits for anything, so none can interleave with another or be cut off by a new run. */
+function listen(ledger: Ledger, sendsEmail: boolean): void {
+  setHandler(quotaQuery, () => ({ ...ledger.totals, waiters: ledger.state.waiters }));
+  setHandler(releaseSignal, (runId, usd) => ledger.release(runId, usd));
+  setHandler(withdrawSignal, (runId) => ledger.withdraw(runId));
+  setHandler(overruledSignal, (runId, repositoryId, denial) => {
+    ledger.withdraw(runId);
+    ledger.notify(repositoryId, denial);
+  });
+  setHandler(newDaySignal, (date) => ledger.startDay(date, Date.now()));
+  setHandler(limitsChangedSignal, (date) => {
+    ledger.startDay(date, Date.now());
+    ledger.wake(() => true);
+  });
+  // Last, so that at the start of a run the signals that came before an update are applied before it.
+  setHandler(admitUpdate, (application) => {
+    const ruling = ledger.admit(application, Date.now());
+    if (sendsEmail && "denial" in ruling) ledger.notify(application.repositoryId, ruling.denial);
+    return ruling;
+  });
+}
+
+async function startEmail(notice: LimitNotice): Promise<void> {
+  const workflowId = `${workflowInfo().workflowId}/email/${notice.date}`;
+  try {
+    await startChild(limitEmail, { workflowId, args: [notice], parentClosePolicy: "ABANDON" });
+  } catch (error) {
+    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+  }
+}

@@ -1,0 +1,48 @@
+import { CancellationScope, sleep } from "@temporalio/workflow";
+import type { JailTally, Part } from "../domain/review/run.ts";
+import type { Budget } from "../domain/spend/budget.ts";
+import { endingOf, isWorkerLost, isWorthRetrying } from "./ending.ts";
+import type { Steps } from "./steps.ts";
+
+const MOST_FAULTS = 6;
+/** Enough for a rolling restart that strikes one run again and again. Bounded, as the run may be what kills its worker. */
+const MOST_LOST_WORKERS = 20;
+const ANALYZER_SECONDS = 300;
+
+export interface AgentRun {
+  runId: string;
+  part: Part;
+  seconds: number;
+  /** Of what no other jail holds. By default, all of it. */
+  share?: number;
+}
+
+/**
+ * Runs one part of a run in a jail.
+ * After an infrastructure fault it is launched again, with what is left of the budget.
+ */
+export async function runAgent(steps: Steps, budget: Budget, { share, ...launch }: AgentRun): Promise<JailTally> {
+  let faults = 0;
+  let lostWorkers = 0;
+  for (;;) {
+    const grant = budget.grant(share);
+    try {
+      return await steps.once.launchJail({ ...launch, grant });
+    } catch (error) {
+      if (isWorkerLost(error)) lostWorkers++;
+      else faults++;
+      if (faults === MOST_FAULTS || lostWorkers === MOST_LOST_WORKERS || !isWorthRetrying(error)) throw error;
+    } finally {
+      budget.settle(
+        grant,
+        await CancellationScope.nonCancellable(() => steps.recording.settleUsage(launch.runId, grant.id)),
+      );
+    }
+    await sleep(Math.max(faults, 1) * 500);
+  }
+}
+
+/** Goes first, so that the secrets are known before an agent can quote one. If it faults, the result says so. */
+export async function runAnalyzers(steps: Steps, budget: Budget, runId: string): Promise<void> {
+  await endingOf(() => runAgent(steps, budget, { runId, part: "analyze", share: 0, seconds: ANALYZER_SECONDS }));
+}
