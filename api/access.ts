@@ -1,0 +1,172 @@
+import { allows, type Permission, TASK_LEVELS } from "../domain/access.ts";
+import {
+  type Action,
+  type Actor,
+  enforce,
+  INSTANCE_RULES,
+  isLevelAction,
+  LEVEL_RULES,
+  type LevelAction,
+  RULES,
+} from "../domain/access-rules.ts";
+import { Problem } from "../domain/problem.ts";
+import { type Reach, repositoryNamed } from "../infra/db/lists/repositories.ts";
+import { runNumbered, taskNumbered } from "../infra/db/lists/tasks.ts";
+import { findPullByNumber } from "../infra/db/pulls.ts";
+import type { User } from "../infra/db/schema/accounts.ts";
+import type { Pull } from "../infra/db/schema/pulls.ts";
+import type { Repository } from "../infra/db/schema/repositories.ts";
+import type { Run, Task } from "../infra/db/schema/tasks.ts";
+import { sharedLevels } from "../infra/db/shares.ts";
+import { findUser, isInstanceAdmin, permissionOn } from "../infra/db/users.ts";
+import { followGitHubAccess } from "../infra/hosted/github-access.ts";
+import type { Services } from "../infra/services.ts";
+
+export interface Caller extends Actor {
+  user: User;
+}
+
+export interface RepositoryRef {
+  owner: string;
+  repo: string;
+}
+
+/** Names a pull request or a task. */
+export interface NumberedRef extends RepositoryRef {
+  number: number;
+}
+
+export interface RepositoryAccess {
+  repository: Repository;
+  /** What the caller holds there, capped by their scope. */
+  permission: Permission;
+}
+
+export type PullAccess = RepositoryAccess & { pull: Pull };
+export type TaskAccess = Omit<RepositoryAccess, "permission"> & {
+  task: Task;
+  /** Null for an audit. */
+  pull: Pull | null;
+  /** Null for someone who holds only a share. They may see nothing else of the repository. */
+  permission: Permission | null;
+};
+
+export function notFound(kind: string, noun = kind): Problem {
+  return new Problem(404, `${kind}_not_found`, `There is no such ${noun}, or you may not see it.`);
+}
+
+function hidden(kind: string): never {
+  throw notFound(kind);
+}
+
+const fitsColumn = (number: number) => Number.isInteger(number) && number > 0 && number < 2 ** 31;
+const capped = ({ scope }: Caller, held: Permission) => (allows(scope, held) ? held : scope);
+
+export function checkInstance(services: Services, caller: Caller, action: keyof typeof INSTANCE_RULES): void {
+  const held = isInstanceAdmin(services, caller.user) ? "admin" : "write";
+  enforce(caller, held, INSTANCE_RULES[action], "an instance admin");
+}
+
+export function checkMinting(caller: Caller, scopes: Permission[]): void {
+  for (const scope of scopes) enforce(caller, "admin", { doing: "mint a token with that scope", permission: scope });
+}
+
+export async function agentFor(services: Services, caller: Caller, login: string): Promise<User> {
+  checkInstance(services, caller, "manageAgents");
+  const agent = await findUser(services.db, login);
+  if (agent?.kind !== "agent") throw notFound("agent");
+  if (agent.creatorId !== caller.user.id) {
+    const held = isInstanceAdmin(services, caller.user) ? "admin" : "write";
+    enforce(caller, held, { doing: "manage this agent", permission: "admin" }, "its creator or an instance admin");
+  }
+  return agent;
+}
+
+async function findRepository(services: Services, caller: Caller, ref: RepositoryRef) {
+  const repository = await repositoryNamed(services.db, ref.owner, ref.repo);
+  const held = repository && (await permissionOn(services, repository.id, caller.user));
+  return repository && held ? { repository, held, permission: capped(caller, held) } : null;
+}
+
+export async function repositoryFor(
+  services: Services,
+  caller: Caller,
+  ref: RepositoryRef,
+  action: Action,
+): Promise<RepositoryAccess> {
+  const { held, ...access } = (await findRepository(services, caller, ref)) ?? hidden("repository");
+  enforce(caller, held, RULES[action]);
+  return access;
+}
+
+export async function pullFor(
+  services: Services,
+  caller: Caller,
+  ref: NumberedRef,
+  action: Action,
+): Promise<PullAccess> {
+  const { held, ...access } = (await findRepository(services, caller, ref)) ?? hidden("repository");
+  const pull = fitsColumn(ref.number) && (await findPullByNumber(services.db, access.repository.id, ref.number));
+  if (!pull) throw notFound("pull", "pull request");
+  enforce(caller, held, RULES[action === "editPull" && pull.author === caller.user.login ? "editOwnPull" : action]);
+  return { ...access, pull };
+}
+
+/** A task that is out of sight answers as one that never existed, whichever part of its address is at fault. */
+export async function taskFor(
+  services: Services,
+  caller: Caller,
+  ref: NumberedRef,
+  action: Action | LevelAction,
+): Promise<TaskAccess> {
+  const { db } = services;
+  const repository = (await repositoryNamed(db, ref.owner, ref.repo)) ?? hidden("task");
+  const held = await permissionOn(services, repository.id, caller.user);
+  const row = (fitsColumn(ref.number) && (await taskNumbered(db, repository.id, ref.number))) || hidden("task");
+  const shared = (await sharedLevels(db, caller.user.id, [row.task.id])).get(row.task.id);
+  if (!held && !shared) throw notFound("task");
+  const access = { repository, permission: held && capped(caller, held), ...row };
+  if (!isLevelAction(action)) enforce(caller, held, RULES[action]);
+  else {
+    const { doing, level, scope } = LEVEL_RULES[action];
+    const reaches = (permission: Permission | null) =>
+      levelHeld(caller, { ...access, permission }, shared) >= TASK_LEVELS[level];
+    enforce(caller, reaches(held) ? scope : null, { doing, permission: scope }, `the ${level} level`);
+    // What the caller may do only as the repository's admin takes the admin scope, as it does elsewhere.
+    if (scope !== "read" && !reaches(access.permission)) enforce(caller, held, { doing, permission: "admin" });
+  }
+  return access;
+}
+
+export function checkAuthor({ user }: Caller, author: string): void {
+  if (user.login !== author) throw new Problem(403, "forbidden", "You may not reword someone else's comment.");
+}
+
+export async function runOf({ db }: Services, { task }: TaskAccess, number: number): Promise<Run> {
+  const run = fitsColumn(number) && (await runNumbered(db, task.id, number));
+  if (!run) throw notFound("run");
+  return run;
+}
+
+function levelHeld({ user }: Caller, { permission, task }: TaskAccess, shared: number = TASK_LEVELS.read): number {
+  if (!allows(permission, "write")) return shared;
+  const manages = permission === "admin" || task.createdBy === user.login;
+  return Math.max(shared, manages ? TASK_LEVELS.manage : TASK_LEVELS.edit);
+}
+
+/** The higher of what the repository and a share give, capped by the caller's scope. */
+export function taskLevel(caller: Caller, access: TaskAccess, shared: number | undefined): number {
+  return caller.scope === "read" ? TASK_LEVELS.read : levelHeld(caller, access, shared);
+}
+
+/** For lists that span repositories. */
+export async function reachOf(services: Services, { user }: Caller): Promise<Reach> {
+  const everywhere = isInstanceAdmin(services, user);
+  if (!everywhere) await followGitHubAccess(services, user.id);
+  return { userId: user.id, everywhere };
+}
+
+/** The caller's permission on a row of such a list, given the row's collaborator entry. */
+export function listedPermission(services: Services, caller: Caller, entry: Permission | null): Permission {
+  return capped(caller, isInstanceAdmin(services, caller.user) ? "admin" : (entry ?? "read"));
+}

@@ -1,0 +1,52 @@
+import Router from "@koa/router";
+import Koa from "koa";
+import { Problem } from "../domain/problem.ts";
+import type { Services } from "../infra/services.ts";
+import { answering } from "./http/answer.ts";
+import { Gate } from "./http/gate.ts";
+import { metricsReader } from "./http/metrics.ts";
+import { monitoringRouter } from "./http/monitoring.ts";
+import { mcpRouter } from "./mcp/router.ts";
+import { API_PREFIX } from "./rest/route.ts";
+import { restRouter } from "./rest/router.ts";
+import { errorPages } from "./web/error-pages.tsx";
+import { githubRouter } from "./web/github.ts";
+import { pageRouter } from "./web/router.ts";
+import { webhookRouter } from "./webhooks/receiver.ts";
+
+function sessionRouter(gate: Gate): Router {
+  const router = new Router();
+  router.get("/login", async (ctx) => {
+    // A link checker's HEAD must not use the link up.
+    if (ctx.method === "GET") await gate.signIn(ctx, String(ctx.query.token));
+    ctx.redirect("/");
+  });
+  router.post("/logout", async (ctx) => {
+    await gate.signOut(ctx);
+    const isForm = ctx.accepts("json", "html") === "html";
+    ctx.status = isForm ? 303 : 204;
+    if (isForm) ctx.redirect("/");
+  });
+  return router;
+}
+
+export function createApp(services: Services): Koa {
+  const gate = new Gate(services);
+  const app = new Koa();
+  app.on("error", (err) => services.log.debug({ err }, "A connection failed"));
+  app
+    .use(errorPages(services))
+    .use(answering(services.log))
+    .use(webhookRouter(services).routes())
+    .use(githubRouter(services, gate).routes())
+    .use(monitoringRouter(services, metricsReader(services)).routes())
+    .use(sessionRouter(gate).routes())
+    .use(mcpRouter(services, gate).routes())
+    .use(restRouter(services, gate).routes())
+    .use(pageRouter(services, gate).routes())
+    .use((ctx) => {
+      const message = `No route takes ${ctx.method} on this path. ${API_PREFIX}/openapi.json lists them.`;
+      throw new Problem(404, "route_not_found", message);
+    });
+  return app;
+}

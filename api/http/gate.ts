@@ -1,0 +1,126 @@
+import type { Context } from "koa";
+import { PERMISSIONS } from "../../domain/access.ts";
+import { loginSchema } from "../../domain/logins.ts";
+import { Problem } from "../../domain/problem.ts";
+import {
+  addSession,
+  findSessionUser,
+  findToken,
+  redeemSignInLink,
+  removeSession,
+  SESSION_MS,
+} from "../../infra/db/credentials.ts";
+import type { User } from "../../infra/db/schema/accounts.ts";
+import { ensureUser, updateUser } from "../../infra/db/users.ts";
+import { isSameSecret } from "../../infra/same-secret.ts";
+import type { Services } from "../../infra/services.ts";
+import type { Caller } from "../access.ts";
+import { RateLimit } from "./rate-limit.ts";
+import { checkSameOrigin } from "./same-origin.ts";
+
+const COOKIE = "assay_session";
+
+const unauthorized = (message: string) => new Problem(401, "unauthorized", message);
+
+/** Finds out who is calling, and holds them to the request rate. */
+export class Gate {
+  private readonly requests: RateLimit;
+  private readonly failures: RateLimit;
+
+  constructor(private readonly services: Services) {
+    const { requests, failures } = services.config.rateLimits;
+    this.requests = new RateLimit(requests, "requests");
+    this.failures = new RateLimit(failures, "failed sign-ins");
+  }
+
+  async admit(ctx: Context): Promise<Caller> {
+    const caller = (await this.byToken(ctx)) ?? (await this.bySession(ctx));
+    await this.requests.count(caller?.user.id ?? ctx.ip);
+    if (!caller) throw unauthorized("Sign in, or send a token as `Authorization: Bearer TOKEN`.");
+    ctx.state.login = caller.user.login;
+    return caller;
+  }
+
+  /** For a request that stays open: throws once its token or session has gone. */
+  async readmit(ctx: Context): Promise<Caller> {
+    const caller = (await this.byToken(ctx)) ?? (await this.bySession(ctx));
+    if (!caller) throw unauthorized("This session has ended. Sign in again.");
+    return caller;
+  }
+
+  async signIn(ctx: Context, linkSecret: string): Promise<void> {
+    const secret = await redeemSignInLink(this.services.db, linkSecret);
+    if (!secret)
+      throw await this.failure(ctx, "This sign-in link is used or has expired. `assay login` makes another.");
+    this.setCookie(ctx, secret, SESSION_MS);
+  }
+
+  async startSession(ctx: Context, user: User): Promise<void> {
+    this.setCookie(ctx, await addSession(this.services.db, user.id), SESSION_MS);
+  }
+
+  /** For a sign-in that costs a request to another service. */
+  countSignIn(ctx: Context): Promise<void> {
+    return this.requests.count(ctx.ip);
+  }
+
+  async signOut(ctx: Context): Promise<void> {
+    checkSameOrigin(ctx, this.services.config.publicUrl);
+    await removeSession(this.services.db, ctx.cookies.get(COOKIE) ?? "");
+    this.setCookie(ctx, "", 0);
+  }
+
+  private async byToken(ctx: Context): Promise<Caller | null> {
+    const bearer = /^(?:Bearer|token)(?: +(.*))?$/i.exec(ctx.get("Authorization"));
+    if (!bearer) return null;
+    const found = await findToken(this.services.db, bearer[1] ?? "");
+    if (!found) throw await this.failure(ctx, "This token is unknown or has been revoked.");
+    const scope = PERMISSIONS.findLast((each) => found.token.scopes.includes(each)) ?? "read";
+    return { user: found.user, via: "token", scope };
+  }
+
+  private async bySession(ctx: Context): Promise<Caller | null> {
+    const user = (await this.byProxy(ctx)) ?? (await this.byCookie(ctx));
+    if (!user) return null;
+    checkSameOrigin(ctx, this.services.config.publicUrl);
+    return { user, via: "session", scope: "admin" };
+  }
+
+  private async byProxy(ctx: Context): Promise<User | null> {
+    const { config, db } = this.services;
+    const secret = ctx.get("X-Assay-Proxy-Secret");
+    const email = ctx.get("X-Forwarded-Email");
+    if (!config.proxySecret || !secret || !email) return null;
+    // Unlike our own secrets, this one may be short enough to guess, so past the limit even the right one is refused.
+    const guesser = `proxy ${ctx.ip}`;
+    await this.failures.check(guesser);
+    if (!isSameSecret(secret, config.proxySecret)) {
+      await this.failures.count(guesser);
+      throw unauthorized("X-Assay-Proxy-Secret does not match ASSAY_PROXY_SECRET.");
+    }
+    if (!loginSchema.safeParse(email).success) throw unauthorized("X-Forwarded-Email must hold one email address.");
+    const user = await ensureUser(db, email);
+    if (user.kind === "agent") throw unauthorized("An agent cannot have a browser session. Use its token.");
+    return user.email === email || !email.includes("@") ? user : updateUser(db, user.id, { email });
+  }
+
+  private async byCookie(ctx: Context): Promise<User | null> {
+    const secret = ctx.cookies.get(COOKIE);
+    if (!secret) return null;
+    const user = await findSessionUser(this.services.db, secret);
+    if (!user) throw await this.failure(ctx, "This session has ended. Sign in again.");
+    return user;
+  }
+
+  private async failure(ctx: Context, message: string): Promise<Problem> {
+    await this.failures.count(ctx.ip);
+    return unauthorized(message);
+  }
+
+  setCookie(ctx: Context, value: string, maxAge: number, name = COOKIE): void {
+    // TLS ends at a proxy in front, so the connection itself does not tell.
+    const secure = this.services.config.publicUrl.startsWith("https:");
+    ctx.cookies.secure = secure;
+    ctx.cookies.set(name, value, { httpOnly: true, sameSite: "lax", secure, maxAge });
+  }
+}

@@ -1,0 +1,37 @@
+import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
+import type { z } from "zod";
+import type { Services } from "../../infra/services.ts";
+import type { Caller } from "../access.ts";
+import { parse } from "../input.ts";
+
+interface Description<Input> {
+  title: string;
+  description: string;
+  input: Input;
+  annotations: ToolAnnotations;
+}
+
+export interface Tool extends Description<z.ZodObject> {
+  name: string;
+  run(services: Services, caller: Caller, given: unknown): Promise<object>;
+}
+
+/** A client takes a tool for destructive and open to the world unless it is told otherwise. */
+export const READS = { readOnlyHint: true, openWorldHint: false };
+export const CHANGES = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
+export const SPENDS = { ...CHANGES, idempotentHint: false, openWorldHint: true };
+
+/** A misspelt argument is refused, since leaving one out can widen what a tool does. */
+export function tool<Input extends z.ZodObject>(
+  name: string,
+  description: Description<Input>,
+  run: (services: Services, caller: Caller, input: z.output<Input>) => Promise<object>,
+): Tool {
+  const input = description.input.strict();
+  return {
+    ...description,
+    name,
+    input,
+    run: (services, caller, given) => run(services, caller, parse(input, given) as z.output<Input>),
+  };
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { namedPage, numberedPage } from "../input.ts";
+import { deleteLearning, learningView, listLearnings } from "../use-cases/learnings.ts";
+import {
+  addRepository,
+  collaboratorInput,
+  getRepository,
+  listCollaborators,
+  listRepositories,
+  removeCollaborator,
+  repositoryInput,
+  setCollaborator,
+  sync,
+} from "../use-cases/repositories.ts";
+import { getInstanceSettings, getSettings, saveInstanceSettings, saveSettings } from "../use-cases/settings.ts";
+import { instanceSettingsInput, settingsInput } from "../use-cases/settings-input.ts";
+import { getUsage, usageQuery } from "../use-cases/usage.ts";
+import { listView } from "../views/common.ts";
+import { collaboratorView, repositoryView, settingsView, usageView } from "../views/repositories.ts";
+import { route } from "./route.ts";
+
+const R = "/repos/{owner}/{repo}";
+
+export const repositoryRoutes = [
+  route("GET", "/repos", listRepositories, {
+    summary: "List the caller's repositories",
+    query: namedPage,
+    response: listView(repositoryView),
+  }),
+  route("POST", "/repos", addRepository, {
+    summary: "Add a repository",
+    body: repositoryInput,
+    response: repositoryView,
+    status: 201,
+  }),
+  route("GET", R, getRepository, { summary: "Read a repository", response: repositoryView }),
+  route("POST", `${R}/sync`, sync, {
+    summary: "Fetch from the remote now",
+    response: z.object({ synced: z.boolean() }),
+  }),
+  route("GET", `${R}/collaborators`, listCollaborators, {
+    summary: "List collaborators",
+    query: namedPage,
+    response: listView(collaboratorView),
+  }),
+  route("PUT", `${R}/collaborators/{login}`, setCollaborator, {
+    summary: "Give access",
+    body: collaboratorInput,
+    response: collaboratorView,
+  }),
+  route("DELETE", `${R}/collaborators/{login}`, removeCollaborator, { summary: "Take access away" }),
+  route("GET", `${R}/settings`, getSettings, { summary: "Read review settings", response: settingsView }),
+  route("PUT", `${R}/settings`, saveSettings, {
+    summary: "Replace review settings (browser session only)",
+    body: settingsInput,
+    response: settingsView,
+  }),
+  route("GET", `${R}/learnings`, listLearnings, {
+    summary: "List the dismissal reasons that later reviews are given",
+    query: numberedPage,
+    response: listView(learningView),
+  }),
+  route("DELETE", `${R}/learnings/{id}`, deleteLearning, { summary: "Forget a learning" }),
+  route("GET", `${R}/usage`, getUsage, { summary: "Read spend by day", query: usageQuery, response: usageView }),
+  route("GET", "/instance/settings", getInstanceSettings, {
+    summary: "Read the defaults and the cap over all repositories",
+    response: settingsView,
+  }),
+  route("PUT", "/instance/settings", saveInstanceSettings, {
+    summary: "Replace the defaults and the cap (browser session only)",
+    body: instanceSettingsInput,
+    response: settingsView,
+  }),
+];

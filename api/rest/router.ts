@@ -1,0 +1,33 @@
+import Router from "@koa/router";
+import type { Services } from "../../infra/services.ts";
+import type { Gate } from "../http/gate.ts";
+import { readJson } from "../http/read-json.ts";
+import { openApiDocument } from "./openapi.ts";
+import { API_PREFIX } from "./route.ts";
+import { ROUTES } from "./routes.ts";
+import { TRANSCRIPT_STREAM, transcriptStream } from "./transcript-stream.ts";
+
+/** An empty filter, as in `?status=&kind=fix`, filters nothing. */
+const withoutEmpty = (query: object) => Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
+
+const patternOf = ({ path }: { path: string }) => path.replace(/\{(\w+)\}/g, ":$1");
+
+export function restRouter(services: Services, gate: Gate): Router {
+  const router = new Router({ prefix: API_PREFIX });
+  const document = JSON.stringify(openApiDocument(ROUTES, services.config.publicUrl));
+  router.get("/openapi.json", (ctx) => {
+    ctx.type = "json";
+    ctx.body = document;
+  });
+  router.get(patternOf(TRANSCRIPT_STREAM), transcriptStream(services, gate));
+  for (const route of ROUTES) {
+    router.register(patternOf(route), [route.method], async (ctx) => {
+      const caller = await gate.admit(ctx);
+      const body = route.method === "GET" ? undefined : await readJson(ctx);
+      const input = { ...route.params.parse(ctx.params), query: withoutEmpty(ctx.query), body };
+      ctx.body = await route.run(services, caller, input);
+      ctx.status = route.status;
+    });
+  }
+  return router;
+}

@@ -1,0 +1,16 @@
+import { accountRoutes } from "./account-routes.ts";
+import { connectionRoutes } from "./connection-routes.ts";
+import { pullRoutes } from "./pull-routes.ts";
+import { repositoryRoutes } from "./repository-routes.ts";
+import type { Route } from "./route.ts";
+import { sharingRoutes } from "./sharing-routes.ts";
+import { taskRoutes } from "./task-routes.ts";
+
+export const ROUTES: Route[] = [
+  ...accountRoutes,
+  ...connectionRoutes,
+  ...repositoryRoutes,
+  ...pullRoutes,
+  ...taskRoutes,
+  ...sharingRoutes,
+];

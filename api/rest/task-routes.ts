@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { askForAudit, auditInput } from "../use-cases/audits.ts";
+import {
+  cancel,
+  decide,
+  decisionInput,
+  getTask,
+  getTranscript,
+  listTasks,
+  listToday,
+  messageInput,
+  sendMessage,
+  tasksQuery,
+  todayQuery,
+  transcriptQuery,
+} from "../use-cases/tasks.ts";
+import { listView } from "../views/common.ts";
+import { decisionView, taskView, transcriptView } from "../views/tasks.ts";
+import { route } from "./route.ts";
+
+const TASKS = "/repos/{owner}/{repo}/tasks";
+const TASK = `${TASKS}/{number}` as const;
+
+export const taskRoutes = [
+  route("GET", TASKS, listTasks, { summary: "List tasks", query: tasksQuery, response: listView(taskView) }),
+  route("GET", TASK, getTask, { summary: "Read a task", response: taskView }),
+  route("GET", `${TASK}/transcript`, getTranscript, {
+    summary: "Read what the agent printed",
+    query: transcriptQuery,
+    response: listView(transcriptView),
+  }),
+  route("POST", `${TASK}/cancel`, cancel, { summary: "Cancel a task", response: z.object({ cancelled: z.boolean() }) }),
+  route("POST", `${TASK}/messages`, sendMessage, {
+    summary: "Start a follow-up run of a fix task",
+    body: messageInput,
+    response: taskView,
+    status: 202,
+  }),
+  route("PUT", `${TASK}/approvals/{run}`, decide, {
+    summary: "Approve or refuse a patch",
+    body: decisionInput,
+    response: decisionView,
+  }),
+  route("POST", "/repos/{owner}/{repo}/audits", askForAudit, {
+    summary: "Start an audit of the whole codebase",
+    body: auditInput,
+    response: taskView,
+    status: 202,
+  }),
+  route("GET", "/today", listToday, {
+    summary: "List the caller's fix tasks, the approvals that wait for them and the tasks shared with them",
+    query: todayQuery,
+    response: listView(taskView),
+  }),
+];

@@ -1,0 +1,89 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Context } from "koa";
+import { z } from "zod";
+import { Problem } from "../../domain/problem.ts";
+import type { Services } from "../../infra/services.ts";
+import type { Gate } from "../http/gate.ts";
+import { EVENT_STREAM } from "../http/listener.ts";
+import { parse } from "../input.ts";
+import { lookAtTask } from "../use-cases/follow-task.ts";
+import { numeral } from "./route.ts";
+
+const MOST_STREAMS = 10;
+const LOOK_EVERY_MS = 500;
+/** A proxy in front drops a connection that stays silent. */
+const LONGEST_SILENCE_MS = 15_000;
+
+const entryId = z.string().regex(/^\d{0,15}$/, "must be the `id` of a transcript entry");
+
+export const TRANSCRIPT_STREAM = {
+  path: "/repos/{owner}/{repo}/tasks/{number}/transcript/stream",
+  params: z.object({ owner: z.string(), repo: z.string(), number: numeral }),
+  query: z.object({ after: entryId.optional().describe("An entry's `id`. Last-Event-ID overrides it.") }),
+  summary: "Follow a task live, as `transcript`, `task` and `end` events",
+};
+
+type Look = (after: number) => ReturnType<typeof lookAtTask>;
+
+const event = (name: string, data: unknown) => `event: ${name}\ndata: ${JSON.stringify(data)}\n\n`;
+
+async function* events(look: Look, start: number, signal: AbortSignal): AsyncGenerator<string> {
+  let after = start;
+  let lastState = "";
+  let spokeAt = Date.now();
+  for (;;) {
+    const { task, entries, hasMore, hasEnded } = await look(after);
+    const state = event("task", task);
+    const news = entries.map((entry) => `id: ${entry.id}\n${event("transcript", entry)}`);
+    if (state !== lastState) news.push(state);
+    if (hasEnded) news.push(event("end", { reason: "finished" }));
+    if (news.length > 0 || Date.now() - spokeAt > LONGEST_SILENCE_MS) {
+      yield news.join("") || ":\n\n";
+      spokeAt = Date.now();
+    }
+    if (hasEnded) return;
+    lastState = state;
+    after = entries.at(-1)?.id ?? after;
+    if (!hasMore) await sleep(LOOK_EVERY_MS, undefined, { signal });
+  }
+}
+
+/** After a fault it closes without an `end`, so that the client connects again. */
+async function send({ log }: Services, ctx: Context, look: Look, after: number): Promise<void> {
+  const gone = new AbortController();
+  const { signal } = gone;
+  ctx.res.once("close", () => gone.abort());
+  if (!ctx.writable) return;
+  try {
+    for await (const text of events(look, after, signal))
+      if (!ctx.res.write(text)) await once(ctx.res, "drain", { signal });
+  } catch (err) {
+    if (err instanceof Problem && err.status < 500) ctx.res.write(event("end", { reason: "access_ended" }));
+    else if (!signal.aborted) log.error({ err }, "A live transcript failed");
+  }
+}
+
+export function transcriptStream(services: Services, gate: Gate) {
+  const open = new Set<{ userId: string }>();
+  return async (ctx: Context): Promise<void> => {
+    const caller = await gate.admit(ctx);
+    const ref = TRANSCRIPT_STREAM.params.parse(ctx.params);
+    await lookAtTask(services, caller, { ...ref, after: Number.MAX_SAFE_INTEGER });
+    const { after = "" } = parse(TRANSCRIPT_STREAM.query, { after: ctx.get("Last-Event-ID") || ctx.query.after });
+    const stream = { userId: caller.user.id };
+    if ([...open].filter(({ userId }) => userId === stream.userId).length >= MOST_STREAMS) {
+      const message = `You have ${MOST_STREAMS} live transcripts open, which is the limit. Close one.`;
+      throw new Problem(429, "too_many_streams", message, { retry_after: 5 });
+    }
+    ctx.status = 200;
+    // The second header keeps nginx from holding events back.
+    ctx.set({ "Content-Type": EVENT_STREAM, "X-Accel-Buffering": "no" });
+    ctx.respond = false;
+    open.add(stream);
+    const look: Look = async (from) => lookAtTask(services, await gate.readmit(ctx), { ...ref, after: from });
+    if (ctx.method === "GET") await send(services, ctx, look, Number(after));
+    open.delete(stream);
+    ctx.res.end();
+  };
+}

@@ -1,0 +1,129 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import { invalid } from "../../domain/problem.ts";
+import { only } from "../../infra/db/only.ts";
+import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
+import { repositories } from "../../infra/db/schema/repositories.ts";
+import { addressesOf } from "../../infra/forges/github/addresses.ts";
+import type { OAuthClient } from "../../infra/forges/github/sign-in.ts";
+import type { Credentials, HostedForgeKind } from "../../infra/forges/hosted.ts";
+import { CONNECTORS, findConnection } from "../../infra/hosted/connections.ts";
+import { connectionsWithLastDelivery } from "../../infra/hosted/deliveries.ts";
+import { followInstallations } from "../../infra/hosted/installations.ts";
+import { secretPlaces } from "../../infra/secrets.ts";
+import type { Services } from "../../infra/services.ts";
+import { type Caller, checkInstance, notFound } from "../access.ts";
+import { parse, requiredText, type WithBody } from "../input.ts";
+import { showConnection } from "../views/connections.ts";
+
+const isSite = (url: string) => /^https?:\/\/[^/@]+(\/[^?#]*)?$/i.test(url) && URL.canParse(url);
+export const siteSchema = requiredText(2000).refine(
+  isSite,
+  "must be the forge's http or https address, with no password or query",
+);
+
+export const credentialsInput = z
+  .object({
+    token: requiredText(2000),
+    app_id: z.union([requiredText(100), z.int().positive()]),
+    private_key: requiredText(20_000),
+  })
+  .partial();
+
+export const connectionInput = credentialsInput.extend({
+  forge: z.enum(["github", "gitlab", "gitea"]),
+  url: siteSchema,
+  webhook_secret: z.string().min(1).max(1000).optional(),
+  client_id: requiredText(200).optional(),
+  client_secret: requiredText(200).optional(),
+});
+
+export interface NewConnection {
+  id: string;
+  forge: HostedForgeKind;
+  url: string;
+  login: string;
+  credentials: Credentials;
+  webhookSecret: string;
+  oauth: OAuthClient | null;
+}
+
+function credentialsIn(
+  forge: HostedForgeKind,
+  { token, app_id, private_key }: z.output<typeof credentialsInput>,
+): Credentials {
+  if (forge !== "github") {
+    if (!token) throw invalid("token", "`token` is required for GitLab and Gitea.");
+    return { token };
+  }
+  if (app_id && private_key) return { appId: String(app_id), privateKey: private_key };
+  const field = app_id ? "private_key" : "app_id";
+  throw invalid(field, `\`${field}\` is required: GitHub is reached as an App, since a token cannot write check runs.`);
+}
+
+export async function storeConnection(
+  { db, secrets }: Services,
+  caller: Caller,
+  given: NewConnection,
+): Promise<ConnectionRow> {
+  const { credentials, webhookSecret, oauth, ...row } = given;
+  const values = {
+    ...row,
+    url: row.forge === "github" ? addressesOf(row.url).web : row.url.replace(/\/+$/, ""),
+    creatorId: caller.user.id,
+    sealedCredentials: secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(row.id)),
+    sealedWebhookSecret: secrets.seal(webhookSecret, secretPlaces.webhookSecret(row.id)),
+    sealedOauth: oauth && secrets.seal(JSON.stringify(oauth), secretPlaces.oauthClient(row.id)),
+  };
+  return only(await db.insert(connections).values(values).returning());
+}
+
+export async function addConnection(services: Services, caller: Caller, { body }: WithBody) {
+  checkInstance(services, caller, "manageConnections");
+  const { forge, url, webhook_secret, client_id, client_secret, ...given } = parse(connectionInput, body);
+  const credentials = credentialsIn(forge, given);
+  if (forge === "github" && !webhook_secret)
+    throw invalid("webhook_secret", "`webhook_secret` is required for GitHub. Give the one in the App's settings.");
+  const oauth =
+    forge === "github" && client_id && client_secret ? { clientId: client_id, clientSecret: client_secret } : null;
+  if (!oauth && (client_id || client_secret))
+    throw invalid("client_id", "`client_id` and `client_secret` go together, and only with GitHub.");
+  const { login } = await CONNECTORS[forge](url, credentials).self();
+  const webhookSecret = webhook_secret ?? randomBytes(32).toString("hex");
+  const connection = await storeConnection(services, caller, {
+    id: randomUUID(),
+    forge,
+    url,
+    login,
+    credentials,
+    webhookSecret,
+    oauth,
+  });
+  if (forge === "github") {
+    await followInstallations(services, connection).catch((err) =>
+      services.log.warn({ err }, "The App's repositories were not listed; the sweep will list them"),
+    );
+  }
+  return showConnection(services, { connection, lastDeliveryAt: null });
+}
+
+export async function listConnections(services: Services, caller: Caller) {
+  checkInstance(services, caller, "readConnections");
+  const rows = await connectionsWithLastDelivery(services.db);
+  return { items: rows.map((row) => showConnection(services, row)), next: null };
+}
+
+/** The next sweep catches up on what the old ones could not do. */
+export async function replaceCredentials(services: Services, caller: Caller, { id, body }: { id: string } & WithBody) {
+  const { db, secrets } = services;
+  checkInstance(services, caller, "manageConnections");
+  const connection = await findConnection(db, id);
+  if (!connection) throw notFound("connection");
+  const credentials = credentialsIn(connection.forge, parse(credentialsInput, body));
+  const { login } = await CONNECTORS[connection.forge](connection.url, credentials).self();
+  const sealedCredentials = secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(id));
+  const catchUpDueAt = sql`now()`;
+  await db.update(connections).set({ login, sealedCredentials, catchUpDueAt }).where(eq(connections.id, id));
+  await db.update(repositories).set({ catchUpDueAt }).where(eq(repositories.connectionId, id));
+}

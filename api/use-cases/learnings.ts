@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { learningsOf, removeLearning } from "../../infra/db/learnings.ts";
+import type { Services } from "../../infra/services.ts";
+import { type Caller, notFound, type RepositoryRef, repositoryFor } from "../access.ts";
+import { numberedPage, parse, type WithQuery } from "../input.ts";
+import { loginView, showPage, timeView } from "../views/common.ts";
+
+export const learningView = z.object({
+  id: z.uuid(),
+  text: z.string().describe("The person's own words, as plain text"),
+  path: z.string(),
+  pull: z.int(),
+  finding: z.string(),
+  created_by: loginView,
+  created_at: timeView,
+});
+
+export async function listLearnings(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
+  const { repository } = await repositoryFor(services, caller, input, "readLearnings");
+  const page = await learningsOf(services.db, repository.id, parse(numberedPage, input.query));
+  return showPage(page, ({ learning: { id, text, path, findingNumber, by, createdAt }, pullNumber }) => ({
+    id,
+    text,
+    path,
+    pull: pullNumber,
+    finding: `F${findingNumber}`,
+    created_by: { login: by },
+    created_at: createdAt.toISOString(),
+  }));
+}
+
+export async function deleteLearning(services: Services, caller: Caller, input: RepositoryRef & { id: string }) {
+  const { repository } = await repositoryFor(services, caller, input, "deleteLearning");
+  const isId = z.uuid().safeParse(input.id).success;
+  if (!isId || !(await removeLearning(services.db, repository.id, input.id))) throw notFound("learning");
+}

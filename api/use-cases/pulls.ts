@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { invalid, Problem } from "../../domain/problem.ts";
+import { commentsOf, pullsOf, reviewsOf } from "../../infra/db/lists/pulls.ts";
+import { commitCheck } from "../../infra/pulls/commit-check.ts";
+import { editPull, openPull } from "../../infra/pulls/git-pulls.ts";
+import type { Services } from "../../infra/services.ts";
+import { type Caller, type NumberedRef, pullFor, type RepositoryRef, repositoryFor } from "../access.ts";
+import { LONG_TEXT, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
+import { showPage } from "../views/common.ts";
+import { showComment, showPull, showReview } from "../views/pulls.ts";
+import { refuseIfHosted } from "./hosted-repositories.ts";
+
+const title = requiredText(1000);
+const body = z.string().max(LONG_TEXT);
+const branch = z.string().min(1).max(500);
+const state = z.enum(["open", "closed"]);
+
+export const newPullInput = z.object({
+  title,
+  body: body.nullish(),
+  head: branch,
+  base: branch,
+  draft: z.boolean().default(false),
+});
+export const pullEditInput = z
+  .object({ title, body, head: branch.describe("Cannot be changed"), base: branch, draft: z.boolean(), state })
+  .partial();
+export const pullsQuery = numberedPage.extend({ state: state.optional() });
+
+export async function createPull(services: Services, caller: Caller, input: RepositoryRef & WithBody) {
+  const { repository } = await repositoryFor(services, caller, input, "openPull");
+  refuseIfHosted(repository);
+  const given = parse(newPullInput, input.body);
+  return showPull(await openPull(services, repository, caller.user, { ...given, body: given.body ?? "" }));
+}
+
+export async function listPulls(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
+  const { repository } = await repositoryFor(services, caller, input, "read");
+  return showPage(await pullsOf(services.db, repository.id, parse(pullsQuery, input.query)), showPull);
+}
+
+export async function getPull(services: Services, caller: Caller, input: NumberedRef) {
+  return showPull((await pullFor(services, caller, input, "read")).pull);
+}
+
+export async function changePull(services: Services, caller: Caller, input: NumberedRef & WithBody) {
+  const target = await pullFor(services, caller, input, "editPull");
+  refuseIfHosted(target.repository);
+  const { head = target.pull.headRef, ...edit } = parse(pullEditInput, input.body);
+  if (head !== target.pull.headRef) throw invalid("head", "`head` cannot be changed. Open another pull request.");
+  return showPull(await editPull(services, target, edit));
+}
+
+export async function listReviews(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
+  const { pull } = await pullFor(services, caller, input, "read");
+  return showPage(await reviewsOf(services.db, pull.id, parse(numberedPage, input.query)), showReview);
+}
+
+export async function listComments(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
+  const { pull } = await pullFor(services, caller, input, "read");
+  return showPage(await commentsOf(services.db, pull.id, parse(numberedPage, input.query)), showComment);
+}
+
+export async function listCheckRuns(services: Services, caller: Caller, input: RepositoryRef & { sha: string }) {
+  const { repository } = await repositoryFor(services, caller, input, "read");
+  const sha = input.sha.toLowerCase();
+  if (!/^([\da-f]{40}|[\da-f]{64})$/.test(sha))
+    throw new Problem(404, "commit_not_found", "Name the commit by its full SHA, such as a pull request's `head.sha`.");
+  const check = await commitCheck(services.db, repository, sha);
+  return { items: check ? [{ ...check, head_sha: sha }] : [], next: null };
+}

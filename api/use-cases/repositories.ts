@@ -1,0 +1,123 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { PERMISSIONS } from "../../domain/access.ts";
+import { fullName } from "../../domain/links.ts";
+import { loginSchema } from "../../domain/logins.ts";
+import { invalid, Problem } from "../../domain/problem.ts";
+import { collaboratorsOf, repositoriesIn } from "../../infra/db/lists/repositories.ts";
+import { deleteCollaborator, insertRepository, saveCollaborator } from "../../infra/db/repository-setup.ts";
+import { ensureUser, findUser } from "../../infra/db/users.ts";
+import { Remote, RemoteError } from "../../infra/git/remote.ts";
+import { syncRepository } from "../../infra/pulls/sync.ts";
+import { announceLimits } from "../../infra/quota/announce.ts";
+import { secretPlaces } from "../../infra/secrets.ts";
+import type { Services } from "../../infra/services.ts";
+import { type Caller, checkInstance, listedPermission, type RepositoryRef, reachOf, repositoryFor } from "../access.ts";
+import { namedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
+import { showPage } from "../views/common.ts";
+import { showRepository } from "../views/repositories.ts";
+import { addHostedRepository } from "./hosted-repositories.ts";
+
+/** A repository's pages are at /OWNER/NAME, so an owner cannot be named like another top-level path. */
+const TOP_LEVEL_PATHS = new Set(
+  "account api assets healthz login logout mcp metrics readyz settings setup today webhooks".split(" "),
+);
+
+const nameSchema = z
+  .string()
+  .max(100)
+  .regex(/^(?!\.+$)[\w.][\w.-]*$/, "must be made of letters, digits, dots, dashes and underscores");
+
+function isRemoteAddress(address: string): boolean {
+  if (/\p{Cc}/u.test(address)) return false;
+  if (address.startsWith("/")) return true;
+  if (!address.includes("://")) return /^(\w[\w.-]*@)?\w[\w.-]*:[^:@]+$/.test(address);
+  if (!/^(https?|ssh|git|file):\/\//.test(address) || !URL.canParse(address)) return false;
+  // Only over HTTP is a password kept out of messages and command lines.
+  return address.startsWith("http") || new URL(address).password === "";
+}
+
+const isFree = (owner: string) => !TOP_LEVEL_PATHS.has(owner.toLowerCase());
+const TAKEN = "is a path that Assay itself uses";
+
+/** On GitLab, `owner` holds nested groups, joined by "/". */
+const hostedInput = z.object({
+  connection: z.string(),
+  owner: requiredText(255).refine(isFree, TAKEN),
+  name: nameSchema,
+});
+
+const gitInput = z.object({
+  owner: nameSchema.refine(isFree, TAKEN),
+  name: nameSchema,
+  forge: z.enum(["git"], "must be git. For GitHub, GitLab or Gitea, give `connection` instead"),
+  url: requiredText(2000).refine(
+    isRemoteAddress,
+    "must be an absolute path, or an http, https, ssh, git or file address (with a password only over http or https)",
+  ),
+});
+
+export const repositoryInput = z.union([gitInput, hostedInput]);
+
+export const collaboratorInput = z.object({ permission: z.enum(PERMISSIONS) });
+
+type CollaboratorRef = RepositoryRef & { login: string };
+
+async function addGitRepository(services: Services, caller: Caller, { url, ...given }: z.output<typeof gitInput>) {
+  const remote = new Remote(url);
+  await remote.branches().catch((error) => {
+    throw error instanceof RemoteError ? invalid("url", `Assay cannot read that repository. ${error.message}`) : error;
+  });
+  const id = randomUUID();
+  const slug = fullName(given);
+  const sealedUrl = remote.url === url ? null : services.secrets.seal(url, secretPlaces.repositoryUrl(id));
+  const values = { ...given, id, slug, url: remote.url, sealedUrl };
+  return insertRepository(services.db, values, caller.user.id);
+}
+
+export async function addRepository(services: Services, caller: Caller, { body }: WithBody) {
+  checkInstance(services, caller, "addRepository");
+  const given = parse(Object.hasOwn(Object(body), "connection") ? hostedInput : gitInput, body);
+  const repository = await ("connection" in given
+    ? addHostedRepository(services, caller, given)
+    : addGitRepository(services, caller, given));
+  if (!repository)
+    throw new Problem(409, "repository_exists", `${fullName(given)} has already been added.`, { field: "name" });
+  if (repository.enabled) await announceLimits(services);
+  return showRepository({ repository, permission: "admin" });
+}
+
+export async function listRepositories(services: Services, caller: Caller, { query }: WithQuery) {
+  const page = await repositoriesIn(services.db, await reachOf(services, caller), parse(namedPage, query));
+  return showPage(page, (row) =>
+    showRepository({ ...row, permission: listedPermission(services, caller, row.permission) }),
+  );
+}
+
+export async function getRepository(services: Services, caller: Caller, input: RepositoryRef) {
+  return showRepository(await repositoryFor(services, caller, input, "read"));
+}
+
+export async function sync(services: Services, caller: Caller, input: RepositoryRef) {
+  await syncRepository(services, (await repositoryFor(services, caller, input, "sync")).repository);
+  return { synced: true };
+}
+
+export async function listCollaborators(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
+  const { repository } = await repositoryFor(services, caller, input, "read");
+  return collaboratorsOf(services.db, repository.id, parse(namedPage, input.query));
+}
+
+export async function setCollaborator(services: Services, caller: Caller, input: CollaboratorRef & WithBody) {
+  const { repository } = await repositoryFor(services, caller, input, "manageCollaborators");
+  const { permission } = parse(collaboratorInput, input.body);
+  const { id, login, kind } = await ensureUser(services.db, parse(z.object({ login: loginSchema }), input).login);
+  await saveCollaborator(services.db, repository.id, id, permission);
+  return { login, kind, permission };
+}
+
+export async function removeCollaborator(services: Services, caller: Caller, input: CollaboratorRef) {
+  const { repository } = await repositoryFor(services, caller, input, "manageCollaborators");
+  const user = await findUser(services.db, input.login);
+  if (user) await deleteCollaborator(services.db, repository.id, user.id);
+}

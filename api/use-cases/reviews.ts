@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { findingJson } from "../../domain/findings/json.ts";
+import { DELIVERIES } from "../../domain/review/run.ts";
+import { listFindings } from "../../infra/db/findings.ts";
+import { summaryOf } from "../../infra/db/lists/pulls.ts";
+import { reviewTaskOf } from "../../infra/db/lists/tasks.ts";
+import { getPullTarget } from "../../infra/db/pulls.ts";
+import { setFindingState } from "../../infra/pulls/finding-state.ts";
+import { overrideCheck } from "../../infra/pulls/override.ts";
+import { requestFix, requestReview } from "../../infra/pulls/requests.ts";
+import type { Services } from "../../infra/services.ts";
+import { type Caller, type NumberedRef, pullFor } from "../access.ts";
+import { LONG_TEXT, parse, requiredText, type WithBody } from "../input.ts";
+import { showTask } from "../views/tasks.ts";
+import { getTask } from "./tasks.ts";
+
+const MOST_REASON = 2000;
+
+export const findingInput = z.object({
+  state: z.enum(["dismissed", "open"]),
+  reason: z.string().trim().max(MOST_REASON).nullish(),
+});
+
+export const overrideInput = z.object({
+  reason: requiredText(MOST_REASON),
+  sha: z
+    .string()
+    .max(64)
+    .optional()
+    .describe("The head that was looked at, in full. If the head is another, the answer is 409."),
+});
+
+const ID_HINT = "must be a finding's id, such as F1";
+const findingId = z
+  .string(ID_HINT)
+  .regex(/^[Ff]\d{1,9}$/, ID_HINT)
+  .toUpperCase();
+
+export const fixInput = z
+  .object({
+    findings: z
+      .array(findingId)
+      .max(1000)
+      .overwrite((ids) => [...new Set(ids)]),
+    instructions: z.string().trim().max(LONG_TEXT),
+    delivery: z.enum(DELIVERIES),
+  })
+  .partial();
+
+export async function getAgentReview(services: Services, caller: Caller, input: NumberedRef) {
+  const access = await pullFor(services, caller, input, "read");
+  const { id } = access.pull;
+  // One snapshot, so that a run that shows as ready comes with its findings.
+  const snapshot = { isolationLevel: "repeatable read", accessMode: "read only" } as const;
+  return services.db.transaction(async (tx) => {
+    const task = await reviewTaskOf(tx, id);
+    const summary = await summaryOf(tx, id);
+    return {
+      task: task ? await showTask(tx, caller, { ...access, task }) : null,
+      reviewed_sha: (await getPullTarget(tx, id)).pull.reviewedSha,
+      findings: (await listFindings(tx, id)).map(findingJson),
+      summary_comment: summary
+        ? {
+            body: summary.body,
+            created_at: summary.createdAt.toISOString(),
+            updated_at: summary.updatedAt.toISOString(),
+          }
+        : null,
+    };
+  }, snapshot);
+}
+
+export async function askForReview(services: Services, caller: Caller, input: NumberedRef) {
+  const target = await pullFor(services, caller, input, "ask");
+  const { taskNumber } = await requestReview(services, target, caller.user.login);
+  return getTask(services, caller, { ...input, number: taskNumber });
+}
+
+export async function askForFix(services: Services, caller: Caller, input: NumberedRef & WithBody) {
+  const target = await pullFor(services, caller, input, "ask");
+  const { taskNumber } = await requestFix(services, target, caller.user.login, parse(fixInput, input.body));
+  return getTask(services, caller, { ...input, number: taskNumber });
+}
+
+export async function changeFinding(
+  services: Services,
+  caller: Caller,
+  input: NumberedRef & { id: string } & WithBody,
+) {
+  const target = await pullFor(services, caller, input, "dismiss");
+  const { state, reason } = parse(findingInput, input.body);
+  const change = { state, reason: reason || null, by: caller.user.login };
+  return findingJson(await setFindingState(services, target, input.id, change));
+}
+
+export async function override(services: Services, caller: Caller, input: NumberedRef & WithBody) {
+  const target = await pullFor(services, caller, input, "override");
+  const { reason, sha } = parse(overrideInput, input.body);
+  return {
+    ...(await overrideCheck(services, target, { by: caller.user.login, reason, sha })),
+    head_sha: target.pull.headSha,
+  };
+}

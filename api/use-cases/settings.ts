@@ -1,0 +1,65 @@
+import type { Db } from "../../infra/db/database.ts";
+import {
+  configureUnconfigured,
+  type InstanceSettings,
+  type ReviewSettings,
+  readInstanceSettings,
+  writeInstanceSettings,
+  writeSettings,
+} from "../../infra/db/repository-setup.ts";
+import { getUser } from "../../infra/db/users.ts";
+import { announceLimits } from "../../infra/quota/announce.ts";
+import type { Services } from "../../infra/services.ts";
+import { type Caller, checkInstance, type RepositoryRef, repositoryFor } from "../access.ts";
+import { parse, type WithBody } from "../input.ts";
+import { checkedSettings, instanceSettingsInput, namesSettings, settingsInput } from "./settings-input.ts";
+
+async function show(db: Db, { enabled, settings, payerId }: ReviewSettings) {
+  if (!settings) return { enabled };
+  const uses_key_of = enabled && payerId ? { login: (await getUser(db, payerId)).login } : null;
+  return { enabled, ...settings, agent: { login: settings.agent }, uses_key_of };
+}
+
+async function showInstance(db: Db, stored: InstanceSettings) {
+  return { ...(await show(db, stored)), ...(stored.settings && { usd_per_day: stored.usdPerDay }) };
+}
+
+export async function getSettings(services: Services, caller: Caller, input: RepositoryRef) {
+  return show(services.db, (await repositoryFor(services, caller, input, "read")).repository);
+}
+
+export async function saveSettings(services: Services, caller: Caller, input: RepositoryRef & WithBody) {
+  const { db } = services;
+  const { repository } = await repositoryFor(services, caller, input, "configure");
+  const given = parse(settingsInput, input.body);
+  const keepsSettings = !given.enabled && repository.settings !== null && !namesSettings(input.body);
+  const values = keepsSettings
+    ? { enabled: false }
+    : await checkedSettings(db, caller.user, given, (await readInstanceSettings(db)).usdPerDay);
+  const saved = await writeSettings(db, repository.id, values);
+  await announceLimits(services);
+  return show(db, saved);
+}
+
+export async function getInstanceSettings(services: Services, caller: Caller) {
+  checkInstance(services, caller, "readDefaults");
+  return showInstance(services.db, await readInstanceSettings(services.db));
+}
+
+export async function saveInstanceSettings(services: Services, caller: Caller, { body }: WithBody) {
+  const { db } = services;
+  checkInstance(services, caller, "configureDefaults");
+  const { apply_to_existing, ...given } = parse(instanceSettingsInput, body);
+  let values: Partial<InstanceSettings> = { enabled: false };
+  if (given.enabled || namesSettings(body)) {
+    const { settings, ...rest } = await checkedSettings(db, caller.user, given, null);
+    values = { ...rest, settings: { ...settings, usd_per_day: null }, usdPerDay: settings.usd_per_day };
+  }
+  const saved = await db.transaction(async (tx) => {
+    const saved = await writeInstanceSettings(tx, values);
+    if (saved.enabled && apply_to_existing) await configureUnconfigured(tx, saved);
+    return saved;
+  });
+  await announceLimits(services);
+  return showInstance(db, saved);
+}

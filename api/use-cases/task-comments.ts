@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { invalid } from "../../domain/problem.ts";
+import { COMMENT_STATUSES, type SentComment } from "../../domain/task-comment.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { only } from "../../infra/db/only.ts";
+import { addTaskComment, commentsOfTask, findTaskComments, updateTaskComments } from "../../infra/db/task-comments.ts";
+import type { Services } from "../../infra/services.ts";
+import { type Caller, checkAuthor, type NumberedRef, notFound, taskFor } from "../access.ts";
+import { isId, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
+import { showPage } from "../views/common.ts";
+import { showTaskComment } from "../views/sharing.ts";
+
+export const MOST_CHARACTERS = 10_000;
+const OFFSET_HINT = "must be a whole number from 0 to 2,147,483,647";
+
+const offset = z.int32(OFFSET_HINT).min(0, OFFSET_HINT);
+const status = z.enum(COMMENT_STATUSES);
+const body = requiredText(MOST_CHARACTERS);
+
+export const taskCommentsQuery = numberedPage.extend({ status: status.optional() });
+
+export const taskCommentInput = z
+  .object({
+    path: z.string().min(1).max(4096),
+    body,
+    start_index: offset.describe("Where the range starts, in characters from the start of the file"),
+    end_index: offset.describe("Where the range ends, exclusive"),
+    anchor_content: z.string().max(MOST_CHARACTERS).default("").describe("The text in the range"),
+  })
+  .refine((given) => given.end_index >= given.start_index, {
+    path: ["end_index"],
+    message: "must not be below `start_index`",
+  });
+
+export const taskCommentEditInput = z.object({ status, body: body.describe("Only its author changes it") }).partial();
+
+export async function listTaskComments(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
+  const { task } = await taskFor(services, caller, input, "read");
+  return showPage(await commentsOfTask(services.db, task.id, parse(taskCommentsQuery, input.query)), showTaskComment);
+}
+
+export async function createTaskComment(services: Services, caller: Caller, input: NumberedRef & WithBody) {
+  const { task } = await taskFor(services, caller, input, "comment");
+  const { start_index, end_index, anchor_content, ...given } = parse(taskCommentInput, input.body);
+  const anchor = { startIndex: start_index, endIndex: end_index, anchorContent: anchor_content };
+  const values = { ...given, ...anchor, taskId: task.id, author: caller.user.login };
+  return showTaskComment(await addTaskComment(services.db, values));
+}
+
+export async function changeTaskComment(
+  services: Services,
+  caller: Caller,
+  input: NumberedRef & { id: string } & WithBody,
+) {
+  const { task } = await taskFor(services, caller, input, "comment");
+  const [comment] = isId(input.id) ? await findTaskComments(services.db, task.id, [input.id]) : [];
+  if (!comment) throw notFound("comment");
+  const change = parse(taskCommentEditInput, input.body);
+  if (!change.status && !change.body) throw invalid("status", "Give `status`, `body` or both.");
+  if (change.body && change.body !== comment.body) checkAuthor(caller, comment.author);
+  return showTaskComment(only(await updateTaskComments(services.db, task.id, [comment.id], change)));
+}
+
+export async function commentsToSend(db: Db, taskId: string, ids: string[]): Promise<SentComment[]> {
+  const found = await findTaskComments(db, taskId, ids.filter(isId));
+  const missing = ids.find((id) => !found.some((comment) => comment.id === id.toLowerCase()));
+  if (missing !== undefined) throw invalid("comments", `This task has no comment with the id "${missing}".`);
+  return found.map(({ id, author, path, startIndex, endIndex, anchorContent, body }) => ({
+    id,
+    author,
+    path,
+    startIndex,
+    endIndex,
+    anchorContent,
+    body,
+  }));
+}

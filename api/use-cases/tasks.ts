@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { invalid, Problem } from "../../domain/problem.ts";
+import { RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
+import { tasksConcerning, tasksOf, transcriptOfTask } from "../../infra/db/lists/tasks.ts";
+import { cancelTask } from "../../infra/pulls/cancel.ts";
+import { decideFix } from "../../infra/pulls/decide.ts";
+import { requestFix } from "../../infra/pulls/requests.ts";
+import type { Services } from "../../infra/services.ts";
+import {
+  type Caller,
+  listedPermission,
+  type NumberedRef,
+  type RepositoryRef,
+  reachOf,
+  repositoryFor,
+  runOf,
+  taskFor,
+} from "../access.ts";
+import {
+  LONG_TEXT,
+  numberedPage,
+  pageQuery,
+  parse,
+  queryNumber,
+  requiredText,
+  type WithBody,
+  type WithQuery,
+} from "../input.ts";
+import { showTask, showTasks } from "../views/tasks.ts";
+import { commentsToSend } from "./task-comments.ts";
+
+const status = z.enum(RUN_STATES).optional();
+export const tasksQuery = numberedPage.extend({ status, kind: z.enum(TASK_KINDS).optional() });
+export const transcriptQuery = pageQuery(z.int(), 1000).extend({ run: queryNumber(1_000_000).optional() });
+export const todayQuery = pageQuery(z.uuid()).extend({ status });
+
+export const MOST_SENT_COMMENTS = 50;
+
+const words = requiredText(LONG_TEXT).optional();
+const otherName = words.describe("Another name for `message`");
+export const messageInput = z.object({
+  message: words,
+  body: otherName,
+  text: otherName,
+  prompt: otherName,
+  comments: z
+    .array(z.string().max(100))
+    .max(MOST_SENT_COMMENTS)
+    .default([])
+    .describe("The ids of this task's comments to send to the agent"),
+});
+
+export const decisionInput = z.object({
+  approved: z.boolean(),
+  feedback: z.string().trim().max(LONG_TEXT).nullish(),
+  scope: z.enum(["once", "pull"]).default("once"),
+});
+
+export async function listTasks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
+  const access = await repositoryFor(services, caller, input, "read");
+  const page = await tasksOf(services.db, access.repository.id, parse(tasksQuery, input.query));
+  const list = page.items.map((row) => ({ ...access, ...row }));
+  return { items: await showTasks(services.db, caller, list), next: page.next };
+}
+
+export async function listToday(services: Services, caller: Caller, { query }: WithQuery) {
+  const page = await tasksConcerning(
+    services.db,
+    await reachOf(services, caller),
+    caller.user.login,
+    parse(todayQuery, query),
+  );
+  const list = page.items.map((row) => ({ ...row, permission: listedPermission(services, caller, row.permission) }));
+  return { items: await showTasks(services.db, caller, list), next: page.next };
+}
+
+export async function getTask(services: Services, caller: Caller, input: NumberedRef) {
+  return showTask(services.db, caller, await taskFor(services, caller, input, "read"));
+}
+
+export async function getTranscript(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
+  const { task } = await taskFor(services, caller, input, "read");
+  return transcriptOfTask(services.db, task.id, parse(transcriptQuery, input.query));
+}
+
+export async function cancel(services: Services, caller: Caller, input: NumberedRef) {
+  await cancelTask(services, (await taskFor(services, caller, input, "cancel")).task, caller.user.login);
+  return { cancelled: true };
+}
+
+export async function sendMessage(services: Services, caller: Caller, input: NumberedRef & WithBody) {
+  const access = await taskFor(services, caller, input, "ask");
+  const { id, kind } = access.task;
+  const { pull } = access;
+  if (kind !== "fix" || !pull)
+    throw new Problem(409, "not_a_fix_task", `Only a fix task takes messages, and this task's kind is ${kind}.`);
+  const { message, body, text, prompt, comments: chosen } = parse(messageInput, input.body);
+  const instructions = message ?? body ?? text ?? prompt;
+  const comments = await commentsToSend(services.db, id, chosen);
+  if (instructions === undefined && comments.length === 0)
+    throw invalid("message", "`message` is required, unless `comments` names some.");
+  await requestFix(services, { ...access, pull }, caller.user.login, { instructions, comments, taskId: id });
+  return showTask(services.db, caller, access);
+}
+
+export async function decide(services: Services, caller: Caller, input: NumberedRef & { run: number } & WithBody) {
+  const access = await taskFor(services, caller, input, "decide");
+  const { feedback, ...decision } = parse(decisionInput, input.body);
+  const run = await runOf(services, access, input.run);
+  return decideFix(services, run.id, { ...decision, feedback: feedback ?? "", by: caller.user.login });
+}

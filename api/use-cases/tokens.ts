@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { allows, PERMISSIONS } from "../../domain/access.ts";
+import { agentLoginSchema, FIRST_ADMIN } from "../../domain/logins.ts";
+import { Problem } from "../../domain/problem.ts";
+import { DEFAULT_AGENT } from "../../domain/settings.ts";
+import { addToken, removeToken, tokensOf } from "../../infra/db/credentials.ts";
+import type { Db } from "../../infra/db/database.ts";
+import type { User } from "../../infra/db/schema/accounts.ts";
+import { addUser, isInstanceAdmin } from "../../infra/db/users.ts";
+import type { Services } from "../../infra/services.ts";
+import { agentFor, type Caller, checkInstance, checkMinting, notFound } from "../access.ts";
+import { isId, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
+import { showToken } from "../views/accounts.ts";
+import { showPage } from "../views/common.ts";
+
+const USUAL_SCOPES = ["read", "write"] as const;
+
+export const tokenInput = z.object({
+  name: requiredText(200).default("Unnamed"),
+  scopes: z
+    .array(z.enum(PERMISSIONS))
+    .min(1)
+    .optional()
+    .describe("Each includes those before it. Default: read, write."),
+});
+
+export const agentInput = z.object({ login: agentLoginSchema, name: requiredText(200).nullish() });
+
+async function mint(db: Db, caller: Caller, owner: User, body: unknown) {
+  const { name, scopes = USUAL_SCOPES.filter((scope) => allows(caller.scope, scope)) } = parse(tokenInput, body);
+  checkMinting(caller, scopes);
+  const { token, secret } = await addToken(db, owner.id, name, [...new Set(scopes)]);
+  return { ...showToken(token), login: owner.login, token: secret };
+}
+
+async function revoke(db: Db, owner: User, id: string): Promise<void> {
+  if (!isId(id) || !(await removeToken(db, owner.id, id))) throw notFound("token");
+}
+
+async function list(db: Db, owner: User, query: unknown) {
+  return showPage(await tokensOf(db, owner.id, parse(numberedPage, query)), showToken);
+}
+
+export function createToken({ db }: Services, caller: Caller, { body }: WithBody) {
+  return mint(db, caller, caller.user, body);
+}
+
+export function listTokens({ db }: Services, { user }: Caller, { query }: WithQuery) {
+  return list(db, user, query);
+}
+
+export async function revokeToken(services: Services, caller: Caller, { id }: { id: string }) {
+  checkInstance(services, caller, "revokeToken");
+  await revoke(services.db, caller.user, id);
+}
+
+/** Whoever made the default agent could act as it, and an agent under an admin's login would lock that admin out. */
+function isReserved(services: Services, { user }: Caller, login: string): boolean {
+  if (login === DEFAULT_AGENT) return !isInstanceAdmin(services, user);
+  return login === FIRST_ADMIN || services.config.admins.includes(login);
+}
+
+export async function createAgent(services: Services, caller: Caller, { body }: WithBody) {
+  checkInstance(services, caller, "manageAgents");
+  const { login, name } = parse(agentInput, body);
+  const agent =
+    !isReserved(services, caller, login.toLowerCase()) &&
+    (await addUser(services.db, { login, name, kind: "agent", creatorId: caller.user.id }));
+  if (!agent) throw new Problem(409, "login_taken", `The login ${login} is taken. Choose another.`, { field: "login" });
+  return mint(services.db, caller, agent, { name: name ?? login });
+}
+
+export async function createAgentToken(services: Services, caller: Caller, input: { login: string } & WithBody) {
+  return mint(services.db, caller, await agentFor(services, caller, input.login), input.body);
+}
+
+export async function listAgentTokens(services: Services, caller: Caller, input: { login: string } & WithQuery) {
+  return list(services.db, await agentFor(services, caller, input.login), input.query);
+}
+
+export async function revokeAgentToken(services: Services, caller: Caller, input: { login: string; id: string }) {
+  await revoke(services.db, await agentFor(services, caller, input.login), input.id);
+}

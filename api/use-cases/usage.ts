@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { fullName } from "../../domain/links.ts";
+import { endOfDay, localDate } from "../../domain/quota/days.ts";
+import type { QuotaRefusal, QuotaStatus } from "../../domain/quota/types.ts";
+import type { Usage } from "../../domain/spend/budget.ts";
+import { repositoriesNearLimits } from "../../infra/db/lists/repositories.ts";
+import { spendSince } from "../../infra/db/lists/tasks.ts";
+import { quotaStatus } from "../../infra/quota/client.ts";
+import type { Services } from "../../infra/services.ts";
+import { type Caller, type RepositoryRef, reachOf, repositoryFor } from "../access.ts";
+import { parse, queryNumber, type WithQuery } from "../input.ts";
+
+const DAY_MS = 86_400_000;
+/** The day on which the clocks go back. */
+const LONGEST_DAY_MS = (DAY_MS / 24) * 25;
+const MOST_NEAR_LIMITS = 100;
+
+export const usageQuery = z.object({ days: queryNumber(90).default(30) });
+
+/** Today and the days before it, each with the moment at which it began. */
+function lastDays(count: number, timeZone: string) {
+  const today = Date.parse(localDate(Date.now(), timeZone));
+  const dateAt = (daysAgo: number) => new Date(today - daysAgo * DAY_MS).toISOString().slice(0, 10);
+  return Array.from({ length: count }, (_, ago) => ({ date: dateAt(ago), start: endOfDay(dateAt(ago + 1), timeZone) }));
+}
+
+function showDay(date: string, spent: Usage[]) {
+  const total = (part: keyof Usage) => spent.reduce((sum, usage) => sum + (usage[part] ?? 0), 0);
+  const cost_usd = spent.some(({ usd }) => usd === null) ? null : Number(total("usd").toFixed(9));
+  return { date, runs: spent.length, model_requests: total("requests"), tokens: total("tokens"), cost_usd };
+}
+
+const showRefusal = ({ limit, message, liftsAt }: QuotaRefusal) => ({ limit, message, lifts_at: liftsAt });
+
+function showToday({ date, runs, usdSpent, usdReserved, reached, waiters }: QuotaStatus) {
+  const waiting = waiters.map(({ pullNumber, refusal }) => ({ pull: pullNumber, ...showRefusal(refusal) }));
+  return { date, runs, usd_spent: usdSpent, usd_reserved: usdReserved, reached: reached.map(showRefusal), waiting };
+}
+
+/** Newest first, without the days on which nothing ran. */
+export async function getUsage(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
+  const { repository } = await repositoryFor(services, caller, input, "read");
+  const time_zone = repository.settings?.time_zone ?? "UTC";
+  const days = lastDays(parse(usageQuery, input.query).days, time_zone).map((day) => ({
+    ...day,
+    spent: [] as Usage[],
+  }));
+  const [runs, status] = await Promise.all([
+    spendSince(services.db, repository.id, new Date(Math.min(...days.map(({ start }) => start)))),
+    quotaStatus(services, repository),
+  ]);
+  for (const { createdAt, usage } of runs) days.find(({ start }) => start <= createdAt.getTime())?.spent.push(usage);
+  const items = days.filter(({ spent }) => spent.length > 0).map(({ date, spent }) => showDay(date, spent));
+  return { items, next: null, time_zone, today: status && showToday(status) };
+}
+
+/** Names the caller's repositories that are worth asking for `today.reached`, which takes a workflow query each. */
+export async function listNearLimits(services: Services, caller: Caller): Promise<string[]> {
+  const wanted = { since: new Date(Date.now() - LONGEST_DAY_MS), most: MOST_NEAR_LIMITS };
+  return (await repositoriesNearLimits(services.db, await reachOf(services, caller), wanted)).map(fullName);
+}

@@ -1,0 +1,143 @@
+import { z } from "zod";
+import { renderAudit } from "../../domain/audit/render.ts";
+import { type AuditReport, auditReportSchema } from "../../domain/audit/report.ts";
+import { fullName } from "../../domain/links.ts";
+import { type ReviewResult, resultJson } from "../../domain/review/result.ts";
+import { DELIVERIES, isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
+import { getAudit } from "../../infra/db/audits.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { type MeteredRun, runsOfTasks } from "../../infra/db/lists/tasks.ts";
+import { findPatch, findResult } from "../../infra/db/run-data.ts";
+import type { Task } from "../../infra/db/schema/tasks.ts";
+import { sharedLevels } from "../../infra/db/shares.ts";
+import { type Caller, type TaskAccess, taskLevel } from "../access.ts";
+import { byLogin, loginView, timeView } from "./common.ts";
+import { spendView } from "./repositories.ts";
+import { resultView } from "./result.ts";
+
+export const decisionView = z.object({
+  approved: z.boolean(),
+  feedback: z.string(),
+  scope: z.enum(["once", "pull"]),
+  by: z.string(),
+});
+
+const fixView = z.object({
+  findings: z.array(z.string()),
+  instructions: z.string(),
+  comments: z.array(z.uuid()).describe("The comments that were sent to the agent"),
+  delivery: z.enum(DELIVERIES),
+  needs_approval: z.boolean(),
+  approval: decisionView.nullable(),
+  commit: z.string().nullable(),
+  patch: z.string().nullable().describe("Only when one task is read"),
+});
+
+const runView = z.object({
+  number: z.int(),
+  kind: z.enum(TASK_KINDS),
+  reason: z.string(),
+  state: z.enum(RUN_STATES),
+  error: z.string().nullable(),
+  ...spendView.shape,
+  requested_by: loginView.nullable(),
+  workflow_id: z.string(),
+  head_sha: z.string(),
+  summary: z.string().nullable(),
+  created_at: timeView,
+  finished_at: timeView.nullable(),
+  report: auditReportSchema.optional().describe("An audit's. Only when one task is read."),
+  report_markdown: z.string().optional(),
+  ...fixView.partial().shape,
+  ...resultView.partial().shape,
+});
+
+export const taskView = z.object({
+  repository: z.string(),
+  number: z.int(),
+  kind: z.enum(TASK_KINDS),
+  state: z.enum(RUN_STATES),
+  pull: z.object({ number: z.int(), title: z.string() }).nullable().describe("Null for an audit"),
+  created_by: loginView.nullable(),
+  created_at: timeView,
+  permission_level: z.int().describe("1 read, 2 edit, 3 manage"),
+  runs: z.array(runView),
+});
+
+export const transcriptView = z.object({
+  id: z.int(),
+  run: z.int(),
+  stream: z.enum(["stdout", "stderr", "system"]),
+  text: z.string(),
+});
+
+type TaskView = z.infer<typeof taskView>;
+type ShownRun = MeteredRun & { patch?: string | null; result?: ReviewResult | null; report?: AuditReport | null };
+
+function showRun({ kind }: Task, run: ShownRun): z.infer<typeof runView> {
+  const { number, reason, state, usage, summary, fix } = run;
+  return {
+    number,
+    kind,
+    reason,
+    state,
+    error: run.failure?.message ?? null,
+    model_requests: usage.requests,
+    tokens: usage.tokens,
+    cost_usd: usage.usd,
+    requested_by: byLogin(run.requestedBy),
+    workflow_id: run.workflowId,
+    head_sha: run.headSha,
+    summary,
+    created_at: run.createdAt.toISOString(),
+    finished_at: run.finishedAt?.toISOString() ?? null,
+    ...(run.result && resultJson(run.result)),
+    ...(run.report && { report: run.report, report_markdown: renderAudit(run.report) }),
+    ...(fix && {
+      findings: fix.findings,
+      instructions: fix.instructions,
+      comments: fix.comments?.map(({ id }) => id) ?? [],
+      delivery: fix.delivery,
+      needs_approval: fix.needsApproval,
+      approval: run.decision,
+      commit: run.commitSha,
+      patch: run.patch,
+    }),
+  };
+}
+
+function assemble(caller: Caller, access: TaskAccess, runs: ShownRun[], shared: Map<string, number>): TaskView {
+  const { repository, pull, task } = access;
+  return {
+    repository: fullName(repository),
+    number: task.number,
+    kind: task.kind,
+    // Taken from the runs as they were read, so that the two always agree.
+    state: (runs.find((run) => isActive(run.state)) ?? runs.at(-1) ?? task).state,
+    pull: pull && { number: pull.number, title: pull.title },
+    created_by: byLogin(task.createdBy),
+    created_at: task.createdAt.toISOString(),
+    permission_level: taskLevel(caller, access, shared.get(task.id)),
+    runs: runs.map((run) => showRun(task, run)),
+  };
+}
+
+async function detailOf(db: Db, { id, fix, reason }: MeteredRun): Promise<Partial<ShownRun>> {
+  if (fix) return { patch: await findPatch(db, id) };
+  return reason === "audit" ? { report: (await getAudit(db, id)).report } : { result: await findResult(db, id) };
+}
+
+export async function showTask(db: Db, caller: Caller, access: TaskAccess): Promise<TaskView> {
+  const runs = await runsOfTasks(db, [access.task.id]);
+  const detailed: ShownRun[] = [];
+  for (const run of runs) detailed.push({ ...run, ...(await detailOf(db, run)) });
+  return assemble(caller, access, detailed, await sharedLevels(db, caller.user.id, [access.task.id]));
+}
+
+export async function showTasks(db: Db, caller: Caller, list: TaskAccess[]): Promise<TaskView[]> {
+  const ids = list.map(({ task }) => task.id);
+  const runs = await runsOfTasks(db, ids);
+  const shared = await sharedLevels(db, caller.user.id, ids);
+  const runsOf = ({ task }: TaskAccess) => runs.filter((run) => run.taskId === task.id);
+  return list.map((access) => assemble(caller, access, runsOf(access), shared));
+}

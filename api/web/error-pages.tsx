@@ -1,0 +1,79 @@
+import type { Middleware } from "koa";
+import type { Services } from "../../infra/services.ts";
+import { listSignIns } from "../use-cases/github-sign-in.ts";
+import type { View } from "./page.ts";
+import { inPageWords } from "./parts/form.tsx";
+import { withQuery } from "./paths.ts";
+import { sendPage } from "./send-page.tsx";
+
+const TITLES: Record<number, string> = {
+  403: "Not allowed",
+  404: "Not found",
+  429: "Too many requests",
+  500: "Something went wrong",
+};
+
+interface Failure {
+  code: string;
+  message: string;
+  request_id: string;
+}
+
+export const isForPrograms = (path: string) => /^\/(api|mcp|metrics|healthz|readyz|webhooks)(\/|$)/i.test(path);
+
+async function signInView(services: Services, reason: string | null, next: string | undefined): Promise<View> {
+  const signIns = await listSignIns(services).catch(() => []);
+  const body = (
+    <div class="card alone">
+      <h1>Sign in to Assay</h1>
+      {reason && <p class="notice warn">{inPageWords(reason)}</p>}
+      {signIns.map(({ site, url }) => (
+        <p>
+          <a class="button primary" href={withQuery(url, { next })}>
+            Sign in with GitHub{signIns.length > 1 && ` (${new URL(site).host})`}
+          </a>
+        </p>
+      ))}
+      <p>Assay has no passwords. Whoever runs it can make you a link that signs you in once:</p>
+      <pre>assay login YOUR_LOGIN</pre>
+      <p class="muted">
+        In a checkout, that is <code>npm start -- login YOUR_LOGIN</code>. Add <code>--admin</code> for an instance
+        admin.
+      </p>
+    </div>
+  );
+  return { title: "Sign in", body };
+}
+
+function failureView(status: number, { code, message, request_id }: Failure): View {
+  const title = TITLES[status] ?? "That did not work";
+  const body = (
+    <div class="card alone">
+      <p class="muted">Error {status}</p>
+      <h1>{title}</h1>
+      <p>{code === "route_not_found" ? "There is no page at this address." : inPageWords(message)}</p>
+      {status >= 500 && (
+        <p>
+          Request id: <code>{request_id}</code>
+        </p>
+      )}
+      <a class="button" href="/">
+        Go to Today
+      </a>
+    </div>
+  );
+  return { title, body };
+}
+
+/** Goes around `answering`, and shows its errors as pages to a browser. */
+export function errorPages(services: Services): Middleware {
+  return async (ctx, next) => {
+    await next();
+    const wantsPage = ctx.state.isPage || ctx.accepts("json", "html") === "html";
+    if (ctx.status < 400 || !ctx.response.is("json") || !wantsPage || isForPrograms(ctx.path)) return;
+    const failure = ctx.body as Failure;
+    const reason = failure.message.startsWith("Sign in") ? null : failure.message;
+    const wanted = ctx.state.isPage ? ctx.url : undefined;
+    sendPage(ctx, ctx.status === 401 ? await signInView(services, reason, wanted) : failureView(ctx.status, failure));
+  };
+}

@@ -1,0 +1,45 @@
+import Router from "@koa/router";
+import type { Context } from "koa";
+import { Problem } from "../../domain/problem.ts";
+import type { Services } from "../../infra/services.ts";
+import type { Gate } from "../http/gate.ts";
+import { APP_CREATED_PATH, finishAppSetup } from "../use-cases/github-app.ts";
+import { beginSignIn, finishSignIn } from "../use-cases/github-sign-in.ts";
+
+const STATE_COOKIE = "assay_github_state";
+const NEXT_COOKIE = "assay_next";
+const SIGN_IN_MS = 600_000;
+
+const answerIn = ({ query }: Context) => ({ code: String(query.code ?? ""), state: String(query.state ?? "") });
+
+/** Only a path of our own, so that a sign-in link cannot lead to another site. */
+const ownPath = (given: unknown) => (/^\/(?!\/)[\w/.~%?=&+@-]{0,2000}$/.test(String(given)) ? String(given) : "/");
+
+/** Where browsers leave for GitHub and come back. */
+export function githubRouter(services: Services, gate: Gate): Router {
+  const router = new Router();
+  router.get(APP_CREATED_PATH, async (ctx) => {
+    ctx.redirect(await finishAppSetup(services, await gate.admit(ctx), answerIn(ctx)));
+  });
+  router.get("/login/github/:connection", async (ctx) => {
+    const { state, url } = await beginSignIn(services, String(ctx.params.connection));
+    gate.setCookie(ctx, `${ctx.params.connection}.${state}`, SIGN_IN_MS, STATE_COOKIE);
+    gate.setCookie(ctx, ownPath(ctx.query.next), SIGN_IN_MS, NEXT_COOKIE);
+    ctx.redirect(url);
+  });
+  router.get("/login/github/:connection/callback", async (ctx) => {
+    const { code, state } = answerIn(ctx);
+    const connectionId = String(ctx.params.connection);
+    if (ctx.cookies.get(STATE_COOKIE) !== `${connectionId}.${state}`)
+      throw new Problem(
+        403,
+        "bad_state",
+        "This browser did not start this sign-in, or it took too long. Sign in again.",
+      );
+    await gate.countSignIn(ctx);
+    gate.setCookie(ctx, "", 0, STATE_COOKIE);
+    await gate.startSession(ctx, await finishSignIn(services, connectionId, code));
+    ctx.redirect(ownPath(ctx.cookies.get(NEXT_COOKIE)));
+  });
+  return router;
+}

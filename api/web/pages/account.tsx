@@ -1,0 +1,129 @@
+import { getAccount, listEmails } from "../../use-cases/account.ts";
+import { listOwnAgents } from "../../use-cases/overview.ts";
+import {
+  createAgent,
+  createAgentToken,
+  createToken,
+  listAgentTokens,
+  listTokens,
+  revokeAgentToken,
+  revokeToken,
+} from "../../use-cases/tokens.ts";
+import { type Fields, filled, type Page, showOnce, type View, type Visit } from "../page.ts";
+import { Card, Entry, Heading, Rows, Time } from "../parts/basics.tsx";
+import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
+import { keyActions, ModelKeys } from "../parts/model-keys.tsx";
+import { withQuery } from "../paths.ts";
+
+const SCOPES = { write: "Read and write", read: "Read", admin: "Admin" };
+const ALL = { query: { limit: 1000 } };
+
+/** `agent` is empty for the caller's own. */
+function Tokens({ tokens, agent }: { tokens: Awaited<ReturnType<typeof listTokens>>["items"]; agent: string }) {
+  return (
+    <>
+      <Rows items={tokens} empty="No tokens. Make one below.">
+        {({ id, name, scopes, created_at }) => (
+          <>
+            <Entry title={name}>
+              {scopes.join(", ")} · <Time at={created_at} />
+            </Entry>
+            <Button name="revoke" about={{ id, agent }} label="Revoke" look="danger" />
+          </>
+        )}
+      </Rows>
+      <FoldedForm name="token" about={{ agent }} label={agent ? `New token for ${agent}` : "New token"}>
+        <div class="grid">
+          <Field name="name" label="Token name" required />
+          <Field name="scope" label="Scope" options={SCOPES} />
+        </div>
+        <Submit>Create token</Submit>
+      </FoldedForm>
+    </>
+  );
+}
+
+async function view({ services, caller, query }: Visit): Promise<View> {
+  const [account, tokens, agents, mail] = await Promise.all([
+    getAccount(services, caller),
+    listTokens(services, caller, ALL),
+    listOwnAgents(services, caller),
+    listEmails(services, caller, { query: { limit: 20, cursor: query.mail } }),
+  ]);
+  const agentTokens = await Promise.all(
+    agents.map(({ login }) => listAgentTokens(services, caller, { login, ...ALL })),
+  );
+  const body = (
+    <div class="narrow stack">
+      <Heading title="Account" under={`${account.login}${account.is_admin ? " · instance admin" : ""}`}>
+        <form method="post" action="/logout">
+          <button type="submit">Sign out</button>
+        </form>
+      </Heading>
+      <Card title="Model keys">
+        <ModelKeys stored={account.model_keys} />
+      </Card>
+      <Card title="Tokens">
+        <p class="muted">
+          A token lets a program call the API as you, or a coding agent use MCP at{" "}
+          <code>{services.config.publicUrl}/mcp</code>.
+        </p>
+        <Tokens tokens={tokens.items} agent="" />
+      </Card>
+      <Card title="Agents">
+        <p class="muted">An agent is an account for a program. Give it access under a repository's People.</p>
+        {agents.map(({ login }, index) => (
+          <div class="card">
+            <h3>{login}</h3>
+            <Tokens tokens={agentTokens[index]?.items ?? []} agent={login} />
+          </div>
+        ))}
+        <FoldedForm name="agent" label="New agent">
+          <div class="grid">
+            <Field name="login" label="Login" required />
+            <Field name="name" label="Display name" />
+          </div>
+          <Submit>Create agent</Submit>
+        </FoldedForm>
+      </Card>
+      <Card title="Mail">
+        <Rows items={mail.items} empty="Nothing yet. Assay writes to you when a limit that you pay for is reached.">
+          {({ subject, body, created_at, sent_at }) => (
+            <Entry title={subject}>
+              <Time at={created_at} /> · {sent_at ? "sent" : "not sent"}
+              <pre>{body}</pre>
+            </Entry>
+          )}
+        </Rows>
+        {mail.next && <a href={withQuery("/account", { mail: mail.next })}>Older mail</a>}
+      </Card>
+    </div>
+  );
+  return { title: "Account", body };
+}
+
+function reveal({ login, token }: { login: string; token: string }) {
+  return showOnce(
+    <>
+      <p>Copy this token for {login} now. It is not shown again.</p>
+      <pre>{token}</pre>
+    </>,
+  );
+}
+
+function mint({ services, caller }: Visit, { agent, name, scope }: Fields) {
+  const body = { name, scopes: [scope] };
+  return agent ? createAgentToken(services, caller, { login: agent, body }) : createToken(services, caller, { body });
+}
+
+export const accountPage: Page = {
+  path: "/account",
+  view,
+  actions: {
+    ...keyActions,
+    token: (visit, fields) => mint(visit, fields).then(reveal),
+    agent: ({ services, caller }, fields) => createAgent(services, caller, { body: filled(fields) }).then(reveal),
+    revoke: ({ services, caller }, { id = "", agent }) =>
+      agent ? revokeAgentToken(services, caller, { login: agent, id }) : revokeToken(services, caller, { id }),
+  },
+};

@@ -1,0 +1,27 @@
+import type { Page } from "../page.ts";
+import { accountPage } from "./account.tsx";
+import { collaboratorsPage } from "./collaborators.tsx";
+import { newTaskPage } from "./new-task.tsx";
+import { pullPage } from "./pull.tsx";
+import { newPullPage, repositoryPage } from "./repository.tsx";
+import { instancePage, settingsPage } from "./settings.tsx";
+import { setupPage } from "./setup.tsx";
+import { taskPage } from "./task.tsx";
+import { tasksPage } from "./tasks.tsx";
+import { todayPages } from "./today.tsx";
+
+/** The first whose path fits answers. */
+export const PAGES: Page[] = [
+  ...todayPages,
+  setupPage,
+  accountPage,
+  instancePage,
+  repositoryPage,
+  newPullPage,
+  pullPage,
+  tasksPage,
+  newTaskPage,
+  taskPage,
+  settingsPage,
+  collaboratorsPage,
+];

@@ -1,0 +1,104 @@
+import { invalid } from "../../../domain/problem.ts";
+import { getPull } from "../../use-cases/pulls.ts";
+import { getRepository } from "../../use-cases/repositories.ts";
+import { askForFix, getAgentReview } from "../../use-cases/reviews.ts";
+import { getSettings } from "../../use-cases/settings.ts";
+import { type Detour, goTo, type Page, type View, type Visit } from "../page.ts";
+import { Card, Heading } from "../parts/basics.tsx";
+import { Field, Form, Submit } from "../parts/form.tsx";
+import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
+import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
+import { DELIVERY_LABELS } from "../parts/settings-fields.tsx";
+import { pullPath, repositoryPath, taskPath } from "../paths.ts";
+import { FindingBadge, placeOf } from "../pull/finding.tsx";
+
+const pullOf = ({ ref, query }: Visit) => ({ ...ref, number: Number(query.pull) });
+
+async function view(visit: Visit): Promise<View | Detour> {
+  const { services, caller, ref, query } = visit;
+  if (!query.pull) return { goTo: repositoryPath(ref) };
+  const [repository, settings, pull, { findings }] = await Promise.all([
+    getRepository(services, caller, ref),
+    getSettings(services, caller, ref),
+    getPull(services, caller, pullOf(visit)),
+    getAgentReview(services, caller, pullOf(visit)),
+  ]);
+  const open = findings.filter(({ state }) => state === "open");
+  const configured = "fix_delivery" in settings ? settings : null;
+  const isChosen = (id: string) => !query.finding || query.finding.toUpperCase() === id;
+  const body = (
+    <>
+      <RepositoryBar repository={repository} />
+      <div class="narrow">
+        <Heading
+          title="New fix task"
+          under={
+            <>
+              For{" "}
+              <a href={pullPath(ref, pull.number)}>
+                {pull.title} #{pull.number}
+              </a>
+            </>
+          }
+        />
+        <Form name="fix">
+          <Card title="What to fix">
+            {open.length === 0 && <p class="empty">No finding is open. Say below what should change.</p>}
+            {open.map((finding) => (
+              <div class="choice">
+                <Field
+                  name={finding.id}
+                  kind="checkbox"
+                  value={isChosen(finding.id) ? "on" : ""}
+                  label={<InlineMarkdown text={finding.title} />}
+                  hint={
+                    <>
+                      <FindingBadge finding={finding} /> {finding.id} · {placeOf(finding)}
+                    </>
+                  }
+                />
+                {isChosen(finding.id) && <Markdown text={finding.body} />}
+              </div>
+            ))}
+            <Field
+              name="instructions"
+              label="Instructions"
+              kind="area"
+              hint="Optional. The agent gets them along with the findings."
+            />
+            <Field
+              name="delivery"
+              label="The fix arrives as"
+              options={DELIVERY_LABELS}
+              value={configured?.fix_delivery}
+              hint={configured?.uses_key_of && `It uses the model key of ${configured.uses_key_of.login}.`}
+            />
+            {mayWrite(repository) ? (
+              <Submit>Start the fix</Submit>
+            ) : (
+              <p class="notice warn">Starting a fix takes write access. An admin of this repository can give it.</p>
+            )}
+          </Card>
+        </Form>
+      </div>
+    </>
+  );
+  return { title: "New fix task", body };
+}
+
+export const newTaskPage: Page = {
+  path: "/:owner/:repo/tasks/new",
+  view,
+  actions: {
+    async fix(visit, { instructions, delivery, ...ticked }) {
+      const findings = Object.keys(ticked);
+      if (findings.length === 0 && !instructions?.trim())
+        throw invalid("instructions", "Choose a finding, or say here what should change.");
+      const task = await askForFix(visit.services, visit.caller, {
+        ...pullOf(visit),
+        body: { findings, instructions, delivery },
+      });
+      return goTo(taskPath(visit.ref, task.number));
+    },
+  },
+};

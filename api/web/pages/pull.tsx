@@ -1,0 +1,159 @@
+import type { Finding } from "../../../domain/findings/types.ts";
+import { pullOnForge } from "../../../domain/links.ts";
+import { isActive } from "../../../domain/review/run.ts";
+import { counted, shortSha } from "../../../domain/wording.ts";
+import { getPullChange } from "../../use-cases/pull-change.ts";
+import { changePull, getPull, listCheckRuns } from "../../use-cases/pulls.ts";
+import { getRepository } from "../../use-cases/repositories.ts";
+import { askForReview, changeFinding, override } from "../../use-cases/reviews.ts";
+import { type Fields, goTo, type Page, type View, type Visit } from "../page.ts";
+import { Badge, Card, Columns, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
+import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
+import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
+import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
+import { pullPath, repositoryPath, taskPath, withQuery } from "../paths.ts";
+import { changedFile } from "../pull/changed-file.tsx";
+import { CheckCard } from "../pull/check-card.tsx";
+import { FindingBadge, FindingCard, placeOf } from "../pull/finding.tsx";
+
+async function view({ services, caller, ref, query }: Visit): Promise<View> {
+  const [repository, pull, change] = await Promise.all([
+    getRepository(services, caller, ref),
+    getPull(services, caller, ref),
+    getPullChange(services, caller, { ...ref, query }),
+  ]);
+  const [check] = (await listCheckRuns(services, caller, { ...ref, sha: pull.head.sha })).items;
+  const { findings, task, diff } = change;
+  const here = pullPath(ref, ref.number);
+  const isOpen = pull.state === "open";
+  const scope = { pull: ref, mayAct: mayWrite(repository) && isOpen };
+  const files = await Promise.all(diff.files.map((file) => changedFile(file, findings, scope, diff.from)));
+  const isShown = (finding: Finding) =>
+    diff.outside.includes(finding) || diff.files.some(({ path }) => path === finding.path);
+  const linkTo = (finding: Finding) =>
+    `${isShown(finding) ? "" : withQuery(here, { file: finding.path })}#${finding.id}`;
+  const advice = repository.enabled
+    ? "Someone with write access can ask for one."
+    : "Reviews are off here. An admin turns them on under Settings.";
+
+  const side = (
+    <>
+      <Card
+        title="Findings"
+        aside={
+          scope.mayAct &&
+          findings.some(({ state }) => state === "open") && (
+            <a href={withQuery(`${repositoryPath(ref)}/tasks/new`, { pull: ref.number })}>Fix all</a>
+          )
+        }
+      >
+        <Rows items={findings} empty="Nothing has been found.">
+          {(finding) => (
+            <Entry title={<InlineMarkdown text={finding.title} />} href={linkTo(finding)}>
+              <FindingBadge finding={finding} /> {placeOf(finding)}
+            </Entry>
+          )}
+        </Rows>
+        {task && <a href={taskPath(ref, task.number)}>Runs, spend and transcript</a>}
+      </Card>
+      {pull.body && (
+        <Card title="Description">
+          <Markdown text={pull.body} />
+        </Card>
+      )}
+      <div class="actions">
+        {isOpen && repository.permission === "admin" && check?.conclusion !== "success" && (
+          <FoldedForm name="override" label="Override the check">
+            <Field name="reason" label="Reason" hint="The check passes on this commit, under your name." required />
+            <input type="hidden" name="sha" value={pull.head.sha} />
+            <Submit>Override</Submit>
+          </FoldedForm>
+        )}
+        {repository.forge === "git" && (mayWrite(repository) || pull.user.login === caller.user.login) && (
+          <Button
+            name="state"
+            about={{ state: isOpen ? "closed" : "open" }}
+            label={isOpen ? "Close pull request" : "Reopen pull request"}
+          />
+        )}
+      </div>
+    </>
+  );
+  const onForge = pullOnForge(repository, pull.number);
+  const under = (
+    <>
+      <Badge state={isOpen && pull.draft ? "draft" : pull.state} /> {pull.user.login} wants <code>{pull.head.ref}</code>{" "}
+      in <code>{pull.base.ref}</code> · at {shortSha(pull.head.sha)} · {counted(diff.total, "file")}
+    </>
+  );
+  const body = (
+    <>
+      <RepositoryBar repository={repository} />
+      <div id="pull" data-live>
+        <Heading
+          title={
+            <>
+              {pull.title} <span class="muted">#{pull.number}</span>
+            </>
+          }
+          under={under}
+        >
+          {onForge && (
+            <a class="button" href={onForge.url}>
+              Open on {onForge.title}
+            </a>
+          )}
+          {scope.mayAct && <Button name="review" label="Request agent review" />}
+        </Heading>
+        <Columns side={side}>
+          <CheckCard
+            check={check}
+            review={change.review}
+            advice={advice}
+            allSkippedAt={query.skipped ? undefined : `${here}?skipped=all`}
+          />
+          {diff.problem && <p class="notice bad">The diff cannot be shown. {diff.problem}</p>}
+          {diff.outside.length > 0 && (
+            <Card title="Findings outside the diff">
+              {diff.outside.map((finding) => (
+                <FindingCard finding={finding} scope={scope} />
+              ))}
+            </Card>
+          )}
+          {(query.file || query.part) && <a href={here}>Back to the first files</a>}
+          <div class="stack" id="files">
+            {files}
+            {diff.left > 0 && (
+              <a class="button" data-more="files" href={withQuery(here, { part: diff.part + 1 })}>
+                Show more files ({whole(diff.left)} left)
+              </a>
+            )}
+          </div>
+        </Columns>
+      </div>
+    </>
+  );
+  // A new head has no check until its workflow has looked at it.
+  const awaitsCheck = check ? check.status !== "completed" : isOpen && repository.enabled;
+  const isLive = awaitsCheck || (task !== undefined && isActive(task.state));
+  return { title: `${pull.title} #${pull.number}`, body, isLive };
+}
+
+const setState =
+  (state: string) =>
+  async ({ services, caller, ref }: Visit, { id = "", reason }: Fields) => {
+    const finding = await changeFinding(services, caller, { ...ref, id, body: { state, reason } });
+    return goTo(`${pullPath(ref, ref.number)}#${finding.id}`);
+  };
+
+export const pullPage: Page = {
+  path: "/:owner/:repo/pull/:number",
+  view,
+  actions: {
+    review: ({ services, caller, ref }) => askForReview(services, caller, ref),
+    override: ({ services, caller, ref }, body) => override(services, caller, { ...ref, body }),
+    state: ({ services, caller, ref }, { state }) => changePull(services, caller, { ...ref, body: { state } }),
+    dismiss: setState("dismissed"),
+    reopen: setState("open"),
+  },
+};

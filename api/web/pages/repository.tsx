@@ -1,0 +1,159 @@
+import { localDate } from "../../../domain/quota/days.ts";
+import { countFindings } from "../../use-cases/overview.ts";
+import { createPull, listCheckRuns, listPulls } from "../../use-cases/pulls.ts";
+import { getRepository, sync } from "../../use-cases/repositories.ts";
+import { getSettings } from "../../use-cases/settings.ts";
+import { listTasks } from "../../use-cases/tasks.ts";
+import { getUsage } from "../../use-cases/usage.ts";
+import { goTo, type Page, type View, type Visit } from "../page.ts";
+import { Badge, Card, Columns, checkState, dollars, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
+import { DayChart, ShareChart } from "../parts/charts.tsx";
+import { Button, Field, Form, Submit } from "../parts/form.tsx";
+import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
+import { TaskRows } from "../parts/task-rows.tsx";
+import { pullPath, repositoryPath, settingsPath, withQuery } from "../paths.ts";
+
+const DAYS = 30;
+
+async function charts({ services, caller, ref }: Visit) {
+  const [usage, settings, { open, fixed, dismissed }] = await Promise.all([
+    getUsage(services, caller, { ...ref, query: { days: DAYS } }),
+    getSettings(services, caller, ref),
+    countFindings(services, caller, ref),
+  ]);
+  const today = Date.parse(localDate(Date.now(), usage.time_zone));
+  const dates = Array.from({ length: DAYS }, (_, index) =>
+    new Date(today - (DAYS - 1 - index) * 86_400_000).toISOString().slice(0, 10),
+  );
+  const daily = (part: "runs" | "cost_usd") =>
+    dates.map((date) => ({ date, value: usage.items.find((day) => day.date === date)?.[part] ?? 0 }));
+  const limits = "daily_limit" in settings ? settings : null;
+  const shares = [
+    { label: "fixed", count: fixed, tone: "good" },
+    { label: "dismissed", count: dismissed, tone: "plain" },
+    { label: "open", count: open, tone: "warn" },
+  ];
+  return (
+    <>
+      <Card title="Spend by day">
+        {usage.today?.reached.map(({ message }) => (
+          <p class="notice warn">{message}</p>
+        ))}
+        <DayChart label="Dollars" days={daily("cost_usd")} limit={limits?.usd_per_day ?? null} show={dollars} />
+        {usage.items.some(({ cost_usd }) => cost_usd === null) && (
+          <p class="muted">Days that used a model with no known price show no dollars.</p>
+        )}
+        <DayChart label="Reviews and fixes" days={daily("runs")} limit={limits?.daily_limit ?? null} show={whole} />
+      </Card>
+      <Card title="Findings">
+        {open + fixed + dismissed > 0 ? <ShareChart shares={shares} /> : <p class="empty">None so far.</p>}
+      </Card>
+    </>
+  );
+}
+
+async function overview(visit: Visit): Promise<View> {
+  const { services, caller, ref, query } = visit;
+  const repository = await getRepository(services, caller, ref);
+  const state = query.state ?? "open";
+  const [pulls, tasks, side] = await Promise.all([
+    listPulls(services, caller, { ...ref, query: { state, limit: 20, cursor: query.cursor } }),
+    listTasks(services, caller, { ...ref, query: { limit: 5 } }),
+    charts(visit),
+  ]);
+  const rows = await Promise.all(
+    pulls.items.map(async (pull) => ({
+      ...pull,
+      check: (await listCheckRuns(services, caller, { ...ref, sha: pull.head.sha })).items[0],
+    })),
+  );
+  const here = repositoryPath(ref);
+  const isGit = repository.forge === "git";
+  const other = state === "open" ? "closed" : "open";
+  const body = (
+    <>
+      <RepositoryBar repository={repository} current="Overview" />
+      <Heading title="Overview" under={repository.url}>
+        {mayWrite(repository) && <Button name="sync" label="Fetch now" />}
+        {isGit && (
+          <a class="button primary" href={`${here}/pulls/new`}>
+            New pull request
+          </a>
+        )}
+      </Heading>
+      {!repository.enabled && (
+        <p class="notice warn">
+          Reviews are off. An admin can <a href={settingsPath(ref)}>turn them on</a>.
+        </p>
+      )}
+      <Columns side={side}>
+        <Card
+          title={state === "open" ? "Open pull requests" : "Closed pull requests"}
+          aside={<a href={withQuery(here, { state: other })}>Show {other}</a>}
+        >
+          <Rows
+            items={rows}
+            empty={
+              isGit
+                ? "None here. Push a branch, then choose New pull request."
+                : "None here. Open one on your forge and it appears."
+            }
+          >
+            {({ number, title, user, head, check }) => (
+              <>
+                <Entry title={title} href={pullPath(ref, number)}>
+                  #{number} · {user.login} · {head.ref}
+                </Entry>
+                {check ? <Badge state={checkState(check)}>{check.output.title}</Badge> : <Badge state="not_reviewed" />}
+              </>
+            )}
+          </Rows>
+          {pulls.next && <a href={withQuery(here, { state, cursor: pulls.next })}>Older pull requests</a>}
+        </Card>
+        <Card title="Latest tasks" aside={<a href={`${here}/tasks`}>All tasks</a>}>
+          <TaskRows tasks={tasks.items} empty="A task appears with the first review." />
+        </Card>
+      </Columns>
+    </>
+  );
+  return { title: repository.full_name, body };
+}
+
+export const repositoryPage: Page = {
+  path: "/:owner/:repo",
+  view: overview,
+  actions: { sync: ({ services, caller, ref }) => sync(services, caller, ref) },
+};
+
+export const newPullPage: Page = {
+  path: "/:owner/:repo/pulls/new",
+  async view({ services, caller, ref }) {
+    const body = (
+      <>
+        <RepositoryBar repository={await getRepository(services, caller, ref)} />
+        <div class="narrow">
+          <Heading title="New pull request" under="Push the branch to the repository first." />
+          <div class="card">
+            <Form name="open">
+              <div class="grid">
+                <Field name="head" label="Branch" required />
+                <Field name="base" label="Into" value="main" required />
+              </div>
+              <Field name="title" label="Title" required />
+              <Field name="body" label="Description" kind="area" />
+              <Field name="draft" label="This is a draft" kind="checkbox" />
+              <Submit>Open pull request</Submit>
+            </Form>
+          </div>
+        </div>
+      </>
+    );
+    return { title: "New pull request", body };
+  },
+  actions: {
+    async open({ services, caller, ref }, fields) {
+      const pull = await createPull(services, caller, { ...ref, body: { ...fields, draft: Boolean(fields.draft) } });
+      return goTo(pullPath(ref, pull.number));
+    },
+  },
+};

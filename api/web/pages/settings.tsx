@@ -1,0 +1,169 @@
+import type { ComponentChildren } from "preact";
+import { type Settings, settingsSchema } from "../../../domain/settings.ts";
+import { counted } from "../../../domain/wording.ts";
+import { deleteLearning } from "../../use-cases/learnings.ts";
+import { getRepository } from "../../use-cases/repositories.ts";
+import { getInstanceSettings, getSettings, saveInstanceSettings, saveSettings } from "../../use-cases/settings.ts";
+import { goTo, type Page } from "../page.ts";
+import { Badge, Card, dollars, Heading, whole } from "../parts/basics.tsx";
+import { Button, Field, Form, Submit } from "../parts/form.tsx";
+import { learningsCard } from "../parts/learnings.tsx";
+import { RepositoryBar } from "../parts/repository-frame.tsx";
+import { SettingsFields, settingsIn } from "../parts/settings-fields.tsx";
+import { settingsPath } from "../paths.ts";
+
+type Stored = Awaited<ReturnType<typeof getSettings>>;
+
+const valuesOf = (stored: Stored): Settings =>
+  "agent" in stored ? { ...stored, agent: stored.agent.login } : settingsSchema.parse({});
+
+function mostPerDay({ runtime, daily_limit, tokens_per_review, usd_per_day, usd_per_review }: Settings): string {
+  if (runtime === "static") return "Nothing: no model is called";
+  const usd = Math.min(usd_per_day ?? Infinity, (usd_per_review ?? Infinity) * daily_limit);
+  const tokens = `${whole(daily_limit * tokens_per_review)} tokens in ${counted(daily_limit, "run")}`;
+  return usd === Infinity ? `${tokens}, with no dollar cap` : dollars(usd);
+}
+
+function Standing({ stored, isSaved, children }: { stored: Stored; isSaved: boolean; children: ComponentChildren }) {
+  return (
+    <>
+      {isSaved && (
+        <p class="notice good" role="status">
+          Saved.
+        </p>
+      )}
+      <dl class="card facts">
+        <div>
+          <dt>Reviews</dt>
+          <dd>
+            <Badge state={stored.enabled ? "on" : "off"} />
+          </dd>
+        </div>
+        <div>
+          <dt>Whose key pays</dt>
+          <dd>{("uses_key_of" in stored && stored.uses_key_of?.login) || "Nobody's"}</dd>
+        </div>
+        {children}
+      </dl>
+    </>
+  );
+}
+
+function SettingsForm({
+  stored,
+  mayEdit,
+  children,
+}: {
+  stored: Stored;
+  mayEdit: boolean;
+  children?: ComponentChildren;
+}) {
+  return (
+    <Form name="save">
+      <fieldset class="stack" disabled={!mayEdit}>
+        <SettingsFields settings={valuesOf(stored)} />
+        {mayEdit && (
+          <Card title="Save">
+            <Field
+              name="enabled"
+              label="Reviews after saving"
+              options={{ true: "On", false: "Off" }}
+              value={String(stored.enabled || !("agent" in stored))}
+            />
+            {children}
+            <Field
+              name="accept_terms"
+              kind="checkbox"
+              label="Every review and fix uses my model key, and I pay for them"
+            />
+            <Submit>Save settings</Submit>
+          </Card>
+        )}
+      </fieldset>
+    </Form>
+  );
+}
+
+export const settingsPage: Page = {
+  path: "/:owner/:repo/settings/agent-review",
+  async view(visit) {
+    const { services, caller, ref, query } = visit;
+    const [repository, stored] = await Promise.all([
+      getRepository(services, caller, ref),
+      getSettings(services, caller, ref),
+    ]);
+    const mayEdit = repository.permission === "admin";
+    const body = (
+      <>
+        <RepositoryBar repository={repository} current="Settings" />
+        <div class="narrow stack">
+          <Heading
+            title="Agent review"
+            under={
+              mayEdit
+                ? "Whoever saves these settings pays for the reviews."
+                : "Only an admin of this repository can change these."
+            }
+          >
+            {mayEdit && stored.enabled && <Button name="off" label="Turn reviews off" look="danger" />}
+          </Heading>
+          <Standing stored={stored} isSaved={"saved" in query}>
+            <div>
+              <dt>The most that a day can cost</dt>
+              <dd>{stored.enabled ? mostPerDay(valuesOf(stored)) : "Nothing while reviews are off"}</dd>
+            </div>
+          </Standing>
+          <SettingsForm stored={stored} mayEdit={mayEdit} />
+          {mayEdit && (await learningsCard(visit))}
+        </div>
+      </>
+    );
+    return { title: "Agent review settings", body };
+  },
+  actions: {
+    forget: ({ services, caller, ref }, { id = "" }) => deleteLearning(services, caller, { ...ref, id }),
+    off: ({ services, caller, ref }) => saveSettings(services, caller, { ...ref, body: { enabled: false } }),
+    async save({ services, caller, ref }, fields) {
+      await saveSettings(services, caller, { ...ref, body: settingsIn(fields) });
+      return goTo(`${settingsPath(ref)}?saved`);
+    },
+  },
+};
+
+export const instancePage: Page = {
+  path: "/settings",
+  async view({ services, caller, query }) {
+    const stored = (await getInstanceSettings(services, caller)) as Stored;
+    const cap = valuesOf(stored).usd_per_day;
+    const body = (
+      <div class="narrow stack">
+        <Heading
+          title="Instance settings"
+          under="New repositories start with these. Dollars per day is one cap over all repositories together."
+        />
+        <Standing stored={stored} isSaved={"saved" in query}>
+          <div>
+            <dt>The most that a day can cost</dt>
+            <dd>{cap === null ? "No cap over all repositories" : dollars(cap)}</dd>
+          </div>
+        </Standing>
+        <SettingsForm stored={stored} mayEdit>
+          <Field
+            name="apply_to_existing"
+            kind="checkbox"
+            label="Also turn on each repository that was never configured"
+          />
+        </SettingsForm>
+      </div>
+    );
+    return { title: "Instance settings", body };
+  },
+  actions: {
+    async save({ services, caller }, fields) {
+      await saveInstanceSettings(services, caller, {
+        body: { ...settingsIn(fields), apply_to_existing: Boolean(fields.apply_to_existing) },
+      });
+      return goTo("/settings?saved");
+    },
+  },
+};

@@ -1,0 +1,129 @@
+import { TASK_LEVELS } from "../../../domain/access.ts";
+import { Problem } from "../../../domain/problem.ts";
+import { isActive } from "../../../domain/review/run.ts";
+import { API_PREFIX } from "../../rest/route.ts";
+import { getRunDetails } from "../../use-cases/overview.ts";
+import { getRepository } from "../../use-cases/repositories.ts";
+import { listShares } from "../../use-cases/shares.ts";
+import { listTaskComments } from "../../use-cases/task-comments.ts";
+import { cancel, decide, getTask, sendMessage } from "../../use-cases/tasks.ts";
+import { goTo, type Page, type View, type Visit } from "../page.ts";
+import { Badge, Columns, Heading } from "../parts/basics.tsx";
+import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
+import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
+import { taskTitle } from "../parts/task-rows.tsx";
+import { pullPath, taskPath } from "../paths.ts";
+import { Comments, commentActions } from "../task/comments.tsx";
+import { patchCard } from "../task/patch.tsx";
+import { RunList, RunSpend, RunSummary, Transcript } from "../task/run-cards.tsx";
+import { Sharing, sharingActions } from "../task/sharing.tsx";
+
+/** Null for someone who holds only a share. */
+function findRepository({ services, caller, ref }: Visit) {
+  return getRepository(services, caller, ref).catch((error) => {
+    if (error instanceof Problem && error.status === 404) return null;
+    throw error;
+  });
+}
+
+async function view(visit: Visit): Promise<View> {
+  const { services, caller, ref, query } = visit;
+  const task = await getTask(services, caller, ref);
+  const current = task.runs.find(({ state }) => isActive(state)) ?? task.runs.at(-1);
+  const number = query.run ? Number(query.run) : current?.number;
+  const [repository, comments, shares, details] = await Promise.all([
+    findRepository(visit),
+    listTaskComments(services, caller, { ...ref, query: { cursor: query.comments } }),
+    task.permission_level >= TASK_LEVELS.manage
+      ? listShares(services, caller, { ...ref, query: { limit: 1000 } })
+      : null,
+    number === undefined ? null : getRunDetails(services, caller, { ...ref, run: number, query }),
+  ]);
+  const run = task.runs.find((each) => each.number === number);
+  const shown = run && details && { run, details };
+  const writes = mayWrite(repository);
+  const mayComment = task.permission_level >= TASK_LEVELS.edit;
+  const takesMessages = writes && task.kind === "fix";
+  const isLive = isActive(task.state);
+  const isFollowed = isLive && run === current && !query.before;
+  const streamPath = isFollowed ? `${API_PREFIX}/repos${taskPath(ref, ref.number)}/transcript/stream` : undefined;
+  const under = (
+    <>
+      <Badge state={task.state} /> Task {task.number}
+      {repository
+        ? task.pull && (
+            <>
+              {" "}
+              · <a href={pullPath(ref, task.pull.number)}>pull request #{task.pull.number}</a>
+            </>
+          )
+        : ` in ${task.repository} · shared with you`}
+    </>
+  );
+  const side = (
+    <>
+      <div id="spend" class="stack" data-live>
+        {shown && <RunSpend {...shown} />}
+        <RunList runs={task.runs} />
+      </div>
+      {shares && <Sharing shares={shares.items} />}
+    </>
+  );
+  const body = (
+    <>
+      {repository && <RepositoryBar repository={repository} />}
+      <div id="state" data-live>
+        <Heading title={taskTitle(task)} under={under}>
+          {writes && isLive && <Button name="cancel" label="Cancel" look="danger" />}
+        </Heading>
+      </div>
+      <Columns side={side}>
+        <div id="run" class="stack" data-live>
+          {shown && <RunSummary {...shown} listsAllSkipped={"skipped" in query} />}
+          {run && (await patchCard(run, { mayDecide: writes, mayComment }))}
+        </div>
+        {shown && <Transcript {...shown} streamPath={streamPath} />}
+        {query.before && <a href={`?run=${number}`}>Back to the latest output</a>}
+        {takesMessages && (
+          <FoldedForm name="message" label="Ask for a follow-up">
+            <Field name="message" label="What should the agent do next?" kind="area" required />
+            <Submit>Send</Submit>
+          </FoldedForm>
+        )}
+        <div id="comments" data-live>
+          <Comments
+            comments={comments}
+            runs={task.runs}
+            shownRun={number}
+            mayComment={mayComment}
+            maySend={takesMessages}
+          />
+        </div>
+      </Columns>
+    </>
+  );
+  return { title: taskTitle(task), body, isLive };
+}
+
+const toLatestRun = ({ ref }: Visit) => goTo(taskPath(ref, ref.number));
+
+async function answer(visit: Visit, run: string | undefined, body: object) {
+  await decide(visit.services, visit.caller, { ...visit.ref, run: Number(run), body });
+  return toLatestRun(visit);
+}
+
+export const taskPage: Page = {
+  path: "/:owner/:repo/tasks/:number",
+  view,
+  actions: {
+    ...commentActions,
+    ...sharingActions,
+    cancel: ({ services, caller, ref }) => cancel(services, caller, ref),
+    approve: (visit, { run, all }) => answer(visit, run, { approved: true, scope: all ? "pull" : "once" }),
+    reject: (visit, { run, feedback }) => answer(visit, run, { approved: false, feedback }),
+    async message(visit, { message }) {
+      await sendMessage(visit.services, visit.caller, { ...visit.ref, body: { message } });
+      return toLatestRun(visit);
+    },
+  },
+};

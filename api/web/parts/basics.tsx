@@ -1,0 +1,136 @@
+import type { ComponentChildren } from "preact";
+import type { Check } from "../../../domain/check.ts";
+
+type Tone = "good" | "bad" | "warn" | "busy" | "plain";
+interface Parent {
+  children?: ComponentChildren;
+}
+
+const TONES: Record<string, Tone> = {
+  ready: "good",
+  success: "good",
+  resolved: "good",
+  addressed: "good",
+  on: "good",
+  passed: "good",
+  done: "good",
+  failed: "bad",
+  failure: "bad",
+  blocking: "bad",
+  unreachable: "bad",
+  waiting: "warn",
+  warning: "warn",
+  action_required: "warn",
+  unverified: "warn",
+  not_blocking: "warn",
+  running: "busy",
+  queued: "busy",
+  in_progress: "busy",
+};
+
+export const toneOf = (state: string): Tone => TONES[state] ?? "plain";
+export const checkState = ({ conclusion, status }: Check) => conclusion ?? status;
+export const whole = (count: number) => count.toLocaleString("en-US");
+
+export function dollars(usd: number): string {
+  return usd.toLocaleString("en-US", { style: "currency", currency: "USD", maximumFractionDigits: usd < 0.1 ? 4 : 2 });
+}
+
+export function Badge({ state, children }: { state: string } & Parent) {
+  return <span class={`badge ${toneOf(state)}`}>{children ?? state.replaceAll("_", " ")}</span>;
+}
+
+/** The script rewrites it in the reader's own time zone. */
+export function Time({ at }: { at: string }) {
+  return <time datetime={at}>{`${at.slice(0, 16).replace("T", " ")} UTC`}</time>;
+}
+
+export function Card({
+  title,
+  aside,
+  id,
+  children,
+}: { title: string; aside?: ComponentChildren; id?: string } & Parent) {
+  return (
+    <section class="card" id={id}>
+      <div class="card-head">
+        <h2>{title}</h2>
+        {aside}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function Heading({ title, under, children }: { title: ComponentChildren; under?: ComponentChildren } & Parent) {
+  return (
+    <div class="heading">
+      <div>
+        <h1>{title}</h1>
+        {under && <p class="muted">{under}</p>}
+      </div>
+      <div class="actions">{children}</div>
+    </div>
+  );
+}
+
+/** `empty` says what to do next. */
+export function Rows<Item>({
+  items,
+  empty,
+  children,
+}: {
+  items: Item[];
+  empty?: ComponentChildren;
+  children(item: Item): ComponentChildren;
+}) {
+  if (items.length === 0) return empty ? <p class="empty">{empty}</p> : null;
+  return (
+    <ul class="rows">
+      {items.map((item) => (
+        <li>{children(item)}</li>
+      ))}
+    </ul>
+  );
+}
+
+export function Entry({ title, href, children }: { title: ComponentChildren; href?: string } & Parent) {
+  return (
+    <div class="entry">
+      {href ? <a href={href}>{title}</a> : <strong>{title}</strong>}
+      <div class="muted">{children}</div>
+    </div>
+  );
+}
+
+export function Columns({ side, children }: { side: ComponentChildren } & Parent) {
+  return (
+    <div class="columns">
+      <div class="stack">{children}</div>
+      <div class="stack side">{side}</div>
+    </div>
+  );
+}
+
+export function Meter({
+  label,
+  used,
+  most,
+  show = whole,
+}: {
+  label: string;
+  used: number | null;
+  most: number | null;
+  show?(value: number): string;
+}) {
+  return (
+    <div class="meter">
+      <span>{label}</span>
+      <span>
+        <strong>{used === null ? "No known price" : show(used)}</strong>{" "}
+        <span class="muted">{most === null ? "(no cap)" : `of ${show(most)}`}</span>
+      </span>
+      {most !== null && <progress aria-label={label} value={used ?? 0} max={most} />}
+    </div>
+  );
+}

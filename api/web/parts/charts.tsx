@@ -1,0 +1,74 @@
+import { whole } from "./basics.tsx";
+
+const HEIGHT = 72;
+const STEP = 10;
+
+interface DaysProps {
+  label: string;
+  /** Oldest first. */
+  days: { date: string; value: number }[];
+  limit: number | null;
+  show(value: number): string;
+}
+
+export function DayChart({ label, days, limit, show }: DaysProps) {
+  const peak = Math.max(...days.map(({ value }) => value));
+  const top = Math.max(peak, limit ?? 0) || 1;
+  const heightOf = (value: number) => Math.max(value > 0 ? 3 : 0, (value / top) * (HEIGHT - 2));
+  const width = days.length * STEP;
+  const lookOf = (value: number) => (limit !== null && value >= limit ? "bad" : "busy");
+  return (
+    <figure class="chart">
+      <figcaption>
+        <span>{label}</span>
+        <span class="muted">{limit === null ? "no cap" : `┄ limit ${show(limit)}`}</span>
+      </figcaption>
+      <svg viewBox={`0 0 ${width} ${HEIGHT}`} role="img" aria-label={`${label} by day. The most was ${show(peak)}.`}>
+        {days.map(({ date, value }, index) => (
+          <g>
+            <title>{`${date}: ${show(value)}`}</title>
+            <rect class="track" x={index * STEP + 1} width={STEP - 2} height={HEIGHT} />
+            <rect
+              class={lookOf(value)}
+              x={index * STEP + 1}
+              y={HEIGHT - heightOf(value)}
+              width={STEP - 2}
+              height={heightOf(value)}
+            />
+          </g>
+        ))}
+        {limit !== null && <path d={`M0 ${HEIGHT - heightOf(limit)}H${width}`} />}
+      </svg>
+      <div class="axis muted">
+        <span>{days[0]?.date}</span>
+        <span>today: {show(days.at(-1)?.value ?? 0)}</span>
+      </div>
+    </figure>
+  );
+}
+
+export function ShareChart({ shares }: { shares: { label: string; count: number; tone: string }[] }) {
+  const sum = (list: typeof shares) => list.reduce((total, { count }) => total + count, 0);
+  return (
+    <figure class="chart">
+      <svg
+        viewBox={`0 0 ${sum(shares)} 1`}
+        preserveAspectRatio="none"
+        class="shares"
+        role="img"
+        aria-label={shares.map(({ label, count }) => `${count} ${label}`).join(", ")}
+      >
+        {shares.map(({ count, tone }, index) => (
+          <rect class={tone} x={sum(shares.slice(0, index))} width={count} height={1} />
+        ))}
+      </svg>
+      <figcaption>
+        {shares.map(({ label, count, tone }) => (
+          <span class={`badge ${tone}`}>
+            {whole(count)} {label}
+          </span>
+        ))}
+      </figcaption>
+    </figure>
+  );
+}

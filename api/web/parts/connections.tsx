@@ -1,0 +1,87 @@
+import type { z } from "zod";
+import { addConnection, replaceCredentials } from "../../use-cases/connections.ts";
+import { beginAppSetup } from "../../use-cases/github-app.ts";
+import type { connectionView } from "../../views/connections.ts";
+import { filled, type Page, showOnce } from "../page.ts";
+import { Entry, Rows, Time } from "./basics.tsx";
+import { Field, FoldedForm, Submit } from "./form.tsx";
+
+function Credentials({ forge }: { forge: string }) {
+  if (forge !== "github")
+    return (
+      <Field name="token" label="Access token" kind="secret" hint="Of the account that will post reviews." required />
+    );
+  return (
+    <>
+      <Field name="app_id" label="App ID" required />
+      <Field name="private_key" label="Private key" kind="secret-area" required />
+    </>
+  );
+}
+
+export function Connections({ connections }: { connections: z.infer<typeof connectionView>[] }) {
+  return (
+    <>
+      <Rows items={connections}>
+        {({ id, forge, url, login, webhook_url, last_delivery_at }) => (
+          <>
+            <Entry title={url}>
+              As {login} · <code>{webhook_url}</code> ·{" "}
+              {last_delivery_at ? (
+                <>
+                  last webhook <Time at={last_delivery_at} />
+                </>
+              ) : (
+                "no webhook yet"
+              )}
+            </Entry>
+            <FoldedForm name="credentials" about={{ id }} label="Replace credentials">
+              <Credentials forge={forge} />
+              <Submit>Replace</Submit>
+            </FoldedForm>
+          </>
+        )}
+      </Rows>
+      <div class="actions">
+        <FoldedForm name="createApp" label="Connect GitHub">
+          <Field name="url" label="GitHub's address" value="https://github.com" required />
+          <Field
+            name="organization"
+            label="Organization"
+            hint="Leave it empty to create the App under your own account."
+          />
+          <Field name="name" label="The App's name" value="Assay" required />
+          <Submit>Create a GitHub App</Submit>
+        </FoldedForm>
+        {Object.entries({ gitlab: "GitLab", gitea: "Gitea" }).map(([forge, name]) => (
+          <FoldedForm name="connect" about={{ forge }} label={`Connect ${name}`}>
+            <Field
+              name="url"
+              label={`${name}'s address`}
+              value={forge === "gitlab" ? "https://gitlab.com" : ""}
+              required
+            />
+            <Credentials forge={forge} />
+            <Submit>Connect</Submit>
+          </FoldedForm>
+        ))}
+      </div>
+    </>
+  );
+}
+
+export const connectionActions: Page["actions"] = {
+  connect: ({ services, caller }, body) => addConnection(services, caller, { body }),
+  credentials: ({ services, caller }, { id = "", ...body }) => replaceCredentials(services, caller, { id, body }),
+  async createApp({ services, caller }, fields) {
+    const { action, manifest } = await beginAppSetup(services, caller, { body: filled(fields) });
+    return showOnce(
+      <form method="post" action={action}>
+        <input type="hidden" name="manifest" value={manifest} />
+        <p>GitHub will ask you to confirm the App, and then to choose its repositories.</p>
+        <Submit>Continue to GitHub</Submit>
+      </form>,
+      action,
+    );
+  },
+};

@@ -1,0 +1,74 @@
+import type { ComponentChildren } from "preact";
+import { type DiffLine, numberedLines } from "../../../domain/diff/lines.ts";
+import type { FileDiff, Hunk } from "../../../domain/diff/types.ts";
+import { shorten, showControls } from "../../../domain/markdown/characters.ts";
+import { Badge, whole } from "./basics.tsx";
+import { highlight, type Token } from "./highlight.ts";
+
+export type Line = DiffLine & { followsGap?: boolean };
+export type ColoredLine = Line & { tokens: Token[] };
+
+const MOST_CHARACTERS = 2000;
+const SIGNS = { added: "+", removed: "−", context: "" };
+
+export function linesOf(hunks: Hunk[]): Line[] {
+  return hunks.flatMap((hunk, index) =>
+    numberedLines(hunk).map((line, at) => ({ ...line, followsGap: index > 0 && at === 0 })),
+  );
+}
+
+export async function colored(path: string, lines: Line[], mostCharacters = MOST_CHARACTERS): Promise<ColoredLine[]> {
+  const tokens = await highlight(
+    path,
+    lines.map(({ text }) => showControls(shorten(text, mostCharacters))),
+  );
+  return lines.map((line, index) => ({ ...line, tokens: tokens[index] ?? [] }));
+}
+
+interface DiffProps {
+  lines: ColoredLine[];
+  beside?(line: ColoredLine): ComponentChildren;
+  under?(line: ColoredLine): ComponentChildren;
+}
+
+export function Diff({ lines, beside, under }: DiffProps) {
+  return (
+    <div class="diff">
+      {lines.map((line) => (
+        <>
+          {line.followsGap && <div class="gap">⋯</div>}
+          <div class={`line ${line.kind}`}>
+            {beside && <span class="tick">{beside(line)}</span>}
+            <span class="number">{line.oldLine}</span>
+            <span class="number">{line.newLine}</span>
+            <span class="sign">{SIGNS[line.kind]}</span>
+            <code>{line.tokens.map(({ text, kind }) => (kind ? <span class={`t-${kind}`}>{text}</span> : text))}</code>
+          </div>
+          {under?.(line)}
+        </>
+      ))}
+    </div>
+  );
+}
+
+export function FileBox({ file, children }: { file: FileDiff; children: ComponentChildren }) {
+  const lines = file.hunks.flatMap((hunk) => hunk.lines);
+  const count = (sign: string) => whole(lines.filter((line) => line.startsWith(sign)).length);
+  return (
+    <details class="file" open>
+      <summary>
+        <span class="path">{showControls(file.path)}</span>
+        {file.status !== "modified" && <Badge state={file.status} />}
+        <span class="counts">
+          <span class="plus">+{count("+")}</span> <span class="minus">−{count("-")}</span>
+        </span>
+      </summary>
+      {file.oldPath !== null && <p class="gap">Was {showControls(file.oldPath)}</p>}
+      {file.notes.map((note) => (
+        <p class="gap">Note: {note}</p>
+      ))}
+      {children}
+      {lines.length === 0 && <p class="gap">No lines of text to show.</p>}
+    </details>
+  );
+}

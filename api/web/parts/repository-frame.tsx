@@ -1,0 +1,45 @@
+import type { z } from "zod";
+import { allows } from "../../../domain/access.ts";
+import type { repositoryView } from "../../views/repositories.ts";
+import { repositoryPath, settingsPath } from "../paths.ts";
+import { inPageWords } from "./form.tsx";
+
+export type RepositoryView = z.infer<typeof repositoryView>;
+
+export const mayWrite = (repository: RepositoryView | null) => allows(repository?.permission ?? null, "write");
+
+function Problem({ repository: { problem, forge } }: { repository: RepositoryView }) {
+  if (!problem) return null;
+  return (
+    <p class="notice bad">
+      <strong>Assay cannot reach this repository.</strong> {inPageWords(problem)}{" "}
+      {forge === "git"
+        ? "Then choose Fetch now on the overview."
+        : "An instance admin can check the connection, and replace its credentials, under Set up."}
+    </p>
+  );
+}
+
+export function RepositoryBar({ repository, current }: { repository: RepositoryView; current?: string }) {
+  const ref = { owner: repository.owner, repo: repository.name };
+  const home = repositoryPath(ref);
+  const tabs = {
+    Overview: home,
+    Tasks: `${home}/tasks`,
+    Settings: settingsPath(ref),
+    People: `${home}/settings/collaborators`,
+  };
+  return (
+    <>
+      <nav class="tabs" aria-label="Repository">
+        <strong>{repository.full_name}</strong>
+        {Object.entries(tabs).map(([label, href]) => (
+          <a href={href} aria-current={label === current ? "page" : undefined}>
+            {label}
+          </a>
+        ))}
+      </nav>
+      <Problem repository={repository} />
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+import type { ComponentChildren } from "preact";
+import { isUnread } from "../../../domain/diff/types.ts";
+import { showControls } from "../../../domain/markdown/characters.ts";
+import type { ReviewResult } from "../../../domain/review/result.ts";
+import { counted } from "../../../domain/wording.ts";
+import { Badge, Entry, Rows, whole } from "./basics.tsx";
+import { InlineMarkdown, Markdown } from "./markdown.tsx";
+
+const MOST_SKIPPED = 20;
+
+function Fold({
+  title,
+  count,
+  open,
+  children,
+}: {
+  title: string;
+  count: number;
+  open?: boolean;
+  children: ComponentChildren;
+}) {
+  return count === 0 ? null : (
+    <details class="fold" open={open}>
+      <summary>
+        {title} <span class="muted">{whole(count)}</span>
+      </summary>
+      {children}
+    </details>
+  );
+}
+
+/** `allSkippedAt` is a page that lists every skipped file. Without it, this does. */
+export function RunResult({ result, allSkippedAt }: { result: ReviewResult; allSkippedAt?: string }) {
+  const { walkthrough, preMerge, refuted, notes, skipped } = result;
+  const listed = skipped
+    .toSorted((a, b) => Number(isUnread(b)) - Number(isUnread(a)))
+    .slice(0, allSkippedAt ? MOST_SKIPPED : undefined);
+  return (
+    <>
+      {notes.map((note) => (
+        <p class="notice warn">{note}</p>
+      ))}
+      <Fold title="Walkthrough" count={walkthrough.areas.length}>
+        <Rows items={walkthrough.areas}>
+          {({ name, change, files }) => (
+            <Entry title={name}>
+              {change}{" "}
+              {files.map((path) => (
+                <>
+                  <code>{path}</code>{" "}
+                </>
+              ))}
+            </Entry>
+          )}
+        </Rows>
+        {walkthrough.effort && <p class="muted">Effort to review: {walkthrough.effort} of 5</p>}
+        {walkthrough.diagram && (
+          <figure>
+            <figcaption class="muted">The flow, in Mermaid's notation</figcaption>
+            <pre>{walkthrough.diagram}</pre>
+          </figure>
+        )}
+      </Fold>
+      <Fold title="Pre-merge checks" count={preMerge.length} open={preMerge.some(({ passed }) => !passed)}>
+        <Rows items={preMerge}>
+          {({ name, mode, passed, reason }) => (
+            <>
+              <Entry title={name}>{reason}</Entry>
+              {passed ? <Badge state="passed" /> : <Badge state={mode === "error" ? "failed" : "warning"} />}
+            </>
+          )}
+        </Rows>
+      </Fold>
+      <Fold title="Refuted on a second look" count={refuted.length}>
+        <Rows items={refuted}>
+          {({ title, path, line, reason }) => (
+            <Entry title={<InlineMarkdown text={title} />}>
+              <code>
+                {path}:{line}
+              </code>
+              <Markdown text={reason} />
+            </Entry>
+          )}
+        </Rows>
+      </Fold>
+      <Fold title="Skipped files" count={skipped.length} open={!allSkippedAt || skipped.some(isUnread)}>
+        <Rows items={listed}>
+          {(file) => (
+            <>
+              <span class="entry path">{showControls(file.path)}</span>
+              <Badge state={isUnread(file) ? "failed" : "skipped"}>{file.reason}</Badge>
+            </>
+          )}
+        </Rows>
+        {listed.length < skipped.length && (
+          <a href={allSkippedAt}>List all {counted(skipped.length, "skipped file")}</a>
+        )}
+      </Fold>
+    </>
+  );
+}

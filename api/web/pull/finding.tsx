@@ -1,0 +1,69 @@
+import type { Finding } from "../../../domain/findings/types.ts";
+import { showControls } from "../../../domain/markdown/characters.ts";
+import type { NumberedRef } from "../../access.ts";
+import { Badge } from "../parts/basics.tsx";
+import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
+import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
+import { pullPath, repositoryPath, withQuery } from "../paths.ts";
+
+export interface PullScope {
+  pull: NumberedRef;
+  mayAct: boolean;
+}
+
+export function FindingBadge({ finding: { state, severity } }: { finding: Pick<Finding, "state" | "severity"> }) {
+  return <Badge state={{ open: severity, fixed: "resolved", dismissed: "dismissed" }[state]} />;
+}
+
+export const placeOf = ({ path, line }: Pick<Finding, "path" | "line">) => `${showControls(path)}:${line}`;
+
+function Actions({ finding: { id, state, path }, pull }: { finding: Finding; pull: NumberedRef }) {
+  // A refused form comes back on a page that is sure to hold its file.
+  const form = { about: { id }, action: withQuery(pullPath(pull, pull.number), { file: path }) };
+  if (state === "dismissed") return <Button name="reopen" label="Reopen" {...form} />;
+  return (
+    <>
+      <a
+        class="button primary"
+        href={withQuery(`${repositoryPath(pull)}/tasks/new`, { pull: pull.number, finding: id })}
+      >
+        Fix it
+      </a>
+      <FoldedForm name="dismiss" label="Dismiss" {...form}>
+        <Field name="reason" label="Why is this not a problem?" hint="Optional." />
+        <Submit>Dismiss {id}</Submit>
+      </FoldedForm>
+    </>
+  );
+}
+
+export function FindingCard({ finding, scope }: { finding: Finding; scope: PullScope }) {
+  const { id, state, severity, title, body, suggestion, verified } = finding;
+  return (
+    <details class={`finding ${state} ${severity}`} id={id} open={state === "open"}>
+      <summary>
+        <FindingBadge finding={finding} />
+        {verified === false && <Badge state="unverified" />}
+        <strong>
+          <InlineMarkdown text={title} />
+        </strong>
+        <span class="muted">
+          {id} · {placeOf(finding)}
+        </span>
+      </summary>
+      <Markdown text={body} />
+      {verified === false && <p class="muted">The second check gave no verdict on this finding.</p>}
+      {suggestion !== null && (
+        <figure class="suggestion">
+          <figcaption>Suggested change</figcaption>
+          <pre>{suggestion || "(remove these lines)"}</pre>
+        </figure>
+      )}
+      {scope.mayAct && state !== "fixed" && (
+        <div class="actions">
+          <Actions finding={finding} pull={scope.pull} />
+        </div>
+      )}
+    </details>
+  );
+}

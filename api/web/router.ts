@@ -1,0 +1,74 @@
+import Router, { type RouterContext } from "@koa/router";
+import { Problem } from "../../domain/problem.ts";
+import { isInstanceAdmin } from "../../infra/db/users.ts";
+import type { Services } from "../../infra/services.ts";
+import { problemOf } from "../http/answer.ts";
+import type { Gate } from "../http/gate.ts";
+import { readBytes } from "../http/read-json.ts";
+import { ASSETS } from "./assets.ts";
+import { isForPrograms } from "./error-pages.tsx";
+import { type Detour, type Fields, outcomeOf, type Page, type View, type Visit } from "./page.ts";
+import { PAGES } from "./pages/all.ts";
+import { type Extras, sendPage } from "./send-page.tsx";
+
+/** Browsers send a text area's line breaks as CRLF. */
+function fieldsIn(encoded: string): Fields {
+  return Object.fromEntries(
+    [...new URLSearchParams(encoded)].map(([name, value]) => [name, value.replaceAll("\r\n", "\n")]),
+  );
+}
+
+function send(ctx: RouterContext, answer: View | Detour, extras?: Extras): void {
+  if ("goTo" in answer) {
+    ctx.status = 303;
+    ctx.redirect(answer.goTo);
+  } else sendPage(ctx, answer, extras);
+}
+
+async function submit(ctx: RouterContext, { view, actions = {} }: Page, visit: Visit): Promise<void> {
+  const { do: name = "", ...fields } = fieldsIn((await readBytes(ctx, 1)).toString());
+  const action = Object.hasOwn(actions, name) ? actions[name] : undefined;
+  if (!action) throw new Problem(400, "unknown_form", "This page has no such form. Load it again.");
+  let result: unknown;
+  try {
+    result = await action(visit, fields);
+  } catch (error) {
+    const problem = problemOf(error);
+    if (!problem) throw error;
+    const field = String(problem.details?.field ?? "").split(".")[0];
+    send(ctx, await view(visit), { refused: { name, fields, field, message: problem.message } });
+    ctx.status = problem.status;
+    return;
+  }
+  const outcome = outcomeOf(result) ?? { goTo: ctx.path + ctx.search };
+  if ("show" in outcome) return send(ctx, await view(visit), outcome);
+  send(ctx, outcome);
+}
+
+export function pageRouter(services: Services, gate: Gate): Router {
+  const router = new Router();
+  for (const { name, path, text } of Object.values(ASSETS)) {
+    router.get(path, (ctx) => {
+      ctx.set("Cache-Control", "public, max-age=31536000, immutable");
+      ctx.type = name;
+      ctx.body = text;
+    });
+  }
+  for (const page of PAGES) {
+    router.register(page.path, page.actions ? ["GET", "POST"] : ["GET"], async (ctx, next) => {
+      if (isForPrograms(ctx.path)) return next();
+      ctx.state.isPage = true;
+      const caller = await gate.admit(ctx);
+      ctx.state.isAdmin = isInstanceAdmin(services, caller.user);
+      const { owner = "", repo = "", number } = ctx.params;
+      const visit = {
+        services,
+        caller,
+        ref: { owner, repo, number: Number(number) },
+        query: fieldsIn(ctx.querystring),
+      };
+      return ctx.method === "POST" ? submit(ctx, page, visit) : send(ctx, await page.view(visit));
+    });
+  }
+  return router;
+}

@@ -1,0 +1,84 @@
+import type { Context } from "koa";
+import type { ComponentChildren } from "preact";
+import { renderToString } from "preact-render-to-string";
+import { ASSETS } from "./assets.ts";
+import type { View } from "./page.ts";
+import { inPageWords, type Refused, RefusedForm } from "./parts/form.tsx";
+
+const POLICY =
+  "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
+
+export interface Extras {
+  refused?: Refused;
+  show?: ComponentChildren;
+  formTarget?: string;
+}
+
+function TopBar({ ctx }: { ctx: Context }) {
+  const { login, isAdmin } = ctx.state;
+  const link = (path: string, label: string) => (
+    <a href={path} aria-current={ctx.path === path ? "page" : undefined}>
+      {label}
+    </a>
+  );
+  return (
+    <header class="top">
+      <a class="skip" href="#main">
+        Skip to content
+      </a>
+      <a class="brand" href="/">
+        <img src={ASSETS.icon.url} alt="" width="22" height="22" />
+        Assay
+      </a>
+      {login && (
+        <nav aria-label="Site">
+          {link("/", "Today")}
+          {isAdmin && link("/setup", "Set up")}
+          {isAdmin && link("/settings", "Instance")}
+          {link("/account", "Account")}
+        </nav>
+      )}
+      {login && <span class="who">{login}</span>}
+    </header>
+  );
+}
+
+export function sendPage(
+  ctx: Context,
+  { title, body, isLive }: View,
+  { refused, show, formTarget }: Extras = {},
+): void {
+  ctx.set(
+    "Content-Security-Policy",
+    formTarget ? `${POLICY} ${new URL(formTarget).origin.replace(/[;,']/g, "")}` : POLICY,
+  );
+  ctx.type = "html";
+  ctx.body = `<!doctype html>${renderToString(
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{`${title} · Assay`}</title>
+        <link rel="icon" href={ASSETS.icon.url} />
+        <link rel="stylesheet" href={ASSETS.style.url} />
+        <script type="module" src={ASSETS.script.url} />
+      </head>
+      <body>
+        <TopBar ctx={ctx} />
+        <main id="main" data-changing={isLive ? "" : undefined}>
+          {refused && (
+            <p class="notice bad refusal" role="alert">
+              <strong>That did not go through.</strong> {inPageWords(refused.message)}
+            </p>
+          )}
+          {show && (
+            <div class="notice good" role="status">
+              {show}
+            </div>
+          )}
+          <RefusedForm.Provider value={refused}>{body}</RefusedForm.Provider>
+        </main>
+      </body>
+    </html>,
+  )}`;
+}

@@ -1,0 +1,127 @@
+import { showControls } from "../../../domain/markdown/characters.ts";
+import { Problem } from "../../../domain/problem.ts";
+import { isActive } from "../../../domain/review/run.ts";
+import { commentOnLines } from "../../use-cases/line-comments.ts";
+import { changeTaskComment, listTaskComments } from "../../use-cases/task-comments.ts";
+import { MOST_SENT_COMMENTS, sendMessage } from "../../use-cases/tasks.ts";
+import { type Fields, filled, goTo, type Page, type Visit } from "../page.ts";
+import { Badge, Card, Entry, Rows, Time } from "../parts/basics.tsx";
+import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import type { TaskView } from "../parts/task-rows.tsx";
+import { taskPath, withQuery } from "../paths.ts";
+import { tickedRange } from "./picked-lines.tsx";
+
+type CommentPage = Awaited<ReturnType<typeof listTaskComments>>;
+
+interface Props {
+  comments: CommentPage;
+  runs: TaskView["runs"];
+  /** The run whose files a new comment is about. */
+  shownRun: number | undefined;
+  mayComment: boolean;
+  maySend: boolean;
+}
+
+function Comment({ comment, isSent }: { comment: CommentPage["items"][number]; isSent: boolean }) {
+  const { path, anchor_content, body, status, created_by, created_at } = comment;
+  const title = (
+    <>
+      {created_by.login} <Badge state={status} /> {isSent && <Badge state="running">with the agent</Badge>}
+    </>
+  );
+  return (
+    <div class="prose wide">
+      <Entry title={title}>
+        <code>{showControls(path)}</code> · <Time at={created_at} />
+      </Entry>
+      {anchor_content && <pre>{anchor_content}</pre>}
+      <Markdown text={body} />
+    </div>
+  );
+}
+
+export function Comments({ comments, runs, shownRun, mayComment, maySend }: Props) {
+  const sent = runs.flatMap((run) => (isActive(run.state) ? (run.comments ?? []) : []));
+  const sendable = comments.items.flatMap(({ id, status }) =>
+    maySend && status === "draft" && !sent.includes(id) ? id : [],
+  );
+  const seen = String(Math.max(...comments.items.map(({ updated_at }) => Date.parse(updated_at))));
+  const batch = sendable.slice(0, MOST_SENT_COMMENTS);
+  return (
+    <Card title="Comments">
+      <Rows
+        items={comments.items}
+        empty={
+          mayComment
+            ? "None yet. Add one to point at something in a file."
+            : "None yet. To comment, ask for write access or for a share that allows it."
+        }
+      >
+        {(comment) => {
+          const { id, status } = comment;
+          const [next, label] = status === "draft" ? ["addressed", "Mark addressed"] : ["draft", "Back to draft"];
+          return (
+            <>
+              <Comment comment={comment} isSent={sent.includes(id)} />
+              {mayComment && <Button name="mark" about={{ id, status: next }} label={label} />}
+              {sendable.includes(id) && (
+                <Button name="sendComments" about={{ ids: id, seen }} label="Send to the agent" />
+              )}
+            </>
+          );
+        }}
+      </Rows>
+      {comments.next && <a href={`${withQuery("", { comments: comments.next })}#comments`}>More comments</a>}
+      {mayComment && (
+        <div class="actions">
+          {batch.length > 1 && (
+            <Button
+              name="sendComments"
+              about={{ ids: batch.join(), seen }}
+              label={`Send ${batch.length} drafts to the agent`}
+              look="primary"
+            />
+          )}
+          <FoldedForm name="comment" about={{ run: String(shownRun) }} label="Add a comment">
+            <div class="grid">
+              <Field name="path" label="File" required />
+              <Field name="lines" label="Lines" hint="Such as 4 or 4-7. Empty for the file as a whole." />
+            </div>
+            <Field name="body" label="Comment" kind="area" required />
+            <Submit>Save comment</Submit>
+          </FoldedForm>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+const toComments = ({ ref, query }: Visit) => goTo(`${withQuery(taskPath(ref, ref.number), query)}#comments`);
+
+async function comment(visit: Visit, fields: Fields, lines: string | undefined) {
+  const { services, caller, ref } = visit;
+  await commentOnLines(services, caller, { ...ref, run: Number(fields.run), body: { ...fields, lines } });
+  return toComments(visit);
+}
+
+export const commentActions: Page["actions"] = {
+  comment: (visit, fields) => comment(visit, fields, filled(fields).lines),
+  commentOnPatch: (visit, fields) => comment(visit, fields, tickedRange(fields)),
+  async mark(visit, { id = "", status }) {
+    await changeTaskComment(visit.services, visit.caller, { ...visit.ref, id, body: { status } });
+    return toComments(visit);
+  },
+  async sendComments({ services, caller, ref, query }, { ids = "", seen = "" }) {
+    // The agent acts on a comment, so its author must not be able to swap the words that the sender read.
+    const { items } = await listTaskComments(services, caller, { ...ref, query: { cursor: query.comments } });
+    if (items.some(({ id, updated_at }) => ids.includes(id) && Date.parse(updated_at) > Number(seen)))
+      throw new Problem(
+        409,
+        "comment_changed",
+        "A comment has changed since you read it. Read it again, then send it.",
+      );
+    await sendMessage(services, caller, { ...ref, body: { comments: ids.split(",") } });
+    return goTo(taskPath(ref, ref.number));
+  },
+};

@@ -1,0 +1,58 @@
+import Router from "@koa/router";
+import { Problem } from "../../domain/problem.ts";
+import { giteaWebhooks } from "../../infra/forges/gitea/webhooks.ts";
+import { githubWebhooks } from "../../infra/forges/github/webhooks.ts";
+import { gitlabWebhooks } from "../../infra/forges/gitlab/webhooks.ts";
+import type { WebhookFormat } from "../../infra/forges/hosted.ts";
+import { parsePayload } from "../../infra/forges/payload.ts";
+import { findConnection, webhookSecretOf } from "../../infra/hosted/connections.ts";
+import { storeDelivery } from "../../infra/hosted/deliveries.ts";
+import type { Services } from "../../infra/services.ts";
+import { notFound } from "../access.ts";
+import { readBytes } from "../http/read-json.ts";
+import { DeliveryStarter } from "./delivery-starter.ts";
+
+const FORMATS = { github: githubWebhooks, gitlab: gitlabWebhooks, gitea: giteaWebhooks };
+const MOST_MIB = 25;
+const MOST_KEY = 200;
+
+export function webhookRouter(services: Services): Router {
+  const starter = new DeliveryStarter(services);
+  /** A connection's forge and webhook secret never change. */
+  const senders = new Map<string, { format: WebhookFormat; secret: string }>();
+
+  async function senderOf(id: string) {
+    const known = senders.get(id);
+    if (known) return known;
+    const connection = await findConnection(services.db, id);
+    if (!connection) throw notFound("connection");
+    const sender = { format: FORMATS[connection.forge], secret: webhookSecretOf(services, connection) };
+    senders.set(id, sender);
+    return sender;
+  }
+
+  return new Router().post("/webhooks/:connection", async (ctx) => {
+    const connectionId = String(ctx.params.connection);
+    const { format, secret } = await senderOf(connectionId);
+    const body = await readBytes(ctx, MOST_MIB);
+    if (!format.isAuthentic(ctx.headers, body, secret))
+      throw new Problem(401, "bad_signature", "The delivery is not signed with this connection's webhook secret.");
+    const key = format.deliveryId(ctx.headers, body).slice(0, MOST_KEY);
+    const id = await storeDelivery(services.db, connectionId, key, format.eventsOf(ctx.headers, payloadOf(body)));
+    if (id) starter.add(id);
+    ctx.status = 202;
+    ctx.body = { accepted: true };
+  });
+}
+
+function payloadOf(body: Buffer): unknown {
+  try {
+    return parsePayload(body);
+  } catch {
+    throw new Problem(
+      400,
+      "invalid_json",
+      "The delivery is not JSON. Set the webhook's content type to application/json.",
+    );
+  }
+}

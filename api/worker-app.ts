@@ -1,0 +1,29 @@
+import Koa from "koa";
+import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import type { Services } from "../infra/services.ts";
+import { answering } from "./http/answer.ts";
+import { monitoringRouter } from "./http/monitoring.ts";
+
+interface Monitored {
+  conditions(): Promise<Record<string, boolean>>;
+  runningJails(): number;
+}
+
+/** What a lone worker serves. Its metrics are its own: the API's would be counted twice if it gave them too. */
+export function createWorkerApp(services: Services, worker: Monitored): Koa {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const gauge = (name: string, help: string) => new Gauge({ name, help, registers: [registry] });
+  gauge("assay_worker_jail_slots", "Jails that this worker may run at once").set(services.config.mostJails);
+  const jails = gauge("assay_worker_jails", "Jails that this worker is running");
+  function readMetrics(): Registry {
+    jails.set(worker.runningJails());
+    return registry;
+  }
+
+  const app = new Koa();
+  app.on("error", (err) => services.log.debug({ err }, "A connection failed"));
+  const router = monitoringRouter(services, readMetrics, worker.conditions);
+  app.use(answering(services.log)).use(router.routes());
+  return app;
+}
