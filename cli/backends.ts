@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../domain/errors.ts";
+import type { TemporalAddress } from "../infra/open-services.ts";
+import { variable } from "../infra/read-config.ts";
+import type { Progress } from "../infra/stack/programs.ts";
+import {
+  findRunningServices,
+  HomeInUse,
+  type ServiceAddresses,
+  type ServiceStack,
+  startServiceStack,
+} from "../infra/stack/service-stack.ts";
+import { readTemporalAccess } from "../infra/temporal/read-access.ts";
+
+const PATIENCE_MS = 30_000;
+
+export const NOTHING_EMBEDDED: ServiceAddresses = { databaseUrl: null, temporalAddress: null, temporalUi: null };
+
+export interface Wanted {
+  postgres: boolean;
+  temporal: boolean;
+}
+
+const borrowed = (addresses: ServiceAddresses): ServiceStack => ({
+  ...addresses,
+  ended: new Promise(() => {}),
+  stop: async () => {},
+});
+
+/** Uses the embedded services that another command runs on this home, or else starts them. */
+export async function joinOrStart(home: string, wanted: Wanted, progress: Progress, signal: AbortSignal) {
+  if (!wanted.postgres && !wanted.temporal) return borrowed(NOTHING_EMBEDDED);
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const running = await findRunningServices(home);
+    if (running) return borrowed(running);
+    try {
+      return await startServiceStack(home, wanted, progress, signal);
+    } catch (error) {
+      // The other command is still starting them, or stopping them.
+      if (!(error instanceof HomeInUse) || Date.now() > deadline) throw error;
+    }
+    await sleep(200, undefined, { signal });
+  }
+}
+
+function outside(env: NodeJS.ProcessEnv, name: string, embedded: string | null): string {
+  const address = variable(env, name) ?? embedded;
+  if (address) return address;
+  throw new UserError(`The command that is running on this home uses an outside service. Set ${name} as it does.`);
+}
+
+export function databaseUrlOf(env: NodeJS.ProcessEnv, stack: ServiceAddresses): string {
+  return outside(env, "DATABASE_URL", stack.databaseUrl);
+}
+
+export function temporalOf(env: NodeJS.ProcessEnv, stack: ServiceAddresses): TemporalAddress {
+  const address = outside(env, "TEMPORAL_ADDRESS", stack.temporalAddress);
+  if (!variable(env, "TEMPORAL_ADDRESS")) return { address, namespace: "default" };
+  return { address, namespace: variable(env, "TEMPORAL_NAMESPACE") ?? "default", ...readTemporalAccess(env) };
+}

@@ -1,0 +1,108 @@
+import { execFile } from "node:child_process";
+import { accessSync, constants } from "node:fs";
+import { promisify } from "node:util";
+import { messageOf, UserError } from "../domain/errors.ts";
+import { KEY_VARIABLES, UPSTREAM_VARIABLES } from "../domain/providers.ts";
+import { openDatabase } from "../infra/db/database.ts";
+import { openJail } from "../infra/jail/open-jail.ts";
+import { findExecutables } from "../infra/stack/files.ts";
+import { assayHome, ensurePrivateFolder, isLinux } from "../infra/stack/home.ts";
+import { ensureBubblewrap, ensurePostgres, ensureTemporal } from "../infra/stack/programs.ts";
+import { startScratchStack } from "../infra/stack/scratch-stack.ts";
+import { describeConnections } from "./describe-connections.ts";
+import { checkOutsideDatabase, checkOutsideTemporal, usesOutsideServices } from "./outside-checks.ts";
+
+interface Check {
+  name: string;
+  /** Checks that must pass for this one to mean anything. */
+  needs?: string[];
+  /** Says what it found, or throws with the fix. */
+  run(): Promise<string> | string;
+}
+
+const progress = (line: string) => process.stderr.write(`${line}\n`);
+
+function checkNode(): string {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major > 20 || (major === 20 && minor >= 20)) return process.versions.node;
+  throw new UserError(`${process.versions.node} is too old. Install Node 20.20 or newer.`);
+}
+
+async function checkGit(): Promise<string> {
+  const [git] = findExecutables("git");
+  if (!git) throw new UserError("It is not on PATH. Install the git package.");
+  return (await promisify(execFile)(git, ["--version"])).stdout.replace("git version", "").trim();
+}
+
+function checkHome(): string {
+  const home = ensurePrivateFolder(assayHome());
+  try {
+    accessSync(home, constants.W_OK);
+  } catch {
+    throw new UserError(`${home} is read-only. Set ASSAY_HOME to a folder you can write.`);
+  }
+  return home;
+}
+
+async function checkServices(): Promise<string> {
+  const { temporalConnection } = await import("../infra/temporal/connection.ts");
+  const stack = await startScratchStack(assayHome(), progress);
+  try {
+    await (await openDatabase(stack.databaseUrl)).close();
+    const connection = temporalConnection({ address: stack.temporalAddress });
+    await connection.ensureConnected().finally(() => connection.close());
+    return "PostgreSQL and Temporal start and answer";
+  } finally {
+    await stack.stop();
+  }
+}
+
+function checksFor(env: NodeJS.ProcessEnv): Check[] {
+  const embedded: Check[] = [
+    { name: "PostgreSQL", run: () => ensurePostgres(progress) },
+    { name: "Temporal", run: () => ensureTemporal(progress) },
+    { name: "Services", needs: ["Home", "PostgreSQL", "Temporal"], run: checkServices },
+  ];
+  const outside: Check[] = [
+    { name: "PostgreSQL", run: () => checkOutsideDatabase(env) },
+    { name: "Temporal", run: () => checkOutsideTemporal(env) },
+  ];
+  const needsBubblewrap = isLinux && env.ASSAY_JAIL !== "docker";
+  return [
+    { name: "Node", run: checkNode },
+    { name: "git", run: checkGit },
+    { name: "Home", run: checkHome },
+    ...(usesOutsideServices(env) ? outside : embedded),
+    { name: "bubblewrap", run: () => (needsBubblewrap ? ensureBubblewrap(progress) : "not needed") },
+    { name: "Jail", run: () => openJail(progress).then(() => "a jail starts") },
+  ];
+}
+
+/** Names variables only: an address can hold a secret too. */
+function describeKeys(): string {
+  const keys = Object.values(KEY_VARIABLES);
+  const set = [...keys, ...Object.values(UPSTREAM_VARIABLES)].filter((name) => process.env[name]);
+  return set.length > 0 ? `set: ${set.join(", ")}` : `none. The demo needs none; to review, set ${keys.join(" or ")}.`;
+}
+
+function report(status: "ok" | "FAIL" | "skip" | "note", name: string, detail: string): void {
+  process.stdout.write(`${status.padEnd(6)}${name.padEnd(12)}${detail.trim().replace(/\s*\n\s*/g, " ")}\n`);
+}
+
+/** Prints a line for each prerequisite, and returns the exit code. */
+export async function doctor(): Promise<number> {
+  const failed = new Set<string>();
+  for (const { name, needs = [], run } of checksFor(process.env)) {
+    const missing = needs.filter((need) => failed.has(need));
+    try {
+      if (missing.length > 0) report("skip", name, `Fix ${missing.join(" and ")} first.`);
+      else report("ok", name, await run());
+    } catch (error) {
+      failed.add(name);
+      report("FAIL", name, messageOf(error));
+    }
+  }
+  for (const line of await describeConnections(process.env)) report("note", "Connection", line);
+  report("note", "Model key", describeKeys());
+  return failed.size > 0 ? 2 : 0;
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import { type Db, openDatabase } from "../../infra/db/database.ts";
+import { addLocalRepository, forgetLocalReviews } from "../../infra/db/local-review.ts";
+import type { RunScope } from "../../infra/db/runs.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
+import type { Run } from "../../infra/db/schema/tasks.ts";
+import type { LocalRepository } from "../../infra/git/local-repository.ts";
+import { type Mirror, mirrorOf } from "../../infra/git/mirror.ts";
+import { Remote } from "../../infra/git/remote.ts";
+import type { Jail } from "../../infra/jail/jail.ts";
+import { createLog, withoutQueryData } from "../../infra/log.ts";
+import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
+import { reviewOnce } from "../../worker/review-once.ts";
+import type { Progress } from "../progress.ts";
+import type { ModelAccess } from "./model-access.ts";
+
+export interface LocalRun extends ModelAccess {
+  source: LocalRepository;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+export interface LocalSteps<Result> {
+  file(db: Db, repository: Repository, mirror: Mirror): Promise<Run>;
+  read(db: Db, runId: string): Promise<Result>;
+}
+
+/** Files a run on a plain git repository, and runs the service's own workflow on it. */
+export async function runLocally<Result>(
+  { source, upstreams, progress, signal }: LocalRun,
+  stack: ScratchStack,
+  jail: Jail,
+  steps: LocalSteps<Result>,
+): Promise<Result> {
+  const { db, close } = await openDatabase(stack.databaseUrl);
+  try {
+    await forgetLocalReviews(db);
+    const repository = await addLocalRepository(db, { id: randomUUID(), url: source.commonFolder });
+    const run = await steps.file(db, repository, mirrorOf(stack.scratchFolder, repository.id));
+    const deps = {
+      db,
+      jail,
+      log: createLog(process.env.ASSAY_LOG_LEVEL || "silent"),
+      dataFolder: stack.scratchFolder,
+      publicUrl: null,
+      remoteOf: async () => new Remote(repository.url),
+      async upstreamsOf(scope: RunScope) {
+        const { provider } = scope.run.config;
+        return provider ? { [provider]: upstreams[provider] } : upstreams;
+      },
+      observer: progress,
+    };
+    await reviewOnce(deps, stack.temporalAddress, run, signal);
+    const result = await steps.read(db, run.id);
+    await forgetLocalReviews(db);
+    return result;
+  } catch (error) {
+    throw withoutQueryData(error);
+  } finally {
+    await close();
+  }
+}

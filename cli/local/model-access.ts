@@ -1,0 +1,81 @@
+import { agentChoice } from "../../domain/agent-choice.ts";
+import { UserError } from "../../domain/errors.ts";
+import { KEY_VARIABLES, PROVIDERS, type Provider, UPSTREAM_VARIABLES } from "../../domain/providers.ts";
+import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
+import { type Upstreams, upstreamUrl } from "../../infra/model-upstreams.ts";
+import type { ReviewOptions } from "./options.ts";
+
+type AgentOptions = Omit<ReviewOptions, "format">;
+
+export interface ModelAccess {
+  config: RunConfig;
+  upstreams: Upstreams;
+  /** Those that can be reached, the preferred one first. */
+  providers: Provider[];
+}
+
+/** Works out the agent, provider, model and limits from the flags and the environment. */
+export async function modelAccess(options: AgentOptions, env: NodeJS.ProcessEnv): Promise<ModelAccess> {
+  const runtime = runtimeOf(options);
+  const choose = (available: Provider[]) =>
+    agentChoice(runtime, options.provider ?? null, options.model?.trim() || null, available);
+  const { provider: fixed, conflict } = choose([]);
+  if (conflict) throw new UserError(conflict);
+  const upstreams = upstreamsIn(env, fixed ? [fixed] : PROVIDERS);
+  const available = providersOf(upstreams);
+  if (available.length === 0 && runtime !== "custom" && runtime !== "static") throw noKey(fixed);
+  const { provider, model } = choose(available);
+  const prices =
+    options.prices === undefined ? {} : await (await import("./read-prices.ts")).readPrices(options.prices);
+  const limits = { tokens: options.maxTokens, requests: options.maxRequests, usd: options.maxUsd ?? null };
+  return {
+    config: {
+      runtime,
+      command: options.command ?? null,
+      provider,
+      model,
+      limits,
+      seconds: options.timeout,
+      prices,
+      payer: null,
+      ...stepsOf(runtime, options),
+      agent: "assay",
+    },
+    upstreams,
+    providers: available,
+  };
+}
+
+function runtimeOf({ command, runtime = command === undefined ? "builtin" : "custom" }: AgentOptions) {
+  if (runtime === "custom" && !command?.trim())
+    throw new UserError("--runtime custom needs --command, the reviewer to run in the jail.");
+  if (runtime !== "custom" && command !== undefined)
+    throw new UserError("--command goes with --runtime custom. Leave one of them out.");
+  return runtime;
+}
+
+function upstreamsIn(env: NodeJS.ProcessEnv, providers: readonly Provider[]): Upstreams {
+  const upstreams: Upstreams = {};
+  for (const provider of providers) {
+    const variable = KEY_VARIABLES[provider];
+    const key = env[variable]?.trim() || null;
+    if (key && !/^[!-~]+$/.test(key))
+      throw new UserError(`${variable} holds a space or a character that no key has. Set it again.`);
+    if (key || env[UPSTREAM_VARIABLES[provider]]?.trim())
+      upstreams[provider] = { url: upstreamUrl(provider, env), key };
+  }
+  return upstreams;
+}
+
+/** One with a key comes before a server that needs none. */
+function providersOf(upstreams: Upstreams): Provider[] {
+  const reachable = PROVIDERS.filter((name) => upstreams[name]);
+  return reachable.sort((a, b) => Number(!upstreams[a]?.key) - Number(!upstreams[b]?.key));
+}
+
+function noKey(chosen: Provider | null): UserError {
+  const variables = chosen ? KEY_VARIABLES[chosen] : `one of ${Object.values(KEY_VARIABLES).join(", ")}`;
+  return new UserError(
+    `No model key is set. Set ${variables}, or point ${UPSTREAM_VARIABLES[chosen ?? "openai"]} at a local server. "assay demo" needs no key.`,
+  );
+}

@@ -1,0 +1,114 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { messageOf } from "../../domain/errors.ts";
+import { PROVIDERS, type Provider } from "../../domain/providers.ts";
+import { MOST_USD, type Range, RUN_LIMITS, wholeNumberIn } from "../../domain/review/limits.ts";
+import { RUNTIMES, type Runtime } from "../../domain/review/run.ts";
+import { FORMATS, type Format } from "../output/formats.ts";
+
+export interface ReviewOptions {
+  base?: string;
+  head?: string;
+  uncommitted?: boolean;
+  runtime?: Runtime;
+  command?: string;
+  provider?: Provider;
+  model?: string;
+  maxTokens: number;
+  maxRequests: number;
+  maxUsd?: number;
+  prices?: string;
+  timeout: number;
+  verify?: boolean;
+  analyzers?: boolean;
+  format: Format;
+  /** Why a flag's value was refused. It is told later, so that the report can take the chosen format. */
+  refusal?: string;
+}
+
+export interface AuditOptions
+  extends Pick<
+    ReviewOptions,
+    "command" | "provider" | "maxTokens" | "maxRequests" | "maxUsd" | "prices" | "timeout" | "refusal"
+  > {
+  ref: string;
+  runtime?: "builtin" | "custom";
+  model?: string[];
+  part?: string[];
+  brief?: string;
+  out?: string;
+  format?: "markdown" | "json";
+}
+
+const formatOption = () => new Option("--format <format>", "how to print the result").choices(FORMATS).default("text");
+
+export function withReviewOptions(command: Command): Command {
+  command
+    .option("--base <ref>", "what the change is compared with (default: the default branch)")
+    .option("--head <ref>", "the change to review (default: HEAD)")
+    .addOption(new Option("--uncommitted", "also review the work tree's changes and new files"))
+    .option("--model <name>", "default: the provider's default model")
+    .option("--verify", "have a second agent try to refute each finding (default: on, except for custom and static)")
+    .option("--no-verify", "post findings without verification")
+    .option("--analyzers", "run secretlint and oxlint on the changed lines (default: on for builtin and static)")
+    .option("--no-analyzers", "run no analyzers");
+  return withModelOptions(command, RUNTIMES).addOption(formatOption());
+}
+
+export function withAuditOptions(command: Command): Command {
+  const collect = (text: string, earlier: string[] = []) => [...earlier, text];
+  command
+    .option("--ref <ref>", "the commit to audit", "HEAD")
+    .option("--model <name>", "a model to ask; repeatable (default: a few cheap ones)", collect)
+    .option("--part <name>", "a part from .assay.yaml, or else a folder; repeatable (default: all)", collect)
+    .option("--brief <file>", "the threat model and what not to report, in place of the default")
+    .option("--out <file>", "write the report here, as JSON if the name ends in .json")
+    .addOption(new Option("--format <format>", "the report's form (default: markdown)").choices(["markdown", "json"]));
+  return withModelOptions(command, ["builtin", "custom"]);
+}
+
+/** Adds the agent, the provider and the limits. Every option that the command has by then defers its refusal. */
+function withModelOptions(command: Command, runtimes: readonly Runtime[]): Command {
+  const { tokens, requests, seconds } = RUN_LIMITS;
+  command
+    .addOption(
+      new Option("--runtime <runtime>", "the agent (default: builtin, or custom with --command)").choices(runtimes),
+    )
+    .option("--command <text>", "the custom runtime's command, run in the jail")
+    .addOption(new Option("--provider <provider>", "default: the one whose key is set").choices(PROVIDERS))
+    .option("--max-tokens <n>", "the token budget", wholeNumber(tokens), tokens.usual)
+    .option("--max-requests <n>", "the most model requests", wholeNumber(requests), requests.usual)
+    .option("--max-usd <n>", "a strict cap in dollars", dollars)
+    .option("--prices <file>", "JSON prices for models that the price table lacks")
+    .option("--timeout <seconds>", "the agent's time limit", wholeNumber(seconds), seconds.usual);
+  for (const option of command.options) deferRefusal(command, option);
+  return command;
+}
+
+function deferRefusal(command: Command, option: Option): void {
+  const parse = option.parseArg?.bind(option);
+  if (!parse) return;
+  option.argParser((text, previous: unknown) => {
+    try {
+      return parse(text, previous);
+    } catch (error) {
+      command.setOptionValue("refusal", `${option.long} cannot be ${JSON.stringify(text)}. ${messageOf(error)}`);
+      return previous;
+    }
+  });
+}
+
+function wholeNumber(range: Range): (text: string) => number {
+  return (text) => {
+    const value = /^(\d+|\d{1,3}([,_]\d{3})+)$/.test(text) ? Number(text.replace(/[,_]/g, "")) : Number.NaN;
+    if (value >= range.least && value <= range.most) return value;
+    throw new InvalidArgumentError(`It must be ${wholeNumberIn(range)}.`);
+  };
+}
+
+function dollars(text: string): number {
+  const value = /^\$?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text.replace("$", "")) : Number.NaN;
+  if (value > 0 && value <= MOST_USD) return value;
+  throw new InvalidArgumentError(
+    `It must be above 0 and at most ${MOST_USD.toLocaleString("en-US")} dollars, such as 0.50.`,
+  );
+}

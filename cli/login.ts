@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { UserError } from "../domain/errors.ts";
+import { loginSchema } from "../domain/logins.ts";
+import { connectDatabase } from "../infra/db/connect.ts";
+import { readConfig, variable } from "../infra/read-config.ts";
+import { databaseUrlOf, joinOrStart } from "./backends.ts";
+import { interruption } from "./interruption.ts";
+import { Progress } from "./progress.ts";
+import { publicUrlOfApi } from "./public-url.ts";
+import { type Person, signInLink } from "./sign-in-link.ts";
+
+export async function login(person: Person): Promise<void> {
+  const { env } = process;
+  if (!loginSchema.safeParse(person.login).success)
+    throw new UserError("A login is a name or an email address, in ASCII and without spaces.");
+  if (!z.email({ pattern: z.regexes.html5Email }).optional().safeParse(person.email).success)
+    throw new UserError("--email must be an email address.");
+  const config = readConfig(env);
+  const wanted = { postgres: !variable(env, "DATABASE_URL"), temporal: false };
+  const stack = await joinOrStart(config.home, wanted, new Progress().line, interruption());
+  try {
+    const { db, close } = await connectDatabase(databaseUrlOf(env, stack));
+    try {
+      process.stdout.write(`${await signInLink(db, await publicUrlOfApi(db, config, env), person)}\n`);
+    } finally {
+      await close();
+    }
+  } finally {
+    await stack.stop();
+  }
+}

@@ -1,0 +1,14 @@
+import type { Report } from "../../domain/report.ts";
+import type { Format } from "./formats.ts";
+import { formatJson } from "./json.ts";
+import { formatMarkdown } from "./markdown.ts";
+import { formatSarif } from "./sarif.ts";
+import { formatText, type TextOptions } from "./text.ts";
+
+const FORMATTERS = { text: formatText, json: formatJson, markdown: formatMarkdown, sarif: formatSarif };
+
+/** What goes to standard output. It ends with a line break unless it is empty. */
+export function formatReport(report: Report, format: Format, options: TextOptions): string {
+  const output = FORMATTERS[format](report, options);
+  return output === "" ? "" : `${output}\n`;
+}

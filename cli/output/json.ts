@@ -1,0 +1,25 @@
+import { findingJson } from "../../domain/findings/json.ts";
+import { showControls, storable } from "../../domain/markdown/characters.ts";
+import type { Report } from "../../domain/report.ts";
+import { resultJson } from "../../domain/review/result.ts";
+
+export function formatJson(report: Report): string {
+  const { number, kind, state, error, usage } = report.run;
+  return printableJson({
+    check: report.check,
+    summary: report.summary,
+    base_sha: report.baseSha,
+    reviewed_sha: report.reviewedSha,
+    findings: report.findings.map(findingJson),
+    files: report.files,
+    run: { number, kind, state, error, model_requests: usage.requests, tokens: usage.tokens, cost_usd: usage.usd },
+    ...(report.details && resultJson(report.details)),
+    transcript: report.transcript,
+  });
+}
+
+/** JSON.stringify leaves C1 controls and bidi characters raw, and a terminal would act on them. */
+export function printableJson(value: unknown): string {
+  const json = JSON.stringify(value, (_, item: unknown) => (typeof item === "string" ? storable(item) : item), 2);
+  return json.split("\n").map(showControls).join("\n");
+}

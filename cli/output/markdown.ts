@@ -1,0 +1,24 @@
+import { renderFindingList } from "../../domain/findings/render.ts";
+import { codeBlock, codeSpan, plainText } from "../../domain/markdown/text.ts";
+import type { Report } from "../../domain/report.ts";
+import { notesText, preMergeText } from "../../domain/review/standing.ts";
+import { formatUsage } from "../../domain/spend/format.ts";
+import { areaTable } from "../../domain/summary/summary-comment.ts";
+import { counted, paragraphs } from "../../domain/wording.ts";
+
+export function formatMarkdown({ check, run, summary, findings, files, reviewedSha, details }: Report): string {
+  const skipped = files.skipped.map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
+  const commit = reviewedSha === null ? "" : `${codeSpan(reviewedSha.slice(0, 7))} · `;
+  return paragraphs(
+    `## ${check.conclusion === "success" ? "✅" : "❌"} ${plainText(`${check.name}: ${check.output.title}`)}`,
+    plainText(run.error ?? ""),
+    summary,
+    details
+      ? paragraphs(notesText(details.notes), areaTable(details.walkthrough.areas), preMergeText(details.preMerge))
+      : "",
+    details?.walkthrough.diagram ? codeBlock(details.walkthrough.diagram, "mermaid") : "",
+    findings.length > 0 ? `### Findings\n\n${renderFindingList(findings)}` : "",
+    skipped.length > 0 ? `### Skipped files\n\n${skipped.join("\n")}` : "",
+    `${commit}${counted(files.reviewed.length, "file")} reviewed · ${formatUsage(run.usage)}`,
+  );
+}

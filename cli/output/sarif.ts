@@ -1,0 +1,93 @@
+import { failedPreMerge } from "../../domain/config/pre-merge.ts";
+import { isUnread, type SkippedFile } from "../../domain/diff/types.ts";
+import type { Finding, Severity } from "../../domain/findings/types.ts";
+import { storable } from "../../domain/markdown/characters.ts";
+import type { Report } from "../../domain/report.ts";
+import { hasOpenBlocking } from "../../domain/review/verdict.ts";
+import { paragraphs } from "../../domain/wording.ts";
+import { printableJson } from "./json.ts";
+import { readableLines } from "./readable.ts";
+
+const LEVELS: Record<Severity, string> = { blocking: "error", not_blocking: "warning" };
+const RULES = [
+  { id: "blocking", shortDescription: { text: "A problem that must be fixed before merging" } },
+  { id: "not_blocking", shortDescription: { text: "A problem that need not hold up the merge" } },
+];
+
+export function formatSarif(report: Report): string {
+  const failure = failureOf(report);
+  const notifications = [...detailNotifications(report), ...report.files.skipped.map(skipNotification)];
+  const invocation = {
+    executionSuccessful: failure === null,
+    toolExecutionNotifications:
+      failure === null ? notifications : [{ level: "error", message: message(failure) }, ...notifications],
+  };
+  const run = {
+    tool: { driver: { name: "Assay", rules: RULES } },
+    invocations: [invocation],
+    // In SARIF an empty list means that the tool looked and found nothing.
+    results: failure !== null && report.findings.length === 0 ? undefined : report.findings.map(result),
+    properties: { baseSha: report.baseSha, reviewedSha: report.reviewedSha },
+  };
+  return printableJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });
+}
+
+/** Why the review is incomplete. A check that fails only on what it found is a complete review. */
+function failureOf({ run, check, findings, files, details }: Report): string | null {
+  const explained =
+    check.conclusion === "success" || hasOpenBlocking(findings) || failedPreMerge(details?.preMerge ?? []).length > 0;
+  return run.error ?? (run.state === "ready" && explained && !files.skipped.some(isUnread) ? null : check.output.title);
+}
+
+function result(finding: Finding) {
+  const artifactLocation = artifact(finding.path);
+  const region = { startLine: finding.startLine ?? finding.line, endLine: finding.line };
+  // A region would be read as lines of the new file, where the removed code is gone.
+  const removed = finding.side === "LEFT";
+  const note = removed ? `This is about line ${finding.line} of the file before the change.` : "";
+  const markdown = paragraphs(finding.title, note, finding.body);
+  const replacement = { deletedRegion: region, insertedContent: { text: finding.suggestion } };
+  return {
+    ruleId: finding.severity,
+    level: LEVELS[finding.severity],
+    message: {
+      ...message(readableLines(markdown, Number.POSITIVE_INFINITY).join("\n")),
+      markdown: doubleBraces(markdown),
+    },
+    locations: [{ physicalLocation: { artifactLocation, region: removed ? undefined : region } }],
+    fixes:
+      finding.suggestion === null || removed
+        ? undefined
+        : [{ artifactChanges: [{ artifactLocation, replacements: [replacement] }] }],
+    properties: { id: finding.id, side: finding.side },
+  };
+}
+
+function detailNotifications({ details }: Report) {
+  const unmet = (details?.preMerge ?? []).filter(({ passed }) => !passed);
+  return [
+    ...unmet.map(({ name, mode, reason }) => ({ level: mode, message: message(`Pre-merge check ${name}: ${reason}`) })),
+    ...(details?.notes ?? []).map((note) => ({ level: "warning", message: message(note) })),
+  ];
+}
+
+function skipNotification(file: SkippedFile) {
+  return {
+    level: isUnread(file) ? "error" : "note",
+    message: message(`Skipped ${file.path}: ${file.reason}`),
+    locations: [{ physicalLocation: { artifactLocation: artifact(file.path) } }],
+  };
+}
+
+function artifact(path: string) {
+  return { uri: storable(path).split("/").map(encodeURIComponent).join("/"), uriBaseId: "%SRCROOT%" };
+}
+
+function message(text: string) {
+  return { text: doubleBraces(text) };
+}
+
+/** SARIF reads `{0}` in a message as a placeholder, and has literal braces doubled (section 3.11.5). */
+function doubleBraces(text: string): string {
+  return text.replace(/[{}]/g, "$&$&");
+}

@@ -1,0 +1,84 @@
+import picocolors from "picocolors";
+import type { Colors } from "picocolors/types.js";
+import { isUnread, type SkippedFile } from "../../domain/diff/types.ts";
+import { bySeverity } from "../../domain/findings/place.ts";
+import { showControls } from "../../domain/markdown/characters.ts";
+import { codeSpan, plainText } from "../../domain/markdown/text.ts";
+import type { Report } from "../../domain/report.ts";
+import { preMergeLine } from "../../domain/review/standing.ts";
+import { formatUsage } from "../../domain/spend/format.ts";
+import { counted } from "../../domain/wording.ts";
+import { indent, readableLines, spaced } from "./readable.ts";
+import { findingLines } from "./text-finding.ts";
+
+export interface TextOptions {
+  color: boolean;
+  width: number;
+}
+
+const MAX_WIDTH = 100;
+const MAX_SKIPS_LISTED = 20;
+
+/** The run's error is left out, since it goes to standard error. */
+export function formatText(report: Report, options: TextOptions): string {
+  const colors = picocolors.createColors(options.color);
+  const width = Math.min(options.width || MAX_WIDTH, MAX_WIDTH);
+  const summary = report.summary === report.run.error ? [] : readableLines(report.summary, width - 3);
+  const sections = spaced([
+    ...report.findings.toSorted(bySeverity).map((finding) => findingLines(finding, colors, width)),
+    summary.length > 0 ? [colors.bold("Summary"), ...indent(summary, "   ")] : [],
+    ...detailLines(report.details, colors, width - 3),
+    skippedLines(report.files.skipped, colors),
+  ]);
+  if (sections.length === 0 && report.run.error !== null) return "";
+  return spaced([sections, verdictLines(report, colors)]).join("\n");
+}
+
+function detailLines(details: Report["details"], colors: Colors, width: number): string[][] {
+  const section = (heading: string, rows: string[] = []) =>
+    rows.length === 0
+      ? []
+      : [
+          colors.bold(heading),
+          ...indent(
+            rows.flatMap((row) => readableLines(row, width)),
+            "   ",
+          ),
+        ];
+  return [
+    section("Pre-merge checks", details?.preMerge.map(preMergeLine)),
+    section(
+      "Refuted by verification",
+      details?.refuted.map(
+        ({ path, line, title, reason }) =>
+          `- ${codeSpan(`${path}:${line}`)} ${title}: ${plainText(reason.replace(/\s+/g, " "))}`,
+      ),
+    ),
+    section("Notes", details?.notes.map(plainText)),
+  ];
+}
+
+function skippedLines(skipped: SkippedFile[], colors: Colors): string[] {
+  if (skipped.length === 0) return [];
+  const listed = skipped.toSorted((a, b) => Number(isUnread(b)) - Number(isUnread(a))).slice(0, MAX_SKIPS_LISTED);
+  const lines = listed.map(
+    (file) => `   ${showControls(file.path)}  ${(isUnread(file) ? colors.red : colors.dim)(`(${file.reason})`)}`,
+  );
+  const heading = colors.bold(`Skipped ${counted(skipped.length, "file")}`);
+  if (listed.length === skipped.length) return [heading, ...lines];
+
+  const counts = new Map<string, number>();
+  for (const { reason } of skipped) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+  const byReason = [...counts].map(([reason, count]) => `${reason}: ${count.toLocaleString("en-US")}`).join(", ");
+  const more = `   … and ${counted(skipped.length - listed.length, "other")}; --format json lists them all`;
+  return [`${heading} (${byReason})`, ...lines, colors.dim(more)];
+}
+
+function verdictLines({ check, run, files }: Report, colors: Colors): string[] {
+  const title = run.error === null ? showControls(check.output.title) : "The review is incomplete";
+  const verdict = check.conclusion === "success" ? colors.green(`✔ ${title}`) : colors.red(`✖ ${title}`);
+  return [
+    colors.bold(verdict),
+    colors.dim(`  ${counted(files.reviewed.length, "file")} reviewed · ${formatUsage(run.usage)}`),
+  ];
+}

@@ -1,0 +1,40 @@
+import { sql } from "drizzle-orm";
+import { messageOf, UserError } from "../domain/errors.ts";
+import { openPool, queriesOn } from "../infra/db/pool.ts";
+import { installation } from "../infra/db/schema/credentials.ts";
+import { checkedSecrets, ensureMasterKey } from "../infra/master-key.ts";
+import { openTemporal, requireTemporal } from "../infra/open-services.ts";
+import { variable } from "../infra/read-config.ts";
+import { assayHome } from "../infra/stack/home.ts";
+import { NOTHING_EMBEDDED, temporalOf } from "./backends.ts";
+
+/** The master key shows that these are Assay's. In a developer's shell the addresses are some other program's. */
+export function usesOutsideServices(env: NodeJS.ProcessEnv): boolean {
+  return ["ASSAY_MASTER_KEY", "DATABASE_URL", "TEMPORAL_ADDRESS"].every((name) => variable(env, name));
+}
+
+/** Runs no migration. */
+export async function checkOutsideDatabase(env: NodeJS.ProcessEnv): Promise<string> {
+  const masterKey = ensureMasterKey(env, assayHome(env));
+  const pool = openPool(variable(env, "DATABASE_URL") ?? "");
+  try {
+    await pool.query("select 1").catch((error) => {
+      const cause = error instanceof AggregateError ? error.errors[0] : error;
+      throw new UserError(`It does not answer (${messageOf(cause)}). Check DATABASE_URL and the server.`);
+    });
+    const db = queriesOn(pool);
+    const { rows } = await db.execute(sql`select to_regclass('installation') as found`);
+    if (!rows[0]?.found || (await db.$count(installation)) === 0) return "answers, and Assay has not used it yet";
+    await checkedSecrets(db, masterKey);
+    return "answers, and the master key is its own";
+  } finally {
+    await pool.end();
+  }
+}
+
+export async function checkOutsideTemporal(env: NodeJS.ProcessEnv): Promise<string> {
+  const where = temporalOf(env, NOTHING_EMBEDDED);
+  const temporal = openTemporal(where);
+  await requireTemporal(temporal, where).finally(() => temporal.connection.close());
+  return `answers, and has the namespace ${where.namespace}`;
+}
