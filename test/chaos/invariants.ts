@@ -1,0 +1,134 @@
+import { isActive } from "../../domain/review/run.ts";
+import type { Evidence } from "./evidence.ts";
+
+const ROUNDING = 1e-6;
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const usdOf = (bill: Evidence["bill"]) => sum(bill.map(({ usd }) => usd));
+const repeated = (values: string[]) => values.filter((value, index) => values.indexOf(value) !== index);
+const when = (isBroken: unknown, complaint: string) => (isBroken ? [complaint] : []);
+const isFor = (one) => (other) => one.commit === other.commit && one.job === other.job;
+const isRefused = ({ check }) => check?.state === "failed" && /limit reached/.test(check.title);
+const wasCapped = ({ failure }) => /so it was stopped/.test(failure?.message);
+const reviewedCommits = ({ reviews }) => reviews.map(({ body }) => /Read (\w{40})/.exec(body)?.[1]);
+const fixesIn = ({ commits }) => commits.filter(({ message }) => message.includes("Assay-Run:"));
+
+/** The provider's bill, by the run that each line names. */
+function billsByRun(bill: Evidence["bill"]) {
+  const firsts = bill.filter((line) => bill.find(isFor(line)) === line);
+  return firsts.map((first) => ({
+    ...first,
+    name: `The ${first.job} of ${first.repository} ${first.branch} at ${first.commit}`,
+    requests: bill.filter(isFor(first)).length,
+    usd: usdOf(bill.filter(isFor(first))),
+  }));
+}
+
+/** Each gives its violations. */
+export const INVARIANTS: Record<string, (evidence: Evidence) => string[]> = {
+  "Every accepted run concluded, on the forge too": ({ runs }) =>
+    runs
+      .filter(({ state, usage, check }) => isActive(state) || !usage || check?.state === "pending")
+      .map(({ name, state, check }) => `${name} is ${state}, and its check ${check?.state}`),
+
+  "Every head was reviewed, or refused by a limit": ({ pulls, runs }) =>
+    pulls.flatMap((pull) => {
+      const isSettled = runs.some(isFor({ ...pull, job: "review" }))
+        ? !isRefused(pull)
+        : pull.isLimited && isRefused(pull);
+      const isShown = pull.check && pull.check.state !== "pending";
+      return when(!isSettled || !isShown, `${pull.name} shows ${JSON.stringify(pull.check)}`);
+    }),
+
+  "Only a cap or a push made a run fail": ({ runs }) =>
+    runs
+      .filter((run) => run.state === "failed" && !wasCapped(run) && !/has moved since/.test(run.failure.message))
+      .map(({ name, failure }) => `${name}: ${failure.message}`),
+
+  "A check is green just if its head was read and has no bug": ({ pulls }) =>
+    pulls.flatMap((pull) => {
+      const deservesPass = !pull.hasBug && reviewedCommits(pull).includes(pull.commit);
+      return when(deservesPass !== (pull.check?.state === "passed"), `${pull.name} is ${pull.check?.state}`);
+    }),
+
+  "Every finished review and fix is on the forge": ({ runs, pulls, projects }) => {
+    const reviewed = pulls.flatMap(reviewedCommits);
+    const isPushed = ({ slug, fixCommit }) =>
+      projects.find((each) => each.slug === slug).repository.hasCommit(fixCommit);
+    return runs
+      .filter((run) => run.state === "ready" && !(run.job === "fix" ? isPushed(run) : reviewed.includes(run.commit)))
+      .map(({ name }) => `${name} is missing`);
+  },
+
+  "Autofix mended every bug that no limit kept from it": ({ pulls, runs }) =>
+    pulls
+      .filter(({ settings, isLimited, hasBug }) => settings.autofix && !isLimited && hasBug)
+      .filter(({ slug, head }) => !pulls.some((fix) => fix.slug === slug && fix.base === head && !fix.hasBug))
+      .filter(({ commit }) => !runs.some((run) => run.commit === commit && wasCapped(run)))
+      .map(({ name }) => `${name} still has its bug`),
+
+  "Nothing stands posted twice": ({ pulls }) =>
+    pulls.flatMap((pull) => [
+      ...repeated(reviewedCommits(pull)).map((commit) => `${pull.name} has two reviews of ${commit}`),
+      // A pull request has one bug at most.
+      ...when(pull.threads.length > 1, `${pull.name} has ${pull.threads.length} threads`),
+      ...when(pull.threads[0]?.replies.length > 1, `${pull.name} has a repeated reply`),
+      ...when(pull.comments.length > 1, `${pull.name} has ${pull.comments.length} summaries`),
+    ]),
+
+  "Nothing was pushed or opened twice": ({ projects, pulls }) => [
+    ...repeated(projects.flatMap(fixesIn).map(({ parent }) => parent)).map((commit) => `${commit} has two fixes`),
+    ...repeated(projects.flatMap((each) => fixesIn(each).map(({ message }) => `${each.slug}: ${message}`))),
+    ...repeated(pulls.filter(({ base }) => base !== "main").map(({ base }) => `${base} has two fix pull requests`)),
+  ],
+
+  "No request reached the provider unbooked": ({ bill, runs }) =>
+    billsByRun(bill).flatMap((billed) => {
+      const { bookings = 0, bookedUsd = 0 } = runs.find(isFor(billed)) ?? {};
+      const complaint = `${billed.name} sent ${billed.requests} for $${billed.usd}, and booked ${bookings} for $${bookedUsd}`;
+      return when(billed.requests > bookings || billed.usd > bookedUsd + ROUNDING, complaint);
+    }),
+
+  "No cap was passed": ({ bill, projects }) =>
+    projects.flatMap(({ slug, settings }) => {
+      const runs = billsByRun(bill).filter(({ repository }) => repository === slug);
+      return [
+        ...when(runs.length > settings.daily_limit, `${slug} had ${runs.length} runs`),
+        ...when(usdOf(runs) > settings.usd_per_day + ROUNDING, `${slug} spent $${usdOf(runs)}`),
+        ...runs
+          .filter(({ requests, usd }) => requests > settings.requests_per_review || usd > settings.usd_per_review)
+          .map(({ name, requests, usd }) => `${name} sent ${requests} for $${usd}`),
+      ];
+    }),
+
+  "The day's counts are true, and nothing stays reserved": ({ projects, runs }) =>
+    projects.flatMap(({ slug, quota: { runs: counted, usdSpent, usdReserved } }) => {
+      const own = runs.filter((run) => run.slug === slug);
+      const usd = sum(own.map(({ bookedUsd }) => bookedUsd));
+      const complaint = `${slug} counts ${counted} of ${own.length} runs and $${usdSpent} of $${usd}, with $${usdReserved} reserved`;
+      return when(counted !== own.length || Math.abs(usdSpent - usd) > ROUNDING || usdReserved > 0, complaint);
+    }),
+
+  "One email, by Message-ID, for each limit reached": ({ projects, mail }) =>
+    projects.flatMap(({ slug, isLimited }) => {
+      const { size } = new Set(mail.filter((message) => message.slug === slug).map(({ id }) => id));
+      return when(size !== Number(isLimited), `${slug} got ${size} emails`);
+    }),
+
+  "No jail or workspace is left": ({ leftovers }) => leftovers,
+  "Every request kept to its API's rules": ({ malformed }) => malformed,
+};
+
+/** A run in which any of these is 0 proves too little. */
+export function workDone({ pulls, projects, runs, bill }: Evidence): Record<string, number> {
+  return {
+    "Reviews posted": sum(pulls.map(({ reviews }) => reviews.length)),
+    "Fixes pushed": projects.flatMap(fixesIn).length,
+    "Runs stopped by their cap": runs.filter(wasCapped).length,
+    "Heads refused by a daily limit": pulls.filter((pull) => isRefused(pull) && !pull.settings.usd_per_day).length,
+    "Heads refused by a dollar limit": pulls.filter((pull) => isRefused(pull) && pull.settings.usd_per_day).length,
+    "Jails launched again after a fault": sum(runs.map(({ grants }) => Math.max(0, grants - 1))),
+    "Model requests": bill.length,
+    "Model requests that failed": bill.filter(({ hasFailed }) => hasFailed).length,
+  };
+}

@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Dice } from "./dice.ts";
+import { RIGHT, WRONG } from "./model.ts";
+
+/** Dealt in turn in each repository, so that even a short run has the first few. */
+const KINDS = [
+  { hasBug: true },
+  { isPushedTo: true },
+  { hasBug: true, isProtected: true },
+  { isGreedy: true },
+  { hasBug: true, isPushedTo: true },
+  {},
+  { hasBug: true },
+  {},
+];
+
+/** What people do to the pull request with this index: open it, and perhaps push while it is under review. */
+export async function contribute(projects, index: number, dice: Dice): Promise<void> {
+  const { slug, repository } = projects[index % projects.length];
+  const { hasBug, isPushedTo, isProtected, isGreedy } = KINDS[Math.floor(index / projects.length) % KINDS.length];
+  const head = `change-${index}`;
+  await sleep(dice.below(3000));
+  await repository.push(head, {
+    pull: `${slug} ${head}`,
+    "math.js": `export const add = (a, b) => ${hasBug ? WRONG : RIGHT};\n`,
+    ...(isGreedy && { greedy: "yes\n" }),
+  });
+  // A fix for a protected branch comes as a pull request of its own.
+  if (isProtected) await repository.protect(head);
+  await repository.openPull({ by: "alice", head });
+  if (!isPushedTo) return;
+  await sleep(dice.below(12_000));
+  await repository.push(head, { "more.js": `export const index = ${index};\n` });
+}

@@ -1,0 +1,169 @@
+import { describe, expect, test } from "@jest/globals";
+import { nudgeRun } from "../../infra/pulls/notify.ts";
+import { ADMIN, eventually } from "../support/service.ts";
+import { BUG, bodyOf, gated, NIT, RIGHT, says, useService, WRONG, writes } from "./life-support.ts";
+
+const world = useService();
+const { project } = world;
+const mend = () => writes("math.js", RIGHT);
+const fixIt = (shop, body = {}) => bodyOf(shop.send("post", "/pulls/1/fixes", body), 202);
+const decide = (shop, task, run, body, as = undefined) => shop.send("put", `/tasks/${task}/approvals/${run}`, body, as);
+
+async function withBug(settings = {}, scripts = {}) {
+  const shop = await project(settings, scripts);
+  const wrong = (await shop.open()).head.sha;
+  await shop.concluded("failure", wrong);
+  return { ...shop, wrong };
+}
+
+describe("fixes", () => {
+  test.concurrent("Fix it takes the chosen findings, and a follow-up builds on its commit", async () => {
+    const held = gated(mend);
+    const review = () => says({ findings: [BUG, NIT] });
+    const shop = await withBug({ trigger: "open" }, { review, fix: held.script });
+    await bodyOf(shop.send("post", "/pulls/1/fixes", { findings: ["F9"] }), 422);
+    await bodyOf(shop.send("post", "/tasks/1/messages", { message: "More" }), 409);
+    const task = await fixIt(shop, { findings: ["f1", "F1"], instructions: "Keep it short" });
+    expect(task.runs[0].findings).toEqual(["F1"]);
+    await eventually(() => shop.prompts.fix.length === 1);
+    shop.model.fix = () => writes("note.txt", "Adds");
+    await bodyOf(shop.send("post", "/tasks/2/messages", { message: "Add a note" }), 202);
+    held.open();
+
+    const [first, second] = await shop.runsReach(2, "ready", "ready");
+    expect(shop.git.git("rev-list", "main..feature").split("\n")).toEqual([second.commit, first.commit, shop.wrong]);
+    expect(shop.prompts.fix[0]).toContain(BUG.title);
+    expect(shop.prompts.fix[0]).not.toContain(NIT.title);
+    expect(shop.prompts.fix[1]).toMatch(/Keep it short.*Add a note/s);
+    await shop.concluded("failure", second.commit);
+  });
+
+  test.concurrent("a fix can come as a new pull request, which is reviewed and takes the follow-ups", async () => {
+    const shop = await withBug({ autofix: true, fix_delivery: "pull_request", authors: "people" });
+    const [first] = await shop.runsReach(2, "ready");
+    const pull = await shop.get("/pulls/2");
+    expect(pull).toMatchObject({ user: { login: "assay" }, head: { sha: first.commit }, base: { ref: "feature" } });
+    await shop.concluded("success", first.commit);
+    shop.model.fix = () => writes("note.txt", "Adds");
+    await shop.send("post", "/tasks/2/messages", { message: "Add a note" });
+    const [, second] = await shop.runsReach(2, "ready", "ready");
+    expect([shop.tip(), shop.tip(pull.head.ref)]).toEqual([shop.wrong, second.commit]);
+    expect(await shop.list("/pulls")).toHaveLength(2);
+  });
+
+  test.concurrent.each([
+    ["gained a commit", (shop) => shop.commit({ "mine.js": "mine\n" })],
+    ["was wound back", (shop) => shop.git.git("branch", "--force", "feature", "main")],
+  ])("nothing is pushed to a branch that %s meanwhile", async (_, move) => {
+    const held = gated(mend);
+    const shop = await withBug({}, { fix: held.script });
+    await fixIt(shop);
+    await eventually(() => shop.prompts.fix.length === 1);
+    move(shop);
+    const theirs = shop.tip();
+    held.open();
+    expect(await shop.runsReach(2, "failed")).toMatchObject([{ commit: null, error: expect.stringMatching(/moved/) }]);
+    expect(shop.tip()).toBe(theirs);
+  });
+
+  test.concurrent("a branch that is checked out in the remote gets an error that names the way out", async () => {
+    const shop = await withBug();
+    shop.git.git("switch", "--quiet", "feature");
+    await fixIt(shop);
+    expect((await shop.runsReach(2, "failed"))[0].error).toMatch(/^feature is checked out.*bare repository/);
+  });
+
+  test.concurrent.each([".github/workflows/ci.yml", "REVIEW.md"])("a patch to %s is refused whole", async (path) => {
+    const shop = await withBug({ autofix: true }, { fix: () => mend() + writes(path, "pass") });
+    expect((await shop.runsReach(2, "failed"))[0].error).toContain(path);
+    await shop.idle();
+    expect([shop.tip(), shop.prompts.fix.length]).toEqual([shop.wrong, 1]);
+  });
+
+  test.concurrent("autofix stops after three rounds", async () => {
+    const shop = await withBug({ autofix: true }, { fix: () => "echo '// Tried' >> math.js" });
+    await shop.runsReach(1, "ready", "ready", "ready", "ready");
+    await shop.idle();
+    expect(await shop.list("/tasks?kind=fix")).toHaveLength(3);
+    expect((await shop.check()).conclusion).toBe("failure");
+  });
+
+  test.concurrent("autofix stops when a round changes nothing", async () => {
+    const shop = await withBug({ autofix: true }, { fix: () => "echo It is meant" });
+    expect((await shop.runsReach(2, "ready"))[0].summary).toContain("changed nothing");
+    await shop.idle();
+    expect([shop.tip(), (await shop.list("/tasks")).length]).toEqual([shop.wrong, 2]);
+  });
+});
+
+describe("approval", () => {
+  test.concurrent("the patch waits for a person with write access, and the first decision wins", async () => {
+    const shop = await withBug({ autofix: true, fix_approval: true });
+    const [run] = await shop.runsReach(2, "waiting");
+    expect(run.patch).toContain(`+${RIGHT}`);
+    const yes = { approved: true };
+    await bodyOf(decide(shop, 2, 1, yes, await shop.member("reader@example.com", "read")), 403);
+    await bodyOf(decide(shop, 2, 1, yes, await shop.agent()), 403);
+    for (const malformed of [{}, { approved: "yes" }, { ...yes, scope: "always" }])
+      await bodyOf(decide(shop, 2, 1, malformed), 422);
+    expect(shop.tip()).toBe(shop.wrong);
+
+    await bodyOf(decide(shop, 2, 1, yes), 200);
+    await bodyOf(decide(shop, 2, 1, { approved: false }), 409);
+    await shop.runsReach(2, "ready");
+    await bodyOf(decide(shop, 2, 1, yes), 200);
+    await shop.concluded("success");
+  });
+
+  test.concurrent("of two opposite decisions sent at once, one stands, though the patch is not there yet", async () => {
+    const held = gated(mend);
+    const shop = await withBug({ fix_approval: true }, { fix: held.script });
+    await fixIt(shop);
+    const [yes, no] = await Promise.all([true, false].map((approved) => decide(shop, 2, 1, { approved })));
+    expect([yes.status, no.status].sort()).toEqual([200, 409]);
+    held.open();
+    await shop.runsReach(2, yes.status === 200 ? "ready" : "cancelled");
+    expect(shop.tip() !== shop.wrong).toBe(yes.status === 200);
+  });
+
+  test.concurrent("a refusal with feedback starts another attempt, and one without ends the task", async () => {
+    const shop = await withBug({ autofix: true, fix_approval: true });
+    await shop.runsReach(2, "waiting");
+    await decide(shop, 2, 1, { approved: false, feedback: "Use a function" });
+    await shop.runsReach(2, "cancelled", "waiting");
+    expect(shop.prompts.fix[1]).toMatch(/was not applied.*a \+ b.*Use a function/s);
+    await decide(shop, 2, 2, { approved: false });
+    await shop.runsReach(2, "cancelled", "cancelled");
+    await shop.idle();
+    expect([shop.tip(), shop.prompts.fix.length]).toEqual([shop.wrong, 2]);
+  });
+
+  test.concurrent("scope once covers one patch, and scope pull the later ones too", async () => {
+    const shop = await withBug({ autofix: true, fix_approval: true }, { fix: () => "echo '// Tried' >> math.js" });
+    await shop.runsReach(2, "waiting");
+    await decide(shop, 2, 1, { approved: true });
+    await shop.runsReach(3, "waiting");
+    await decide(shop, 3, 1, { approved: true, scope: "pull" });
+    expect((await shop.runsReach(4, "ready"))[0].approval).toMatchObject({ by: ADMIN, scope: "pull" });
+  });
+
+  test.concurrent("scope pull does not cover a patch that was already waiting", async () => {
+    const shop = await withBug({ fix_approval: true, fix_delivery: "pull_request" });
+    await Promise.all([fixIt(shop), fixIt(shop)]);
+    const [[other]] = await Promise.all([shop.runsReach(2, "waiting"), shop.runsReach(3, "waiting")]);
+    await decide(shop, 3, 1, { approved: true, scope: "pull" });
+    await nudgeRun(world.service.services, other.workflow_id);
+    await shop.runsReach(3, "ready");
+    expect((await shop.get("/tasks/2")).runs).toMatchObject([{ state: "waiting", approval: null }]);
+  });
+
+  test.concurrent("a push withdraws an automatic patch that waits", async () => {
+    const shop = await withBug({ autofix: true, fix_approval: true });
+    await shop.runsReach(2, "waiting");
+    const theirs = await shop.push({ "math.js": WRONG.replace("a - b", "b + a") });
+    await bodyOf(decide(shop, 2, 1, { approved: true }), 409);
+    await shop.concluded("success");
+    await shop.runsReach(2, "cancelled");
+    expect(shop.tip()).toBe(theirs);
+  });
+});

@@ -1,0 +1,114 @@
+import { expect, test } from "@jest/globals";
+import { eventually } from "../../support/service.ts";
+import { RIGHT, WRONG } from "../life-support.ts";
+import { containing, NOTE, untilMatches } from "./support.ts";
+
+/** What people see of the service, on every kind of repository. */
+export function describeReviews(on) {
+  test("a pull request is reviewed, pushed to and reviewed again, with one thread and one summary", async () => {
+    const { repository, open, checked } = await on.project();
+    const { number, sha } = await open();
+    await checked(sha, "failed", "1 blocking, 0 not blocking findings");
+    const thread = { path: "math.js", line: 1, body: containing("add subtracts") };
+    expect(await repository.threads(number)).toMatchObject([{ ...thread, resolved: false }]);
+    expect(await repository.reviews(number)).toHaveLength(1);
+
+    await checked(await repository.push("feature", { "math.js": RIGHT }), "passed", "No findings");
+    const threads = await repository.threads(number);
+    expect(threads).toMatchObject([{ ...thread, resolved: true }]);
+    expect(JSON.stringify(threads).match(/Fixed in/g)).toHaveLength(1);
+    expect(await repository.reviews(number)).toHaveLength(2);
+    expect(await repository.comments(number)).toMatchObject([{ body: containing("✅ Fixed") }]);
+  });
+
+  test("new rules on the base branch have the change reviewed again", async () => {
+    const { repository, open, checked, sync, runs } = await on.project();
+    const { sha } = await open({ "math.js": RIGHT });
+    await checked(sha, "passed");
+    await repository.push("main", { "REVIEW.md": "Mind the signs.\n" });
+    await untilMatches(() => sync().then(() => runs()), [{ state: "ready" }, { state: "ready" }]);
+    expect((await runs())[1].summary).not.toContain("carried over");
+  });
+
+  test("autofix pushes a fix, whose review passes", async () => {
+    const { repository, open, checked } = await on.project({ autofix: true });
+    await open();
+    await eventually(async () => (await repository.read("feature", "math.js")).trim() === RIGHT.trim());
+    await checked(await repository.tip("feature"), "passed", "No findings");
+  });
+
+  test("an audit reads the default branch, or the one that it names", async () => {
+    const { repository, audit, get } = await on.project();
+    async function reportOf(body: object) {
+      const { number } = await audit(body);
+      return (await untilMatches(() => get(`/tasks/${number}`), { state: "ready" })).runs[0].report;
+    }
+    expect(await reportOf({})).toMatchObject({ commit: await repository.tip("main"), findings: [] });
+    const commit = await repository.push("feature", { "math.js": WRONG });
+    expect(await reportOf({ ref: "feature" })).toMatchObject({ commit, findings: [{ title: "add subtracts" }] });
+    await audit({ ref: "nowhere" }, 422);
+  });
+
+  test("writers dismiss and ask for a review, and only an admin overrides", async () => {
+    const { open, checked, say, runs } = await on.project();
+    const { sha } = await open({ "math.js": WRONG + NOTE });
+    await checked(sha, "failed", "1 blocking, 1 not blocking findings");
+    expect(await say("alice", "dismiss F9 not there")).toContain("no such finding");
+    expect(await say("alice", "override I insist")).toContain("admin");
+    await say("root", "override a release is due");
+    await checked(sha, "passed", containing("Overridden by root"));
+    await say("alice", "dismiss F1 it is meant to");
+    await say("alice", "full review");
+    await checked(sha, "passed", "0 blocking, 1 not blocking findings");
+    expect(await runs()).toMatchObject([{ state: "ready" }, { state: "ready", requested_by: expect.anything() }]);
+  });
+}
+
+/** What only comments on a hosted forge can do. */
+export function describeCommands(on) {
+  test("a pause holds reviews back, and commands from readers, ourselves and code count for nothing", async () => {
+    const { repository, open, checked, say, runs, replies } = await on.project();
+    const { number, sha } = await open({ "math.js": RIGHT });
+    await checked(sha, "passed");
+    expect(await say("alice", "pause")).toContain("Paused");
+    const pushed = await repository.push("feature", { "math.js": WRONG });
+    await checked(pushed, "failed", "Reviews are paused");
+    await repository.comment(number, "eve", "@assay resume");
+    await repository.comment(number, "alice", "```\n@assay resume\n```\n\n> @assay resume");
+    // The help text is our own comment, and full of commands.
+    expect(await say("alice", "help")).toContain("@assay resume");
+    expect(await say("alice", "status")).toMatch(/paused here[\s\S]*1 of 50 runs/);
+    expect(await runs()).toHaveLength(1);
+    await repository.comment(number, "alice", `@${on.world.botLogin} resume`);
+    await checked(pushed, "failed", "1 blocking, 0 not blocking findings");
+    expect(await replies(number)).toHaveLength(4);
+  });
+
+  test("a command in a thread is about its finding, and a protected branch gets its fix in a new pull request", async () => {
+    const { repository, open, checked, say, get, replies } = await on.project();
+    const { number, sha } = await open({ "math.js": WRONG + NOTE });
+    await checked(sha, "failed", "1 blocking, 1 not blocking findings");
+    const note = (await repository.threads(number)).find(({ line }) => line === 2);
+    await repository.reply(number, note.id, "alice", "@assay dismiss it will be done");
+    await checked(sha, "failed", "1 blocking, 0 not blocking findings");
+    await repository.protect("feature");
+    expect(await say("alice", "fix F1")).toContain("task 2");
+    const fix = await eventually(async () => (await repository.pulls()).find(({ base }) => base === "feature") ?? null);
+    expect(fix).toMatchObject({ author: on.world.botLogin, head: containing("assay/fix-") });
+    await checked(await repository.tip(fix.head), "passed");
+    await untilMatches(() => get("/tasks/2"), { state: "ready" });
+    expect(await repository.tip("feature")).toBe(sha);
+    await untilMatches(() => replies(number), [containing("Working on it"), containing("The fix is in http")]);
+  });
+
+  test("a fix that fails says so once", async () => {
+    const { open, checked, say, replies } = await on.project();
+    const { number, sha } = await open({ "math.js": WRONG, unfixable: "" });
+    await checked(sha, "failed");
+    await say("alice", "fix");
+    const told = [containing("Working on it"), expect.stringMatching(/task 2.* was not delivered\.\n\n.*3/)];
+    await untilMatches(() => replies(number), told);
+    await say("alice", "help");
+    expect(await replies(number)).toHaveLength(3);
+  });
+}

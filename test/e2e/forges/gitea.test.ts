@@ -1,0 +1,15 @@
+import { startGiteaWorld } from "../../support/forges/gitea.ts";
+import { describeCommands, describeReviews } from "./behaviour.ts";
+import { describePolling } from "./polling.ts";
+import { useForge } from "./support.ts";
+
+const on = useForge(startGiteaWorld);
+describeReviews(on);
+describeCommands(on);
+describePolling(on, async ({ owner, name }) => {
+  const hooks = `/repos/${owner}/${name}/hooks`;
+  const [{ id }] = await on.world.site.list(hooks);
+  const setActive = (active) => on.world.site.api(`PATCH ${hooks}/${id}`, { active, events: ["pull_request"] });
+  await setActive(false);
+  return () => setActive(true);
+});

@@ -1,0 +1,332 @@
+import { describe, expect, test } from "@jest/globals";
+import { ADMIN, eventually, MODEL_KEY } from "../support/service.ts";
+import { BUG, bodyOf, gated, honestReview, NIT, RIGHT, says, useService, WRONG } from "./life-support.ts";
+
+const world = useService();
+const { project } = world;
+const clean = { review: () => says() };
+const ask = (shop, as = undefined) => shop.send("post", "/pulls/1/agent-review", {}, as);
+
+async function reviewed(conclusion: string, settings = {}, scripts = {}) {
+  const shop = await project(settings, scripts);
+  await shop.open();
+  await shop.concluded(conclusion);
+  return shop;
+}
+
+async function underReview() {
+  const held = gated(honestReview);
+  const shop = await project({}, { review: held.script });
+  await shop.open();
+  await eventually(() => shop.prompts.review.length === 1);
+  return { shop, held };
+}
+
+async function expectUnreviewed(shop) {
+  await shop.idle();
+  expect(await shop.list("/tasks")).toEqual([]);
+}
+
+describe("when a review runs", () => {
+  test.concurrent("with trigger open, a push waits for a request, which an agent cannot make", async () => {
+    const shop = await reviewed("failure", { trigger: "open" });
+    await shop.push({ "math.js": RIGHT });
+    await shop.idle();
+    expect(await shop.check()).toBeUndefined();
+    await bodyOf(ask(shop, await shop.agent()), 403);
+    await bodyOf(ask(shop), 202);
+    const runs = await shop.runsReach(1, "ready", "ready");
+    expect(runs.map((run) => run.requested_by)).toEqual([null, { login: ADMIN }]);
+  });
+
+  test.concurrent("a draft is reviewed once it is marked ready", async () => {
+    const shop = await project();
+    await shop.open({ draft: true });
+    await expectUnreviewed(shop);
+    await shop.send("patch", "/pulls/1", { draft: false });
+    await shop.concluded("failure");
+  });
+
+  test.concurrent("the authors filter leaves out the other kind", async () => {
+    const shop = await project({ authors: "agents" });
+    await shop.open();
+    await expectUnreviewed(shop);
+    const sha = shop.commit({ "math.js": RIGHT }, "bot", "main");
+    await shop.open({ head: "bot" }, await shop.agent());
+    await shop.concluded("success", sha);
+  });
+
+  test.concurrent("an author without write access waits for a request and gets no autofix", async () => {
+    const shop = await project({ autofix: true });
+    const outsider = await shop.member("outsider@example.com", "read");
+    await shop.open({}, outsider);
+    expect((await shop.concluded("action_required")).output.summary).toContain("can request a review");
+    await bodyOf(ask(shop, outsider), 403);
+    await bodyOf(ask(shop), 202);
+    await shop.concluded("failure");
+    await shop.idle();
+    expect(await shop.list("/tasks?kind=fix")).toEqual([]);
+
+    await bodyOf(shop.send("post", "/pulls/1/fixes"), 202);
+    await shop.runsReach(1, "ready", "ready");
+    expect((await shop.check()).conclusion).toBe("success");
+  });
+
+  test.concurrent("requests made at once share one run", async () => {
+    const held = gated(honestReview);
+    const shop = await project({ trigger: "request" }, { review: held.script });
+    await shop.open();
+    await expectUnreviewed(shop);
+    await Promise.all([1, 2, 3].map(() => bodyOf(ask(shop), 202)));
+    held.open();
+    await shop.runsReach(1, "ready");
+  });
+
+  test.concurrent("the payer's key and access are checked at each run", async () => {
+    const shop = await project();
+    const payer = await shop.member("payer@example.com", "admin");
+    const saveKey = () => payer.put("/user/model-keys/anthropic", { key: MODEL_KEY, accept_terms: true });
+    await saveKey();
+    await bodyOf(shop.send("put", "/settings", { ...shop.settings, accept_terms: true }, payer), 200);
+    await payer.delete("/user/model-keys/anthropic");
+    await shop.open();
+    expect((await shop.concluded("action_required")).output.title).toBe("The payer's model key is gone");
+
+    await saveKey();
+    await bodyOf(ask(shop), 202);
+    await shop.concluded("failure");
+    await shop.member("payer@example.com", "write");
+    expect((await bodyOf(ask(shop), 422)).message).toContain("no longer has admin access");
+    expect((await shop.check()).conclusion).toBe("failure");
+    await shop.push({ "math.js": RIGHT });
+    expect((await shop.concluded("action_required")).output.title).toBe("The payer's access is gone");
+    expect(shop.prompts.review).toHaveLength(1);
+  });
+});
+
+describe("what ends a review", () => {
+  test.concurrent("a push cancels the review under way, whose findings are never posted", async () => {
+    const { shop, held } = await underReview();
+    const old = shop.tip();
+    expect(await shop.check()).toMatchObject({ status: "in_progress", conclusion: null });
+    const next = await shop.push({ "math.js": RIGHT });
+    held.open();
+    expect((await shop.concluded("success")).output.title).toBe("No findings");
+    expect((await shop.concluded("cancelled", old)).output.title).toBe(`Superseded by ${next.slice(0, 7)}`);
+    expect(await shop.list("/pulls/1/reviews")).toMatchObject([{ commit_id: next }]);
+    expect(await shop.findings()).toEqual([]);
+  });
+
+  test.concurrent("closing cancels, and reopening reviews", async () => {
+    const { shop, held } = await underReview();
+    await shop.send("patch", "/pulls/1", { state: "closed" });
+    held.open();
+    expect((await shop.concluded("cancelled")).output.title).toContain("closed");
+    await world.service.services.temporal.workflow.getHandle(`acme/${shop.name}/pull/1`).result();
+    expect(await shop.list("/pulls/1/reviews")).toEqual([]);
+    await bodyOf(ask(shop), 409);
+    await shop.send("patch", "/pulls/1", { state: "open" });
+    await shop.runsReach(1, "cancelled", "ready");
+  });
+
+  test.concurrent("a merge just after a push closes it, with nothing called fixed; a reset does not", async () => {
+    const shop = await reviewed("failure", { trigger: "open" });
+    const wrong = shop.tip();
+    shop.git.git("branch", "--force", "feature", "main");
+    await shop.sync();
+    expect(await shop.get("/pulls/1")).toMatchObject({ state: "open", head: { sha: shop.tip("main") } });
+    shop.git.git("branch", "--force", "main", shop.commit({ "last.js": "last\n" }, "feature", wrong));
+    await shop.sync();
+    expect((await shop.get("/pulls/1")).state).toBe("closed");
+    expect((await bodyOf(shop.send("patch", "/pulls/1", { state: "open" }), 409)).code).toBe("already_merged");
+    expect(await shop.findings()).toMatchObject([{ state: "open" }]);
+  });
+
+  test.concurrent.each([
+    ["no usable answer", () => "echo Looks fine", /answer/i],
+    ["an agent that fails after a clean answer", () => `${says()} exit 3`, /agent/i],
+    ["a lost finding", () => says({ findings: [{ severity: "blocking" }] }), /finding|answer/i],
+  ])("%s fails the check", async (_, review, title) => {
+    const shop = await reviewed("failure", {}, { review });
+    expect((await shop.check()).output.title).toMatch(title);
+    await shop.runsReach(1, "failed");
+  });
+
+  test.concurrent("a run's limit fails the check", async () => {
+    const shop = await project({ requests_per_review: 1 });
+    shop.model.review = () => `echo again | (${shop.settings.command}); ${says()}`;
+    await shop.open();
+    expect((await shop.concluded("failure")).output.title).toMatch(/limit/i);
+  });
+
+  test.concurrent("a file left unread fails the check", async () => {
+    const shop = await project({ tokens_per_review: 100_000 }, clean);
+    shop.commit({ "large.js": "export const a = 1;\n".repeat(9000) });
+    await shop.open();
+    expect((await shop.concluded("failure")).output.title).toBe("1 file left unread");
+  });
+});
+
+describe("Green means reviewed", () => {
+  test.concurrent("a new base resets the check, and the change is read again", async () => {
+    const shop = await reviewed("success", {}, clean);
+    const held = gated(honestReview);
+    shop.model.review = held.script;
+    shop.git.git("branch", "release", "main");
+    await bodyOf(shop.send("patch", "/pulls/1", { base: "release" }), 200);
+    expect((await shop.check()).conclusion).toBeNull();
+    held.open();
+    await shop.concluded("failure");
+  });
+
+  test.concurrent("a base that moves on keeps the verdict, until it brings other rules for this change", async () => {
+    const shop = await reviewed("success", {}, clean);
+    const held = gated(honestReview);
+    shop.model.review = held.script;
+    shop.commit({ "far.js": "far\n", "far/REVIEW.md": "Only for far.\n", "AGENTS.md": "Background\n" }, "main");
+    await shop.sync();
+    expect((await shop.check()).conclusion).toBe("success");
+    shop.commit({ "REVIEW.md": "Mind the signs.\n" }, "main");
+    await Promise.all([shop.sync(), shop.sync()]);
+    expect((await shop.check()).conclusion).toBeNull();
+    held.open();
+    await shop.runsReach(1, "ready", "ready");
+    expect((await shop.check()).conclusion).toBe("failure");
+    expect(shop.prompts.review[1]).toContain("Mind the signs.");
+  });
+
+  test.concurrent("a head that returns under another merge base has lost its verdict", async () => {
+    const shop = await project({ trigger: "open" }, clean);
+    const root = shop.tip("main");
+    shop.git.git("branch", "--force", "main", "feature");
+    const green = shop.commit({ "note.txt": "Harmless\n" });
+    await shop.open();
+    await shop.concluded("success");
+    await shop.push({ "note.txt": "Other\n" });
+    shop.git.git("branch", "--force", "main", root);
+    shop.git.git("branch", "--force", "feature", green);
+    await shop.sync();
+    await shop.concluded("action_required", green);
+  });
+
+  test.concurrent("pull requests that share a head show the worst verdict, and none borrows a pass", async () => {
+    const shop = await project({ trigger: "request" }, clean);
+    shop.git.git("branch", "release", "main");
+    await shop.open();
+    await ask(shop);
+    await shop.concluded("success");
+    await shop.open({ base: "release" });
+    expect(await shop.check()).toMatchObject({ conclusion: null, output: { title: "Waiting for a review of #2" } });
+    shop.model.review = honestReview;
+    await shop.send("post", "/pulls/2/agent-review");
+    await shop.concluded("failure");
+    await shop.send("patch", "/pulls/2", { state: "closed" });
+    await shop.concluded("success");
+  });
+
+  test.concurrent("an admin's override passes one head during an outage, and says so", async () => {
+    const shop = await reviewed("failure", {}, { review: () => ({ status: 500, message: "Down" }) });
+    const override = (body, as = undefined) => shop.send("post", "/pulls/1/override", body, as);
+    await bodyOf(override({ reason: "Outage" }, await shop.member("writer@example.com", "write")), 403);
+    await bodyOf(override({}), 422);
+    await bodyOf(override({ reason: "Outage" }), 200);
+    expect(await shop.check()).toMatchObject({
+      conclusion: "success",
+      output: { title: `Overridden by ${ADMIN}`, summary: expect.stringContaining("Outage") },
+    });
+    const seen = shop.tip();
+    await shop.push({ "more.js": "more\n" });
+    expect(await bodyOf(override({ reason: "Outage", sha: seen }), 409)).toMatchObject({ code: "head_moved" });
+    await shop.concluded("failure");
+  });
+
+  test.concurrent("advisory mode posts the findings under a neutral check of another name", async () => {
+    const shop = await reviewed("neutral", { mode: "advisory" }, { review: () => says({ findings: [BUG] }) });
+    expect((await shop.check()).name).toBe("Agent review (advisory)");
+    expect(await shop.list("/pulls/1/comments")).toHaveLength(1);
+  });
+});
+
+describe("re-review", () => {
+  test.concurrent("it reads what changed and knows what is open; a fix is answered once", async () => {
+    const shop = await reviewed("failure");
+    const first = shop.tip();
+    const summary = (await shop.get("/pulls/1/agent-review")).summary_comment;
+    await shop.push({ "second.js": "export const second = 2;\n" });
+    await shop.concluded("failure");
+    const prompt = shop.prompts.review[1];
+    expect(prompt).toContain(`You reviewed this pull request before, at ${first.slice(0, 7)}`);
+    expect(prompt).toContain("- F1: math.js:1 add subtracts");
+    expect(prompt).toContain("export const second");
+    expect(prompt).not.toContain(WRONG.trim());
+
+    const fix = await shop.push({ "math.js": RIGHT });
+    await shop.concluded("success");
+    shop.model.review = () => says({ fixed: ["F1"] });
+    await shop.push({ "third.js": "third\n" });
+    await shop.concluded("success");
+    expect(await shop.list("/pulls/1/comments")).toMatchObject([
+      { resolved: true },
+      { body: `Fixed in ${fix.slice(0, 7)}.` },
+    ]);
+    const edited = (await shop.get("/pulls/1/agent-review")).summary_comment;
+    expect(edited.created_at).toBe(summary.created_at);
+    expect(edited.body).toContain("No findings");
+  });
+
+  test.concurrent("an amended and force-pushed commit is reviewed", async () => {
+    const shop = await reviewed("success", {}, clean);
+    shop.model.review = honestReview;
+    await shop.push({ "math.js": `${WRONG}// Amended\n` }, "main");
+    await shop.concluded("failure");
+    expect(shop.prompts.review[1]).toContain("// Amended");
+  });
+
+  test.concurrent("a finding that is reworded and moved five lines keeps its id and its comment", async () => {
+    const shop = await reviewed("failure");
+    const reworded = { ...BUG, line: 6, title: "Wrong operator in add", body: "It takes b away from a." };
+    shop.model.review = () => says({ findings: [reworded] });
+    await shop.push({ "math.js": `${"// Sums\n".repeat(5)}${WRONG}` });
+    await shop.concluded("failure");
+    expect(await shop.findings()).toMatchObject([{ id: "F1", line: 6, state: "open" }]);
+    expect(await shop.list("/pulls/1/comments")).toHaveLength(1);
+  });
+
+  test.concurrent("dismissing the last blocking finding turns the check green, and it stays away", async () => {
+    const shop = await reviewed("failure", {}, { review: () => says({ findings: [BUG, NIT] }) });
+    await bodyOf(shop.send("patch", "/pulls/1/findings/F1", { state: "dismissed", reason: "Meant" }), 200);
+    expect((await shop.check()).conclusion).toBe("success");
+    await shop.push({ "math.js": `${WRONG}// More\n` });
+    await shop.concluded("success");
+    expect(await shop.findings()).toMatchObject([{ state: "dismissed" }, { state: "open" }]);
+    await shop.send("patch", "/pulls/1/findings/F1", { state: "open" });
+    expect((await shop.check()).conclusion).toBe("failure");
+  });
+
+  test.concurrent("a dismissal does not pass a head whose review failed", async () => {
+    const shop = await reviewed("failure");
+    shop.model.review = () => "exit 1";
+    await ask(shop);
+    await shop.runsReach(1, "ready", "failed");
+    await bodyOf(shop.send("patch", "/pulls/1/findings/F1", { state: "dismissed" }), 200);
+    expect((await shop.check()).conclusion).toBe("failure");
+  });
+
+  test.concurrent("a rebase carries the verdict over, unless the rules changed; the base is never read", async () => {
+    const shop = await reviewed("failure");
+    shop.commit({ "far.js": "export const far = 1;\n" }, "main");
+    await shop.push({ "math.js": WRONG }, "main");
+    const runs = await shop.runsReach(1, "ready", "ready");
+    expect(runs[1]).toMatchObject({
+      model_requests: 0,
+      summary: expect.stringMatching(/carried over.*\n\nReviewed\.$/),
+    });
+    expect((await shop.check()).conclusion).toBe("failure");
+
+    shop.commit({ "REVIEW.md": "Mind the signs.\n" }, "main");
+    await shop.push({ "math.js": WRONG }, "main");
+    await shop.concluded("failure");
+    expect(shop.prompts.review).toEqual([expect.anything(), expect.stringContaining("Mind the signs.")]);
+    expect(shop.prompts.review[1]).not.toContain("far.js");
+  });
+});

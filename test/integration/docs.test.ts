@@ -1,0 +1,71 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "@jest/globals";
+import { configSchema } from "../../domain/config/schema.ts";
+import { settingsSchema } from "../../domain/settings.ts";
+import { packageRoot } from "../../infra/package-root.ts";
+
+const read = (path: string) => readFileSync(join(packageRoot, path), "utf8");
+const filesIn = (folder: string, pattern: RegExp) =>
+  readdirSync(join(packageRoot, folder), { recursive: true })
+    .filter((name) => pattern.test(name))
+    .map((name) => join(folder, name));
+const all = (text: string, pattern: RegExp) => [...new Set([...text.matchAll(pattern)].map(([, found]) => found))];
+
+const pages = ["README.md", ...filesIn("docs", /\.md$/)];
+const manual = pages.map(read).join("\n");
+const help = (...args: string[]) =>
+  execFileSync(process.execPath, [join(packageRoot, "dist/cli.js"), ...args, "--help"], { encoding: "utf8" });
+
+function expectAllIn(text: string, names: string[]) {
+  expect(names.length).toBeGreaterThan(3);
+  expect(names.filter((name) => !new RegExp(`(?<![\\w-])${name}(?![\\w-])`).test(text))).toEqual([]);
+}
+
+test("every command and flag is in the manual", () => {
+  const commands = all(help().split("Commands:")[1], /^ {2}([a-z-]+)/gm).filter((name) => name !== "help");
+  const flags = commands.flatMap((name) => all(help(name), /^ {2}(--[a-z-]+)/gm));
+  expectAllIn(manual, [...commands.map((name) => `assay ${name}`), ...flags]);
+});
+
+test("every setting is on its page", () => {
+  const rows = all(read("docs/settings.md"), /^\| `(\w+)`/gm);
+  expectAllIn(rows.join(" "), Object.keys(settingsSchema.shape));
+  expectAllIn(read("docs/configuration.md"), Object.keys(configSchema.shape));
+});
+
+test("every variable that the host reads is in the manual", () => {
+  const source = ["api", "cli", "infra", "worker"]
+    .flatMap((folder) => filesIn(folder, /\.tsx?$/))
+    .map(read)
+    .join("\n");
+  expectAllIn(manual, all(source, /(?:"|\benv\.)((?:ASSAY|TEMPORAL|SMTP|DATABASE|DOCKER)_[A-Z_]+)\b/g));
+});
+
+test("every npm script is in the manual", () => {
+  const scripts = Object.keys(JSON.parse(read("package.json")).scripts).filter((name) => name !== "prepare");
+  expectAllIn(
+    manual,
+    scripts.map((name) => `npm (run )?${name}`),
+  );
+});
+
+test("every page is linked from the README, and every link leads to a page and a heading", () => {
+  expectAllIn(read("README.md"), pages.slice(1));
+  const anchorsOf = (page: string) =>
+    all(read(page), /^#+ (.*)$/gm).map((heading) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = pages.flatMap((page) =>
+    all(read(page), /\]\((?!https?:)([^)]+)\)/g).filter((link) => {
+      const [path, anchor] = link.split("#");
+      const target = path === "" ? page : join(dirname(page), path);
+      return !existsSync(join(packageRoot, target)) || (anchor && !anchorsOf(target).includes(anchor));
+    }),
+  );
+  expect(broken).toEqual([]);
+});

@@ -1,0 +1,283 @@
+import { describe, expect, test } from "@jest/globals";
+import { completedCheck, pendingCheck } from "../../../domain/check.ts";
+import { parseBlocks } from "../../../domain/markdown/parse.ts";
+import { inlineComment, reviewPost } from "../../support/forges/adapter.ts";
+import { describeForge } from "../../support/forges/behaviour.ts";
+import { DEVELOPER, GUEST, MAINTAINER } from "../../support/forges/gitlab/instance.ts";
+import { startGitLabWorld } from "../../support/forges/gitlab.ts";
+
+let world: Awaited<ReturnType<typeof startGitLabWorld>>;
+const on = describeForge(async () => {
+  world = await startGitLabWorld();
+  return world;
+});
+const project = () => world.instance.projects[0];
+const containing = expect.stringContaining;
+const numbered = (count: number, word = "line") =>
+  Array.from({ length: count }, (_, at) => `${word} ${at + 1}\n`).join("");
+const suggesting = (code: string) => ({
+  body: `Why\n\n\`\`\`suggestion\n${code}\n\`\`\``,
+  plainBody: `Why\n\n\`\`\`\n${code}\n\`\`\``,
+});
+const failure = (call: Promise<unknown>) =>
+  call.then(
+    () => null,
+    (error) => error,
+  );
+
+async function requestsDuring(work: () => Promise<unknown>) {
+  const start = world.instance.requests.length;
+  await work();
+  return world.instance.requests.slice(start);
+}
+
+async function openWith(head: string, files: Record<string, string | null>) {
+  const sha = await on().repository.push(head, files);
+  return { sha, number: await on().repository.openPull({ by: "alice", head }) };
+}
+
+describe("positions", () => {
+  test("fit renamed, deleted and very large files, and lines that have moved", async () => {
+    const { forge, repository } = on();
+    await repository.push("main", { "old.txt": numbered(20), "gone.txt": numbered(3, "gone") });
+    const path = "R&D/naïve=1.txt";
+    const { number, sha } = await openWith("rename", {
+      "old.txt": null,
+      "gone.txt": null,
+      [path]: `first\n${numbered(20).replace("line 3\n", "")}`,
+      "large.txt": numbered(30_000, "large"),
+    });
+    const renamed = { path, oldPath: "old.txt" };
+    const comments = [
+      inlineComment("range", { ...renamed, startLine: 1, line: 3, contextOldLine: 2 }),
+      inlineComment("removed", { ...renamed, line: 3, side: "LEFT" }),
+      inlineComment("deleted", { path: "gone.txt", startLine: 1, line: 2, side: "LEFT" }),
+      inlineComment("large", { path: "large.txt", line: 29_000 }),
+    ];
+    await forge.ensureReview(number, reviewPost("run", sha, comments));
+    expect(await repository.threads(number)).toMatchObject([
+      { path, startLine: 1, line: 3, side: "RIGHT" },
+      { path, startLine: null, line: 3, side: "LEFT" },
+      { path: "gone.txt", startLine: 1, line: 2, side: "LEFT" },
+      { path: "large.txt", line: 29_000 },
+    ]);
+    expect(project().request(number).notes[0].position).toMatchObject({
+      old_path: "old.txt",
+      old_line: 2,
+      new_line: 3,
+    });
+  });
+
+  test("belong to the reviewed commit, however many pushes came after it", async () => {
+    const { forge, openPull } = on();
+    const { number, sha, head } = await openPull();
+    await on().repository.push(head, { "app.txt": null });
+    for (let push = 0; push < 20; push++) project().request(number).addVersion();
+    const comments = [inlineComment("F1", { path: "app.txt", line: 10 })];
+    await forge.ensureReview(number, reviewPost("run", sha, comments));
+    expect(
+      project()
+        .request(number)
+        .notes.flatMap(({ position }) => position?.head_sha ?? []),
+    ).toEqual([sha]);
+    expect((await forge.ensureReview(number, reviewPost("other", "0".repeat(40), comments))).threads).toEqual({});
+  });
+
+  test("fall back to the last line where a range is refused", async () => {
+    const { number, sha } = await on().openPull();
+    const comment = inlineComment("F1", { path: "app.txt", startLine: 10, line: 12, ...suggesting("better") });
+    world.instance.refusesRanges = true;
+    await on().forge.ensureReview(number, reviewPost("run", sha, [comment]));
+    world.instance.refusesRanges = false;
+    expect(await on().repository.threads(number)).toMatchObject([
+      { line: 12, startLine: null, body: containing("suggestion:-2+0") },
+    ]);
+  });
+
+  test("carry suggestions that replace exactly their lines, or plain code", async () => {
+    const { number, sha } = await openWith("suggest", { "new.txt": numbered(150) });
+    const at = (startLine: number | null, line: number, code = "// better") =>
+      inlineComment(`F${line}`, { path: "new.txt", startLine, line, ...suggesting(code) });
+    const comments = [at(null, 1), at(2, 4), at(1, 101), at(1, 102), at(null, 5, "/close")];
+    await on().forge.ensureReview(number, reviewPost("run", sha, comments));
+    const fences = (await on().repository.threads(number)).map(({ body }) => /```(.*)/.exec(body)[1]);
+    expect(fences).toEqual(["suggestion:-0+0", "suggestion:-2+0", "suggestion:-100+0", "", ""]);
+  });
+});
+
+describe("quick actions", () => {
+  test("are run by the stand-in", async () => {
+    const { number } = await on().openPull();
+    await on().repository.comment(number, world.botLogin, "Text\n/close");
+    expect(world.faults.violations.splice(0)).toEqual([containing("/close")]);
+    expect((await on().forge.getPull(number)).state).toBe("closed");
+  });
+
+  test("get through in nothing that we write", async () => {
+    const { forge, repository, openThread } = on();
+    const { number, sha, threadId } = await openThread();
+    const texts = [
+      "/merge",
+      "a\n/CLOSE\nb",
+      "a\n\r/clo\rse\r\n",
+      "````\n```\n/approve\n````",
+      "~~~\n/label ~x",
+      "<b>\n/lock\n</b>",
+      "- a\n/shrug x",
+    ];
+    for (const [at, body] of texts.entries()) {
+      await forge.ensureComment(number, "edited", body);
+      await forge.ensureComment(number, `new${at}`, body);
+      await forge.ensureReply(number, threadId, `reply${at}`, body);
+    }
+    const body = texts.join("\n\n");
+    const comment = inlineComment("F1", { path: "app.txt", line: 10, body, plainBody: body });
+    await forge.ensureReview(number, { ...reviewPost("second", sha, [comment]), body: () => body });
+    await repository.push("assay/commands", { "fix.txt": "x" });
+    const opened = await forge.ensurePull({ head: "assay/commands", base: "main", title: "x".repeat(300), body });
+    expect(world.faults.violations).toEqual([]);
+    expect(await forge.getPull(opened)).toMatchObject({ state: "open", body: containing("/merge") });
+    expect((await forge.getPull(number)).state).toBe("open");
+  });
+
+  test("leave code as it was, and an unchanged comment unwritten", async () => {
+    const { number } = await on().openPull();
+    const code = "/close\n\tindented\n\n/usr/bin";
+    const write = () => on().forge.ensureComment(number, "code", `\`\`\`sh\n${code}\n\`\`\``);
+    await write();
+    const [{ body }] = await on().repository.comments(number);
+    expect(parseBlocks(body).children).toContainEqual(expect.objectContaining({ type: "code", value: code }));
+    expect(await requestsDuring(write)).toEqual([containing("GET")]);
+  });
+});
+
+describe("statuses", () => {
+  const post = (sha: string, pullNumber: number, check) =>
+    on().forge.ensureCheck({ sha, pullNumber, check, detailsUrl: "https://assay.example/1", offersFix: false });
+
+  test("join the merge request's pipeline, and leave none running in an earlier one", async () => {
+    const { number, sha, head } = await on().openPull();
+    await post(sha, number, pendingCheck("in_progress"));
+    const { id } = project().pipelines.start(sha, `refs/merge-requests/${number}/head`);
+    const failed = completedCheck("failure", "x".repeat(400), "");
+    await post(sha, number, failed);
+    expect(project().pipelines.latest(sha)).toMatchObject([
+      { ref: head, status: "failed" },
+      { pipeline_id: id, status: "failed", description: `${"x".repeat(254)}…` },
+    ]);
+    expect(await requestsDuring(() => post(sha, number, failed))).not.toContainEqual(containing("POST"));
+  });
+
+  test("bear racing writers and a step back, and keep a fork off our branch of the same name", async () => {
+    const sha = await on().repository.push("main", { "fork.txt": "x" }, { forkOf: "fay" });
+    const number = await on().repository.openPull({ by: "fay", head: "main", fromFork: true });
+    await Promise.all([1, 2, 3].map(() => post(sha, number, pendingCheck("in_progress"))));
+    await post(sha, number, pendingCheck("queued"));
+    expect(project().pipelines.latest(sha)).toMatchObject([
+      { status: "running", ref: `refs/merge-requests/${number}/head` },
+    ]);
+  });
+});
+
+describe("faults", () => {
+  test.each([/POST .*discussions$/, /POST .*notes$/])(
+    "a 502 after saving %s is not sent again, and a retry adds nothing",
+    async (pattern) => {
+      const { number, sha } = await on().openPull();
+      const post = reviewPost("run", sha, [inlineComment("F1", { path: "app.txt", line: 10 })]);
+      world.faults.inject({ on: pattern, answer: "502 after saving" });
+      const requests = await requestsDuring(async () => {
+        expect(await failure(on().forge.ensureReview(number, post))).toMatchObject({ kind: "unavailable" });
+        await on().forge.ensureReview(number, post);
+      });
+      expect(requests.filter((request) => pattern.test(request))).toHaveLength(1);
+      expect(await on().repository.threads(number)).toHaveLength(1);
+      expect(await on().repository.reviews(number)).toMatchObject([{ body: containing("Not inline: []") }]);
+    },
+  );
+
+  test("a rate limit gives its delay after one request", async () => {
+    world.faults.inject({ on: /GET \/user$/, answer: "rate limit" });
+    const requests = await requestsDuring(async () => {
+      expect(await failure(on().connection.self())).toMatchObject({ kind: "rate-limited", retryAfterMs: 1000 });
+    });
+    expect(requests).toEqual(["GET /user"]);
+  });
+
+  test("a low role, a narrow scope, a revoked token and a refused hook each name their fix", async () => {
+    const { connection, hosted, receiver } = on();
+    const { groupLevels, token } = world.instance;
+    const { number } = await on().openPull();
+    groupLevels.set(world.botLogin, DEVELOPER);
+    const lowRole = await failure(connection.ensureWebhook(hosted, receiver.url, "secret"));
+    groupLevels.set(world.botLogin, MAINTAINER);
+    token.scope = "read_api";
+    const narrow = await failure(on().forge.ensureComment(number, "key", "Text"));
+    token.scope = "api";
+    const restore = world.faults.revokeCredentials();
+    const revoked = await failure(on().forge.getPull(number));
+    restore();
+    expect([
+      lowRole,
+      narrow,
+      revoked,
+      await failure(connection.ensureWebhook(hosted, "hooks", "secret")),
+    ]).toMatchObject([
+      { kind: "permission", message: containing("Maintainer") },
+      { kind: "permission", message: containing("api scope") },
+      { kind: "credentials", message: containing("new one") },
+      { kind: "rejected", message: containing("Outbound requests") },
+    ]);
+  });
+});
+
+test("lists are read past their first page", async () => {
+  const { number } = await on().openPull();
+  const release = world.faults.holdDeliveries();
+  for (let at = 0; at < 205; at++) await on().repository.comment(number, "alice", `Note ${at}`);
+  await release("drop");
+  for (const body of ["First", "Second"]) await on().forge.ensureComment(number, "summary", body);
+  expect((await on().repository.comments(number)).slice(205)).toMatchObject([{ body: containing("Second") }]);
+  expect((await on().forge.listCommentsSince(new Date(0))).filter((each) => each.number === number)).toHaveLength(206);
+});
+
+test("rights are inherited from groups, and end for guests and blocked accounts", async () => {
+  for (const [login, level] of Object.entries({ gina: DEVELOPER, gus: GUEST, bart: MAINTAINER })) {
+    world.instance.groupLevels.set(world.instance.user(login).username, level);
+  }
+  world.instance.user("bart").state = "blocked";
+  expect(await Promise.all(["GINA", "gus", "bart"].map(on().forge.permissionOf))).toEqual(["write", null, null]);
+});
+
+test("a person's thread is never resolved", async () => {
+  const { number, threadId } = await on().openThread();
+  const request = project().request(number);
+  const { position } = request.discussion(threadId)[0];
+  const { discussionId } = request.addNote(world.instance.user("alice"), "Mine", { position });
+  await on().forge.ensureResolved(number, discussionId, true);
+  await on().repository.resolveThread(number, threadId, "alice");
+  expect(await Promise.all([discussionId, threadId, "gone"].map((id) => on().forge.isResolved(number, id)))).toEqual([
+    false,
+    true,
+    null,
+  ]);
+});
+
+test("a request for review is delivered", async () => {
+  const { number } = await on().openPull();
+  await on().repository.requestReviewer(number, "alice");
+  expect(await on().eventOn(number, "review-requested")).toMatchObject({
+    reviewer: world.botLogin,
+    sender: { login: "alice" },
+  });
+});
+
+test("a project that has moved is still fetched", async () => {
+  const { namespace } = project();
+  project().namespace = "acme/elsewhere";
+  const branches = await on()
+    .forge.remote("read")
+    .then((remote) => remote.branches());
+  project().namespace = namespace;
+  expect(branches.get("main")).toBe(await on().repository.tip("main"));
+});

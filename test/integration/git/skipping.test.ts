@@ -1,0 +1,57 @@
+import { describe, expect, test } from "@jest/globals";
+import { lines, PNG, readChanged } from "./support.ts";
+
+const SCRIPT = "#!/bin/sh\nrm -rf build\n";
+const BASE = {
+  ".gitattributes": "gen/** linguist-generated\ngen/kept.js -linguist-generated\n*.min.js -diff\n",
+  "src/a.js": lines(30),
+  "gen/b.js": lines(30, "generated"),
+  "icon.png": PNG,
+};
+
+describe("Green means reviewed", () => {
+  test.each([
+    ["a script named like an image", { "logo.png": SCRIPT }],
+    ["such a script with a NUL", { "logo.png": `${SCRIPT}\0` }],
+    ["a script behind a UTF-16 mark", { "run.sh": Buffer.from(`\xff\xfe\n${SCRIPT}`, "latin1") }],
+    ["an image replaced by a script", { "icon.png": SCRIPT }],
+    ["an executable named like a lock file", { "yarn.lock": { executable: SCRIPT } }],
+    ["a name that only ends like a lock file's", { "my-yarn.lock": SCRIPT }],
+    ["a file that the base only marks -diff", { "a.min.js": SCRIPT }],
+    ["an exception in a generated folder", { "gen/kept.js": SCRIPT }],
+    ["code renamed to a lock file", { "src/a.js": null, "src/yarn.lock": lines(30) + SCRIPT }],
+    ["code moved into a generated folder", { "src/a.js": null, "gen/a.js": lines(30) + SCRIPT }],
+  ])("%s is read", async (_, change) => {
+    const { prompt, skipped } = await readChanged(BASE, change);
+    expect(skipped).toEqual([]);
+    expect(prompt).toMatch(/^\+\d+\| rm -rf build$/m);
+  });
+
+  test.each([
+    ["data of no known format", { "blob.dat": PNG }, "blob.dat", "unreadable"],
+    ["code that turns into data", { "src/a.js": PNG }, "src/a.js", "unreadable"],
+    ["a padded script named like an image", { "logo.png": SCRIPT + "\0".repeat(500) }, "logo.png", "unreadable"],
+    ["an image renamed to a script", { "icon.png": null, "run.sh": PNG }, "run.sh", "unreadable"],
+    ["a diff that no prompt could hold", { "big.js": lines(50_000), "small.js": "a\n" }, "big.js", "too large"],
+    ["a file too big to diff", { "big.js": "x".repeat(9 << 20) }, "big.js", "too large"],
+  ])("%s fails the check", async (_, change, path, reason) => {
+    expect(await readChanged(BASE, change)).toMatchObject({ skipped: [{ path, reason }], conclusion: "failure" });
+  });
+
+  test("a file that leaves a generated folder is pointed out as never reviewed", async () => {
+    const { prompt } = await readChanged(BASE, { "gen/b.js": null, "src/b.js": BASE["gen/b.js"] });
+    expect(prompt).toContain("=== src/b.js (renamed from gen/b.js; reviews skipped it under its old name");
+  });
+
+  test("changes of type and mode are shown, and the files after them keep their own diffs", async () => {
+    const { prompt, skipped } = await readChanged(
+      { a: "text\n", b: { link: "a" }, c: "same\n", "yarn.lock": "lock\n", z: "old\n" },
+      { a: { link: "z" }, b: "text\n", c: { executable: "same\n" }, "yarn.lock": { link: "z" }, z: "new\n" },
+    );
+    expect(skipped).toEqual([]);
+    expect(prompt).toMatch(/=== a \(modified; a symbolic link; mode 100644 became 120000.*\n@@\n-1\| text\n\+1\| z/);
+    expect(prompt).toContain("=== b (modified; mode 120000 became 100644) ===\n@@\n-1| a\n+1| text");
+    expect(prompt).toContain("=== c (modified; mode 100644 became 100755) ===");
+    expect(prompt).toContain("=== z (modified) ===\n@@\n-1| old\n+1| new");
+  });
+});

@@ -1,0 +1,75 @@
+import { execFile } from "node:child_process";
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
+import { packageRoot } from "../../infra/package-root.ts";
+import { plainEnvironment, startAssay } from "../support/command.ts";
+import { answer, startProvider } from "../support/provider.ts";
+import { repositories } from "../support/repository.ts";
+
+const repos = repositories();
+afterAll(repos.remove);
+
+/** Without the settings that `npm run` passes down, which belong to the checkout. */
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_|NODE_OPTIONS$)/i.test(name)));
+const run = (cwd: string, program: string, ...args: string[]) => promisify(execFile)(program, args, { cwd, env });
+
+/** Both are made from the last commit, as a user would get it. */
+const SOURCES = {
+  "a git URL": async () => `git+file://${packageRoot}`,
+  async "npm pack"() {
+    const clone = repos.folder();
+    await run(clone, "git", "clone", "--quiet", packageRoot, ".");
+    await run(clone, "npm", "ci", "--prefer-offline");
+    await run(clone, "npm", "pack");
+    return join(
+      clone,
+      readdirSync(clone).find((name) => name.endsWith(".tgz")),
+    );
+  },
+};
+
+describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
+  const project = repos.folder();
+  const program = join(project, "node_modules/.bin/assay");
+  const assay = (args: string[], more = {}) =>
+    startAssay(args, { ...plainEnvironment(), ASSAY_HOME: join(project, "home"), ...more }, program);
+
+  beforeAll(async () => {
+    writeFileSync(join(project, "package.json"), "{}");
+    await run(project, "npm", "install", "--prefer-offline", await SOURCES[source]());
+  });
+
+  test("the demo turns green", async () => {
+    const { code, stdout } = await assay(["demo"]).ended;
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/scripted[\s\S]*Fixed in/)]);
+  });
+
+  test("a review runs the agent and the analyzers", async () => {
+    const finding = { path: "a.js", line: 1, severity: "blocking", title: "Never true", body: "NaN equals nothing." };
+    const provider = await startProvider({ script: () => ({ text: answer({ findings: [finding] }) }) });
+    const { folder } = repos.withChange({}, { "a.js": "export const isBad = (n) => n === NaN;\n" });
+    const { code, stdout } = await assay(["review", folder, "--no-verify", "--format", "json"], {
+      ASSAY_UPSTREAM_ANTHROPIC: provider.url,
+    }).ended;
+    await provider.close();
+    expect(JSON.parse(stdout).findings).toMatchObject([
+      { title: "Never true" },
+      { title: expect.stringContaining("isnan") },
+    ]);
+    expect(code).toBe(1);
+  });
+
+  test("the service has its pages and their styles", async () => {
+    const serving = assay(["serve"], { ASSAY_PORT: "0" });
+    try {
+      const [, url] = await serving.printed(/Assay is at (\S+)/);
+      const [, sheet] = /rel="stylesheet" href="([^"]+)"/.exec(await (await fetch(url)).text());
+      expect((await fetch(new URL(sheet, url))).headers.get("content-type")).toContain("text/css");
+    } finally {
+      process.kill(serving.pid);
+      await serving.ended;
+    }
+  });
+});

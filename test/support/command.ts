@@ -1,0 +1,76 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageRoot } from "../../infra/package-root.ts";
+
+export interface CommandResult {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+const INHERITED = ["PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "ASSAY_CACHE", "DOCKER_HOST"];
+
+/** Enough to find the installed programs, and none of the developer's keys. */
+export function plainEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
+}
+
+/** Starts the built `assay` in a process group of its own, as a shell would. */
+export function startAssay(
+  args: string[],
+  env: NodeJS.ProcessEnv & { ASSAY_HOME: string },
+  program = join(packageRoot, "dist/cli.js"),
+) {
+  const child = spawn(process.execPath, [program, ...args], {
+    env: { ...plainEnvironment(), ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+    detached: true,
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] += text;
+    });
+  }
+  const ended: Promise<CommandResult> = once(child, "close").then(([code]) => ({ code, ...output }));
+
+  async function until<T>(name: "stdout" | "stderr", find: (text: string) => T): Promise<T> {
+    while (!find(output[name])) {
+      const hasEnded = await Promise.race([once(child[name], "data").then(() => false), ended.then(() => true)]);
+      if (hasEnded && !find(output[name])) throw new Error(`assay ended first:\n${output.stderr}`);
+    }
+    return find(output[name]);
+  }
+
+  return {
+    /** Resolves once standard error holds the text. */
+    said: (text: string) => until("stderr", (all) => all.includes(text)),
+    /** Resolves with the match, once standard output has one. */
+    printed: (pattern: RegExp) => until("stdout", (all) => pattern.exec(all)),
+    isRunning: () => child.exitCode === null && child.signalCode === null,
+    pid: child.pid,
+    ended,
+  };
+}
+
+/** A file of /proc, or nothing once the process has ended. */
+export function procFile(pid: number, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** The process and all that descend from it. */
+export function processTree(root: number): number[] {
+  const children = new Map<number, number[]>();
+  for (const pid of readdirSync("/proc").map(Number).filter(Boolean)) {
+    const parent = Number(/.*\) \S (\d+)/s.exec(procFile(pid, "stat"))?.[1]);
+    children.set(parent, [...(children.get(parent) ?? []), pid]);
+  }
+  const below = (pid: number): number[] => [pid, ...(children.get(pid) ?? []).flatMap(below)];
+  return below(root);
+}

@@ -1,0 +1,40 @@
+import type { MergeRequest, Note } from "./merge-request.ts";
+import type { Project } from "./project.ts";
+
+export function projectEntity({ id, path, namespace, fullPath }: Project) {
+  return { id, path, path_with_namespace: fullPath, namespace: { kind: "group", full_path: namespace } };
+}
+
+/** As in a list, which has no `diff_refs` or `head_pipeline`. */
+export function requestEntity({ project, opening, iid, title, description, state, target, versions }: MergeRequest) {
+  return {
+    iid,
+    title,
+    description,
+    state,
+    draft: title.startsWith("Draft:"),
+    author: opening.author,
+    source_branch: opening.source,
+    target_branch: target,
+    source_project_id: opening.forkOf ? project.id + 1_000_000 : project.id,
+    target_project_id: project.id,
+    sha: versions[0].head_commit_sha,
+    web_url: `${project.instance.url}/${project.fullPath}/-/merge_requests/${iid}`,
+  };
+}
+
+export function fullRequestEntity(request: MergeRequest) {
+  const [{ base_commit_sha: base_sha, start_commit_sha: start_sha, head_commit_sha: head_sha }] = request.versions;
+  const head_pipeline = request.project.pipelines.headOf(request);
+  return { ...requestEntity(request), diff_refs: { base_sha, start_sha, head_sha }, head_pipeline };
+}
+
+export function noteEntity({ id, body, author, system, createdAt, updatedAt, position, resolved, resolution }: Note) {
+  const inline = position && { type: "DiffNote", position, resolvable: true, resolved, ...resolution };
+  const dates = { created_at: createdAt.toISOString(), updated_at: (updatedAt ?? createdAt).toISOString() };
+  return { id, type: null, body, author, system, ...dates, resolvable: false, ...inline };
+}
+
+export function discussionEntity(notes: Note[]) {
+  return { id: notes[0].discussionId, individual_note: !notes[0].position, notes: notes.map(noteEntity) };
+}

@@ -1,0 +1,69 @@
+import { BareRepository } from "../bare-repository.ts";
+import { found, type Hook, type Instance, Refusal, type User } from "./instance.ts";
+import { MergeRequest, type Opening } from "./merge-request.ts";
+import { Pipelines } from "./pipelines.ts";
+
+export class Project {
+  readonly id: number;
+  readonly repository = new BareRepository();
+  readonly levels = new Map<string, number>();
+  readonly requests: MergeRequest[] = [];
+  readonly pipelines = new Pipelines(this);
+  hooks: Hook[] = [];
+  namespace = "acme/platform/tools";
+  path: string;
+
+  constructor(readonly instance: Instance) {
+    this.id = instance.nextId();
+    this.path = `app-${this.id}`;
+  }
+
+  get fullPath(): string {
+    return `${this.namespace}/${this.path}`;
+  }
+
+  levelOf({ username }: User): number {
+    return Math.max(this.levels.get(username) ?? 0, this.instance.groupLevels.get(username) ?? 0);
+  }
+
+  request(iid: number | string): MergeRequest {
+    return found(this.requests[Number(iid) - 1], "Merge Request");
+  }
+
+  open(opening: Opening): MergeRequest {
+    const { source, target, forkOf } = opening;
+    if (!this.repository.tip(source, forkOf) || !this.repository.tip(target)) {
+      throw new Refusal(400, { source_branch: ["does not exist"] });
+    }
+    const other = this.requests.find((each) => each.isOpenFrom(source, forkOf) && each.target === target);
+    if (other)
+      throw new Refusal(409, [`Another open merge request already exists for this source branch: !${other.iid}`]);
+    const request = new MergeRequest(this, this.requests.length + 1, opening);
+    this.requests.push(request);
+    request.addVersion();
+    request.announce(opening.author, "open");
+    return request;
+  }
+
+  pushed(branch: string, by: User, forkOf?: string): void {
+    for (const request of this.requests.filter((each) => each.isOpenFrom(branch, forkOf))) {
+      request.addVersion();
+      request.addNote(by, "added 1 commit", { system: true });
+      request.announce(by, "update");
+    }
+  }
+
+  notify(kind: "merge_request" | "note", user: User, fields: object): void {
+    const payload = {
+      object_kind: kind,
+      event_type: kind,
+      user: { id: user.id, name: user.username, username: user.username, email: "[REDACTED]" },
+      project: { id: this.id, path_with_namespace: this.fullPath, web_url: `${this.instance.url}/${this.fullPath}` },
+      ...fields,
+    };
+    for (const hook of this.hooks) {
+      if (kind === "note" && hook.note_events) this.instance.deliver(hook, "Note Hook", payload);
+      if (kind !== "note" && hook.merge_requests_events) this.instance.deliver(hook, "Merge Request Hook", payload);
+    }
+  }
+}

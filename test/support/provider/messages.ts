@@ -1,0 +1,142 @@
+import type { Dialect, Output } from "./types.ts";
+import { demand, demandFewCacheMarks, demandSameIds, event, halves, isCap, textOf } from "./wire.ts";
+
+const SIGNATURE = "signed-by-the-stand-in";
+
+const blocksOf = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []));
+const ofType = (turn, type) => (turn?.blocks ?? []).filter((block) => block.type === type);
+
+/** The API joins consecutive messages of one role into a turn. */
+function turnsOf(messages) {
+  const turns = [];
+  for (const { role, content, output_config } of messages) {
+    // One that only sets the effort needs no content.
+    if (role === "system" && output_config?.effort) continue;
+    demand(blocksOf(content).length > 0, "messages: all messages must have non-empty content");
+    if (role === "system") continue;
+    demand(role === "user" || role === "assistant", `messages: unexpected role "${role}"`);
+    if (turns.at(-1)?.role !== role) turns.push({ role, blocks: [] });
+    turns.at(-1).blocks.push(...blocksOf(content));
+  }
+  return turns;
+}
+
+function checkTurn(turn, previous) {
+  for (const { text } of ofType(turn, "text")) demand(text?.trim(), "messages: text content blocks must be non-empty");
+  for (const block of ofType(turn, "thinking")) {
+    demand(block.signature === SIGNATURE, "messages: invalid `signature` in `thinking` block");
+    demand(!block.cache_control, "messages: cache_control cannot be set on a thinking block");
+  }
+  for (const { input } of ofType(turn, "tool_use")) {
+    demand(input?.constructor?.name === "Object", "messages: tool_use.input should be a valid dictionary");
+  }
+  const results = ofType(turn, "tool_result");
+  demandSameIds(
+    ofType(previous, "tool_use").map((block) => block.id),
+    results.map((block) => block.tool_use_id),
+  );
+  demand(
+    results.every((block, index) => turn.blocks[index] === block),
+    "messages: tool_result blocks must come first in their message",
+  );
+}
+
+function usageOf({ usage }: Output) {
+  if (!usage) return undefined;
+  return {
+    input_tokens: usage.input,
+    cache_creation_input_tokens: 0,
+    cache_read_input_tokens: usage.cacheRead,
+    output_tokens: usage.output,
+  };
+}
+
+const stopReason = (output: Output) => (output.capped ? "max_tokens" : output.calls.length ? "tool_use" : "end_turn");
+const envelope = ({ id, model }: Output) => ({ id: `msg_${id}`, type: "message", role: "assistant", model });
+
+function streamedBlocks({ reasoning, text, calls }: Output) {
+  const thinking = {
+    start: { type: "thinking", thinking: "" },
+    deltas: [
+      { type: "thinking_delta", thinking: reasoning },
+      { type: "signature_delta", signature: SIGNATURE },
+    ],
+  };
+  const prose = {
+    start: { type: "text", text: "" },
+    deltas: halves(text).map((text) => ({ type: "text_delta", text })),
+  };
+  const uses = calls.map(({ id, name, json }) => ({
+    start: { type: "tool_use", id: `toolu_${id}`, name, input: {} },
+    deltas: halves(json).map((partial_json) => ({ type: "input_json_delta", partial_json })),
+  }));
+  return [...(reasoning ? [thinking] : []), ...(text ? [prose] : []), ...uses];
+}
+
+export const messages: Dialect = {
+  api: "messages",
+
+  read(body, headers) {
+    demand(headers["anthropic-version"], "anthropic-version: header is required");
+    demand(isCap(body.max_tokens), "max_tokens: Field required");
+    demand(Array.isArray(body.messages) && body.messages.length > 0, "messages: at least one message is required");
+    demandFewCacheMarks(body);
+    const turns = turnsOf(body.messages);
+    for (let index = 0; index <= turns.length; index++) checkTurn(turns[index], turns[index - 1]);
+    const toolResults = turns.flatMap((turn) => ofType(turn, "tool_result")).map((block) => textOf(block.content));
+    const tools = (body.tools ?? []).map((tool) => tool.name);
+    demand(tools.length > 0 || toolResults.length === 0, "Requests with tool_use blocks must define tools.");
+    return {
+      system: textOf(body.system),
+      userTexts: turns.flatMap((turn) => (turn.role === "user" ? ofType(turn, "text").map(({ text }) => text) : [])),
+      step: turns.filter((turn) => turn.role === "assistant").length,
+      toolResults,
+      tools,
+      toolsForbidden: body.tool_choice?.type === "none",
+      outputCap: body.max_tokens,
+    };
+  },
+
+  whole(output) {
+    const content = [
+      ...(output.reasoning ? [{ type: "thinking", thinking: output.reasoning, signature: SIGNATURE }] : []),
+      ...(output.text ? [{ type: "text", text: output.text }] : []),
+      ...output.calls.map(({ id, name, json }) => ({
+        type: "tool_use",
+        id: `toolu_${id}`,
+        name,
+        input: JSON.parse(json),
+      })),
+    ];
+    return {
+      ...envelope(output),
+      content,
+      stop_reason: stopReason(output),
+      stop_sequence: null,
+      usage: usageOf(output),
+    };
+  },
+
+  stream(output) {
+    const usage = usageOf(output);
+    const message = {
+      ...envelope(output),
+      content: [],
+      stop_reason: null,
+      usage: usage && { ...usage, output_tokens: 1 },
+    };
+    const blocks = streamedBlocks(output).flatMap(({ start, deltas }, index) => [
+      { type: "content_block_start", index, content_block: start },
+      ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+      { type: "content_block_stop", index },
+    ]);
+    return {
+      content: [{ type: "message_start", message }, { type: "ping" }, ...blocks].map(event),
+      ending: [
+        { type: "message_delta", delta: { stop_reason: stopReason(output), stop_sequence: null }, usage },
+        { type: "message_stop" },
+      ].map(event),
+      error: event({ type: "error", error: { type: "overloaded_error", message: "Overloaded" } }),
+    };
+  },
+};
