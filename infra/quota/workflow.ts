@@ -1,6 +1,6 @@
 import {
   type Client,
-  isGrpcDeadlineError,
+  ServiceError,
   WithStartWorkflowOperation,
   type WorkflowHandle,
   WorkflowNotFoundError,
@@ -59,7 +59,7 @@ export async function ifStarted<T>(
   }
 }
 
-/** Null when no worker answers in time. */
+/** Null when Temporal brings no worker's answer in time. */
 export async function findDay(services: Services, scope: Scope, today: string) {
   try {
     const day = await services.temporal.withDeadline(Date.now() + QUERY_DEADLINE_MS, () =>
@@ -68,7 +68,12 @@ export async function findDay(services: Services, scope: Scope, today: string) {
     const known = day ?? { ...new Ledger().totals, waiters: [] };
     return known.date < today ? { ...known, date: today, runs: 0, usdSpent: 0 } : known;
   } catch (error) {
-    if (isGrpcDeadlineError(error)) return null;
-    throw error;
+    // The status cannot tell: a missed deadline is CANCELLED when the server's timer fires before ours.
+    if (!(error instanceof ServiceError)) throw error;
+    services.log.warn(
+      { err: error, workflowId: idOf(scope, "quota") },
+      "Today's totals are unknown. Is a worker running?",
+    );
+    return null;
   }
 }

@@ -1,30 +1,14 @@
-import { once } from "node:events";
-import { createServer } from "node:http2";
 import { setTimeout as sleep } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";
-import { afterEach, expect, test } from "@jest/globals";
-import { openTemporal } from "../../../infra/open-services.ts";
+import { expect, test } from "@jest/globals";
+import { useHeldTemporal } from "../../support/held-temporal.ts";
 
-const stops = [];
-afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
+const heldTemporal = useHeldTemporal();
 
-/** A connection to a gRPC server whose calls wait for the test to answer them. */
 async function connected() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { connection } = openTemporal({ address: `127.0.0.1:${server.address().port}`, namespace: "any" });
-  stops.push(
-    () => connection.close(),
-    () => void server.close(),
-  );
+  const { temporal, nextCall } = await heldTemporal();
+  const { connection } = temporal;
   const ask = () => connection.workflowService.getSystemInfo({}).catch((error) => error);
-  async function nextCall() {
-    const [stream] = await once(server, "stream");
-    return (code: number) => {
-      stream.resume().respond({ "content-type": "application/grpc", "grpc-status": code }, { endStream: true });
-      return once(stream, "close");
-    };
-  }
   return { connection, ask, nextCall };
 }
 
