@@ -54,7 +54,13 @@ export async function getUsage(services: Services, caller: Caller, input: Reposi
   return { items, next: null, time_zone, today: status && showToday(status) };
 }
 
-/** Names the caller's repositories that are worth asking for `today.reached`, which takes a workflow query each. */
+/** Empty also when today's totals are unknown. */
+export async function listReachedLimits(services: Services, caller: Caller, input: RepositoryRef) {
+  const { repository } = await repositoryFor(services, caller, input, "read");
+  return (await quotaStatus(services, repository))?.reached.map(showRefusal) ?? [];
+}
+
+/** Names the caller's repositories that are worth asking for their reached limits, which takes a workflow query each. */
 export async function listNearLimits(services: Services, caller: Caller): Promise<string[]> {
   const wanted = { since: new Date(Date.now() - LONGEST_DAY_MS), most: MOST_NEAR_LIMITS };
   return (await repositoriesNearLimits(services.db, await reachOf(services, caller), wanted)).map(fullName);

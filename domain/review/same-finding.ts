@@ -39,13 +39,13 @@ function shifted(finding: Finding, shift: number): Finding {
 /** How surely a reported finding is an earlier one told again. Zero means that it is not. */
 export function likeness(earlier: ReturnType<typeof relocate>, reported: PlacedFinding): number {
   const { finding, isAnchored } = earlier;
+  if (finding.path !== reported.path) return 0;
+  // Dismissing a remark must not hide a serious problem that turns up in the same place.
+  if (finding.state === "dismissed" && finding.severity !== "blocking" && reported.severity === "blocking") return 0;
   const wording = Math.max(
     overlap(finding.title, reported.title),
     overlap(`${finding.title} ${finding.body}`, `${reported.title} ${reported.body}`),
   );
-  if (finding.path !== reported.path) return 0;
-  // Dismissing a remark must not hide a serious problem that turns up in the same place.
-  if (finding.state === "dismissed" && finding.severity !== "blocking" && reported.severity === "blocking") return 0;
   const sharesLines =
     finding.side === reported.side &&
     (reported.startLine ?? reported.line) <= finding.line &&

@@ -1,15 +1,15 @@
 import { getAccount } from "../../use-cases/account.ts";
 import { listRepositories } from "../../use-cases/repositories.ts";
 import { listToday } from "../../use-cases/tasks.ts";
-import { getUsage, listNearLimits } from "../../use-cases/usage.ts";
+import { listNearLimits, listReachedLimits } from "../../use-cases/usage.ts";
 import type { Detour, Page, View, Visit } from "../page.ts";
 import { Badge, Card, Columns, Entry, Heading, Rows } from "../parts/basics.tsx";
 import { TaskRows } from "../parts/task-rows.tsx";
 import { refOf, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 
 async function limitsReached({ services, caller }: Visit, name: string) {
-  const { today } = await getUsage(services, caller, { ...refOf(name), query: { days: 1 } });
-  return (today?.reached ?? []).map((limit) => ({ ...limit, name }));
+  const reached = await listReachedLimits(services, caller, refOf(name));
+  return reached.map((limit) => ({ ...limit, name }));
 }
 
 async function view(visit: Visit): Promise<View | Detour> {
