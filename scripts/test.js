@@ -22,13 +22,12 @@ async function runJest(env, signal) {
 
 async function test(home, signal) {
   const { ensureBubblewrap, startScratchStack } = await importBuilt("stack");
-  const bubblewrap = await ensureBubblewrap(progress, signal);
+  await ensureBubblewrap(progress, signal);
   const stack = await startScratchStack(home, progress, signal);
   try {
     const env = {
       ASSAY_TEST_DATABASE_URL: stack.databaseUrl,
       ASSAY_TEST_TEMPORAL_ADDRESS: stack.temporalAddress,
-      ASSAY_TEST_BUBBLEWRAP: bubblewrap,
       // Where bubblewrap fails, no test may fall back on this machine's own engine.
       DOCKER_HOST: `unix://${join(home, "no-docker.sock")}`,
     };

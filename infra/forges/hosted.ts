@@ -97,7 +97,7 @@ export interface Polling {
 
 /** A repository on GitHub, GitLab or Gitea. Each `ensure…` reads first, and leaves one copy however often it runs. */
 export interface HostedForge extends Forge {
-  readonly abilities: { bodyLimit: number; ranges: boolean; replies: boolean; resolving: boolean; checkRuns: boolean };
+  readonly abilities: { bodyLimit: number; ranges: boolean; resolving: boolean };
   /** Null on GitHub. */
   readonly polling: Polling | null;
   getPull(number: number): Promise<ForgePull>;

@@ -6,5 +6,4 @@ function fromTestScript(name: string): string {
 
 /** One server for all suites: use task queues and workflow ids of your own. */
 export const temporalAddress = fromTestScript("ASSAY_TEST_TEMPORAL_ADDRESS");
-export const bubblewrapPath = fromTestScript("ASSAY_TEST_BUBBLEWRAP");
 export const postgresUrl = fromTestScript("ASSAY_TEST_DATABASE_URL");

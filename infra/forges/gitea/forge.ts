@@ -42,7 +42,7 @@ export function giteaForge(locate: () => Promise<Place>): HostedForge {
       writes.run(`${repo.client.url} ${repo.forgeId} ${number}`, () => write(repo, number, ...args)),
     );
   return {
-    abilities: { bodyLimit: 65_000, ranges: false, replies: false, resolving: false, checkRuns: false },
+    abilities: { bodyLimit: 65_000, ranges: false, resolving: false },
     polling: {
       readRepository: async () => (await place()).hosted,
       listReviewRequestsSince: on(listReviewRequestsSince),

@@ -24,7 +24,7 @@ export function connectGitHub(url: string, credentials: Credentials): Connection
 
 function forgeOf(on: Installed): HostedForge {
   return {
-    abilities: { bodyLimit: 65_000, ranges: true, replies: true, resolving: true, checkRuns: true },
+    abilities: { bodyLimit: 65_000, ranges: true, resolving: true },
     polling: null,
     remote: (access) => remote(on, access),
     permissionOf: (...args) => permissionOf(on, ...args),

@@ -12,7 +12,7 @@ import { ensureReview } from "./reviews.ts";
 import { actorOf, id, read, user } from "./shapes.ts";
 import { ensureCheck } from "./statuses.ts";
 
-const ABILITIES = { bodyLimit: 1_000_000, ranges: true, replies: true, resolving: true, checkRuns: false };
+const ABILITIES = { bodyLimit: 1_000_000, ranges: true, resolving: true };
 
 const projectShape = z.object({ id, path: z.string(), namespace: z.object({ full_path: z.string() }) });
 
