@@ -1,11 +1,9 @@
 import { completedCheck } from "../domain/check.ts";
-import { failedPreMerge } from "../domain/config/pre-merge.ts";
 import { messageOf, UserError } from "../domain/errors.ts";
 import { withoutControls } from "../domain/markdown/characters.ts";
 import { plainText } from "../domain/markdown/text.ts";
 import { PROVIDER_NAMES } from "../domain/providers.ts";
-import type { Report } from "../domain/report.ts";
-import { hasOpenBlocking } from "../domain/review/verdict.ts";
+import { isBlocked, type Report } from "../domain/report.ts";
 import { NO_USAGE } from "../domain/spend/budget.ts";
 import { ensureAgent } from "../infra/agents/ensure-agent.ts";
 import { findAgentPackage } from "../infra/agents/packages.ts";
@@ -26,7 +24,7 @@ export async function review(path: string, options: ReviewOptions): Promise<numb
   progress.end();
   await print(report, options.format);
   if (signal.reason instanceof Interrupted) return signal.reason.exitCode;
-  if (hasOpenBlocking(report.findings) || failedPreMerge(report.details?.preMerge ?? []).length > 0) return 1;
+  if (isBlocked(report)) return 1;
   return report.check.conclusion === "success" ? 0 : 2;
 }
 

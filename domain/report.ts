@@ -1,8 +1,10 @@
 import type { Check } from "./check.ts";
+import { failedPreMerge } from "./config/pre-merge.ts";
 import type { SkippedFile } from "./diff/types.ts";
 import type { Finding } from "./findings/types.ts";
 import type { ReviewDetails } from "./review/result.ts";
 import type { RunState } from "./review/run.ts";
+import { hasOpenBlocking } from "./review/verdict.ts";
 import type { Usage } from "./spend/budget.ts";
 
 export interface TranscriptEntry {
@@ -25,4 +27,8 @@ export interface Report {
   details?: ReviewDetails;
   run: { number: number; kind: string; state: RunState; error: string | null; usage: Usage };
   transcript: TranscriptEntry[];
+}
+
+export function isBlocked({ findings, details }: Pick<Report, "findings" | "details">): boolean {
+  return hasOpenBlocking(findings) || failedPreMerge(details?.preMerge ?? []).length > 0;
 }

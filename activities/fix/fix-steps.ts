@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { type Ending, type Failure, isActive } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
+import { paragraphs } from "../../domain/wording.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { updatePull } from "../../infra/db/pulls.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
@@ -100,5 +101,5 @@ async function conclude(tx: Db, { run, task, pull }: RunContext, ending: Ending)
 }
 
 function noChangeSummary({ summary }: Run): string {
-  return ["The agent changed nothing.", summary].filter(Boolean).join("\n\n");
+  return paragraphs("The agent changed nothing.", summary);
 }

@@ -1,5 +1,6 @@
 import { and, eq, inArray, isNull, or, sql } from "drizzle-orm";
 import type { FileDiff } from "../../domain/diff/types.ts";
+import { lineOn } from "../../domain/findings/anchor.ts";
 import { suggestedCode } from "../../domain/findings/place.ts";
 import { renderComment, renderFindingList } from "../../domain/findings/render.ts";
 import type { Finding } from "../../domain/findings/types.ts";
@@ -94,7 +95,7 @@ function anchorOf(
   diffs: FileDiff[],
 ): Omit<InlineComment, "body" | "plainBody"> {
   const { id: key, path, side, line, startLine } = comment;
-  const anchored = finding?.excerpt.find((each) => (side === "RIGHT" ? each.newLine : each.oldLine) === line);
+  const anchored = finding?.excerpt.find((each) => lineOn(side, each) === line);
   const contextOldLine = anchored?.kind === "context" ? anchored.oldLine : null;
   const oldPath = diffs.find((diff) => diff.path === path)?.oldPath ?? null;
   return { key, path, oldPath, side, line, startLine, contextOldLine };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { learningsOf, removeLearning } from "../../infra/db/learnings.ts";
 import type { Services } from "../../infra/services.ts";
 import { type Caller, notFound, type RepositoryRef, repositoryFor } from "../access.ts";
-import { numberedPage, parse, type WithQuery } from "../input.ts";
+import { isId, numberedPage, parse, type WithQuery } from "../input.ts";
 import { loginView, showPage, timeView } from "../views/common.ts";
 
 export const learningView = z.object({
@@ -31,6 +31,5 @@ export async function listLearnings(services: Services, caller: Caller, input: R
 
 export async function deleteLearning(services: Services, caller: Caller, input: RepositoryRef & { id: string }) {
   const { repository } = await repositoryFor(services, caller, input, "deleteLearning");
-  const isId = z.uuid().safeParse(input.id).success;
-  if (!isId || !(await removeLearning(services.db, repository.id, input.id))) throw notFound("learning");
+  if (!isId(input.id) || !(await removeLearning(services.db, repository.id, input.id))) throw notFound("learning");
 }

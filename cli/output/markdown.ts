@@ -4,11 +4,11 @@ import type { Report } from "../../domain/report.ts";
 import { notesText, preMergeText } from "../../domain/review/standing.ts";
 import { formatUsage } from "../../domain/spend/format.ts";
 import { areaTable } from "../../domain/summary/summary-comment.ts";
-import { counted, paragraphs } from "../../domain/wording.ts";
+import { counted, paragraphs, shortSha } from "../../domain/wording.ts";
 
 export function formatMarkdown({ check, run, summary, findings, files, reviewedSha, details }: Report): string {
   const skipped = files.skipped.map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
-  const commit = reviewedSha === null ? "" : `${codeSpan(reviewedSha.slice(0, 7))} · `;
+  const commit = reviewedSha === null ? "" : `${codeSpan(shortSha(reviewedSha))} · `;
   return paragraphs(
     `## ${check.conclusion === "success" ? "✅" : "❌"} ${plainText(`${check.name}: ${check.output.title}`)}`,
     plainText(run.error ?? ""),

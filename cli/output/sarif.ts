@@ -1,9 +1,7 @@
-import { failedPreMerge } from "../../domain/config/pre-merge.ts";
 import { isUnread, type SkippedFile } from "../../domain/diff/types.ts";
 import type { Finding, Severity } from "../../domain/findings/types.ts";
 import { storable } from "../../domain/markdown/characters.ts";
-import type { Report } from "../../domain/report.ts";
-import { hasOpenBlocking } from "../../domain/review/verdict.ts";
+import { isBlocked, type Report } from "../../domain/report.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import { printableJson } from "./json.ts";
 import { readableLines } from "./readable.ts";
@@ -34,8 +32,7 @@ export function formatSarif(report: Report): string {
 
 /** Why the review is incomplete. A check that fails only on what it found is a complete review. */
 function failureOf({ run, check, findings, files, details }: Report): string | null {
-  const explained =
-    check.conclusion === "success" || hasOpenBlocking(findings) || failedPreMerge(details?.preMerge ?? []).length > 0;
+  const explained = check.conclusion === "success" || isBlocked({ findings, details });
   return run.error ?? (run.state === "ready" && explained && !files.skipped.some(isUnread) ? null : check.output.title);
 }
 

@@ -3,6 +3,7 @@ import { shorten, storable, withoutControls } from "../markdown/characters.ts";
 import { cleanMarkdown, cleanTitle, verbatim } from "../markdown/clean.ts";
 import { MAX_MARKDOWN_LENGTH, MAX_PARSE_COST, parseCost } from "../markdown/parse.ts";
 import { codeBlock } from "../markdown/text.ts";
+import { paragraphs } from "../wording.ts";
 import { type Anchor, Anchors } from "./anchor.ts";
 import { restoreIndentation } from "./indent.ts";
 import { fileFinder } from "./resolve-path.ts";
@@ -38,7 +39,7 @@ export function placeFindings(candidates: Candidate[], files: FileDiff[]): Place
       side: anchor?.side ?? anchors?.sideOf(candidate) ?? "RIGHT",
       severity: candidate.severity,
       title: cleanTitle(candidate.title) || "Untitled finding",
-      body: [cleanBody(candidate.body), unapplied].filter(Boolean).join("\n\n"),
+      body: paragraphs(cleanBody(candidate.body), unapplied),
       suggestion,
       inline: anchor !== null,
       excerpt: anchor?.excerpt ?? [],

@@ -1,6 +1,5 @@
+import { ESCAPES } from "../diff/header-path.ts";
 import type { FileDiff } from "../diff/types.ts";
-
-const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 /** Finds the changed file that a model means, also by its old name or as a diff's header spells it. */
 export function fileFinder(files: FileDiff[]): (path: string) => FileDiff | undefined {

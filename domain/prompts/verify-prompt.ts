@@ -1,5 +1,6 @@
 import { numberedLines } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
+import { lineOn } from "../findings/anchor.ts";
 import type { Finding } from "../findings/types.ts";
 import type { Lesson } from "../learning/choose.ts";
 import { shorten } from "../markdown/characters.ts";
@@ -54,9 +55,7 @@ export function verifyPrompt(
 
 function hunkOf({ path, line, side }: Finding, diffs: FileDiff[]): string {
   const file = diffs.find((diff) => diff.path === path);
-  const hunk = file?.hunks.find((each) =>
-    numberedLines(each).some((row) => (side === "LEFT" ? row.oldLine : row.newLine) === line),
-  );
+  const hunk = file?.hunks.find((each) => numberedLines(each).some((row) => lineOn(side, row) === line));
   const text = file && hunk ? numberedDiff({ ...file, hunks: [hunk] }) : "";
   return text.length <= MOST_HUNK_CHARACTERS ? text : "";
 }

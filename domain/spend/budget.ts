@@ -31,6 +31,15 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+/** Spending with no known price uses up a dollar cap. */
+export function leftOf(limits: Allowance, used: Usage): Allowance {
+  return {
+    requests: Math.max(0, limits.requests - used.requests),
+    tokens: Math.max(0, limits.tokens - used.tokens),
+    usd: limits.usd === null ? null : Math.max(0, limits.usd - (used.usd ?? limits.usd)),
+  };
+}
+
 /** A run's budget. It lives in workflow state, so it must stay deterministic. */
 export class Budget {
   spent: Usage = NO_USAGE;
@@ -43,12 +52,7 @@ export class Budget {
   ) {}
 
   get remaining(): Allowance {
-    const { limits, spent } = this;
-    return {
-      requests: Math.max(0, limits.requests - spent.requests),
-      tokens: Math.max(0, limits.tokens - spent.tokens),
-      usd: limits.usd === null ? null : Math.max(0, limits.usd - (spent.usd ?? limits.usd)),
-    };
+    return leftOf(this.limits, this.spent);
   }
 
   /** Grants a share of what is neither spent nor held by another jail. */

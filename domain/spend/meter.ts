@@ -1,4 +1,4 @@
-import { type Allowance, addUsage, type Grant, NO_USAGE, type Usage } from "./budget.ts";
+import { type Allowance, addUsage, type Grant, leftOf, NO_USAGE, type Usage } from "./budget.ts";
 import { type Charge, NO_CHARGE } from "./charge.ts";
 
 /** One counted request: its booking at first, its charge once settled. */
@@ -27,13 +27,7 @@ export class Meter {
 
   /** What remains once open bookings are taken as spent. */
   get left(): Allowance {
-    const { allowance } = this.grant;
-    const taken = addUsage(this.spent, this.booked);
-    return {
-      requests: Math.max(0, allowance.requests - taken.requests),
-      tokens: Math.max(0, allowance.tokens - taken.tokens),
-      usd: allowance.usd === null ? null : Math.max(0, allowance.usd - (taken.usd ?? allowance.usd)),
-    };
+    return leftOf(this.grant.allowance, addUsage(this.spent, this.booked));
   }
 
   book({ tokens, usd }: Charge): Decision {

@@ -8,11 +8,11 @@ export class Turns {
     return this.queue.length;
   }
 
-  async run(task: () => Promise<void>): Promise<void> {
+  async run<T>(task: () => Promise<T>): Promise<T> {
     if (this.free > 0) this.free -= 1;
     else await new Promise<void>((resolve) => this.queue.push(resolve));
     try {
-      await task();
+      return await task();
     } finally {
       const next = this.queue.shift();
       if (next) next();

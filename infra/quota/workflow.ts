@@ -42,7 +42,7 @@ export function apply({ temporal, config }: Services, scope: Scope, application:
     temporal.withDeadline(Date.now() + UPDATE_DEADLINE_MS, () =>
       temporal.workflow.executeUpdateWithStart(admitUpdate, { args: [application], startWorkflowOperation }),
     );
-  return new Promise((resolve, reject) => void turns.run(() => send().then(resolve, reject)));
+  return turns.run(send);
 }
 
 /** A workflow that has not started has admitted nothing, so there is nothing to tell or ask it. */

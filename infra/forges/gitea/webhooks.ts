@@ -1,6 +1,7 @@
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { createHash, createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
+import { isSameSecret } from "../../same-secret.ts";
 import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
 import { describeComment } from "./recent-comments.ts";
 import { Comment, Id, User } from "./shapes.ts";
@@ -37,9 +38,7 @@ function pullEvents(payload: unknown): ForgeEvent[] {
 
 export const giteaWebhooks: WebhookFormat = {
   isAuthentic(headers, body, secret) {
-    const signature = header(headers, "signature");
-    const expected = createHmac("sha256", secret).update(body).digest();
-    return /^[\da-f]{64}$/.test(signature) && timingSafeEqual(Buffer.from(signature, "hex"), expected);
+    return isSameSecret(header(headers, "signature"), createHmac("sha256", secret).update(body).digest("hex"));
   },
 
   deliveryId: (headers, body) => header(headers, "delivery") || createHash("sha256").update(body).digest("hex"),

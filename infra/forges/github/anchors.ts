@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { InlineComment } from "../hosted.ts";
+import { isWithinHunk } from "../within-hunk.ts";
 import type { Client } from "./client.ts";
 import { Text } from "./shapes.ts";
 
@@ -13,13 +14,7 @@ export async function outsideHunks(client: Client, number: number, comments: Inl
   const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}/files";
   const files = await client.list(route, { pull_number: number }, Files);
   const patches = new Map(files.map((file) => [file.filename, file.patch]));
-  return comments.filter((comment) => !fits(comment, patches.get(comment.path) ?? "")).map(({ key }) => key);
-}
-
-function fits({ side, line, startLine }: InlineComment, patch: string): boolean {
-  const header = side === "LEFT" ? /(?:^|\n)@@ -(\d+)(?:,(\d+))? /g : /(?:^|\n)@@ \S+ \+(\d+)(?:,(\d+))? /g;
-  const first = startLine ?? line;
-  return [...patch.matchAll(header)].some(
-    ([, start, count = "1"]) => Number(start) <= first && first <= line && line < Number(start) + Number(count),
-  );
+  const fits = ({ path, side, startLine, line }: InlineComment) =>
+    isWithinHunk(patches.get(path) ?? "", side, startLine ?? line, line);
+  return comments.filter((comment) => !fits(comment)).map(({ key }) => key);
 }

@@ -1,5 +1,6 @@
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
+import { isSameSecret } from "../../same-secret.ts";
 import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
 import { pullNumberIn } from "./checks.ts";
 import { Comment, commentEvent, Id, PullNumber, Sha, Text, User } from "./shapes.ts";
@@ -95,9 +96,8 @@ const EVENTS = new Map<unknown, z.ZodType<ForgeEvent[]>>([
 
 export const githubWebhooks: WebhookFormat = {
   isAuthentic(headers, body, secret) {
-    const expected = Buffer.from(`sha256=${createHmac("sha256", secret).update(body).digest("hex")}`);
-    const given = Buffer.from(String(headers["x-hub-signature-256"]));
-    return secret !== "" && given.length === expected.length && timingSafeEqual(given, expected);
+    const expected = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+    return secret !== "" && isSameSecret(String(headers["x-hub-signature-256"]), expected);
   },
   deliveryId: (headers, body) =>
     String(headers["x-github-delivery"] || createHash("sha256").update(body).digest("hex")),

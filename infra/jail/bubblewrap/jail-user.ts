@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { dirname } from "node:path";
+import { isOpenToAll } from "../../stack/files.ts";
 import { isRoot } from "../../stack/home.ts";
 
 /**
@@ -10,7 +9,5 @@ export const jailUser = isRoot ? { uid: 65_432, gid: 65_432 } : undefined;
 
 /** Whether the user who runs bubblewrap can enter this folder, given by its real path. */
 export function canEnter(folder: string): boolean {
-  if (!jailUser) return true;
-  const parent = dirname(folder);
-  return (statSync(folder).mode & 0o001) !== 0 && (parent === folder || canEnter(parent));
+  return !jailUser || isOpenToAll(folder);
 }
