@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
+import type { Services } from "../app/services.ts";
 import { modelKeys } from "../infra/db/schema/accounts.ts";
 import { checkKey } from "../infra/proxy/check-key.ts";
-import { secretPlaces } from "../infra/secrets.ts";
-import type { Services } from "../infra/services.ts";
-import type { KeyRef } from "../workflows/messages.ts";
+import { secretPlaces } from "../infra/secrets/secrets.ts";
+import type { KeyRef } from "../workflows/contracts.ts";
 
 /** Records and returns what the provider refuses about a stored key. */
 export async function checkStoredKey({ config, db, secrets }: Services, { userId, provider }: KeyRef) {

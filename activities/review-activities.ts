@@ -1,9 +1,9 @@
 import { createAuditSteps } from "./audit/audit-steps.ts";
-import type { Dependencies } from "./dependencies.ts";
-import { createLaunchJail } from "./launch-jail.ts";
-import { createPostResult } from "./post-result.ts";
-import { createSettleUsage } from "./settle-usage.ts";
-import { createSnapshotRules } from "./snapshot-rules.ts";
+import { createLaunchJail } from "./jail/launch-jail.ts";
+import { createSettleUsage } from "./jail/settle-usage.ts";
+import { createPostResult } from "./review/post-result.ts";
+import { createSnapshotRules } from "./review/snapshot-rules.ts";
+import type { Dependencies } from "./support/dependencies.ts";
 
 export function createReviewActivities(deps: Dependencies) {
   return {

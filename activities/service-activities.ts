@@ -1,24 +1,24 @@
+import { denialOfRequester } from "../app/access/requester.ts";
+import { forgeOf } from "../app/pulls/forge-of.ts";
+import { leftToday } from "../app/quota/client.ts";
+import { checkPayer, upstreamsOf } from "../app/runs/payer.ts";
+import type { Services } from "../app/services.ts";
 import { UserError } from "../domain/errors.ts";
-import { denialOfRequester } from "../infra/access/requester.ts";
-import { forgeOf } from "../infra/forges/forge-of.ts";
 import type { Jail } from "../infra/jail/jail.ts";
-import { checkPayer, upstreamsOf } from "../infra/pulls/payer.ts";
-import { leftToday } from "../infra/quota/client.ts";
-import type { Services } from "../infra/services.ts";
 import { createAnswerSteps } from "./answer/answer-steps.ts";
 import { checkStoredKey } from "./check-stored-key.ts";
-import type { Dependencies } from "./dependencies.ts";
 import { createDeliverFix } from "./fix/deliver-fix.ts";
 import { createFixSteps } from "./fix/fix-steps.ts";
-import { createForgeActivities } from "./forge/forge-activities.ts";
+import { createForgeActivities } from "./forge-activities.ts";
 import { createSpendGuard } from "./jail/spend-guard.ts";
+import { createWaitSteps } from "./jail/wait-steps.ts";
 import { createLookAtPull } from "./pull/look-at-pull.ts";
 import { createRunUpkeep } from "./pull/run-upkeep.ts";
 import { createStartRun } from "./pull/start-run.ts";
-import { createQuotaActivities } from "./quota-activities.ts";
+import { createQuotaActivities } from "./quota/quota-activities.ts";
 import { createReviewActivities } from "./review-activities.ts";
-import { createSweepSteps } from "./sweep.ts";
-import { createWaitSteps } from "./wait-steps.ts";
+import type { Dependencies } from "./support/dependencies.ts";
+import { createSweepSteps } from "./sweep/sweep.ts";
 
 export function createServiceActivities(services: Services, jail: Jail) {
   const waitSteps = createWaitSteps(services);

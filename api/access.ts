@@ -1,3 +1,6 @@
+import { followGitHubAccess } from "../app/access/github-access.ts";
+import { sharedLevel, sharedLevels } from "../app/access/shares.ts";
+import type { Services } from "../app/services.ts";
 import { allows, managesTask, type Permission, TASK_LEVELS } from "../domain/access.ts";
 import {
   type Action,
@@ -10,7 +13,6 @@ import {
   RULES,
 } from "../domain/access-rules.ts";
 import { Problem } from "../domain/problem.ts";
-import { sharedLevel, sharedLevels } from "../infra/access/shares.ts";
 import { type Reach, repositoryNamed } from "../infra/db/lists/repositories.ts";
 import { runNumbered, taskNumbered } from "../infra/db/lists/tasks.ts";
 import { findPullByNumber } from "../infra/db/pulls.ts";
@@ -20,8 +22,6 @@ import type { Pull } from "../infra/db/schema/pulls.ts";
 import type { Repository } from "../infra/db/schema/repositories.ts";
 import type { Run, Task } from "../infra/db/schema/tasks.ts";
 import { findUser, isInstanceAdmin, lapsedRepositories, permissionOn } from "../infra/db/users.ts";
-import { followGitHubAccess } from "../infra/hosted/github-access.ts";
-import type { Services } from "../infra/services.ts";
 
 export interface Caller extends Actor {
   user: User;

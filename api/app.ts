@@ -1,9 +1,9 @@
 import Router from "@koa/router";
 import Koa from "koa";
+import type { Services } from "../app/services.ts";
 import { Problem } from "../domain/problem.ts";
-import type { Services } from "../infra/services.ts";
 import { answering } from "./http/answer.ts";
-import { Gate } from "./http/gate.ts";
+import { Authenticator } from "./http/gate.ts";
 import { metricsReader } from "./http/metrics.ts";
 import { monitoringRouter } from "./http/monitoring.ts";
 import { mcpRouter } from "./mcp/router.ts";
@@ -15,7 +15,7 @@ import { pageRouter } from "./web/router.ts";
 import { temporalUi } from "./web/temporal-ui.ts";
 import { webhookRouter } from "./webhooks/receiver.ts";
 
-function sessionRouter(gate: Gate): Router {
+function sessionRouter(gate: Authenticator): Router {
   const router = new Router();
   router.get("/login", async (ctx) => {
     // A link checker's HEAD must not use the link up.
@@ -32,7 +32,7 @@ function sessionRouter(gate: Gate): Router {
 }
 
 export function createApp(services: Services): Koa {
-  const gate = new Gate(services);
+  const gate = new Authenticator(services);
   const app = new Koa();
   app.on("error", (err) => services.log.debug({ err }, "A connection failed"));
   app

@@ -1,6 +1,6 @@
 import Koa from "koa";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import type { Services } from "../infra/services.ts";
+import type { Services } from "../app/services.ts";
 import { answering } from "./http/answer.ts";
 import { addDiskMetrics } from "./http/health.ts";
 import { monitoringRouter } from "./http/monitoring.ts";

@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { access, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { chooseAuditors } from "../domain/audit/auditors.ts";
-import { MOST_BRIEF_CHARACTERS } from "../domain/audit/plan.ts";
+import { MAX_BRIEF_CHARACTERS } from "../domain/audit/plan.ts";
 import { auditSummary, renderAudit } from "../domain/audit/render.ts";
 import { decodeProse } from "../domain/diff/text.ts";
 import { messageOf, UserError } from "../domain/errors.ts";
@@ -71,11 +71,11 @@ async function save(file: string, text: string): Promise<void> {
 async function readBrief(file: string): Promise<string> {
   const refusal = (cause: string) =>
     new UserError(
-      `--brief ${file} ${cause}. Give a text file of at most ${MOST_BRIEF_CHARACTERS.toLocaleString("en-US")} characters.`,
+      `--brief ${file} ${cause}. Give a text file of at most ${MAX_BRIEF_CHARACTERS.toLocaleString("en-US")} characters.`,
     );
   const bytes = await readFile(file).catch((error) => Promise.reject(refusal(`cannot be read (${messageOf(error)})`)));
   const text = decodeProse(bytes)?.trim();
   if (!text) throw refusal("holds no text");
-  if (text.length > MOST_BRIEF_CHARACTERS) throw refusal("is too long");
+  if (text.length > MAX_BRIEF_CHARACTERS) throw refusal("is too long");
   return storable(text);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { TemporalAddress } from "../app/open-services.ts";
 import { UserError } from "../domain/errors.ts";
-import type { TemporalAddress } from "../infra/open-services.ts";
-import { variable } from "../infra/read-config.ts";
+import { variable } from "../infra/config/read-config.ts";
 import type { Progress } from "../infra/stack/programs.ts";
 import {
   findRunningServices,

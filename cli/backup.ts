@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, UserError } from "../domain/errors.ts";
-import { backUp } from "../infra/backup/back-up.ts";
-import { MASTER_KEY, TEMPORAL_DATABASE } from "../infra/backup/layout.ts";
-import { restore } from "../infra/backup/restore.ts";
-import { variable } from "../infra/read-config.ts";
+import { variable } from "../infra/config/read-config.ts";
+import { backUp } from "../infra/stack/backup/back-up.ts";
+import { MASTER_KEY, TEMPORAL_DATABASE } from "../infra/stack/backup/layout.ts";
+import { restore } from "../infra/stack/backup/restore.ts";
 import { assayHome } from "../infra/stack/home.ts";
 import { interruption } from "./interruption.ts";
 

@@ -1,7 +1,7 @@
 import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
-import { connectionsWithLastDelivery } from "../infra/hosted/deliveries.ts";
-import { variable } from "../infra/read-config.ts";
+import { connectionsWithLastDelivery } from "../app/sync/deliveries.ts";
+import { variable } from "../infra/config/read-config.ts";
 import { assayHome } from "../infra/stack/home.ts";
 import { findRunningServices } from "../infra/stack/service-stack.ts";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { UserError } from "../domain/errors.ts";
 import { loginSchema } from "../domain/logins.ts";
+import { readConfig, variable } from "../infra/config/read-config.ts";
 import { connectDatabase } from "../infra/db/connect.ts";
-import { readConfig, variable } from "../infra/read-config.ts";
 import { databaseUrlOf, joinOrStart } from "./backends.ts";
 import { interruption } from "./interruption.ts";
 import { Progress } from "./progress.ts";

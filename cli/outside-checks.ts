@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
+import { openTemporal, requireTemporal } from "../app/open-services.ts";
 import { messageOf, UserError } from "../domain/errors.ts";
+import { variable } from "../infra/config/read-config.ts";
 import { openPool, queriesOn } from "../infra/db/pool.ts";
 import { installation } from "../infra/db/schema/credentials.ts";
-import { checkedSecrets, ensureMasterKey } from "../infra/master-key.ts";
-import { openTemporal, requireTemporal } from "../infra/open-services.ts";
-import { variable } from "../infra/read-config.ts";
+import { checkedSecrets, ensureMasterKey } from "../infra/secrets/master-key.ts";
 import { assayHome } from "../infra/stack/home.ts";
 import { NOTHING_EMBEDDED, temporalOf } from "./backends.ts";
 

@@ -5,8 +5,8 @@ import { formatUsage } from "../domain/spend/format.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const ERASE_LINE = "\r\u001b[2K";
-const MOST_AGENT_LINES = 1000;
-const MOST_LINE_LENGTH = 160;
+const MAX_AGENT_LINES = 1000;
+const MAX_LINE_LENGTH = 160;
 
 /** Tells what is happening on standard error. On a terminal, the last line shows the time and the spend so far. */
 export class Progress {
@@ -44,9 +44,9 @@ export class Progress {
     if (stream === "system") this.line(text.trimEnd());
     if (stream !== "stderr") return;
     const lines = (this.partial + text).split("\n");
-    this.partial = (lines.pop() ?? "").slice(0, MOST_LINE_LENGTH);
+    this.partial = (lines.pop() ?? "").slice(0, MAX_LINE_LENGTH);
     for (const line of lines) {
-      if (line.trim() !== "" && this.agentLines++ < MOST_AGENT_LINES) this.line(`  ${shorten(line, MOST_LINE_LENGTH)}`);
+      if (line.trim() !== "" && this.agentLines++ < MAX_AGENT_LINES) this.line(`  ${shorten(line, MAX_LINE_LENGTH)}`);
     }
   }
 

@@ -1,6 +1,7 @@
 import { renameSync } from "node:fs";
 import { UserError } from "../domain/errors.ts";
 import { counted } from "../domain/wording.ts";
+import { variable } from "../infra/config/read-config.ts";
 import { connectDatabase } from "../infra/db/connect.ts";
 import type { Db } from "../infra/db/database.ts";
 import { listOtherProcesses, resealSecrets } from "../infra/db/reseal.ts";
@@ -11,9 +12,8 @@ import {
   ensureMasterKey,
   HOW_TO_MAKE,
   type MasterKey,
-} from "../infra/master-key.ts";
-import { variable } from "../infra/read-config.ts";
-import { Secrets } from "../infra/secrets.ts";
+} from "../infra/secrets/master-key.ts";
+import { Secrets } from "../infra/secrets/secrets.ts";
 import { assayHome } from "../infra/stack/home.ts";
 import { startServiceStack } from "../infra/stack/service-stack.ts";
 import { interruption } from "./interruption.ts";

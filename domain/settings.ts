@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { EFFORTS } from "./models.ts";
 import { PROVIDERS } from "./providers.ts";
-import { DEFAULT_USD, MOST_USD, type Range, RUN_LIMITS, wholeNumberIn } from "./review/limits.ts";
+import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "./review/limits.ts";
 import { DELIVERIES, RUNTIMES } from "./review/run.ts";
 import { pricesSchema } from "./spend/prices.ts";
 
@@ -11,8 +11,8 @@ const whole = (range: Range) => {
   const hint = `must be ${wholeNumberIn(range)}`;
   return z.int(hint).min(range.least, hint).max(range.most, hint);
 };
-const DOLLARS_HINT = `must be a number of dollars above 0 and at most ${MOST_USD.toLocaleString("en-US")}`;
-export const dollarsSchema = z.number(DOLLARS_HINT).positive(DOLLARS_HINT).max(MOST_USD, DOLLARS_HINT);
+const DOLLARS_HINT = `must be a number of dollars above 0 and at most ${MAX_USD.toLocaleString("en-US")}`;
+export const dollarsSchema = z.number(DOLLARS_HINT).positive(DOLLARS_HINT).max(MAX_USD, DOLLARS_HINT);
 
 function isTimeZone(timeZone: string): boolean {
   try {

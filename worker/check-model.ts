@@ -7,8 +7,8 @@ import { Budget, NO_USAGE } from "../domain/spend/budget.ts";
 import { formatUsage } from "../domain/spend/format.ts";
 import { findPrice } from "../domain/spend/prices.ts";
 import { providerFailure } from "../domain/spend/provider-failure.ts";
+import type { Upstreams } from "../infra/config/model-upstreams.ts";
 import { DEFAULT_JAIL_LIMITS, type Jail } from "../infra/jail/jail.ts";
-import type { Upstreams } from "../infra/model-upstreams.ts";
 import { createProxy, type ProxyReport } from "../infra/proxy/proxy.ts";
 
 const PROMPT = "This is a test of tool calling. Call the list_files tool now, and write nothing else.";

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { DefaultLogger, makeTelemetryFilterString, type NativeConnection, Runtime, Worker } from "@temporalio/worker";
-import { guarded } from "../activities/guarded.ts";
-import type { Log } from "../infra/log.ts";
-import { packageRoot } from "../infra/package-root.ts";
+import { withHeartbeat } from "../activities/support/heartbeat.ts";
+import type { Log } from "../infra/system/log.ts";
+import { packageRoot } from "../infra/system/package-root.ts";
 
 export interface WorkerSetup {
   connection: NativeConnection;
   namespace: string;
   taskQueue: string;
-  activities: Parameters<typeof guarded>[0];
+  activities: Parameters<typeof withHeartbeat>[0];
   log: Log;
   /** How many milliseconds after `shutdown` it gives up on the activities that still run. By default it never does. */
   shutdownForceTime?: number;
@@ -18,7 +18,7 @@ export interface WorkerSetup {
 const HEARTBEATS = { maxHeartbeatThrottleInterval: "1s" } as const;
 
 /** The SDK's default is thousands, which idle pull requests would fill. One that was dropped is replayed when it wakes. */
-const MOST_CACHED_WORKFLOWS = 200;
+const MAX_CACHED_WORKFLOWS = 200;
 
 /**
  * The SDK cuts off workflow code after 5 s on the clock, so a short freeze counts as a deadlock, and the cut can crash
@@ -55,7 +55,7 @@ export function createJailWorker(
   return Worker.create({
     ...where,
     ...HEARTBEATS,
-    activities: guarded(activities, log),
+    activities: withHeartbeat(activities, log),
     maxConcurrentActivityTaskExecutions: limits.mostJails,
     maxConcurrentActivityTaskPolls: Math.min(limits.mostJails, 4),
     shutdownGraceTime: limits.shutdownSeconds * 1000,
@@ -65,9 +65,9 @@ export function createJailWorker(
 export function createWorker({ activities, log, ...where }: WorkerSetup): Promise<Worker> {
   return Worker.create({
     ...where,
-    activities: guarded(activities, log),
+    activities: withHeartbeat(activities, log),
     workflowBundle: { codePath: join(packageRoot, "dist/workflows.js") },
-    maxCachedWorkflows: MOST_CACHED_WORKFLOWS,
+    maxCachedWorkflows: MAX_CACHED_WORKFLOWS,
     ...PATIENCE_WITH_FREEZES,
     ...HEARTBEATS,
   });

@@ -1,6 +1,6 @@
+import type { Services } from "../app/services.ts";
+import { keepTendingMirrors } from "../app/sync/maintain-mirrors.ts";
 import type { Jail } from "../infra/jail/jail.ts";
-import { keepTendingMirrors } from "../infra/pulls/tend-mirrors.ts";
-import type { Services } from "../infra/services.ts";
 
 /** Each machine has jails and mirrors of its own, so these cannot be left to whichever worker takes the sweep. */
 export function keepHouse(services: Services, jail: Jail): () => void {

@@ -1,7 +1,7 @@
 import { Client } from "@temporalio/client";
 import { NativeConnection } from "@temporalio/worker";
-import type { Dependencies } from "../activities/dependencies.ts";
 import { createReviewActivities } from "../activities/review-activities.ts";
+import type { Dependencies } from "../activities/support/dependencies.ts";
 import type { Run } from "../infra/db/schema/tasks.ts";
 import type { review } from "../workflows/review.ts";
 import { createWorker, installRuntime } from "./create-worker.ts";

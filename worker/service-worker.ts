@@ -4,12 +4,12 @@ import {
   type NativeConnectionOptions,
   type Worker,
 } from "@temporalio/worker";
-import { outlastingOutages } from "../activities/outlasting-outages.ts";
 import { createServiceActivities } from "../activities/service-activities.ts";
-import { jailQueueOf } from "../infra/config.ts";
+import { waitForDatabase } from "../activities/support/outages.ts";
+import type { Services } from "../app/services.ts";
+import { jailQueueOf } from "../infra/config/config.ts";
 import { openJail } from "../infra/jail/open-jail.ts";
-import type { Log } from "../infra/log.ts";
-import type { Services } from "../infra/services.ts";
+import type { Log } from "../infra/system/log.ts";
 import { ensureSchedule } from "../infra/temporal/ensure-schedule.ts";
 import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
 import { createJailWorker, createWorker, installRuntime } from "./create-worker.ts";
@@ -43,7 +43,7 @@ export async function startServiceWorker(
   const jail = await openJail(progress, process.env, signal);
   await Promise.all([ensureSearchAttributes(temporal, namespace), ensureSweep(services)]);
   const connection = await NativeConnection.connect({ address, tls, apiKey });
-  const activities = outlastingOutages(createServiceActivities(services, jail), services);
+  const activities = waitForDatabase(createServiceActivities(services, jail), services);
   const { shutdownSeconds } = config.durations;
   const common = { connection, namespace, log };
   const worker = await createWorker({

@@ -1,9 +1,9 @@
 import { CancellationScope } from "@temporalio/workflow";
 import type { RunRef } from "../domain/review/run.ts";
-import { endingOf } from "./ending.ts";
-import { runAgent } from "./run-agent.ts";
-import { openBudget, spending } from "./run-budget.ts";
-import { stepsFor } from "./steps.ts";
+import { endingOf } from "./support/ending.ts";
+import { runAgent } from "./support/run-agent.ts";
+import { openBudget, spending } from "./support/run-budget.ts";
+import { stepsFor } from "./support/steps.ts";
 
 /** Answers one question in a finding's thread. */
 export async function answer(run: RunRef): Promise<void> {

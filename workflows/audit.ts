@@ -1,10 +1,10 @@
 import { CancellationScope } from "@temporalio/workflow";
 import type { RunRef } from "../domain/review/run.ts";
-import { endingOf } from "./ending.ts";
-import { runAnalyzers } from "./run-agent.ts";
-import { openBudget, spending } from "./run-budget.ts";
-import { sideBySide } from "./side-by-side.ts";
-import { stepsFor } from "./steps.ts";
+import { endingOf } from "./support/ending.ts";
+import { runAgentsInParallel } from "./support/parallel-agents.ts";
+import { runAnalyzers } from "./support/run-agent.ts";
+import { openBudget, spending } from "./support/run-budget.ts";
+import { stepsFor } from "./support/steps.ts";
 
 /** Asks each model about each part, on one budget, and makes one report. */
 export async function audit(run: RunRef): Promise<void> {
@@ -14,7 +14,8 @@ export async function audit(run: RunRef): Promise<void> {
     spending(steps, run, budget, async () => {
       const parts = await steps.recording.beginAudit(run.id);
       if (parts.length > 0) await runAnalyzers(steps, budget, run.id);
-      return (await sideBySide(steps, budget, { runId: run.id, seconds: run.seconds, parts, reserve: 0 })).ending;
+      return (await runAgentsInParallel(steps, budget, { runId: run.id, seconds: run.seconds, parts, reserve: 0 }))
+        .ending;
     }),
   );
   await CancellationScope.nonCancellable(() => steps.recording.concludeAudit(run.id, ending, budget.spent));

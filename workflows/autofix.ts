@@ -1,11 +1,11 @@
 import { CancellationScope, condition, setHandler } from "@temporalio/workflow";
 import type { RunRef } from "../domain/review/run.ts";
-import { endingOf } from "./ending.ts";
-import { nudgeSignal } from "./messages.ts";
-import { waitingOutOutages } from "./outages.ts";
-import { runAgent } from "./run-agent.ts";
-import { openBudget, spending } from "./run-budget.ts";
-import { stepsFor } from "./steps.ts";
+import { nudgeSignal } from "./contracts.ts";
+import { endingOf } from "./support/ending.ts";
+import { waitingOutOutages } from "./support/outages.ts";
+import { runAgent } from "./support/run-agent.ts";
+import { openBudget, spending } from "./support/run-budget.ts";
+import { stepsFor } from "./support/steps.ts";
 
 const LOOK_EVERY_MS = 3_600_000;
 /** A follow-up holds its reservation while it waits for its turn, so it must not wait for long. */

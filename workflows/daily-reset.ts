@@ -1,7 +1,7 @@
 import { proxyActivities } from "@temporalio/workflow";
 import type { Activities } from "../activities/types.ts";
-import { newDaySignal } from "./messages.ts";
-import { signalIfRunning } from "./signal-if-running.ts";
+import { newDaySignal } from "./contracts.ts";
+import { signalIfRunning } from "./support/signal-if-running.ts";
 
 const { readLocalDate } = proxyActivities<Activities>({
   startToCloseTimeout: "1m",

@@ -1,5 +1,5 @@
-import type { DeliveryRef } from "./messages.ts";
-import { stepsFor } from "./steps.ts";
+import type { DeliveryRef } from "./contracts.ts";
+import { stepsFor } from "./support/steps.ts";
 
 /** Acts on one stored webhook delivery. If it fails, the sweep starts it again. */
 export async function delivery(ref: DeliveryRef): Promise<void> {

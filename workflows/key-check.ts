@@ -1,6 +1,6 @@
 import { proxyActivities } from "@temporalio/workflow";
 import type { Activities } from "../activities/types.ts";
-import type { KeyRef } from "./messages.ts";
+import type { KeyRef } from "./contracts.ts";
 
 const { checkStoredKey } = proxyActivities<Activities>({ startToCloseTimeout: "10s", retry: { maximumAttempts: 1 } });
 

@@ -9,14 +9,14 @@ import {
   workflowInfo,
 } from "@temporalio/workflow";
 import type { Launch, Look } from "../activities/types.ts";
-import { endingOf } from "./ending.ts";
-import { changedSignal, limitLiftedSignal, type PullRef } from "./messages.ts";
-import { Publisher } from "./publisher.ts";
-import { stepsFor } from "./steps.ts";
+import { changedSignal, limitLiftedSignal, type PullRef } from "./contracts.ts";
+import { endingOf } from "./support/ending.ts";
+import { Publisher } from "./support/publisher.ts";
+import { stepsFor } from "./support/steps.ts";
 
-const MOST_EVENTS = 2000;
+const MAX_EVENTS = 2000;
 /** A branch that never rests is still reviewed. */
-const MOST_QUIET_WAITS = 5;
+const MAX_QUIET_WAITS = 5;
 
 /** Runs one review at a time, starts fixes, and stops whatever a push, a closing or a person has cancelled. */
 export async function pullRequest(ref: PullRef): Promise<void> {
@@ -59,7 +59,7 @@ export async function pullRequest(ref: PullRef): Promise<void> {
   }
 
   async function letBranchRest(): Promise<void> {
-    for (let waits = 0; waits < MOST_QUIET_WAITS && hasChanged; waits++) {
+    for (let waits = 0; waits < MAX_QUIET_WAITS && hasChanged; waits++) {
       hasChanged = false;
       await condition(() => hasChanged, ref.quietMs);
     }
@@ -90,7 +90,7 @@ export async function pullRequest(ref: PullRef): Promise<void> {
     if (kind === "cancelled") return;
     if (kind === "faulted") await steps.recording.lookAgainLater(pullId);
     const { historyLength, continueAsNewSuggested } = workflowInfo();
-    const isLong = continueAsNewSuggested || historyLength > (ref.mostEvents ?? MOST_EVENTS);
+    const isLong = continueAsNewSuggested || historyLength > (ref.mostEvents ?? MAX_EVENTS);
     if (isLong && !reviewing && !publisher.isBusy && isOpen) await continueAsNew<typeof pullRequest>(ref);
     if (isHosted) publisher.request();
   }

@@ -9,7 +9,6 @@ import {
 } from "@temporalio/workflow";
 import { Ledger, type LedgerState } from "../domain/quota/ledger.ts";
 import type { LimitNotice } from "../domain/quota/types.ts";
-import { limitEmail } from "./limit-email.ts";
 import {
   admitUpdate,
   drawUpdate,
@@ -21,8 +20,9 @@ import {
   quotaQuery,
   releaseSignal,
   withdrawSignal,
-} from "./messages.ts";
-import { signalIfRunning } from "./signal-if-running.ts";
+} from "./contracts.ts";
+import { limitEmail } from "./limit-email.ts";
+import { signalIfRunning } from "./support/signal-if-running.ts";
 
 /** A worker that takes over must replay them all within one workflow task, while every admission waits. */
 const EVENTS_PER_RUN = 200;

@@ -2,12 +2,12 @@ import { CancellationScope } from "@temporalio/workflow";
 import type { Conclusion } from "../domain/check.ts";
 import type { Ending, RunRef } from "../domain/review/run.ts";
 import type { Budget } from "../domain/spend/budget.ts";
-import { endingOf } from "./ending.ts";
-import { waitingOutOutages } from "./outages.ts";
-import { runAgent, runAnalyzers } from "./run-agent.ts";
-import { openBudget, spending } from "./run-budget.ts";
-import { sideBySide } from "./side-by-side.ts";
-import { type Steps, stepsFor } from "./steps.ts";
+import { endingOf } from "./support/ending.ts";
+import { waitingOutOutages } from "./support/outages.ts";
+import { runAgentsInParallel } from "./support/parallel-agents.ts";
+import { runAgent, runAnalyzers } from "./support/run-agent.ts";
+import { openBudget, spending } from "./support/run-budget.ts";
+import { type Steps, stepsFor } from "./support/steps.ts";
 
 export async function review(run: RunRef): Promise<Conclusion | null> {
   const steps = stepsFor(run);
@@ -21,7 +21,12 @@ async function examine(steps: Steps, { id: runId, seconds }: RunRef, budget: Bud
     steps.waiting.snapshotRules(runId),
   );
   if (analyze) await runAnalyzers(steps, budget, runId);
-  const { findings, secondsLeft, ending } = await sideBySide(steps, budget, { runId, seconds, parts, reserve });
+  const { findings, secondsLeft, ending } = await runAgentsInParallel(steps, budget, {
+    runId,
+    seconds,
+    parts,
+    reserve,
+  });
 
   if (!verify || findings === 0 || secondsLeft < 1 || budget.remaining.requests === 0) return ending;
   // If it faults, the findings are posted as unverified.

@@ -1,6 +1,6 @@
 import { ActivityFailure, isCancellation, patched } from "@temporalio/workflow";
 import type { RunRef } from "../domain/review/run.ts";
-import { stepsFor } from "./steps.ts";
+import { stepsFor } from "./support/steps.ts";
 
 /** Catches up on whatever no event told us of. */
 export async function sweep(ref: Pick<RunRef, "heartbeatSeconds">): Promise<void> {

@@ -1,4 +1,6 @@
 import { eq } from "drizzle-orm";
+import { notifyPull } from "../../app/pulls/notify.ts";
+import type { Services } from "../../app/services.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
 import type { Ending } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
@@ -6,8 +8,6 @@ import { updatePull } from "../../infra/db/pulls.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
 import { updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { type Run, runs } from "../../infra/db/schema/tasks.ts";
-import { notifyPull } from "../../infra/pulls/notify.ts";
-import type { Services } from "../../infra/services.ts";
 import { tellThread } from "./tell-thread.ts";
 
 export function createAnswerSteps(services: Services) {

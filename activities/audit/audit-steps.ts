@@ -3,7 +3,7 @@ import type { Ending } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { endAudit, getAudit } from "../../infra/db/audits.ts";
 import { updateActiveRun } from "../../infra/db/runs.ts";
-import type { Dependencies } from "../dependencies.ts";
+import type { Dependencies } from "../support/dependencies.ts";
 
 export function createAuditSteps({ db }: Dependencies) {
   return {

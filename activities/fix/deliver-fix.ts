@@ -1,4 +1,7 @@
 import { eq } from "drizzle-orm";
+import { forgeOf } from "../../app/pulls/forge-of.ts";
+import type { Services } from "../../app/services.ts";
+import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { messageOf, UserError } from "../../domain/errors.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
@@ -6,14 +9,11 @@ import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "
 import { tasks } from "../../infra/db/schema/tasks.ts";
 import { updateTaskComments } from "../../infra/db/task-comments.ts";
 import type { Forge } from "../../infra/forges/forge.ts";
-import { forgeOf } from "../../infra/forges/forge-of.ts";
 import { commitPatch } from "../../infra/git/fix-commit.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";
-import { syncRepository } from "../../infra/pulls/sync.ts";
-import type { Services } from "../../infra/services.ts";
-import type { Dependencies } from "../dependencies.ts";
-import { mirrorFor } from "../mirror-for.ts";
+import type { Dependencies } from "../support/dependencies.ts";
+import { mirrorFor } from "../support/mirror-for.ts";
 import { claimFixCommit } from "./claim-commit.ts";
 import { findOpenFixPull } from "./fix-pull.ts";
 import { holdFixIfAccessEnded } from "./hold-fix.ts";

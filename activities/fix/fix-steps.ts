@@ -1,4 +1,7 @@
 import { eq } from "drizzle-orm";
+import { notifyPull, nudgeRun } from "../../app/pulls/notify.ts";
+import { addAsk } from "../../app/pulls/requests.ts";
+import type { Services } from "../../app/services.ts";
 import { type Ending, type Failure, isActive } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { paragraphs } from "../../domain/wording.ts";
@@ -7,9 +10,6 @@ import { updatePull } from "../../infra/db/pulls.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
 import { listTaskRuns, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { type Run, runs } from "../../infra/db/schema/tasks.ts";
-import { notifyPull, nudgeRun } from "../../infra/pulls/notify.ts";
-import { addAsk } from "../../infra/pulls/requests.ts";
-import type { Services } from "../../infra/services.ts";
 import { findOpenFixPull } from "./fix-pull.ts";
 import { holdFixIfAccessEnded } from "./hold-fix.ts";
 

@@ -1,10 +1,10 @@
+import { authorWrites, denialOfRequester, userWrites } from "../../app/access/requester.ts";
+import { stopBySettings } from "../../app/runs/stop-spending.ts";
+import type { Services } from "../../app/services.ts";
 import type { Failure } from "../../domain/review/run.ts";
-import { authorWrites, denialOfRequester, userWrites } from "../../infra/access/requester.ts";
 import { updatePull } from "../../infra/db/pulls.ts";
 import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { transcript } from "../../infra/db/schema/tasks.ts";
-import { stopBySettings } from "../../infra/pulls/stop-spending.ts";
-import type { Services } from "../../infra/services.ts";
 
 /**
  * A patch goes out in the name of whoever decided on it. If nobody has looked at it, then also in that of whoever asked

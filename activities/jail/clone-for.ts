@@ -3,8 +3,8 @@ import { withheldBy } from "../../domain/review/withheld.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import { checkout } from "../../infra/git/checkout.ts";
 import { cloneLayers } from "../../infra/git/clone-layers.ts";
-import type { Dependencies } from "../dependencies.ts";
-import { mirrorFor } from "../mirror-for.ts";
+import type { Dependencies } from "../support/dependencies.ts";
+import { mirrorFor } from "../support/mirror-for.ts";
 import type { Job } from "./job.ts";
 
 /**

@@ -2,8 +2,8 @@ import { UserError } from "../../domain/errors.ts";
 import { effortFor } from "../../domain/models.ts";
 import type { RunConfig } from "../../domain/review/run.ts";
 import { type AgentPackage, ensureAgent } from "../../infra/agents/ensure-agent.ts";
+import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import { JAIL_PROGRAMS, JAIL_TOOLS, type JailSpec } from "../../infra/jail/jail.ts";
-import type { Upstreams } from "../../infra/model-upstreams.ts";
 import type { Progress } from "../../infra/stack/install/installer.ts";
 
 /** Who hears of a first use's install, and what ends it. */

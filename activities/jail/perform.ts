@@ -7,9 +7,9 @@ import { outcomeWithoutSecrets } from "../../domain/review/without-secrets.ts";
 import type { Grant } from "../../domain/spend/budget.ts";
 import { knownSecrets } from "../../infra/db/known-secrets.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
-import type { Dependencies } from "../dependencies.ts";
+import type { Dependencies } from "../support/dependencies.ts";
 import type { Job } from "./job.ts";
-import { jobFor } from "./job-for.ts";
+import { jobFor } from "./jobs/registry.ts";
 import { type JailEnd, outcomeOf } from "./outcome-of.ts";
 import { runMetered } from "./run-metered.ts";
 

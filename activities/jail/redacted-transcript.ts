@@ -1,7 +1,7 @@
 import { openKeyIn, type SecretWatch } from "../../domain/analyzers/secret-watch.ts";
 import type { TranscriptEntry } from "../../domain/report.ts";
-import type { Dependencies } from "../dependencies.ts";
-import { transcriptOf } from "../transcript-of.ts";
+import type { Dependencies } from "../support/dependencies.ts";
+import { transcriptOf } from "../support/transcript-of.ts";
 
 type Stream = TranscriptEntry["stream"];
 

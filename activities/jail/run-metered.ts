@@ -7,7 +7,7 @@ import { openGrant } from "../../infra/db/journal.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import { DEFAULT_JAIL_LIMITS, type JailResult } from "../../infra/jail/jail.ts";
 import { createProxy, type ProxyReport } from "../../infra/proxy/proxy.ts";
-import type { Dependencies } from "../dependencies.ts";
+import type { Dependencies } from "../support/dependencies.ts";
 import type { Job } from "./job.ts";
 import type { JailEnd } from "./outcome-of.ts";
 import { redactedTranscript } from "./redacted-transcript.ts";

@@ -4,8 +4,8 @@ import { type Grant, needsPrice } from "../../domain/spend/budget.ts";
 import { dearestRates } from "../../domain/spend/charge.ts";
 import { findPrice, unpricedMessage } from "../../domain/spend/prices.ts";
 import { findAgentPackage } from "../../infra/agents/packages.ts";
+import { modelApis, type Upstreams } from "../../infra/config/model-upstreams.ts";
 import { BUILTIN_AGENT, type JailSpec } from "../../infra/jail/jail.ts";
-import { modelApis, type Upstreams } from "../../infra/model-upstreams.ts";
 import { type InstallWatch, installedAgent, modelVariables } from "./installed-agent.ts";
 
 type Launch = Pick<JailSpec, "command" | "toolServer" | "env" | "tools">;

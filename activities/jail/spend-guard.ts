@@ -1,4 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { denialOfRequester } from "../../app/access/requester.ts";
+import { pullWorkflowId } from "../../app/pulls/notify.ts";
+import { closeDraws, Draws, type Need } from "../../app/quota/draws.ts";
+import { readPolicy } from "../../app/quota/policy.ts";
+import { checkPayer, upstreamsOf } from "../../app/runs/payer.ts";
+import { type Stop, stopBySettings, stopRun } from "../../app/runs/stop-spending.ts";
+import type { Services } from "../../app/services.ts";
 import { messageOf } from "../../domain/errors.ts";
 import type { Wait } from "../../domain/outage.ts";
 import { PROVIDERS } from "../../domain/providers.ts";
@@ -6,17 +13,10 @@ import { isReview } from "../../domain/pull/policy.ts";
 import { refusalOf } from "../../domain/quota/refusal.ts";
 import type { Part } from "../../domain/review/run.ts";
 import { knownUsd, type Usage } from "../../domain/spend/budget.ts";
-import { denialOfRequester } from "../../infra/access/requester.ts";
+import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
 import { getRunScope, type RunScope } from "../../infra/db/runs.ts";
-import type { Upstreams } from "../../infra/model-upstreams.ts";
 import type { Permit } from "../../infra/proxy/gate.ts";
-import { pullWorkflowId } from "../../infra/pulls/notify.ts";
-import { checkPayer, upstreamsOf } from "../../infra/pulls/payer.ts";
-import { type Stop, stopBySettings, stopRun } from "../../infra/pulls/stop-spending.ts";
-import { closeDraws, Draws, type Need } from "../../infra/quota/draws.ts";
-import { readPolicy } from "../../infra/quota/policy.ts";
-import type { Services } from "../../infra/services.ts";
 
 /** What a jail may wait in all, and at most a quarter of its time. Past that its workflow waits, at no cost in time. */
 const MAX_WAIT_MS = 120_000;

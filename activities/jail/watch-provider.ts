@@ -2,15 +2,15 @@ import { cancellationSignal } from "@temporalio/activity";
 import { DISK_FULL, OutageError } from "../../domain/outage.ts";
 import type { Part } from "../../domain/review/run.ts";
 import type { Grant } from "../../domain/spend/budget.ts";
+import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import { openCheckpoints } from "../../infra/db/checkpoints.ts";
 import { pauseJail } from "../../infra/db/outages.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
-import { isDiskFull } from "../../infra/disk.ts";
-import type { Upstreams } from "../../infra/model-upstreams.ts";
 import { AnswerReplay } from "../../infra/proxy/answer-replay.ts";
 import { isProviderDown } from "../../infra/proxy/check-key.ts";
 import { OutageWatch } from "../../infra/proxy/outage-watch.ts";
-import type { Dependencies } from "../dependencies.ts";
+import { isDiskFull } from "../../infra/system/disk.ts";
+import type { Dependencies } from "../support/dependencies.ts";
 
 export interface ProviderWatch {
   /** For the proxy. Its signal ends the jail. */

@@ -1,4 +1,6 @@
 import { and, eq, gte, isNull, or, sql } from "drizzle-orm";
+import { authorWrites } from "../../app/access/requester.ts";
+import type { Services } from "../../app/services.ts";
 import {
   AWAITING_REQUEST,
   isAutofixDue,
@@ -10,7 +12,6 @@ import {
   PAUSED,
 } from "../../domain/pull/policy.ts";
 import { isActive } from "../../domain/review/run.ts";
-import { authorWrites } from "../../infra/access/requester.ts";
 import { findCheck, saveRefusal } from "../../infra/db/checks.ts";
 import { listCommandsIn } from "../../infra/db/commands.ts";
 import type { Db } from "../../infra/db/database.ts";
@@ -19,7 +20,6 @@ import { listPullRuns } from "../../infra/db/runs.ts";
 import { asks } from "../../infra/db/schema/asks.ts";
 import { findings } from "../../infra/db/schema/pulls.ts";
 import type { Run } from "../../infra/db/schema/tasks.ts";
-import type { Services } from "../../infra/services.ts";
 
 export interface Look {
   isOpen: boolean;

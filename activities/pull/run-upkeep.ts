@@ -1,4 +1,6 @@
 import { eq } from "drizzle-orm";
+import { releaseRun } from "../../app/quota/client.ts";
+import type { Services } from "../../app/services.ts";
 import { isReview } from "../../domain/pull/policy.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
@@ -6,8 +8,6 @@ import { closeGrantsOf, runUsage } from "../../infra/db/journal.ts";
 import { updatePull } from "../../infra/db/pulls.ts";
 import { getRunScope, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { runs } from "../../infra/db/schema/tasks.ts";
-import { releaseRun } from "../../infra/quota/client.ts";
-import type { Services } from "../../infra/services.ts";
 import { tellThread } from "../answer/tell-thread.ts";
 
 const ABANDONED = {

@@ -1,10 +1,15 @@
 import { eq } from "drizzle-orm";
+import { denialOfRequester } from "../../app/access/requester.ts";
+import { withdrawRun } from "../../app/quota/client.ts";
+import { admit } from "../../app/runs/admit.ts";
+import { createPlannedRun } from "../../app/runs/create.ts";
+import { runRefOf } from "../../app/runs/run-ref.ts";
+import type { Services } from "../../app/services.ts";
 import { pendingCheck } from "../../domain/check.ts";
 import { plainText } from "../../domain/markdown/text.ts";
-import type { AskAnswer, Denial, Wish } from "../../domain/pull/ask.ts";
+import type { AskAnswer, RunDenial, RunIntent } from "../../domain/pull/intent.ts";
 import { isAutofixDue, isBackgroundReview, isReview, isReviewDue } from "../../domain/pull/policy.ts";
 import { isActive, type RunRef } from "../../domain/review/run.ts";
-import { denialOfRequester } from "../../infra/access/requester.ts";
 import { findCheck, saveCheck, saveRefusal } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { addReply } from "../../infra/db/postings.ts";
@@ -14,12 +19,7 @@ import { type Ask, asks } from "../../infra/db/schema/asks.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import { type Run, transcript } from "../../infra/db/schema/tasks.ts";
 import { countRefusal } from "../../infra/db/statistics.ts";
-import { withdrawRun } from "../../infra/quota/client.ts";
-import type { Services } from "../../infra/services.ts";
-import { runRefOf } from "../../infra/temporal/run-ref.ts";
 import { noAnswer } from "../answer/tell-thread.ts";
-import { admit } from "./admit.ts";
-import { createPlannedRun } from "./create-run.ts";
 
 export interface Launch {
   workflowType: "review" | "autofix" | "answer";
@@ -83,12 +83,12 @@ export function createStartRun(services: Services) {
 }
 
 /** A push may have come since the workflow looked, and a fix must not start on a head that nobody has reviewed. */
-function wishIfStillDue(kind: "review" | "fix", { repository, pull }: PullTarget, runs: Run[]): Wish | undefined {
+function wishIfStillDue(kind: "review" | "fix", { repository, pull }: PullTarget, runs: Run[]): RunIntent | undefined {
   const isDue = kind === "review" ? isReviewDue : isAutofixDue;
   return repository.settings && isDue(repository.settings, pull, runs) ? { kind } : undefined;
 }
 
-async function deny(tx: Db, pull: Pull, askId: string, wish: Wish, denied: Denial): Promise<null> {
+async function deny(tx: Db, pull: Pull, askId: string, wish: RunIntent, denied: RunDenial): Promise<null> {
   if (wish.kind === "answer" && (await findUnanswered(tx, askId)))
     await addReply(tx, wish.commentId, { body: noAnswer(denied.message) });
   await answer(tx, askId, { denied });
@@ -105,7 +105,7 @@ async function deny(tx: Db, pull: Pull, askId: string, wish: Wish, denied: Denia
   return null;
 }
 
-async function showQueued(tx: Db, { id, headSha }: Pull, { title, message }: Denial): Promise<null> {
+async function showQueued(tx: Db, { id, headSha }: Pull, { title, message }: RunDenial): Promise<null> {
   if (!(await findCheck(tx, id, headSha))?.verdictRunId)
     await saveCheck(tx, id, headSha, { ...pendingCheck("queued"), output: { title, summary: plainText(message) } });
   return null;

@@ -4,10 +4,10 @@ import type { Middleware } from "koa";
 import { UserError } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
 import { Problem } from "../../domain/problem.ts";
-import { isOutOfSpace } from "../../infra/disk.ts";
 import { ForgeError } from "../../infra/forges/hosted.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
-import type { Log } from "../../infra/log.ts";
+import { isOutOfSpace } from "../../infra/system/disk.ts";
+import type { Log } from "../../infra/system/log.ts";
 
 const HEADERS = { "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin" };
 
@@ -21,7 +21,7 @@ export const FAULT = {
 /** Undefined for a fault of ours, whose text must not be shown. */
 export function problemOf(error: unknown): Problem | undefined {
   if (error instanceof Problem) return error;
-  if (error instanceof ForgeError && error.mayPass) return new Problem(503, "forge_unavailable", error.message);
+  if (error instanceof ForgeError && error.isRetryable) return new Problem(503, "forge_unavailable", error.message);
   if (error instanceof RemoteError && error.isOutage) return new Problem(503, "remote_unavailable", error.message);
   if (error instanceof UserError) return new Problem(422, "unprocessable", error.message);
   if (error instanceof ServiceError) return new Problem(503, "unavailable", "Temporal did not answer. Try again soon.");

@@ -1,4 +1,5 @@
 import type { Context } from "koa";
+import type { Services } from "../../app/services.ts";
 import { PERMISSIONS } from "../../domain/access.ts";
 import { loginSchema } from "../../domain/logins.ts";
 import { Problem } from "../../domain/problem.ts";
@@ -12,8 +13,7 @@ import {
 } from "../../infra/db/credentials.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { ensureUser, getUser, isInstanceAdmin, updateUser } from "../../infra/db/users.ts";
-import { isSameSecret } from "../../infra/same-secret.ts";
-import type { Services } from "../../infra/services.ts";
+import { isSameSecret } from "../../infra/secrets/same-secret.ts";
 import type { Caller } from "../access.ts";
 import { RateLimit } from "./rate-limit.ts";
 import { checkSameOrigin } from "./same-origin.ts";
@@ -23,7 +23,7 @@ const COOKIE = "assay_session";
 const unauthorized = (message: string) => new Problem(401, "unauthorized", message);
 
 /** Finds out who is calling, and holds them to the request rate. */
-export class Gate {
+export class Authenticator {
   private readonly requests: RateLimit;
   private readonly failures: RateLimit;
 

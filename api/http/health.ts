@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { Gauge, type Registry } from "prom-client";
-import { readDisks } from "../../infra/disk.ts";
-import { pingTemporal } from "../../infra/open-services.ts";
-import type { Services } from "../../infra/services.ts";
+import { pingTemporal } from "../../app/open-services.ts";
+import type { Services } from "../../app/services.ts";
+import { readDisks } from "../../infra/system/disk.ts";
 
 const LIMIT_MS = 3000;
 

@@ -1,10 +1,10 @@
 import { isNotNull } from "drizzle-orm";
 import { Counter, Gauge, type Histogram, Registry } from "prom-client";
+import type { Services } from "../../app/services.ts";
 import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
-import { jailQueueOf } from "../../infra/config.ts";
+import { jailQueueOf } from "../../infra/config/config.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { DURATION_BOUNDS, listRefusals, runTotals } from "../../infra/db/statistics.ts";
-import type { Services } from "../../infra/services.ts";
 import { addDiskMetrics, isDatabaseUp } from "./health.ts";
 
 type Totals = Awaited<ReturnType<typeof runTotals>>;

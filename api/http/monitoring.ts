@@ -1,8 +1,8 @@
 import Router from "@koa/router";
 import type { Registry } from "prom-client";
+import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/problem.ts";
-import { isSameSecret } from "../../infra/same-secret.ts";
-import type { Services } from "../../infra/services.ts";
+import { isSameSecret } from "../../infra/secrets/same-secret.ts";
 import { readiness } from "./health.ts";
 
 /** The paths that a supervisor and Prometheus ask. `conditions` are what readiness needs besides the two services and the disks. */

@@ -1,10 +1,10 @@
 import Router from "@koa/router";
+import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/problem.ts";
-import type { Services } from "../../infra/services.ts";
-import type { Gate } from "../http/gate.ts";
+import type { Authenticator } from "../http/gate.ts";
 import { readJson } from "../http/read-json.ts";
 
-export function mcpRouter(services: Services, gate: Gate): Router {
+export function mcpRouter(services: Services, gate: Authenticator): Router {
   const router = new Router();
   let loading: Promise<typeof import("./server.ts")> | undefined;
   router.all("/mcp", async (ctx) => {

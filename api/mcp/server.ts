@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import type { Context } from "koa";
 import { z } from "zod";
-import type { Services } from "../../infra/services.ts";
+import type { Services } from "../../app/services.ts";
 import type { Caller } from "../access.ts";
 import { FAULT, problemOf } from "../http/answer.ts";
 import { reviewTools } from "./review-tools.ts";

@@ -1,6 +1,6 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import type { z } from "zod";
-import type { Services } from "../../infra/services.ts";
+import type { Services } from "../../app/services.ts";
 import type { Caller } from "../access.ts";
 import { parse } from "../input.ts";
 

@@ -1,7 +1,7 @@
 import type { Context } from "koa";
 import { z } from "zod";
-import type { Services } from "../../infra/services.ts";
-import type { Gate } from "../http/gate.ts";
+import type { Services } from "../../app/services.ts";
+import type { Authenticator } from "../http/gate.ts";
 import { downloadPatch } from "../use-cases/patches.ts";
 import { numeral } from "./route.ts";
 
@@ -13,7 +13,7 @@ export const PATCH_DOWNLOAD = {
   summary: "Download a fix run's whole patch, for `git apply`",
 };
 
-export function patchDownload(services: Services, gate: Gate) {
+export function patchDownload(services: Services, gate: Authenticator) {
   return async (ctx: Context): Promise<void> => {
     const caller = await gate.admit(ctx);
     const { name, bytes, content } = await downloadPatch(services, caller, PATCH_DOWNLOAD.params.parse(ctx.params));

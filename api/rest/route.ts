@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Services } from "../../infra/services.ts";
+import type { Services } from "../../app/services.ts";
 import type { Caller } from "../access.ts";
 import type { WithBody, WithQuery } from "../input.ts";
 

@@ -1,6 +1,6 @@
 import Router from "@koa/router";
-import type { Services } from "../../infra/services.ts";
-import type { Gate } from "../http/gate.ts";
+import type { Services } from "../../app/services.ts";
+import type { Authenticator } from "../http/gate.ts";
 import { readJson } from "../http/read-json.ts";
 import { openApiDocument } from "./openapi.ts";
 import { PATCH_DOWNLOAD, patchDownload } from "./patch-download.ts";
@@ -13,7 +13,7 @@ const withoutEmpty = (query: object) => Object.fromEntries(Object.entries(query)
 
 const patternOf = ({ path }: { path: string }) => path.replace(/\{(\w+)\}/g, ":$1");
 
-export function restRouter(services: Services, gate: Gate): Router {
+export function restRouter(services: Services, gate: Authenticator): Router {
   const router = new Router({ prefix: API_PREFIX });
   const document = JSON.stringify(openApiDocument(ROUTES, services.config.publicUrl));
   router.get("/openapi.json", (ctx) => {

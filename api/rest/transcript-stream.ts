@@ -2,15 +2,15 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "koa";
 import { z } from "zod";
+import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/problem.ts";
-import type { Services } from "../../infra/services.ts";
-import type { Gate } from "../http/gate.ts";
+import type { Authenticator } from "../http/gate.ts";
 import { EVENT_STREAM } from "../http/listener.ts";
 import { parse } from "../input.ts";
 import { lookAtTask } from "../use-cases/follow-task.ts";
 import { numeral } from "./route.ts";
 
-const MOST_STREAMS = 10;
+const MAX_STREAMS = 10;
 const LOOK_EVERY_MS = 500;
 /** A proxy in front drops a connection that stays silent. */
 const LONGEST_SILENCE_MS = 15_000;
@@ -64,7 +64,7 @@ async function send({ log }: Services, ctx: Context, look: Look, after: number):
   }
 }
 
-export function transcriptStream(services: Services, gate: Gate) {
+export function transcriptStream(services: Services, gate: Authenticator) {
   const open = new Set<{ userId: string }>();
   return async (ctx: Context): Promise<void> => {
     const caller = await gate.admit(ctx);
@@ -72,8 +72,8 @@ export function transcriptStream(services: Services, gate: Gate) {
     await lookAtTask(services, caller, { ...ref, after: Number.MAX_SAFE_INTEGER });
     const { after = "" } = parse(TRANSCRIPT_STREAM.query, { after: ctx.get("Last-Event-ID") || ctx.query.after });
     const stream = { userId: caller.user.id };
-    if ([...open].filter(({ userId }) => userId === stream.userId).length >= MOST_STREAMS) {
-      const message = `You have ${MOST_STREAMS} live transcripts open, which is the limit. Close one.`;
+    if ([...open].filter(({ userId }) => userId === stream.userId).length >= MAX_STREAMS) {
+      const message = `You have ${MAX_STREAMS} live transcripts open, which is the limit. Close one.`;
       throw new Problem(429, "too_many_streams", message, { retry_after: 5 });
     }
     ctx.status = 200;

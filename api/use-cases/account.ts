@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import type { Services } from "../../app/services.ts";
 import { invalid, Problem } from "../../domain/problem.ts";
 import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers.ts";
 import { CREDENTIAL } from "../../domain/spend/address.ts";
@@ -8,9 +9,8 @@ import type { CredentialRefusal } from "../../domain/spend/provider-failure.ts";
 import { emailsTo } from "../../infra/db/lists/emails.ts";
 import { listKeys, misplacedStoredKey, providersWithKey, removeKey, storeKey } from "../../infra/db/stored-keys.ts";
 import { isInstanceAdmin } from "../../infra/db/users.ts";
-import { secretPlaces } from "../../infra/secrets.ts";
-import type { Services } from "../../infra/services.ts";
-import type { KeyRef } from "../../workflows/messages.ts";
+import { secretPlaces } from "../../infra/secrets/secrets.ts";
+import type { KeyRef } from "../../workflows/contracts.ts";
 import { type Caller, checkInstance } from "../access.ts";
 import { numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";

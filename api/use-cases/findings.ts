@@ -1,8 +1,8 @@
+import type { Services } from "../../app/services.ts";
 import { agentPrompt } from "../../domain/findings/agent-prompt.ts";
 import { findingJson } from "../../domain/findings/json.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { listFindings } from "../../infra/db/findings.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, type NumberedRef, notFound, pullFor } from "../access.ts";
 
 export async function listPullFindings(

@@ -1,6 +1,6 @@
+import type { Services } from "../../app/services.ts";
 import { isActive } from "../../domain/review/run.ts";
 import { transcriptOfTask } from "../../infra/db/lists/tasks.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, type NumberedRef, taskFor } from "../access.ts";
 import { showTasks } from "../views/tasks.ts";
 

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { findConnection, webhookUrlOf } from "../../app/connections.ts";
+import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/problem.ts";
 import { appManifest, convertManifest, manifestFormUrl } from "../../infra/forges/github/manifest.ts";
-import { findConnection, webhookUrlOf } from "../../infra/hosted/connections.ts";
-import { secretPlaces } from "../../infra/secrets.ts";
-import type { Services } from "../../infra/services.ts";
+import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { type Caller, checkInstance } from "../access.ts";
 import { parse, requiredText, type WithBody } from "../input.ts";
 import { signInUrlOf } from "../views/connections.ts";

@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { findConnection } from "../../app/connections.ts";
+import type { Services } from "../../app/services.ts";
 import type { Db } from "../../infra/db/database.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { connections, githubAccounts } from "../../infra/db/schema/connections.ts";
 import { accessChecks } from "../../infra/db/schema/hosted.ts";
 import { addUser, ensureUser, updateUser } from "../../infra/db/users.ts";
 import { authorizeUrl, type GitHubUser, type OAuthClient, signedInUser } from "../../infra/forges/github/sign-in.ts";
-import { findConnection } from "../../infra/hosted/connections.ts";
-import { secretPlaces } from "../../infra/secrets.ts";
-import type { Services } from "../../infra/services.ts";
+import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { notFound } from "../access.ts";
 import { signInUrlOf } from "../views/connections.ts";
 

@@ -1,11 +1,11 @@
+import { findConnection, openConnection, webhookSecretOf, webhookUrlOf } from "../../app/connections.ts";
+import type { Services } from "../../app/services.ts";
+import { catchUp } from "../../app/sync/catch-up.ts";
+import { findHosted, followInstallations, insertHosted } from "../../app/sync/installations.ts";
 import { fullName } from "../../domain/links.ts";
 import { invalid, Problem } from "../../domain/problem.ts";
 import { saveCollaborator } from "../../infra/db/repository-setup.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
-import { catchUp } from "../../infra/hosted/catch-up.ts";
-import { findConnection, openConnection, webhookSecretOf, webhookUrlOf } from "../../infra/hosted/connections.ts";
-import { findHosted, followInstallations, insertHosted } from "../../infra/hosted/installations.ts";
-import type { Services } from "../../infra/services.ts";
 import type { Caller } from "../access.ts";
 
 /** Registers the webhook too. A GitHub App's repository may be there already, from its installation. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Services } from "../../app/services.ts";
 import { learningsOf, removeLearning } from "../../infra/db/learnings.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, notFound, type RepositoryRef, repositoryFor } from "../access.ts";
 import { isId, numberedPage, parse, type WithQuery } from "../input.ts";
 import { loginView, showPage, timeView } from "../views/common.ts";

@@ -1,20 +1,20 @@
 import { z } from "zod";
+import { forgeOf } from "../../app/pulls/forge-of.ts";
+import { goneError } from "../../app/pulls/read-head.ts";
+import type { Services } from "../../app/services.ts";
 import { numberedLines } from "../../domain/diff/lines.ts";
 import type { FileDiff } from "../../domain/diff/types.ts";
 import { invalid } from "../../domain/problem.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
 import type { Run } from "../../infra/db/schema/tasks.ts";
-import { forgeOf } from "../../infra/forges/forge-of.ts";
 import { treeWithPatch } from "../../infra/git/fix-commit.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
 import { isGone } from "../../infra/git/mirror-health.ts";
 import { readTextFile } from "../../infra/git/read-file.ts";
-import { goneError } from "../../infra/pulls/read-head.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, type NumberedRef, runOf, type TaskAccess, taskFor } from "../access.ts";
 import { parse, type WithBody } from "../input.ts";
 import { previewOf } from "./patches.ts";
-import { createTaskComment, MOST_CHARACTERS, taskCommentInput } from "./task-comments.ts";
+import { createTaskComment, MAX_CHARACTERS, taskCommentInput } from "./task-comments.ts";
 
 const LINES = /^([1-9]\d{0,8})(?: ?[-–] ?([1-9]\d{0,8}))?$/;
 
@@ -69,8 +69,8 @@ async function anchorOf(services: Services, access: TaskAccess, run: Run, path: 
   if (lines.last > 1 && startOfLine(text, lines.last) === text.length)
     throw invalid("lines", `The file ends at line ${countLines(text)}.`);
   const anchor_content = text.slice(start_index, startOfLine(text, lines.last + 1)).replace(/\r?\n$/, "");
-  if (anchor_content.length > MOST_CHARACTERS)
-    throw invalid("lines", `These lines hold over ${MOST_CHARACTERS.toLocaleString("en-US")} characters. Pick fewer.`);
+  if (anchor_content.length > MAX_CHARACTERS)
+    throw invalid("lines", `These lines hold over ${MAX_CHARACTERS.toLocaleString("en-US")} characters. Pick fewer.`);
   return { start_index, end_index: start_index + anchor_content.length, anchor_content };
 }
 

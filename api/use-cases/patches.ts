@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
 import { setImmediate as pause } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import type { Services } from "../../app/services.ts";
 import { type PatchPreview, previewPatch } from "../../domain/fix/patch-preview.ts";
 import { Problem } from "../../domain/problem.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { patchPieces, patchSizes } from "../../infra/db/patches.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, type NumberedRef, runOf, taskFor } from "../access.ts";
 import { showTask } from "../views/tasks.ts";
 

@@ -1,5 +1,7 @@
 import { setImmediate as pause } from "node:timers/promises";
 import { z } from "zod";
+import { readHead } from "../../app/pulls/read-head.ts";
+import type { Services } from "../../app/services.ts";
 import { contentOf } from "../../domain/diff/binary.ts";
 import { type ShownDiff, type Window, type Windowed, windowOf } from "../../domain/diff/window.ts";
 import { UserError } from "../../domain/errors.ts";
@@ -12,8 +14,6 @@ import { type ChangedFile, changedFiles } from "../../infra/git/changed-files.ts
 import { decodedPatch } from "../../infra/git/decoded-patch.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 import { changedEntries, namesOf, type TreeEntry } from "../../infra/git/tree-entries.ts";
-import { readHead } from "../../infra/pulls/read-head.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, type NumberedRef, type PullAccess, pullFor } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { commitCheck } from "../../app/pulls/commit-check.ts";
+import { editPull, openPull } from "../../app/pulls/git-pulls.ts";
+import type { Services } from "../../app/services.ts";
 import { waitingCheck } from "../../domain/check.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
 import { invalid, Problem } from "../../domain/problem.ts";
 import { commentsOf, pullsOf, reviewsOf } from "../../infra/db/lists/pulls.ts";
-import { isDiskFull } from "../../infra/disk.ts";
-import { commitCheck } from "../../infra/pulls/commit-check.ts";
-import { editPull, openPull } from "../../infra/pulls/git-pulls.ts";
-import type { Services } from "../../infra/services.ts";
+import { isDiskFull } from "../../infra/system/disk.ts";
 import { type Caller, type NumberedRef, pullFor, type RepositoryRef, repositoryFor } from "../access.ts";
 import { LONG_TEXT, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { replyToFinding } from "../../infra/pulls/reply.ts";
-import type { Services } from "../../infra/services.ts";
+import { replyToFinding } from "../../app/pulls/reply.ts";
+import type { Services } from "../../app/services.ts";
 import { type Caller, type NumberedRef, pullFor } from "../access.ts";
 import { parse, requiredText, type WithBody } from "../input.ts";
 import { commentView, showComment } from "../views/pulls.ts";

@@ -1,29 +1,29 @@
 import { z } from "zod";
+import { sharedLevel } from "../../app/access/shares.ts";
+import { setFindingState } from "../../app/pulls/finding-state.ts";
+import { overrideCheck } from "../../app/pulls/override.ts";
+import { requestFix, requestReview } from "../../app/pulls/requests.ts";
+import type { Services } from "../../app/services.ts";
 import { findingJson } from "../../domain/findings/json.ts";
 import { DELIVERIES } from "../../domain/review/run.ts";
-import { sharedLevel } from "../../infra/access/shares.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { summaryOf } from "../../infra/db/lists/pulls.ts";
 import { reviewTaskOf } from "../../infra/db/lists/tasks.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
-import { setFindingState } from "../../infra/pulls/finding-state.ts";
-import { overrideCheck } from "../../infra/pulls/override.ts";
-import { requestFix, requestReview } from "../../infra/pulls/requests.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, type NumberedRef, pullFor } from "../access.ts";
 import { LONG_TEXT, parse, requiredText, type WithBody } from "../input.ts";
 import { showTask } from "../views/tasks.ts";
 import { getTask } from "./tasks.ts";
 
-const MOST_REASON = 2000;
+const MAX_REASON = 2000;
 
 export const findingInput = z.object({
   state: z.enum(["dismissed", "open"]),
-  reason: z.string().trim().max(MOST_REASON).nullish(),
+  reason: z.string().trim().max(MAX_REASON).nullish(),
 });
 
 export const overrideInput = z.object({
-  reason: requiredText(MOST_REASON),
+  reason: requiredText(MAX_REASON),
   sha: z
     .string()
     .max(64)

@@ -1,3 +1,8 @@
+import { announceLimits } from "../../app/quota/announce.ts";
+import { unpricedWarning } from "../../app/quota/unpriced.ts";
+import { stopUnwantedRuns } from "../../app/runs/stop-spending.ts";
+import type { Services } from "../../app/services.ts";
+import { retryUnpublished } from "../../app/sync/catch-up.ts";
 import type { Db } from "../../infra/db/database.ts";
 import {
   configureUnconfigured,
@@ -8,11 +13,6 @@ import {
   writeSettings,
 } from "../../infra/db/repository-setup.ts";
 import { getUser } from "../../infra/db/users.ts";
-import { retryUnpublished } from "../../infra/hosted/catch-up.ts";
-import { stopUnwantedRuns } from "../../infra/pulls/stop-spending.ts";
-import { announceLimits } from "../../infra/quota/announce.ts";
-import { unpricedWarning } from "../../infra/quota/unpriced.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, checkInstance, type RepositoryRef, repositoryFor } from "../access.ts";
 import { parse, type WithBody } from "../input.ts";
 import { checkedSettings, instanceSettingsInput, namesSettings, settingsInput } from "./settings-input.ts";

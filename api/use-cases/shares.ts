@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { deleteLapsedShares, isMember, MAX_SHARE_CHAIN, shareChain } from "../../app/access/shares.ts";
+import type { Services } from "../../app/services.ts";
 import { managesTask, TASK_LEVELS } from "../../domain/access.ts";
 import { loginSchema } from "../../domain/logins.ts";
 import { invalid, Problem } from "../../domain/problem.ts";
-import { deleteLapsedShares, isMember, MAX_SHARE_CHAIN, shareChain } from "../../infra/access/shares.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { deleteShare, findShare, saveShare, sharesOf } from "../../infra/db/shares.ts";
 import { findUser, findUserById } from "../../infra/db/users.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, type NumberedRef, taskFor } from "../access.ts";
 import { isId, namedPage, parse, type WithBody, type WithQuery } from "../input.ts";
 import { showShare } from "../views/sharing.ts";

@@ -1,21 +1,21 @@
 import { z } from "zod";
+import type { Services } from "../../app/services.ts";
 import { invalid } from "../../domain/problem.ts";
 import { COMMENT_STATUSES, type SentComment } from "../../domain/task-comment.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/only.ts";
 import { addTaskComment, commentsOfTask, findTaskComments, updateTaskComments } from "../../infra/db/task-comments.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, checkAuthor, type NumberedRef, notFound, taskFor } from "../access.ts";
 import { isId, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showTaskComment } from "../views/sharing.ts";
 
-export const MOST_CHARACTERS = 10_000;
+export const MAX_CHARACTERS = 10_000;
 const OFFSET_HINT = "must be a whole number from 0 to 2,147,483,647";
 
 const offset = z.int32(OFFSET_HINT).min(0, OFFSET_HINT);
 const status = z.enum(COMMENT_STATUSES);
-const body = requiredText(MOST_CHARACTERS);
+const body = requiredText(MAX_CHARACTERS);
 
 export const taskCommentsQuery = numberedPage.extend({ status: status.optional() });
 
@@ -25,7 +25,7 @@ export const taskCommentInput = z
     body,
     start_index: offset.describe("Where the range starts, in characters from the start of the file"),
     end_index: offset.describe("Where the range ends, exclusive"),
-    anchor_content: z.string().max(MOST_CHARACTERS).default("").describe("The text in the range"),
+    anchor_content: z.string().max(MAX_CHARACTERS).default("").describe("The text in the range"),
   })
   .refine((given) => given.end_index >= given.start_index, {
     path: ["end_index"],

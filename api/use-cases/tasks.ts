@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { decideFix } from "../../app/pulls/decide.ts";
+import { requestFix } from "../../app/pulls/requests.ts";
+import { cancelTask } from "../../app/runs/cancel.ts";
+import type { Services } from "../../app/services.ts";
 import { invalid, Problem } from "../../domain/problem.ts";
 import { RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
 import { tasksConcerning, tasksOf, transcriptOfTask } from "../../infra/db/lists/tasks.ts";
-import { cancelTask } from "../../infra/pulls/cancel.ts";
-import { decideFix } from "../../infra/pulls/decide.ts";
-import { requestFix } from "../../infra/pulls/requests.ts";
-import type { Services } from "../../infra/services.ts";
 import {
   type Caller,
   listedPermission,
@@ -35,7 +35,7 @@ export const tasksQuery = numberedPage.extend({ status, kind: z.enum(TASK_KINDS)
 export const transcriptQuery = pageQuery(z.int(), 1000).extend({ run: queryNumber(1_000_000).optional() });
 export const todayQuery = pageQuery(z.uuid()).extend({ status });
 
-export const MOST_SENT_COMMENTS = 50;
+export const MAX_SENT_COMMENTS = 50;
 
 const words = requiredText(LONG_TEXT).optional();
 const otherName = words.describe("Another name for `message`");
@@ -46,7 +46,7 @@ export const messageInput = z.object({
   prompt: otherName,
   comments: z
     .array(z.string().max(100))
-    .max(MOST_SENT_COMMENTS)
+    .max(MAX_SENT_COMMENTS)
     .default([])
     .describe("The ids of this task's comments to send to the agent"),
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Services } from "../../app/services.ts";
 import { allows, PERMISSIONS } from "../../domain/access.ts";
 import { agentLoginSchema, FIRST_ADMIN } from "../../domain/logins.ts";
 import { Problem } from "../../domain/problem.ts";
@@ -8,7 +9,6 @@ import { addToken, removeToken, tokensOf } from "../../infra/db/credentials.ts";
 import type { Db } from "../../infra/db/database.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { addUser, isInstanceAdmin } from "../../infra/db/users.ts";
-import type { Services } from "../../infra/services.ts";
 import { agentFor, type Caller, checkInstance, checkMinting, notFound } from "../access.ts";
 import { isId, namedPage, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showToken } from "../views/accounts.ts";

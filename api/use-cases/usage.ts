@@ -1,19 +1,19 @@
 import { z } from "zod";
+import { quotaStatus } from "../../app/quota/client.ts";
+import type { Services } from "../../app/services.ts";
 import { fullName } from "../../domain/links.ts";
 import { endOfDay, localDate } from "../../domain/quota/days.ts";
 import type { QuotaRefusal, QuotaStatus } from "../../domain/quota/types.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { repositoriesNearLimits } from "../../infra/db/lists/repositories.ts";
 import { spendSince } from "../../infra/db/lists/tasks.ts";
-import { quotaStatus } from "../../infra/quota/client.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Caller, type RepositoryRef, reachOf, repositoryFor } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
 
 const DAY_MS = 86_400_000;
 /** The day on which the clocks go back. */
 const LONGEST_DAY_MS = (DAY_MS / 24) * 25;
-const MOST_NEAR_LIMITS = 100;
+const MAX_NEAR_LIMITS = 100;
 
 export const usageQuery = z.object({ days: queryNumber(90).default(30) });
 
@@ -62,6 +62,6 @@ export async function listReachedLimits(services: Services, caller: Caller, inpu
 
 /** Names the caller's repositories that are worth asking for their reached limits, which takes a workflow query each. */
 export async function listNearLimits(services: Services, caller: Caller): Promise<string[]> {
-  const wanted = { since: new Date(Date.now() - LONGEST_DAY_MS), most: MOST_NEAR_LIMITS };
+  const wanted = { since: new Date(Date.now() - LONGEST_DAY_MS), most: MAX_NEAR_LIMITS };
   return (await repositoriesNearLimits(services.db, await reachOf(services, caller), wanted)).map(fullName);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { webhookUrlOf } from "../../app/connections.ts";
+import type { Services } from "../../app/services.ts";
 import type { ConnectionRow } from "../../infra/db/schema/connections.ts";
-import { webhookUrlOf } from "../../infra/hosted/connections.ts";
-import type { Services } from "../../infra/services.ts";
 import { timeView } from "./common.ts";
 
 export const connectionView = z.object({

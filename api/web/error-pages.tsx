@@ -1,5 +1,5 @@
 import type { Middleware } from "koa";
-import type { Services } from "../../infra/services.ts";
+import type { Services } from "../../app/services.ts";
 import { listSignIns } from "../use-cases/github-sign-in.ts";
 import type { View } from "./page.ts";
 import { inPageWords } from "./parts/form.tsx";

@@ -1,8 +1,8 @@
 import Router from "@koa/router";
 import type { Context } from "koa";
+import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/problem.ts";
-import type { Services } from "../../infra/services.ts";
-import type { Gate } from "../http/gate.ts";
+import type { Authenticator } from "../http/gate.ts";
 import { APP_CREATED_PATH, finishAppSetup } from "../use-cases/github-app.ts";
 import { beginSignIn, finishSignIn } from "../use-cases/github-sign-in.ts";
 
@@ -16,7 +16,7 @@ const answerIn = ({ query }: Context) => ({ code: String(query.code ?? ""), stat
 const ownPath = (given: unknown) => (/^\/(?!\/)[\w/.~%?=&+@-]{0,2000}$/.test(String(given)) ? String(given) : "/");
 
 /** Where browsers leave for GitHub and come back. */
-export function githubRouter(services: Services, gate: Gate): Router {
+export function githubRouter(services: Services, gate: Authenticator): Router {
   const router = new Router();
   router.get(APP_CREATED_PATH, async (ctx) => {
     ctx.redirect(await finishAppSetup(services, await gate.admit(ctx), answerIn(ctx)));

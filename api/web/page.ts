@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Services } from "../../infra/services.ts";
+import type { Services } from "../../app/services.ts";
 import type { Caller, NumberedRef } from "../access.ts";
 
 export type Fields = Record<string, string>;

@@ -1,9 +1,9 @@
 import Router, { type RouterContext } from "@koa/router";
+import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/problem.ts";
 import { isInstanceAdmin } from "../../infra/db/users.ts";
-import type { Services } from "../../infra/services.ts";
 import { problemOf } from "../http/answer.ts";
-import type { Gate } from "../http/gate.ts";
+import type { Authenticator } from "../http/gate.ts";
 import { readBytes } from "../http/read-json.ts";
 import { ASSETS } from "./assets.ts";
 import { isForPrograms } from "./error-pages.tsx";
@@ -45,7 +45,7 @@ async function submit(ctx: RouterContext, { view, actions = {} }: Page, visit: V
   send(ctx, outcome);
 }
 
-export function pageRouter(services: Services, gate: Gate): Router {
+export function pageRouter(services: Services, gate: Authenticator): Router {
   const router = new Router();
   for (const { name, path, text } of Object.values(ASSETS)) {
     router.get(path, (ctx) => {

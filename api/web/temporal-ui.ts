@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import type { Context, Middleware } from "koa";
+import type { Services } from "../../app/services.ts";
 import { TEMPORAL_UI_PATH } from "../../domain/links.ts";
 import { Problem } from "../../domain/problem.ts";
-import type { Services } from "../../infra/services.ts";
 import { checkInstance } from "../access.ts";
-import type { Gate } from "../http/gate.ts";
+import type { Authenticator } from "../http/gate.ts";
 
 /** Assay's own credentials are not among them. */
 const REQUEST_HEADERS = /^(accept(-.+)?|content-(type|length)|caller-type|x-csrf-token|sec-fetch-site)$/;
@@ -31,7 +31,7 @@ async function passOn(ctx: Context, upstream: string): Promise<void> {
 }
 
 /** Shows Temporal's web UI, which has no sign-in of its own, to instance admins. */
-export function temporalUi(services: Services, gate: Gate): Middleware {
+export function temporalUi(services: Services, gate: Authenticator): Middleware {
   return async (ctx, next) => {
     const upstream = services.config.temporalUiUpstream;
     if (!upstream || !`${ctx.path}/`.startsWith(`${TEMPORAL_UI_PATH}/`)) return next();

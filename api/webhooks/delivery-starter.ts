@@ -1,5 +1,5 @@
-import { startDelivery } from "../../infra/hosted/deliveries.ts";
-import type { Services } from "../../infra/services.ts";
+import type { Services } from "../../app/services.ts";
+import { startDelivery } from "../../app/sync/deliveries.ts";
 
 /** Starts stored deliveries' workflows one at a time, after their answers, so that a burst is accepted first. */
 export class DeliveryStarter {

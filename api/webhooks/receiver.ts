@@ -1,20 +1,20 @@
 import Router from "@koa/router";
+import { findConnection, webhookSecretOf } from "../../app/connections.ts";
+import type { Services } from "../../app/services.ts";
+import { storeDelivery } from "../../app/sync/deliveries.ts";
 import { Problem } from "../../domain/problem.ts";
 import { giteaWebhooks } from "../../infra/forges/gitea/webhooks.ts";
 import { githubWebhooks } from "../../infra/forges/github/webhooks.ts";
 import { gitlabWebhooks } from "../../infra/forges/gitlab/webhooks.ts";
 import type { WebhookFormat } from "../../infra/forges/hosted.ts";
 import { parsePayload } from "../../infra/forges/payload.ts";
-import { findConnection, webhookSecretOf } from "../../infra/hosted/connections.ts";
-import { storeDelivery } from "../../infra/hosted/deliveries.ts";
-import type { Services } from "../../infra/services.ts";
 import { notFound } from "../access.ts";
 import { readBytes } from "../http/read-json.ts";
 import { DeliveryStarter } from "./delivery-starter.ts";
 
 const FORMATS = { github: githubWebhooks, gitlab: gitlabWebhooks, gitea: giteaWebhooks };
-const MOST_MIB = 25;
-const MOST_KEY = 200;
+const MAX_MIB = 25;
+const MAX_KEY = 200;
 
 export function webhookRouter(services: Services): Router {
   const starter = new DeliveryStarter(services);
@@ -34,10 +34,10 @@ export function webhookRouter(services: Services): Router {
   return new Router().post("/webhooks/:connection", async (ctx) => {
     const connectionId = String(ctx.params.connection);
     const { format, secret } = await senderOf(connectionId);
-    const body = await readBytes(ctx, MOST_MIB);
+    const body = await readBytes(ctx, MAX_MIB);
     if (!format.isAuthentic(ctx.headers, body, secret))
       throw new Problem(401, "bad_signature", "The delivery is not signed with this connection's webhook secret.");
-    const key = format.deliveryId(ctx.headers, body).slice(0, MOST_KEY);
+    const key = format.deliveryId(ctx.headers, body).slice(0, MAX_KEY);
     const id = await storeDelivery(services.db, connectionId, key, format.eventsOf(ctx.headers, payloadOf(body)));
     if (id) starter.add(id);
     ctx.status = 202;

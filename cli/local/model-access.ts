@@ -4,7 +4,7 @@ import { KEY_VARIABLES, PROVIDERS, type Provider, UPSTREAM_VARIABLES } from "../
 import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
 import { CREDENTIAL, WORKSPACE_VARIABLE } from "../../domain/spend/address.ts";
 import { misplacedKey } from "../../domain/spend/key-issuer.ts";
-import { readOpenAiApi, type Upstreams, upstreamUrl } from "../../infra/model-upstreams.ts";
+import { readOpenAiApi, type Upstreams, upstreamUrl } from "../../infra/config/model-upstreams.ts";
 import { limitsOf, type ReviewOptions } from "./options.ts";
 
 type AgentOptions = Omit<ReviewOptions, "format">;

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../domain/errors.ts";
 import { EFFORTS, type Effort } from "../../domain/models.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
-import { DEFAULT_USD, MOST_USD, type Range, RUN_LIMITS, wholeNumberIn } from "../../domain/review/limits.ts";
+import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "../../domain/review/limits.ts";
 import { RUNTIMES, type Runtime } from "../../domain/review/run.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
 import { FORMATS, type Format } from "../output/formats.ts";
@@ -138,8 +138,8 @@ export function limitsOf({
 function dollars(text: string): number {
   if (text === "none") return Number.POSITIVE_INFINITY;
   const value = /^\$?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text.replace("$", "")) : Number.NaN;
-  if (value > 0 && value <= MOST_USD) return value;
+  if (value > 0 && value <= MAX_USD) return value;
   throw new InvalidArgumentError(
-    `It must be above 0 and at most ${MOST_USD.toLocaleString("en-US")} dollars, such as 0.50, or none.`,
+    `It must be above 0 and at most ${MAX_USD.toLocaleString("en-US")} dollars, such as 0.50, or none.`,
   );
 }

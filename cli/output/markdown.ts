@@ -1,7 +1,7 @@
 import { renderFindingList } from "../../domain/findings/render.ts";
 import { codeBlock, codeSpan, plainText } from "../../domain/markdown/text.ts";
 import type { Report } from "../../domain/report.ts";
-import { notesText, preMergeText } from "../../domain/review/standing.ts";
+import { notesText, preMergeText } from "../../domain/review/summary-and-check.ts";
 import { formatUsage } from "../../domain/spend/format.ts";
 import { areaTable } from "../../domain/summary/summary-comment.ts";
 import { counted, paragraphs, shortSha } from "../../domain/wording.ts";

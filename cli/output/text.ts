@@ -6,7 +6,7 @@ import { bySeverity } from "../../domain/findings/place.ts";
 import { showControls } from "../../domain/markdown/characters.ts";
 import { codeSpan, plainText } from "../../domain/markdown/text.ts";
 import type { Report } from "../../domain/report.ts";
-import { preMergeLine } from "../../domain/review/standing.ts";
+import { preMergeLine } from "../../domain/review/summary-and-check.ts";
 import { formatUsage } from "../../domain/spend/format.ts";
 import { counted } from "../../domain/wording.ts";
 import { indent, readableLines, spaced } from "./readable.ts";

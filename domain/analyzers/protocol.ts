@@ -29,7 +29,7 @@ export interface AnalyzerReport {
   lints: LintHit[] | null;
 }
 
-export const MOST_FINDINGS_PER_ANALYZER = 20;
+export const MAX_FINDINGS_PER_ANALYZER = 20;
 
 /** The part of a name that tells oxlint how to parse the file, if it can. */
 export function scriptExtension(path: string): string | undefined {

@@ -6,7 +6,7 @@ import { shorten, storable } from "../markdown/characters.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
 import { parseObject } from "../spend/json.ts";
 import { addedLines, type Passage, passagesOf } from "./passages.ts";
-import { type AnalyzerReport, type LintHit, MOST_FINDINGS_PER_ANALYZER, type SecretHit } from "./protocol.ts";
+import { type AnalyzerReport, type LintHit, MAX_FINDINGS_PER_ANALYZER, type SecretHit } from "./protocol.ts";
 import { type Redact, redactor } from "./redactor.ts";
 
 const index = z.int().nonnegative();
@@ -95,7 +95,7 @@ function lint(path: string, { line, rule, message }: LintHit, redact: Redact): C
 }
 
 function capped(candidates: Candidate[]): Candidate[] {
-  const kept = candidates.slice(0, MOST_FINDINGS_PER_ANALYZER);
+  const kept = candidates.slice(0, MAX_FINDINGS_PER_ANALYZER);
   const last = kept.at(-1);
   if (!last || kept.length === candidates.length) return kept;
   const note = `This analyzer has more findings than the ${kept.length} shown.`;

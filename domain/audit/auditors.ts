@@ -6,7 +6,7 @@ import { dearestRates } from "../spend/charge.ts";
 import { findPrice, type Prices } from "../spend/prices.ts";
 import type { Auditor } from "./plan.ts";
 
-export const MOST_MODELS = 8;
+export const MAX_MODELS = 8;
 
 /** Each is in the price table, so that a dollar cap works with no set-up. */
 export const AUDIT_MODELS: Record<Provider, string[]> = {
@@ -28,7 +28,7 @@ export function chooseAuditors(
   const [first] = providers;
   const models = [...new Set(asked.map((model) => model.trim()))];
   if (models.includes("")) throw invalid("models", "A model's name is empty. Name one, or leave the option out.");
-  if (models.length > MOST_MODELS) throw invalid("models", `An audit asks at most ${MOST_MODELS} models. Name fewer.`);
+  if (models.length > MAX_MODELS) throw invalid("models", `An audit asks at most ${MAX_MODELS} models. Name fewer.`);
   return (models.length === 0 && first ? AUDIT_MODELS[first] : models).map((model) => ({
     model,
     provider: providers.find((seller) => findPrice(seller, model, {})) ?? first ?? null,

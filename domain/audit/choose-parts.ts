@@ -3,10 +3,10 @@ import { shorten, showControls } from "../markdown/characters.ts";
 import { invalid } from "../problem.ts";
 import type { Allowance } from "../spend/budget.ts";
 import { namedPaths } from "../wording.ts";
-import { bySubfolder, MOST_PART_BYTES, partsByFolder, piecesOf, ROOT } from "./folders.ts";
+import { bySubfolder, MAX_PART_BYTES, partsByFolder, piecesOf, ROOT } from "./folders.ts";
 import { type AuditFile, type AuditPart, type LeftOut, weightOf } from "./plan.ts";
 
-const MOST_PARTS = 40;
+const MAX_PARTS = 40;
 /** An answer, and a few looks at the code around the part. */
 const REQUESTS_PER_READING = 4;
 
@@ -23,13 +23,13 @@ export interface PartsRequest {
 
 export function chooseParts(all: AuditFile[], request: PartsRequest): { parts: AuditPart[]; leftOut: LeftOut[] } {
   const { named, asked } = request;
-  const files = all.filter(({ bytes }) => bytes <= MOST_PART_BYTES);
+  const files = all.filter(({ bytes }) => bytes <= MAX_PART_BYTES);
   const wanted = Object.keys(named).length > 0 ? namedParts(files, request) : folderParts(files, asked);
   const parts = affordable(wanted, request);
   const pathsOf = (list: AuditPart[]) => new Set(list.flatMap(({ paths }) => paths));
   const [isWanted, isRead] = [pathsOf(wanted), pathsOf(parts)];
   const reasonFor = ({ path, bytes }: AuditFile) => {
-    if (bytes > MOST_PART_BYTES) return "too large";
+    if (bytes > MAX_PART_BYTES) return "too large";
     if (isWanted.has(path)) return "over the budget";
     return asked.length > 0 ? "not asked for" : "in no part";
   };
@@ -75,7 +75,7 @@ function folderParts(files: AuditFile[], asked: string[]): AuditPart[] {
  * Dollars are booked at a token a byte, and each reading's share of them must cover its first request.
  */
 function affordable(parts: AuditPart[], { limits, auditors, rate }: PartsRequest): AuditPart[] {
-  const most = Math.min(MOST_PARTS, Math.floor(limits.requests / auditors / REQUESTS_PER_READING));
+  const most = Math.min(MAX_PARTS, Math.floor(limits.requests / auditors / REQUESTS_PER_READING));
   let room = limits.tokens / auditors;
   let paidRoom = limits.usd === null ? Number.POSITIVE_INFINITY : (limits.usd * 1e6) / rate / auditors;
   const chosen: AuditPart[] = [];

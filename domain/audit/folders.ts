@@ -2,7 +2,7 @@ import { shorten } from "../markdown/characters.ts";
 import type { AuditFile, AuditPart } from "./plan.ts";
 
 /** About 35,000 tokens, which a small model still reads with care. */
-export const MOST_PART_BYTES = 120_000;
+export const MAX_PART_BYTES = 120_000;
 /** Less is not worth a jail and a brief of its own. */
 const TINY_BYTES = 30_000;
 export const ROOT = ".";
@@ -16,7 +16,7 @@ function binned<Item extends { bytes: number }>(items: Item[]): Item[][] {
   for (const item of items) {
     if (item.bytes > room) {
       bins.push([]);
-      room = MOST_PART_BYTES;
+      room = MAX_PART_BYTES;
     }
     bins.at(-1)?.push(item);
     room -= item.bytes;
@@ -48,7 +48,7 @@ export function bySubfolder(folder: string, files: AuditFile[]): Map<string, Aud
 
 /** `files` all lie below `folder`. A huge folder is split by its subfolders, and tiny ones are merged. */
 export function partsByFolder(folder: string, files: AuditFile[]): AuditPart[] {
-  if (folder !== ROOT && bytesOf(files) <= MOST_PART_BYTES) return piecesOf(folder, files);
+  if (folder !== ROOT && bytesOf(files) <= MAX_PART_BYTES) return piecesOf(folder, files);
   const parts = [...bySubfolder(folder, files)].flatMap(([name, own]) =>
     name === folder ? piecesOf(name, own) : partsByFolder(name, own),
   );

@@ -7,7 +7,7 @@ import { neighbourFinder } from "../review/neighbours.ts";
 import { isRepeat } from "../review/same-finding.ts";
 import type { AuditFinding } from "./report.ts";
 
-const MOST_CHARACTERS = 8000;
+const MAX_CHARACTERS = 8000;
 
 export interface Claim extends Candidate {
   model: string;
@@ -33,7 +33,7 @@ export async function mergeClaims(claims: Claim[], readersOf: (path: string) => 
     }))
     .sort((a, b) => bySeverity(a.lead, b.lead) || b.models.length - a.models.length);
   const clean = sharedCleaner(groups.length);
-  const cleaned = (text: string) => clean(shorten(text, MOST_CHARACTERS));
+  const cleaned = (text: string) => clean(shorten(text, MAX_CHARACTERS));
   return mapInTurns(groups, ({ lead, models, advice }, index) => ({
     id: `A${index + 1}`,
     path: lead.path,

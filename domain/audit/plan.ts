@@ -34,7 +34,7 @@ export interface AuditPlan {
   configProblem: string | null;
 }
 
-export const MOST_BRIEF_CHARACTERS = 40_000;
+export const MAX_BRIEF_CHARACTERS = 40_000;
 
 /** A small part still needs a brief, a few tool calls and an answer. */
 const FIXED_BYTES = 60_000;

@@ -4,7 +4,7 @@ import { codeSpan, plainText } from "../markdown/text.ts";
 import { counted, paragraphs, shortSha } from "../wording.ts";
 import type { AuditFinding, AuditReport } from "./report.ts";
 
-const MOST_NAMED = 50;
+const MAX_NAMED = 50;
 const HINTS: Record<string, string> = { "over the budget": " Raise the limits, or audit these parts on their own." };
 
 const spans = (names: string[]) => names.map(codeSpan).join(", ");
@@ -68,7 +68,7 @@ function renderFinding(finding: AuditFinding): string {
 function notAudited({ not_audited }: AuditReport): string[] {
   return [...new Set(not_audited.map(({ reason }) => reason))].map((reason) => {
     const paths = not_audited.filter((file) => file.reason === reason).map(({ path }) => path);
-    const more = paths.length > MOST_NAMED ? `, and ${paths.length - MOST_NAMED} more that the JSON report lists` : "";
-    return `- ${reason}: ${spans(paths.slice(0, MOST_NAMED))}${more}.${HINTS[reason] ?? ""}`;
+    const more = paths.length > MAX_NAMED ? `, and ${paths.length - MAX_NAMED} more that the JSON report lists` : "";
+    return `- ${reason}: ${spans(paths.slice(0, MAX_NAMED))}${more}.${HINTS[reason] ?? ""}`;
   });
 }

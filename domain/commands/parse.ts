@@ -2,14 +2,14 @@ import { head, shorten, storable } from "../markdown/characters.ts";
 import { parseBlocks, rangeOf } from "../markdown/parse.ts";
 import type { Command } from "./command.ts";
 
-const MOST_READ = 20_000;
+const MAX_READ = 20_000;
 const MAX_LINES_OF_TANGLED = 20;
-const MOST_REASON = 2000;
+const MAX_REASON = 2000;
 const BARE = ["generate tests", "pause", "resume", "resolve", "status", "help"] as const;
 
 /** The first command in a comment. It starts a line, outside code, quotes, lists and HTML. Null without a mention. */
 export function parseCommand(body: string, logins: string[]): Command | null {
-  const text = head(storable(body), MOST_READ);
+  const text = head(storable(body), MAX_READ);
   const mention = mentionOf(logins);
   const anywhere = new RegExp(`(?<![\\w/.-])${mention}`, "i");
   if (!anywhere.test(text)) return null;
@@ -39,7 +39,7 @@ function proseLines(text: string): string[] {
 
 /** Only a reason is free text, so that "fix is the wrong word" starts nothing. */
 function commandOf(line: string): Command | null {
-  const spaced = shorten(line.replace(/\s+/g, " "), MOST_REASON);
+  const spaced = shorten(line.replace(/\s+/g, " "), MAX_REASON);
   const dismissal = /^dismiss(?: (F\d{1,9})\b)?(?:[:,]? (.*))?$/i.exec(spaced);
   if (dismissal) return { name: "dismiss", finding: dismissal[1]?.toUpperCase() ?? null, reason: dismissal[2] ?? "" };
   const override = /^override(?::? (.*))?$/i.exec(spaced);

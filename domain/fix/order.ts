@@ -1,4 +1,4 @@
-import type { Delivery } from "../review/run.ts";
+import type { FixDelivery } from "../review/run.ts";
 import type { SentComment } from "../task-comment.ts";
 
 /** What a fix run is to do. */
@@ -8,11 +8,11 @@ export interface FixOrder {
   /** A person's words: the first instructions, a follow-up message, or the feedback on a refused patch. */
   instructions: string;
   comments?: SentComment[];
-  delivery: Delivery;
+  delivery: FixDelivery;
   needsApproval: boolean;
 }
 
-export interface Decision {
+export interface ApprovalDecision {
   approved: boolean;
   feedback: string;
   scope: "once" | "pull";

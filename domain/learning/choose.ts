@@ -13,8 +13,8 @@ export interface Lesson {
   isSameFile: boolean;
 }
 
-export const MOST_LESSONS = 10;
-const MOST_CHARACTERS = 8000;
+export const MAX_LESSONS = 10;
+const MAX_CHARACTERS = 8000;
 const SAME_FILE = 4;
 /** Names that files share without being about the same thing. */
 const COMMON_NAMES = new Set(["", "index", "main", "mod", "lib", "init", "types", "util", "utils", "readme"]);
@@ -64,9 +64,9 @@ export function chooseLessons(learnings: Learning[], paths: string[]): Lesson[] 
     return [];
   });
   const lessons: Lesson[] = [];
-  let room = MOST_CHARACTERS;
+  let room = MAX_CHARACTERS;
   for (const { score, near, text } of ranked.sort((a, b) => b.score - a.score)) {
-    if (lessons.length === MOST_LESSONS) break;
+    if (lessons.length === MAX_LESSONS) break;
     if (text.length > room || lessons.some((other) => other.text === text && other.near === near)) continue;
     room -= text.length;
     lessons.push({ text, near, isSameFile: score === SAME_FILE });

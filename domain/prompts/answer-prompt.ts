@@ -13,7 +13,7 @@ export interface AnswerPromptInput {
   question: string;
 }
 
-const MOST_EARLIER = 5;
+const MAX_EARLIER = 5;
 
 const TASK = `## Your reply
 
@@ -25,7 +25,7 @@ const quoted = (text: string) => indented(shorten(text, 4000));
 
 export function answerPrompt({ pullNumber, finding, rules, earlier, question }: AnswerPromptInput): string {
   const exchanges = earlier
-    .slice(-MOST_EARLIER)
+    .slice(-MAX_EARLIER)
     .map((turn) => `You were asked:\n${quoted(turn.question)}\nYou replied:\n${quoted(turn.answer)}`);
   return paragraphs(
     `You are answering a question about a finding on pull request #${pullNumber}. You are at the root of a clone: HEAD is the change as it is now, and the branch "base" is where it started.`,

@@ -22,7 +22,7 @@ export interface ReviewPromptInput {
   earlier: { sha: string; findings: Finding[]; summary: string } | null;
 }
 
-const MOST_NAMED = 30;
+const MAX_NAMED = 30;
 
 const TASK = `## What to look for
 
@@ -162,6 +162,6 @@ function earlierSection(
 }
 
 function named(label: string, items: string[]): string {
-  const more = items.length > MOST_NAMED ? `, and ${items.length - MOST_NAMED} more` : "";
-  return items.length === 0 ? "" : `${label}: ${oneLine(items.slice(0, MOST_NAMED).join(", "))}${more}.`;
+  const more = items.length > MAX_NAMED ? `, and ${items.length - MAX_NAMED} more` : "";
+  return items.length === 0 ? "" : `${label}: ${oneLine(items.slice(0, MAX_NAMED).join(", "))}${more}.`;
 }

@@ -1,7 +1,7 @@
 import type { Failure, RunReason, RunState } from "../review/run.ts";
 import type { Settings } from "../settings.ts";
 
-const MOST_AUTOFIX_ROUNDS = 3;
+const MAX_AUTOFIX_ROUNDS = 3;
 
 export interface PullFacts {
   headSha: string;
@@ -54,7 +54,7 @@ export function isAutofixDue(settings: Settings, pull: PullFacts, runs: PastRun[
   const last = runs.findLast(isReview);
   const rounds = runs.filter((run) => run.reason === "autofix");
   if (last?.state !== "ready" || last.revision !== pull.revision) return false;
-  return rounds.length < MOST_AUTOFIX_ROUNDS && !rounds.some((run) => run.revision === pull.revision);
+  return rounds.length < MAX_AUTOFIX_ROUNDS && !rounds.some((run) => run.revision === pull.revision);
 }
 
 export function isTrusted(settings: Settings, pull: PullFacts): boolean {

@@ -1,5 +1,15 @@
 import { type Entry, LAST_SEQUENCE, roundUsd, ruleOn } from "./rules.ts";
-import type { Application, DayTotals, Denial, Draw, DrawRuling, Hold, LimitNotice, Ruling, Waiter } from "./types.ts";
+import type {
+  AdmissionDecision,
+  AdmissionRequest,
+  DayTotals,
+  Draw,
+  DrawDecision,
+  Hold,
+  LimitNotice,
+  QuotaDenial,
+  Waiter,
+} from "./types.ts";
 
 const DAY_MS = 86_400_000;
 /** A run whose workflow was terminated never settles. */
@@ -60,7 +70,7 @@ export class Ledger {
     return times.length > 0 ? Math.min(...times) : null;
   }
 
-  admit(application: Application, nowMs: number): Ruling {
+  admit(application: AdmissionRequest, nowMs: number): AdmissionDecision {
     const { state } = this;
     const { runId, repositoryId, pullNumber, pullWorkflowId, author, kind, automatic, background } = application;
     this.startDay(application.date, nowMs);
@@ -82,12 +92,12 @@ export class Ledger {
   }
 
   /** Raises a jail's ceiling if the day has room. If not, the jail keeps only what it has spent and has in flight. */
-  draw({ runId, date, cap, booking, pullWorkflowId, ...hold }: Draw, nowMs: number): DrawRuling {
+  draw({ runId, date, cap, booking, pullWorkflowId, ...hold }: Draw, nowMs: number): DrawDecision {
     const { state } = this;
     this.startDay(date, nowMs);
     const entry = this.findOpen(runId);
     if (entry && !entry.holds && entry.usd !== null) return { ceiling: entry.usd };
-    const denial: Denial = { limit: "usd", cap, date: state.date };
+    const denial: QuotaDenial = { limit: "usd", cap, date: state.date };
     const kept = this.hold(runId, hold);
     const needed = roundUsd(total(entry?.holds ?? [], "spent") + booking);
     if (!kept) return { denial: entry ? { ...denial, held: true } : denial, needed };
@@ -150,7 +160,7 @@ export class Ledger {
   }
 
   /** Orders the day's one email, if this denial calls for it. */
-  notify(repositoryId: string, denial: Denial): void {
+  notify(repositoryId: string, denial: QuotaDenial): void {
     const { state } = this;
     const isForTheDay = ["daily", "usd", "instance_usd"].includes(denial.limit) && !denial.held;
     if (!isForTheDay || state.noticeDate === state.date) return;
@@ -158,7 +168,7 @@ export class Ledger {
     state.notices.push({ repositoryId, date: state.date, denial });
   }
 
-  wake(mayHaveLifted: (denial: Denial) => boolean, mostBackground = Number.POSITIVE_INFINITY): void {
+  wake(mayHaveLifted: (denial: QuotaDenial) => boolean, mostBackground = Number.POSITIVE_INFINITY): void {
     const { state } = this;
     const due = state.waiters.filter(({ denial }) => mayHaveLifted(denial));
     const lifted = new Set([
@@ -170,7 +180,7 @@ export class Ledger {
   }
 
   /** After one run's end, which makes room for few background reviews. */
-  private wakeNext(mayHaveLifted: (denial: Denial) => boolean): void {
+  private wakeNext(mayHaveLifted: (denial: QuotaDenial) => boolean): void {
     this.wake(mayHaveLifted, BACKGROUND_AT_ONCE);
   }
 

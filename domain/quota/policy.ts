@@ -1,11 +1,11 @@
 import type { Settings } from "../settings.ts";
 import { BACKGROUND_AT_ONCE } from "./ledger.ts";
-import type { Denial, Limits } from "./types.ts";
+import type { Limits, QuotaDenial } from "./types.ts";
 
 const REVIEWS_PER_PULL = { automatic: 10, all: 20 };
 
 /** All that decides a repository's admissions, as it stands in the settings. */
-export interface Policy {
+export interface QuotaPolicy {
   /** `owner/name`. */
   name: string;
   payer: string | null;
@@ -15,7 +15,7 @@ export interface Policy {
 }
 
 /** The static runtime calls no model, so no dollar cap stands in its way. */
-export function repositoryLimits({ settings, hourMs }: Policy): Limits {
+export function repositoryLimits({ settings, hourMs }: QuotaPolicy): Limits {
   const isFree = settings.runtime === "static";
   return {
     runsPerDay: settings.daily_limit,
@@ -29,7 +29,7 @@ export function repositoryLimits({ settings, hourMs }: Policy): Limits {
 }
 
 /** `usdPerRun` is the cap that the repository gave the run. */
-export function instanceLimits({ settings, instance, hourMs }: Policy, usdPerRun: number | null): Limits {
+export function instanceLimits({ settings, instance, hourMs }: QuotaPolicy, usdPerRun: number | null): Limits {
   return {
     runsPerDay: null,
     usdPerDay: settings.runtime === "static" ? null : instance.usdPerDay,
@@ -42,11 +42,11 @@ export function instanceLimits({ settings, instance, hourMs }: Policy, usdPerRun
 }
 
 /** A cap over all repositories holds for every model. */
-export function allowsUnpriced({ settings, instance }: Policy): boolean {
+export function allowsUnpriced({ settings, instance }: QuotaPolicy): boolean {
   return settings.unpriced_models === "allow" && instance.usdPerDay === null;
 }
 
 /** A denial by the instance's ledger, which knows its cap only as its own. */
-export function ofInstance(denial: Denial): Denial {
+export function ofInstance(denial: QuotaDenial): QuotaDenial {
   return denial.limit === "usd" ? { ...denial, limit: "instance_usd" } : denial;
 }

@@ -1,7 +1,7 @@
 import { counted } from "../wording.ts";
 import { endOfDay, localTime } from "./days.ts";
-import type { Policy } from "./policy.ts";
-import type { Denial, LimitKind, QuotaRefusal } from "./types.ts";
+import type { QuotaPolicy } from "./policy.ts";
+import type { LimitKind, QuotaDenial, QuotaRefusal } from "./types.ts";
 
 /** Nobody knows when the runs under way will end. */
 const HELD_RETRY_MS = 60_000;
@@ -19,7 +19,7 @@ const TITLES: Record<LimitKind, string> = {
 const dollars = (usd: number) =>
   usd.toLocaleString("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 6 });
 
-function explain({ limit, cap, held }: Denial, { name, payer }: Policy, when: string): string {
+function explain({ limit, cap, held }: QuotaDenial, { name, payer }: QuotaPolicy, when: string): string {
   const isInstance = limit === "instance_usd";
   const raise = isInstance
     ? "An instance admin can raise it in the instance's settings"
@@ -48,7 +48,7 @@ function explain({ limit, cap, held }: Denial, { name, payer }: Policy, when: st
   }
 }
 
-export function refusalOf(denial: Denial, policy: Policy, nowMs: number): QuotaRefusal {
+export function refusalOf(denial: QuotaDenial, policy: QuotaPolicy, nowMs: number): QuotaRefusal {
   const { limit, held, date } = denial;
   const timeZone = limit === "instance_usd" ? policy.instance.timeZone : policy.settings.time_zone;
   const liftsAtMs = held ? nowMs + HELD_RETRY_MS : (denial.liftsAtMs ?? endOfDay(date, timeZone));

@@ -1,4 +1,4 @@
-import type { Application, DayTotals, Denial, Hold, Limits, Ruling, RunRequest } from "./types.ts";
+import type { AdmissionDecision, AdmissionRequest, DayTotals, Hold, Limits, QuotaDenial, RunRequest } from "./types.ts";
 
 /** Background reviews start only while less than this much of the day's runs and dollars is used. */
 const BACKGROUND_SHARE = 0.5;
@@ -29,7 +29,7 @@ function likelyCost(usdPerDay: number, { usdPerRun }: Limits): number {
 }
 
 /** By the limits that hold for every run alike. */
-export function ruleOnDay(totals: DayTotals, limits: Limits): Ruling {
+export function ruleOnDay(totals: DayTotals, limits: Limits): AdmissionDecision {
   const { date, runs, usdSpent } = totals;
   const { runsPerDay, usdPerDay: cap, usdPerRun } = limits;
   if (runsPerDay !== null && runs >= runsPerDay) return { denial: { limit: "daily", cap: runsPerDay, date } };
@@ -41,14 +41,18 @@ export function ruleOnDay(totals: DayTotals, limits: Limits): Ruling {
 }
 
 /** The rule of 0.1.0, by which its histories must replay. */
-function reserveWholeCap(totals: DayTotals, { usdPerDay: cap, usdPerRun }: Limits, ceiling: number | null): Ruling {
+function reserveWholeCap(
+  totals: DayTotals,
+  { usdPerDay: cap, usdPerRun }: Limits,
+  ceiling: number | null,
+): AdmissionDecision {
   if (cap === null) return { usd: usdPerRun ?? ceiling };
   const most = Math.min(usdPerRun ?? ceiling ?? cap, cap);
   const least = usdPerRun === null ? Math.min(most, cap * 0.1) : most;
   const suffices = (usd: number) => usd > 0 && usd >= roundUsd(least);
   const remaining = roundUsd(cap - totals.usdSpent - totals.usdReserved);
   if (suffices(remaining)) return { usd: Math.min(most, remaining) };
-  const denial: Denial = { limit: "usd", cap, date: totals.date };
+  const denial: QuotaDenial = { limit: "usd", cap, date: totals.date };
   return { denial: suffices(roundUsd(cap - totals.usdSpent)) ? { ...denial, held: true } : denial };
 }
 
@@ -58,10 +62,10 @@ function reserveWholeCap(totals: DayTotals, { usdPerDay: cap, usdPerRun }: Limit
  */
 function paceDenial(
   open: Entry[],
-  { automatic, limits }: Application,
+  { automatic, limits }: AdmissionRequest,
   totals: DayTotals,
   nowMs: number,
-): Denial | null {
+): QuotaDenial | null {
   const { usdPerDay: cap, hourMs } = limits;
   const minuteMs = hourMs / 60;
   const spending = open.filter(
@@ -73,18 +77,27 @@ function paceDenial(
   return isRoomy ? null : { limit: "usd", cap, date: totals.date, held: true, liftsAtMs: nowMs + minuteMs };
 }
 
-function backgroundDenial(open: Entry[], { limits }: Application, totals: DayTotals, nowMs: number): Denial | null {
+function backgroundDenial(
+  open: Entry[],
+  { limits }: AdmissionRequest,
+  totals: DayTotals,
+  nowMs: number,
+): QuotaDenial | null {
   const { runsPerDay, usdPerDay, backgroundAtOnce, hourMs } = limits;
   const { date, runs, usdSpent } = totals;
   const isPast = (used: number, cap: number | null) => cap !== null && used >= cap * BACKGROUND_SHARE;
-  const denial: Denial = { limit: "background", cap: BACKGROUND_SHARE, date };
+  const denial: QuotaDenial = { limit: "background", cap: BACKGROUND_SHARE, date };
   if (isPast(runs, runsPerDay) || isPast(usdSpent, usdPerDay)) return denial;
   if (backgroundAtOnce === null || open.filter((entry) => entry.background).length < backgroundAtOnce) return null;
   // The end of a run wakes only a few, and those may have been closed since.
   return { ...denial, held: true, liftsAtMs: nowMs + hourMs / BACKGROUND_RETRIES_PER_HOUR };
 }
 
-function pullDenial(reviews: Entry[], { pullNumber, automatic, limits }: Application, date: string): Denial | null {
+function pullDenial(
+  reviews: Entry[],
+  { pullNumber, automatic, limits }: AdmissionRequest,
+  date: string,
+): QuotaDenial | null {
   if (!limits.perPull) return null;
   const { all, automatic: mostAutomatic } = limits.perPull;
   const own = reviews.filter((entry) => entry.pullNumber === pullNumber && entry.date === date);
@@ -93,7 +106,12 @@ function pullDenial(reviews: Entry[], { pullNumber, automatic, limits }: Applica
   return isPast ? { limit: "pull_automatic", cap: mostAutomatic, date } : null;
 }
 
-function authorDenial(reviews: Entry[], { author, limits }: Application, date: string, nowMs: number): Denial | null {
+function authorDenial(
+  reviews: Entry[],
+  { author, limits }: AdmissionRequest,
+  date: string,
+  nowMs: number,
+): QuotaDenial | null {
   const { reviewsPerAuthor: cap, hourMs } = limits;
   if (cap === null) return null;
   const own = reviews.filter((entry) => entry.author.toLowerCase() === author.toLowerCase());
@@ -106,12 +124,12 @@ function authorDenial(reviews: Entry[], { author, limits }: Application, date: s
  * `needed` is what the pull request's last review was stopped for want of.
  */
 export function ruleOn(
-  application: Application,
+  application: AdmissionRequest,
   totals: DayTotals,
   entries: Entry[],
   nowMs: number,
   needed = 0,
-): Ruling {
+): AdmissionDecision {
   const { kind, background, limits } = application;
   const { date, usdSpent } = totals;
   const open = entries.filter(({ settled }) => !settled);

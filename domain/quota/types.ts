@@ -45,7 +45,7 @@ export interface Limits {
   perPull: { automatic: number; all: number } | null;
 }
 
-export interface Application extends RunRequest {
+export interface AdmissionRequest extends RunRequest {
   repositoryId: string;
   /** The local date, as YYYY-MM-DD. */
   date: string;
@@ -53,7 +53,7 @@ export interface Application extends RunRequest {
 }
 
 /** A refusal before it is put into words. */
-export interface Denial {
+export interface QuotaDenial {
   limit: LimitKind;
   /** In runs or dollars. */
   cap: number;
@@ -65,7 +65,7 @@ export interface Denial {
   held?: true;
 }
 
-export type Ruling = { usd: number | null } | { denial: Denial };
+export type AdmissionDecision = { usd: number | null } | { denial: QuotaDenial };
 
 /** A jail's part of the day's dollars. Each amount is a total since the jail started. */
 export interface Hold {
@@ -88,10 +88,10 @@ export interface Draw extends Hold {
 }
 
 /** `needed` is what the run would have spent in all, had the request gone out. */
-export type DrawRuling = { ceiling: number } | { denial: Denial; needed: number };
+export type DrawDecision = { ceiling: number } | { denial: QuotaDenial; needed: number };
 
-export interface Waiter extends Pick<Application, "repositoryId" | "pullNumber" | "pullWorkflowId"> {
-  denial: Denial;
+export interface Waiter extends Pick<AdmissionRequest, "repositoryId" | "pullNumber" | "pullWorkflowId"> {
+  denial: QuotaDenial;
 }
 
 export interface DayTotals {
@@ -113,5 +113,5 @@ export interface LimitNotice {
   repositoryId: string;
   /** The repository's day, which may differ from that of the instance's denial. */
   date: string;
-  denial: Denial;
+  denial: QuotaDenial;
 }

@@ -14,7 +14,7 @@ export interface Room {
 }
 
 /** About 120,000 tokens, which leaves a 200,000-token context room for tools. */
-export const MOST_GROUP_BYTES = 400_000;
+export const MAX_GROUP_BYTES = 400_000;
 /** An agent's attention thins out well before its context is full. */
 const USUAL_GROUP_BYTES = 120_000;
 
@@ -56,11 +56,11 @@ export function groupFiles(files: FileDiff[], room: Room): Group[] {
     risk: riskOf(file),
     kin: kinOf(file.path),
   }));
-  let left = Math.min(room.bytes, room.groups * MOST_GROUP_BYTES);
+  let left = Math.min(room.bytes, room.groups * MAX_GROUP_BYTES);
   const chosen = sized
     .sort((a, b) => b.risk - a.risk || a.bytes - b.bytes)
     .filter(({ bytes }) => {
-      const fits = bytes <= Math.min(left, MOST_GROUP_BYTES);
+      const fits = bytes <= Math.min(left, MAX_GROUP_BYTES);
       if (fits) left -= bytes;
       return fits;
     });
@@ -69,7 +69,7 @@ export function groupFiles(files: FileDiff[], room: Room): Group[] {
   const groups: (Group & { risk: number })[] = [];
   for (const { path, bytes, risk } of chosen.sort((a, b) => (a.kin < b.kin ? -1 : 1))) {
     const last = groups.at(-1);
-    if (last && last.bytes < target && last.bytes + bytes <= MOST_GROUP_BYTES) {
+    if (last && last.bytes < target && last.bytes + bytes <= MAX_GROUP_BYTES) {
       last.paths.push(path);
       last.bytes += bytes;
       last.risk = Math.max(last.risk, risk);

@@ -13,7 +13,7 @@ export const RUN_LIMITS = {
 /** The caps that hold unless others are chosen. A model with no price runs outside them. */
 export const DEFAULT_USD = { perRun: 5, perDay: 50 };
 
-export const MOST_USD = 1_000_000;
+export const MAX_USD = 1_000_000;
 
 export function wholeNumberIn({ least, most }: Range): string {
   return `a whole number from ${least.toLocaleString("en-US")} to ${most.toLocaleString("en-US")}`;

@@ -6,16 +6,16 @@ import { fitMarkdown } from "../markdown/fit.ts";
 import { paragraphs, shortSha } from "../wording.ts";
 import type { Reconciled } from "./reconcile.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { headline, MOST_BODY, notesText, preMergeText, type Standing, signature } from "./standing.ts";
+import { headline, MAX_BODY, notesText, preMergeText, type Standing, signature } from "./summary-and-check.ts";
 import { renderSkipped } from "./verdict.ts";
 
-const MOST_SUMMARY = 8000;
+const MAX_SUMMARY = 8000;
 
 export const DIFF_ONLY =
   "Reviewed from the diff alone: the limit on requests left the model no tool call, so it read no other code.";
 
 export function cleanSummary(text: string): string {
-  return fitMarkdown(cleanMarkdown(text), MOST_SUMMARY, null);
+  return fitMarkdown(cleanMarkdown(text), MAX_SUMMARY, null);
 }
 
 /** Why no agent read the change, when none did. */
@@ -51,5 +51,5 @@ export function reviewBody(
     renderSkipped(standing.result.skipped),
   );
   const ending = paragraphs(foldedPrompt(notInline), signature(standing));
-  return paragraphs(fitMarkdown(text, MOST_BODY - ending.length - 2, standing.url), ending);
+  return paragraphs(fitMarkdown(text, MAX_BODY - ending.length - 2, standing.url), ending);
 }

@@ -22,7 +22,7 @@ export const CONTEXT_NAMES = ["AGENTS.md", "CLAUDE.md"];
 export const RULES_NAMES = ["REVIEW.md", ".cursor/BUGBOT.md"];
 
 /** Rules are never cut short, since the verdict depends on all of them. */
-export const MOST_RULES_BYTES = 200_000;
+export const MAX_RULES_BYTES = 200_000;
 
 const depth = (path: string) => path.split("/").length;
 

@@ -18,7 +18,7 @@ export const TASK_KINDS = ["review", "fix", "audit", "answer"] as const;
 export type TaskKind = (typeof TASK_KINDS)[number];
 
 export const DELIVERIES = ["commit", "pull_request"] as const;
-export type Delivery = (typeof DELIVERIES)[number];
+export type FixDelivery = (typeof DELIVERIES)[number];
 
 export type RunReason = "review" | "re-review" | "requested-review" | "autofix" | "requested-fix" | "audit" | "answer";
 

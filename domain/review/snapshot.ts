@@ -42,7 +42,7 @@ export interface SnapshotInput extends ReviewSetting {
 }
 
 /** Diffs that no agent is given are kept to anchor findings, and for the analyzers. */
-const MOST_EXTRA_BYTES = 4_000_000;
+const MAX_EXTRA_BYTES = 4_000_000;
 
 export function takeSnapshot(input: SnapshotInput): Snapshot {
   const { change, guidance, mergeBase } = input;
@@ -52,7 +52,7 @@ export function takeSnapshot(input: SnapshotInput): Snapshot {
   const read = new Set(groups.flatMap(({ paths }) => paths));
   const dueSet = new Set(due);
   const unchanged = change.diffs.filter((file) => !dueSet.has(file));
-  const extra = smallestThatFit(unchanged, MOST_EXTRA_BYTES);
+  const extra = smallestThatFit(unchanged, MAX_EXTRA_BYTES);
   const tooLarge = due
     .filter(({ path }) => !read.has(path))
     .map(({ path }): SkippedFile => ({ path, reason: "too large" }));

@@ -7,7 +7,7 @@ import { counted } from "../wording.ts";
 import { type Coverage, isRead, skippedFiles, unreadFiles } from "./coverage.ts";
 import type { Failure } from "./run.ts";
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 export const UNFINISHED =
   "The agent stopped before it had finished. Raise the limit on requests, tokens, dollars or time, or split the change.";
 const UNFIT =
@@ -91,7 +91,7 @@ export function failureCheck(
 export function renderSkipped(skipped: SkippedFile[]): string {
   if (skipped.length === 0) return "";
   const unreadFirst = [...skipped.filter(isUnread), ...skipped.filter((file) => !isUnread(file))];
-  const lines = unreadFirst.slice(0, MOST_LISTED).map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
-  if (skipped.length > MOST_LISTED) lines.push(`- and ${counted(skipped.length - MOST_LISTED, "more file")}`);
+  const lines = unreadFirst.slice(0, MAX_LISTED).map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
+  if (skipped.length > MAX_LISTED) lines.push(`- and ${counted(skipped.length - MAX_LISTED, "more file")}`);
   return `**Skipped files**\n\n${lines.join("\n")}`;
 }

@@ -8,7 +8,7 @@ export interface Entry extends Charge {
   settled: boolean;
 }
 
-export type Decision =
+export type MeterDecision =
   | { limit: null; entry: Entry }
   /** Only the first refusal counts as a request, and so has an entry. */
   | { limit: string; entry: Entry | null };
@@ -36,7 +36,7 @@ export class Meter {
     return usd !== null && left !== null && usd > left && usd <= left + knownUsd(this.booked);
   }
 
-  book({ tokens, usd }: Charge): Decision {
+  book({ tokens, usd }: Charge): MeterDecision {
     if (this.limit !== null) return { limit: this.limit, entry: null };
     this.limit = this.limitPassedBy({ tokens, usd });
     this.spent = { ...this.spent, requests: this.spent.requests + 1 };

@@ -10,7 +10,7 @@ import { isModelApi, type Route } from "./routes.ts";
 import { isOpenAiModel } from "./service-tier.ts";
 import { keepClientTools } from "./tools.ts";
 
-export interface Policy {
+export interface RequestPolicy {
   /** Empty allows any. */
   models: string[];
   priceOf: PriceFinder;
@@ -54,7 +54,7 @@ export function parseRequest({ endpoint }: Route, sent: Buffer): ParsedRequest |
 export function prepareRequest(
   { provider, endpoint }: Route,
   parsed: ParsedRequest | null,
-  policy: Policy,
+  policy: RequestPolicy,
 ): PreparedRequest {
   if (!parsed) return { body: null, booking: null };
   const { fields: request, bytes } = parsed;

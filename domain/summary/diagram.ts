@@ -11,7 +11,7 @@ const NOTE = line(`[Nn]ote (?:(?:left|right) of (${NAME})|over (${NAME})(?:, ?($
 const OPENING = line(`(loop|opt|alt|par) ${LABEL}`);
 const BRANCH = line(`(else|and)(?: ${LABEL})?`);
 const BRANCHES_IN: Record<string, string> = { else: "alt", and: "par" };
-const MOST_LINES = 60;
+const MAX_LINES = 60;
 
 /** A Mermaid sequence diagram, if it keeps to a part of the language that always parses and can do nothing but draw. */
 export function readDiagram(text: string): string | null {
@@ -21,7 +21,7 @@ export function readDiagram(text: string): string | null {
     .split("\n")
     .map((row) => row.trim().replace(/^(\w+ ?--?>>?) ?[+-]/, "$1"))
     .filter((row) => row !== "" && !/^((de)?activate \w+|autonumber)$/.test(row));
-  if (first !== "sequenceDiagram" || lines.length > MOST_LINES || !lines.some((row) => MESSAGE.test(row))) return null;
+  if (first !== "sequenceDiagram" || lines.length > MAX_LINES || !lines.some((row) => MESSAGE.test(row))) return null;
   const blocks: string[] = [];
   for (const row of lines) {
     const names = (PARTICIPANT.exec(row) ?? MESSAGE.exec(row) ?? NOTE.exec(row))?.slice(1);

@@ -5,7 +5,7 @@ import type { Finding } from "../findings/types.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
 import type { ReviewResult } from "../review/result.ts";
-import { headline, MOST_BODY, notesText, preMergeText, type Standing, signature } from "../review/standing.ts";
+import { headline, MAX_BODY, notesText, preMergeText, type Standing, signature } from "../review/summary-and-check.ts";
 import { renderSkipped } from "../review/verdict.ts";
 import type { Usage } from "../spend/budget.ts";
 import { formatUsage } from "../spend/format.ts";
@@ -14,8 +14,8 @@ import type { Area } from "./walkthrough.ts";
 
 const EFFORTS = ["trivial", "simple", "moderate", "complex", "very complex"];
 const STATE_LABELS = { fixed: "✅ Fixed", dismissed: "⚪ Dismissed" };
-const MOST_FILES_LISTED = 100;
-const MOST_MAIN_TEXT = 25_000;
+const MAX_FILES_LISTED = 100;
+const MAX_MAIN_TEXT = 25_000;
 
 export function summaryComment(standing: Standing): string {
   const { result, findings } = standing;
@@ -44,8 +44,8 @@ export function summaryComment(standing: Standing): string {
   const footer = `${signature(standing)} ${costText(standing.usage, result.leftToday)}`;
   // A fold is kept whole or left out, since a cut one would swallow all that follows.
   const fitting = (text: string, fold: string) =>
-    text.length + fold.length + footer.length + 4 <= MOST_BODY ? paragraphs(text, fold) : text;
-  return paragraphs(details.reduce(fitting, fitMarkdown(main, MOST_MAIN_TEXT, standing.url)), footer);
+    text.length + fold.length + footer.length + 4 <= MAX_BODY ? paragraphs(text, fold) : text;
+  return paragraphs(details.reduce(fitting, fitMarkdown(main, MAX_MAIN_TEXT, standing.url)), footer);
 }
 
 function findingRow(finding: Finding): string {
@@ -72,7 +72,7 @@ function relatedList({ related }: ReviewResult): string {
 }
 
 function fileList({ reviewed, unchanged, skipped }: ReviewResult): string {
-  const rows = reviewed.slice(0, MOST_FILES_LISTED).map((path) => `- ${codeSpan(path)}`);
+  const rows = reviewed.slice(0, MAX_FILES_LISTED).map((path) => `- ${codeSpan(path)}`);
   if (reviewed.length > rows.length) rows.push(`- and ${counted(reviewed.length - rows.length, "more file")}`);
   if (unchanged > 0) rows.push(`- ${counted(unchanged, "file")} unchanged since the last review`);
   return paragraphs(rows.length > 0 ? `**Reviewed files**\n\n${rows.join("\n")}` : "", renderSkipped(skipped));

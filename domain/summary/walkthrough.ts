@@ -18,17 +18,17 @@ export interface Walkthrough {
   effort: number | null;
 }
 
-const MOST_AREAS = 30;
-const MOST_FILES = 20;
+const MAX_AREAS = 30;
+const MAX_FILES = 20;
 
 const short = (value: unknown, most: number) => shorten(readText(value).replace(/\s+/g, " ").trim(), most);
-const records = (value: unknown) => (Array.isArray(value) ? value.filter(isObject).slice(0, MOST_AREAS) : []);
+const records = (value: unknown) => (Array.isArray(value) ? value.filter(isObject).slice(0, MAX_AREAS) : []);
 
 /** These parts of an answer are optional, so whatever is malformed in them is left out. */
 export function readWalkthrough(answer: Record<string, unknown>): Walkthrough {
   const areas = records(answer.areas).map((area) => ({
     name: short(area.name, 80),
-    files: Array.isArray(area.files) ? area.files.slice(0, MOST_FILES).map((path) => short(path, 300)) : [],
+    files: Array.isArray(area.files) ? area.files.slice(0, MAX_FILES).map((path) => short(path, 300)) : [],
     change: short(area.change, 400),
   }));
   const effort = typeof answer.effort === "object" ? 0 : Number(answer.effort);
@@ -56,7 +56,7 @@ export function mergeWalkthroughs(parts: Walkthrough[]): Walkthrough {
         (area, index) =>
           areas.findIndex(({ name, files }) => name === area.name && files[0] === area.files[0]) === index,
       )
-      .slice(0, MOST_AREAS),
+      .slice(0, MAX_AREAS),
     diagram: parts.find(({ diagram }) => diagram)?.diagram ?? null,
     effort: efforts.length > 0 ? Math.max(...efforts) : null,
   };

@@ -1,5 +1,5 @@
 import { messageOf, UserError } from "../../domain/errors.ts";
-import { withoutQueryData } from "../log.ts";
+import { withoutQueryData } from "../system/log.ts";
 import { type Database, openDatabase } from "./database.ts";
 
 /** Opens the service's database, with errors that an operator can act on. */

@@ -3,10 +3,10 @@ import type { RelatedPull } from "../../domain/review/result.ts";
 import type { Db } from "./database.ts";
 import { type Pull, pullFiles, pulls } from "./schema/pulls.ts";
 
-const MOST_FILES = 500;
+const MAX_FILES = 500;
 /** An index entry has a size limit. */
-const MOST_PATH = 500;
-const MOST_RELATED = 5;
+const MAX_PATH = 500;
+const MAX_RELATED = 5;
 
 /** Remembers the files of a pull request, and returns the earlier ones that share the most with it. */
 export async function relatedPulls(
@@ -14,7 +14,7 @@ export async function relatedPulls(
   { id: pullId, repositoryId, number }: Pull,
   changed: string[],
 ): Promise<RelatedPull[]> {
-  const paths = [...new Set(changed)].filter((path) => path.length <= MOST_PATH).slice(0, MOST_FILES);
+  const paths = [...new Set(changed)].filter((path) => path.length <= MAX_PATH).slice(0, MAX_FILES);
   await db.delete(pullFiles).where(eq(pullFiles.pullId, pullId));
   if (paths.length === 0) return [];
   await db.insert(pullFiles).values(paths.map((path) => ({ pullId, repositoryId, path })));
@@ -25,5 +25,5 @@ export async function relatedPulls(
     .where(and(eq(pullFiles.repositoryId, repositoryId), inArray(pullFiles.path, paths), lt(pulls.number, number)))
     .groupBy(pulls.id)
     .orderBy(desc(count()), desc(pulls.number))
-    .limit(MOST_RELATED);
+    .limit(MAX_RELATED);
 }

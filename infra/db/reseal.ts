@@ -1,5 +1,5 @@
 import { and, eq, sql } from "drizzle-orm";
-import { type Secrets, secretPlaces } from "../secrets.ts";
+import { type Secrets, secretPlaces } from "../secrets/secrets.ts";
 import type { Db } from "./database.ts";
 import { modelKeys } from "./schema/accounts.ts";
 import { connections } from "./schema/connections.ts";

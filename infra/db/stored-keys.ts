@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
+import type { Services } from "../../app/services.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
 import { misplacedKey } from "../../domain/spend/key-issuer.ts";
-import { secretPlaces } from "../secrets.ts";
-import type { Services } from "../services.ts";
+import { secretPlaces } from "../secrets/secrets.ts";
 import type { Db } from "./database.ts";
 import { modelKeys } from "./schema/accounts.ts";
 

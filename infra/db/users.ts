@@ -1,10 +1,10 @@
 import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { followGitHubAccess } from "../../app/access/github-access.ts";
+import type { Services } from "../../app/services.ts";
 import { agentPermission, type Permission } from "../../domain/access.ts";
 import { storable } from "../../domain/markdown/characters.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import { ForgeError } from "../forges/hosted.ts";
-import { followGitHubAccess } from "../hosted/github-access.ts";
-import type { Services } from "../services.ts";
 import type { Db } from "./database.ts";
 import { only } from "./only.ts";
 import { type User, users } from "./schema/accounts.ts";

@@ -1,6 +1,6 @@
 import { ProxyAgent } from "undici";
 import { messageOf } from "../../domain/errors.ts";
-import { proxyFor } from "../outbound-proxy.ts";
+import { proxyFor } from "../config/outbound-proxy.ts";
 
 const UNTRUSTED_CERTIFICATE = /self.signed|local issuer|verify the first certificate/i;
 

@@ -206,7 +206,7 @@ export class ForgeError extends UserError {
     super(message);
   }
 
-  get mayPass(): boolean {
+  get isRetryable(): boolean {
     return this.kind === "rate-limited" || this.kind === "unavailable";
   }
 }

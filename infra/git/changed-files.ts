@@ -1,7 +1,7 @@
 import { hasNotebookName } from "../../domain/diff/notebook.ts";
 import { type Blob, blobsOf } from "./blobs.ts";
 import type { Mirror } from "./mirror.ts";
-import { MOST_FILE_BYTES, patchesOf } from "./patches.ts";
+import { MAX_FILE_BYTES, patchesOf } from "./patches.ts";
 import { MODES, type TreeEntry, type Version } from "./tree-entries.ts";
 
 /** A side that does not exist, or that was not asked for, is empty. */
@@ -27,7 +27,7 @@ export async function* changedFiles(
   const blobs = blobsOf(
     mirror,
     [...wanted].flatMap(({ path, before, after }) => {
-      const maxBytes = hasNotebookName(path) ? MAX_NOTEBOOK_BYTES : MOST_FILE_BYTES;
+      const maxBytes = hasNotebookName(path) ? MAX_NOTEBOOK_BYTES : MAX_FILE_BYTES;
       return [before, after].filter(isBlob).map(({ oid }) => ({ oid, maxBytes }));
     }),
   );

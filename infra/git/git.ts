@@ -46,7 +46,7 @@ const SEALED_ENV = {
   GIT_NO_REPLACE_OBJECTS: "1",
 };
 const SETTINGS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
-const MOST_STDERR = 8000;
+const MAX_STDERR = 8000;
 
 /** A shortage of processes or file descriptors may pass, so only a git that is missing is the user's to fix. */
 function notStarted(error: NodeJS.ErrnoException): never {
@@ -70,7 +70,7 @@ export async function* gitStream(args: string[], options: GitOptions = {}): Asyn
   timeout?.addEventListener("abort", expire);
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-MOST_STDERR);
+    stderr = (stderr + text).slice(-MAX_STDERR);
   });
   // Git may exit without reading its input; its exit code tells why.
   child.stdin.on("error", () => {});

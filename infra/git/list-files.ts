@@ -1,12 +1,12 @@
 import type { Mirror } from "./mirror.ts";
 
 /** Past this a command line gets too long, and matching costs more than listing everything. */
-const MOST_ARGUMENT_CHARACTERS = 30_000;
+const MAX_ARGUMENT_CHARACTERS = 30_000;
 /** Git refuses these as arguments, or takes them for other paths. */
 const ODD_PATH = /(^|\/)\.{0,2}(\/|$)|\0/;
 
 function canBeNamed(paths: string[]): boolean {
-  return paths.join().length <= MOST_ARGUMENT_CHARACTERS && !paths.some((path) => ODD_PATH.test(path));
+  return paths.join().length <= MAX_ARGUMENT_CHARACTERS && !paths.some((path) => ODD_PATH.test(path));
 }
 
 /** Those of the paths that are files or links in the commit, each with its row of `ls-tree`. Other folders are not read. */

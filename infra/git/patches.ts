@@ -2,7 +2,7 @@ import { sectionPieces } from "../../domain/diff/sections.ts";
 import type { Mirror } from "./mirror.ts";
 import { changesType, DIFF_ARGS, onlyPaths, type TreeEntry } from "./tree-entries.ts";
 
-export const MOST_FILE_BYTES = 8 * 1024 * 1024;
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /** Pairs each entry with its patch, one at a time, so that memory does not grow with the change. */
 export async function* patchesOf(
@@ -12,7 +12,7 @@ export async function* patchesOf(
   entries: TreeEntry[],
   paths: string[] = [],
 ): AsyncGenerator<[TreeEntry, Buffer]> {
-  const args = ["-c", `core.bigFileThreshold=${MOST_FILE_BYTES}`, ...DIFF_ARGS, "--patch", "--no-textconv", from, to];
+  const args = ["-c", `core.bigFileThreshold=${MAX_FILE_BYTES}`, ...DIFF_ARGS, "--patch", "--no-textconv", from, to];
   const sections = splitSections(mirror.stream([...args, ...onlyPaths(paths)]));
   try {
     for (const entry of entries) {

@@ -1,6 +1,6 @@
 import { dearestRateOf } from "../../domain/audit/auditors.ts";
 import { chooseParts, emptyPartNotes } from "../../domain/audit/choose-parts.ts";
-import { MOST_PART_BYTES } from "../../domain/audit/folders.ts";
+import { MAX_PART_BYTES } from "../../domain/audit/folders.ts";
 import type { AuditFile, Auditor, AuditPlan, LeftOut } from "../../domain/audit/plan.ts";
 import { excluder } from "../../domain/config/paths.ts";
 import { contentOf } from "../../domain/diff/binary.ts";
@@ -34,8 +34,8 @@ export interface AuditOrder {
 
 type Entry = Awaited<ReturnType<typeof listTree>>[number];
 
-const MOST_SCANNED_BYTES = 16_000_000;
-const MOST_SCANNED_FILE_BYTES = 1_000_000;
+const MAX_SCANNED_BYTES = 16_000_000;
+const MAX_SCANNED_FILE_BYTES = 1_000_000;
 
 async function listTree(mirror: Mirror, sha: string) {
   const listing = await mirror.git(["ls-tree", "-r", "-l", "-z", sha]);
@@ -112,7 +112,7 @@ async function skipsByContent(mirror: Mirror, entries: Entry[], texts: Set<strin
     ({ path, bytes }) => bytes > 0 && (!texts.has(path) || bytes <= MAX_LFS_POINTER_BYTES || hasBuiltName(path)),
   );
   const skips = new Map<string, string>();
-  for await (const { path, content } of readBlobs(mirror, doubtful, MOST_PART_BYTES)) {
+  for await (const { path, content } of readBlobs(mirror, doubtful, MAX_PART_BYTES)) {
     const kind = contentOf(path, content);
     if (typeof kind === "string") skips.set(path, kind === "binary" ? kind : "unreadable");
     else if (isLfsPointer(content)) skips.set(path, "Git LFS");
@@ -134,7 +134,7 @@ export async function readForScan(mirror: Mirror, sha: string, { parts, leftOut 
   const entries = (await listTree(mirror, sha))
     .filter(({ path }) => !binary.has(path))
     .sort((a, b) => Number(audited.has(b.path)) - Number(audited.has(a.path)) || a.bytes - b.bytes);
-  return readTexts(mirror, thatFit(entries, MOST_SCANNED_FILE_BYTES, MOST_SCANNED_BYTES));
+  return readTexts(mirror, thatFit(entries, MAX_SCANNED_FILE_BYTES, MAX_SCANNED_BYTES));
 }
 
 /** A submodule has no size, so it never fits. */

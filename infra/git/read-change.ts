@@ -16,7 +16,7 @@ export interface Commits {
   head: string;
 }
 
-const MOST_HELD_CHARACTERS = 32_000_000;
+const MAX_HELD_CHARACTERS = 32_000_000;
 const NEVER_REVIEWED = "reviews skipped it under its old name, so read all of it";
 
 /** Reads the diff from the merge base. What may be skipped is decided by the base branch and the content alone. */
@@ -35,7 +35,7 @@ export async function readChange(
     isLockFile(name) || hasBuiltName(name) || marked.generated.has(name) || isExcluded(name);
   const diffs: FileDiff[] = [];
   const skipped: SkippedFile[] = [];
-  let room = MOST_HELD_CHARACTERS;
+  let room = MAX_HELD_CHARACTERS;
   for await (const file of changedFiles(mirror, { from: commits.mergeBase, to: commits.head, entries }, needsContent)) {
     const { entry } = file;
     const reading = byName.get(entry) ?? (await readDiff(mirror, file, marked, toShow.includes(entry.path)));

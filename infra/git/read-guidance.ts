@@ -11,7 +11,7 @@ import {
   adviceFor,
   CONTEXT_NAMES,
   type Guidance,
-  MOST_RULES_BYTES,
+  MAX_RULES_BYTES,
   nearestFirst,
   pathsAbove,
   RULES_NAMES,
@@ -120,14 +120,14 @@ async function openTree(mirror: Mirror, sha: string, changedPaths: string[]): Pr
 
 async function rulesIn(tree: Tree, changedPaths: string[]): Promise<RulesFile[]> {
   const rules: RulesFile[] = [];
-  let room = MOST_RULES_BYTES;
+  let room = MAX_RULES_BYTES;
   for (const path of pathsAbove(changedPaths, RULES_NAMES)) {
     const file = await tree.read(path);
     if (!file) continue;
     if ("problem" in file) throw new UserError(file.problem);
     room -= Buffer.byteLength(file.text);
     if (room < 0) {
-      const most = MOST_RULES_BYTES.toLocaleString("en-US");
+      const most = MAX_RULES_BYTES.toLocaleString("en-US");
       throw new UserError(
         `With ${path}, the rules for this change pass ${most} bytes. Shorten them on the base branch.`,
       );

@@ -3,7 +3,7 @@ import type { FileDiff } from "../../domain/diff/types.ts";
 import { sharedNames } from "../../domain/review/shared-names.ts";
 import type { Withheld } from "../../domain/review/withheld.ts";
 import type { Mirror } from "./mirror.ts";
-import { MOST_FILE_BYTES } from "./patches.ts";
+import { MAX_FILE_BYTES } from "./patches.ts";
 
 const MAX_BYTES = 4_000_000;
 
@@ -29,7 +29,7 @@ export async function namesSharedWithBase(
 
 async function wholeFiles(mirror: Mirror, from: string, to: string): Promise<FileDiff[] | null> {
   const args = ["diff-tree", "-r", "--patch", "--no-renames", "--no-textconv", `--unified=${MAX_BYTES}`, from, to];
-  const patch = await mirror.bytesUpTo(MAX_BYTES, ["-c", `core.bigFileThreshold=${MOST_FILE_BYTES}`, ...args]);
+  const patch = await mirror.bytesUpTo(MAX_BYTES, ["-c", `core.bigFileThreshold=${MAX_FILE_BYTES}`, ...args]);
   if (!patch) return null;
   return patch.length === 0 ? [] : parsePatchInTurns(patch.toString());
 }

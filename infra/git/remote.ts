@@ -1,6 +1,6 @@
 import { UserError } from "../../domain/errors.ts";
-import { isOutOfSpace } from "../disk.ts";
-import { gitProxyVariables } from "../outbound-proxy.ts";
+import { gitProxyVariables } from "../config/outbound-proxy.ts";
+import { isOutOfSpace } from "../system/disk.ts";
 import { GitError, git } from "./git.ts";
 
 const PASSED_VARIABLES =

@@ -16,7 +16,7 @@ export function errorBody(status: number, message: string): string {
 }
 
 /** The jail's side of one request. */
-export class Caller {
+export class AgentConnection {
   /** Resolves when the answer has been handed over or the agent has hung up. */
   readonly gone: Promise<void>;
   isGone = false;

@@ -1,12 +1,12 @@
 import { EventEmitter, once } from "node:events";
 import { type Grant, hasDefaultCap, type Usage } from "../../domain/spend/budget.ts";
 import { type Charge, chargeFor, NO_CHARGE } from "../../domain/spend/charge.ts";
-import { type Decision, Meter } from "../../domain/spend/meter.ts";
+import { Meter, type MeterDecision } from "../../domain/spend/meter.ts";
 import type { ProviderTrouble } from "../../domain/spend/provider-failure.ts";
 import type { PreparedRequest } from "../../domain/spend/request.ts";
 import type { Route } from "../../domain/spend/routes.ts";
 import type { Journal } from "../db/journal.ts";
-import type { Caller } from "./caller.ts";
+import type { AgentConnection } from "./caller.ts";
 import { budgetHeaders, headersForProvider } from "./headers.ts";
 import type { OutageWatch } from "./outage-watch.ts";
 import { Relay } from "./relay.ts";
@@ -31,7 +31,7 @@ export interface GateOptions {
 const GRANT_CLOSED = "The run's budget was withdrawn from this jail, so it was stopped.";
 
 /** The only way to a provider: ask the permit, book, make the booking durable, send, settle. */
-export class Gate {
+export class SpendGate {
   limit: string | null = null;
   /** How the latest model request went. */
   latest: { sequence: number; failure: ProviderTrouble | null } = { sequence: 0, failure: null };
@@ -43,7 +43,7 @@ export class Gate {
     this.meter = new Meter(options.grant);
   }
 
-  async pass(caller: Caller, route: Route, upstream: Upstream, request: PreparedRequest, signal: AbortSignal) {
+  async pass(caller: AgentConnection, route: Route, upstream: Upstream, request: PreparedRequest, signal: AbortSignal) {
     if (this.limit !== null) return this.stop(caller, this.limit);
     const { journal } = this.options;
     const { booking, body, bodyWithoutTier } = request;
@@ -85,7 +85,7 @@ export class Gate {
   }
 
   /** Null when the caller has had its answer, or has left while it waited. */
-  private async book(caller: Caller, booking: Charge, signal: AbortSignal): Promise<Decision | null> {
+  private async book(caller: AgentConnection, booking: Charge, signal: AbortSignal): Promise<MeterDecision | null> {
     const { grant, permit, journal } = this.options;
     while (hasDefaultCap(grant.allowance) && this.meter.isCrowdedOut(booking))
       await once(this.events, "settled", { signal });
@@ -106,7 +106,7 @@ export class Gate {
     this.events.emit("settled");
   }
 
-  private stop(caller: Caller, message: string): void {
+  private stop(caller: AgentConnection, message: string): void {
     caller.refuse(429, message);
     if (this.limit !== null) return;
     this.limit = message;

@@ -8,11 +8,11 @@ import type { JsonObject } from "../../domain/spend/json.ts";
 import { type Prices, priceFinder } from "../../domain/spend/prices.ts";
 import type { ProviderTrouble } from "../../domain/spend/provider-failure.ts";
 import { Refusal } from "../../domain/spend/refusal.ts";
-import { type Policy, parseRequest, prepareRequest } from "../../domain/spend/request.ts";
+import { parseRequest, prepareRequest, type RequestPolicy } from "../../domain/spend/request.ts";
 import { findRoute, type Route } from "../../domain/spend/routes.ts";
 import type { CheckpointLog } from "../db/checkpoints.ts";
-import { Caller, errorBody } from "./caller.ts";
-import { Gate, type GateOptions } from "./gate.ts";
+import { AgentConnection, errorBody } from "./caller.ts";
+import { type GateOptions, SpendGate } from "./gate.ts";
 import { DEFAULT_TIMEOUTS, type ProxyTimeouts } from "./timeouts.ts";
 import { Turns } from "./turns.ts";
 import { Upstream } from "./upstream.ts";
@@ -60,8 +60,8 @@ class MeteredProxy implements Proxy {
   private readonly turns = new Turns(MAX_AT_PROVIDER);
   private readonly inFlight = new Set<Promise<void>>();
   private readonly timeouts: ProxyTimeouts;
-  private readonly policy: Policy;
-  private readonly gate: Gate;
+  private readonly policy: RequestPolicy;
+  private readonly gate: SpendGate;
   private refusal: string | null = null;
   private closing: Promise<ProxyReport> | null = null;
 
@@ -76,12 +76,12 @@ class MeteredProxy implements Proxy {
       // Of the whole run, so that a jail that is launched again sends the same bodies and gets its saved answers.
       mostOutputUsd: hasDefaultCap(runLimits) ? (runLimits.usd ?? 0) / 2 : undefined,
     };
-    this.gate = new Gate(options);
+    this.gate = new SpendGate(options);
     for (const provider of PROVIDERS) {
       const address = options.upstreams[provider];
       if (address) this.upstreams.set(provider, new Upstream(provider, address, this.timeouts));
     }
-    this.server.on("request", (request, response) => void this.serve(new Caller(request, response)));
+    this.server.on("request", (request, response) => void this.serve(new AgentConnection(request, response)));
     for (const event of ["upgrade", "connect"]) {
       this.server.on(event, (_request, connection: Duplex) => this.refuseTunnel(connection));
     }
@@ -104,7 +104,7 @@ class MeteredProxy implements Proxy {
     return this.closing;
   }
 
-  private async serve(caller: Caller): Promise<void> {
+  private async serve(caller: AgentConnection): Promise<void> {
     const { method = "", url = "", headers, socket } = caller.request;
     try {
       if (this.turns.waiting >= MAX_WAITING) return void socket.destroy();
@@ -126,7 +126,7 @@ class MeteredProxy implements Proxy {
     }
   }
 
-  private async forward(caller: Caller, route: Route, upstream: Upstream): Promise<void> {
+  private async forward(caller: AgentConnection, route: Route, upstream: Upstream): Promise<void> {
     const body = await caller.readBody(this.timeouts.uploadMs);
     if (!body || caller.isGone) return;
     const parsed = parseRequest(route, body);
@@ -150,7 +150,7 @@ class MeteredProxy implements Proxy {
     }
   }
 
-  private async serveCheckpoints(caller: Caller, checkpoints: CheckpointLog): Promise<void> {
+  private async serveCheckpoints(caller: AgentConnection, checkpoints: CheckpointLog): Promise<void> {
     if (caller.request.method === "GET") return caller.answer(200, {}, `[${checkpoints.entries.join(",")}]`);
     const entry = await caller.readBody(this.timeouts.uploadMs);
     if (!entry) return;

@@ -6,7 +6,7 @@ import type { Outcome } from "../../domain/spend/charge.ts";
 import { fieldsOf, parseObject } from "../../domain/spend/json.ts";
 import type { ProviderError } from "../../domain/spend/provider-failure.ts";
 import { cleanError, withoutKey, withoutKeyParts } from "../../domain/spend/redact.ts";
-import { type Caller, errorBody } from "./caller.ts";
+import { type AgentConnection, errorBody } from "./caller.ts";
 import { type Headers, headersForJail } from "./headers.ts";
 import { collect, type UpstreamAnswer } from "./incoming.ts";
 import type { Upstream, UpstreamRequest } from "./upstream.ts";
@@ -33,7 +33,7 @@ const WEB_PAGE = "The answer is a web page.";
 export class Relay {
   constructor(
     private readonly upstream: Upstream,
-    private readonly caller: Caller,
+    private readonly caller: AgentConnection,
     private readonly budgetHeaders: () => Headers,
     private readonly keepsStream = false,
   ) {}

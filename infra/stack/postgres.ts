@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
-import { packageRoot } from "../package-root.ts";
+import { packageRoot } from "../system/package-root.ts";
 import { readIfPresent } from "./files.ts";
 import { freePort, LOOPBACK, retryingTakenPorts } from "./ports.ts";
 import { PostgresFolder, ROLE } from "./postgres-folder.ts";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { KeyedQueue } from "../keyed-queue.ts";
+import { KeyedQueue } from "../system/keyed-queue.ts";
 import { isRoot } from "./home.ts";
 import { findPeerUser } from "./peer-user.ts";
 import { LOOPBACK } from "./ports.ts";

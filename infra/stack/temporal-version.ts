@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual, promisify } from "node:util";
 import { messageOf, UserError } from "../../domain/errors.ts";
-import { withTemporaryFolder } from "../temporary-folder.ts";
+import { withTemporaryFolder } from "../system/temporary-folder.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "./files.ts";
 import { ensureTemporal, type TemporalChoice } from "./programs.ts";
 import type { ServiceOptions } from "./service.ts";

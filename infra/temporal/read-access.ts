@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { TLSConfig } from "@temporalio/client";
 import { messageOf, UserError } from "../../domain/errors.ts";
-import { variable } from "../read-config.ts";
+import { variable } from "../config/read-config.ts";
 
 /** In the form that both the client's connection and the worker's take. */
 export interface TemporalAccess {

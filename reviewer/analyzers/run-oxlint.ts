@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import {
   type AnalyzerOrder,
   type LintHit,
-  MOST_FINDINGS_PER_ANALYZER,
+  MAX_FINDINGS_PER_ANALYZER,
   scriptExtension,
 } from "../../domain/analyzers/protocol.ts";
 import { decodeText } from "../../domain/diff/text.ts";
@@ -72,5 +72,5 @@ export async function runOxlint(order: AnalyzerOrder, program: string | undefine
       return copy ? hitOf(diagnostic, copy) : [];
     })
     .sort((a, b) => a.passage - b.passage || a.line - b.line || a.rule.localeCompare(b.rule))
-    .slice(0, MOST_FINDINGS_PER_ANALYZER + 1);
+    .slice(0, MAX_FINDINGS_PER_ANALYZER + 1);
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createPull } from "../../api/use-cases/pulls.ts";
 import { sync } from "../../api/use-cases/repositories.ts";
+import type { Services } from "../../app/services.ts";
 import { withScratchService } from "../../cli/demo/scratch-service.ts";
 import { isActive } from "../../domain/review/run.ts";
 import { runs } from "../../infra/db/schema/tasks.ts";
-import type { Services } from "../../infra/services.ts";
 import { type ScratchStack, startScratchStack } from "../../infra/stack/scratch-stack.ts";
 import { answer, type StandInProvider, startProvider } from "../support/provider.ts";
 import type { Context } from "./benchmark.ts";

@@ -3,7 +3,7 @@ import { randomBytes, randomInt } from "node:crypto";
 import { readdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
-import { daysAgo } from "../../infra/config.ts";
+import { daysAgo } from "../../infra/config/config.ts";
 import { commitsInUse } from "../../infra/db/commits-in-use.ts";
 import { openDatabase } from "../../infra/db/database.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";

@@ -6,9 +6,9 @@ import { createApp } from "../../api/app.ts";
 import { listen } from "../../api/http/listener.ts";
 import { readBytes } from "../../api/http/read-json.ts";
 import { storeConnection } from "../../api/use-cases/connections.ts";
+import type { Services } from "../../app/services.ts";
 import { deliveries } from "../../infra/db/schema/connections.ts";
 import { ensureUser } from "../../infra/db/users.ts";
-import type { Services } from "../../infra/services.ts";
 import { type Benchmark, interleaved, timed } from "./benchmark.ts";
 import { withInstantService } from "./instant-service.ts";
 

@@ -1,4 +1,4 @@
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 
 function table(heading: string, rows: [string, string | number][]): string {
   const width = Math.max(...rows.map(([name]) => name.length));
@@ -14,7 +14,7 @@ export function report(faults: string[], work: Record<string, number>, verdicts:
     table("Faults injected", counts),
     table("Work done", Object.entries(work)),
     table("Invariants", outcomes),
-    ...failed.map(([name, violations]) => [`${name}:`, ...violations.slice(0, MOST_SHOWN)].join("\n  ")),
+    ...failed.map(([name, violations]) => [`${name}:`, ...violations.slice(0, MAX_SHOWN)].join("\n  ")),
     `${verdicts.length - failed.length} passed, ${failed.length} failed\n`,
   ].join("\n\n");
 }

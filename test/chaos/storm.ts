@@ -7,7 +7,7 @@ import { INVARIANTS } from "./invariants.ts";
 import { contribute } from "./traffic.ts";
 
 /** More would only queue, and be worked off after the last fault. */
-const MOST_BACKLOG = 16;
+const MAX_BACKLOG = 16;
 const QUIET_MS = 8000;
 /** With no progress for this long, what is still wrong will stay wrong. It outlasts the longest wait for a retry. */
 const STUCK_MS = 100_000;
@@ -34,7 +34,7 @@ export async function storm(cluster: Cluster, projects, { seed, pulls }) {
   const people: Promise<void>[] = [];
   let jailsSeen = 0;
   for (const [step, fault] of plan.entries()) {
-    await waitAtMost(60_000, async () => (await backlogOf(cluster)) < MOST_BACKLOG, 500);
+    await waitAtMost(60_000, async () => (await backlogOf(cluster)) < MAX_BACKLOG, 500);
     while (people.length < (pulls * (step + 1)) / plan.length)
       people.push(contribute(projects, people.length, diceFor(seed, `pull ${people.length}`)));
     await waitAtMost(15_000, cluster.model.isAnswering, 20);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "@jest/globals";
-import { nudgeRun } from "../../infra/pulls/notify.ts";
+import { nudgeRun } from "../../app/pulls/notify.ts";
 import { ADMIN, eventually } from "../support/service.ts";
 import { BUG, bodyOf, gated, NIT, RIGHT, says, useService, WRONG, writes } from "./life-support.ts";
 

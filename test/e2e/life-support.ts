@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, jest } from "@jest/globals";
-import type { Durations } from "../../infra/config.ts";
+import type { Durations } from "../../infra/config/config.ts";
 import { answer, type Reply, type Turn } from "../support/provider.ts";
 import { type Files, repositories } from "../support/repository.ts";
 import { ADMIN, addRepository, eventually, startService, type TestService } from "../support/service.ts";

@@ -8,7 +8,7 @@ import { root } from "../../scripts/root.js";
 
 const TESTS = ["--testMatch=**/test/e2e/**/*.test.ts"];
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const MOST_EVENTS = 150;
+const MAX_EVENTS = 150;
 const ABOUT_THE_MACHINE = /^(identity|stackTrace|binaryChecksum|workerVersion|buildId|deploymentVersion)$/;
 
 function record() {
@@ -53,7 +53,7 @@ function richest(histories, seen) {
 
 const usable = record()
   .map(summarize)
-  .filter(({ length, namesTheMachine }) => length <= MOST_EVENTS && !namesTheMachine);
+  .filter(({ length, namesTheMachine }) => length <= MAX_EVENTS && !namesTheMachine);
 for (const type of new Set(usable.map((history) => history.type))) {
   const own = usable.filter((history) => history.type === type);
   const first = richest(own, new Set());

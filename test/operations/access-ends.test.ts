@@ -1,10 +1,10 @@
 import { renameSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
-import { createQuotaActivities } from "../../activities/quota-activities.ts";
+import { createQuotaActivities } from "../../activities/quota/quota-activities.ts";
+import { MAX_SHARE_CHAIN } from "../../app/access/shares.ts";
 import { signInLink } from "../../cli/sign-in-link.ts";
-import { MAX_SHARE_CHAIN } from "../../infra/access/shares.ts";
 import { storeKey } from "../../infra/db/stored-keys.ts";
-import { secretPlaces } from "../../infra/secrets.ts";
+import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { agentFor, bodyOf, gated, RIGHT, useService, writes } from "../e2e/life-support.ts";
 import { apiClient } from "../support/api-client.ts";
 import { queryOnce } from "../support/database.ts";

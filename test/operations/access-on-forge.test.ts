@@ -1,11 +1,11 @@
 import { expect, test } from "@jest/globals";
 import { eq } from "drizzle-orm";
-import { denialOfRequester } from "../../infra/access/requester.ts";
+import { denialOfRequester } from "../../app/access/requester.ts";
+import { hostingOf } from "../../app/connections.ts";
+import { takeCommands } from "../../app/sync/take-commands.ts";
 import { repositoryNamed } from "../../infra/db/lists/repositories.ts";
 import { githubAccounts } from "../../infra/db/schema/connections.ts";
 import { commands } from "../../infra/db/schema/hosted.ts";
-import { hostingOf } from "../../infra/hosted/connections.ts";
-import { takeCommands } from "../../infra/hosted/take-commands.ts";
 import { containing, SETTINGS, untilMatches, useForge } from "../e2e/forges/support.ts";
 import { bodyOf, RIGHT } from "../e2e/life-support.ts";
 import { startGitHubWorld } from "../support/forges/github.ts";

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { createSweepSteps } from "../../activities/sweep.ts";
-import { daysAgo } from "../../infra/config.ts";
+import { createSweepSteps } from "../../activities/sweep/sweep.ts";
+import { daysAgo } from "../../infra/config/config.ts";
 import { tidyMirrors } from "../../infra/git/tidy-mirrors.ts";
 import { gated, honestReview, RIGHT, useService } from "../e2e/life-support.ts";
 import { queryOnce } from "../support/database.ts";

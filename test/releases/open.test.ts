@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { checkPayer, upstreamsOf } from "../../app/runs/payer.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
-import { checkPayer, upstreamsOf } from "../../infra/pulls/payer.ts";
 import { MODEL_KEY, startService } from "../support/service.ts";
 import { RECORDING, RELEASES } from "./support.ts";
 

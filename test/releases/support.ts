@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { packageRoot } from "../../infra/package-root.ts";
+import { packageRoot } from "../../infra/system/package-root.ts";
 
 export const RELEASES = join(packageRoot, "test/releases");
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { constants, createServer } from "node:http2";
 import { afterEach } from "@jest/globals";
-import { openTemporal } from "../../infra/open-services.ts";
+import { openTemporal } from "../../app/open-services.ts";
 
 /** Gives a way to connect to a gRPC server whose calls wait for the test to end them. */
 export function useHeldTemporal() {

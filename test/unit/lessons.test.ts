@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { chooseLessons, MOST_LESSONS } from "../../domain/learning/choose.ts";
+import { chooseLessons, MAX_LESSONS } from "../../domain/learning/choose.ts";
 import { lessonsSection } from "../../domain/prompts/lessons-section.ts";
 
 test("learnings are ranked by kinship, and those on unlike code are left out", () => {
@@ -10,7 +10,7 @@ test("learnings are ranked by kinship, and those on unlike code are left out", (
 
 test("only a few are given, the newest first", () => {
   const all = (length: number) => Array.from({ length: 50 }, (_, n) => ({ path: "a.js", text: `${n}`.padEnd(length) }));
-  expect(chooseLessons(all(1), ["a.js"]).map(({ text }) => Number(text))).toEqual([...Array(MOST_LESSONS).keys()]);
+  expect(chooseLessons(all(1), ["a.js"]).map(({ text }) => Number(text))).toEqual([...Array(MAX_LESSONS).keys()]);
   expect(chooseLessons(all(2000), ["a.js"])).toHaveLength(4);
 });
 

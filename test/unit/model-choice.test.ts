@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { DEFAULT_MODELS, effortFor } from "../../domain/models.ts";
-import { modelApis, readOpenAiApi } from "../../infra/model-upstreams.ts";
+import { modelApis, readOpenAiApi } from "../../infra/config/model-upstreams.ts";
 
 test.each([
   [DEFAULT_MODELS.anthropic, undefined, "medium"],

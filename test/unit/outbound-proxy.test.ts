@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { gitProxyVariables, proxyFor } from "../../infra/outbound-proxy.ts";
+import { gitProxyVariables, proxyFor } from "../../infra/config/outbound-proxy.ts";
 
 const PROXY = "http://proxy.invalid:3128/";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { SweepLanes } from "../../activities/sweep-lanes.ts";
+import { SweepLanes } from "../../activities/sweep/lanes.ts";
 
 test("items that hang hold up no other, and make up once for the sweeps that they missed", async () => {
   const lanes = new SweepLanes(1);

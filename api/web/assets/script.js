@@ -3,7 +3,7 @@ const POLL_MS = { first: 1000, longest: 10_000 };
 const RETRY_MS = 5000;
 const BUSY_MS = 60_000;
 const ANSWER_MS = 60_000;
-const MOST_ENTRIES = 2000;
+const MAX_ENTRIES = 2000;
 
 const liveParts = (page) => [...page.querySelectorAll("[data-live]")];
 /** Each live part as the server last sent it. */
@@ -123,7 +123,7 @@ function follow(transcript) {
   const append = (className, textContent) => {
     const isAtEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40;
     transcript.append(element("span", { className, textContent }));
-    if (transcript.childElementCount > MOST_ENTRIES) transcript.firstElementChild.remove();
+    if (transcript.childElementCount > MAX_ENTRIES) transcript.firstElementChild.remove();
     if (isAtEnd) transcript.scrollTop = transcript.scrollHeight;
   };
   // A browser keeps six connections to a host, so six tabs that each held a stream would block every page.

@@ -1,5 +1,5 @@
+import type { EndedWithAccess } from "../../../app/access/change-access.ts";
 import { counted } from "../../../domain/wording.ts";
-import type { EndedWithAccess } from "../../../infra/access/change-access.ts";
 
 import { getRepository, listCollaborators, removeCollaborator, setCollaborator } from "../../use-cases/repositories.ts";
 import { type Page, showOnce, type View, type Visit } from "../page.ts";

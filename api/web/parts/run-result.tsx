@@ -7,7 +7,7 @@ import { counted } from "../../../domain/wording.ts";
 import { Badge, Entry, Rows, whole } from "./basics.tsx";
 import { InlineMarkdown, Markdown } from "./markdown.tsx";
 
-const MOST_SKIPPED = 20;
+const MAX_SKIPPED = 20;
 
 function Fold({
   title,
@@ -35,7 +35,7 @@ export function RunResult({ result, allSkippedAt }: { result: ReviewResult; allS
   const { walkthrough, preMerge, refuted, notes, skipped } = result;
   const listed = skipped
     .toSorted((a, b) => Number(isUnread(b)) - Number(isUnread(a)))
-    .slice(0, allSkippedAt ? MOST_SKIPPED : undefined);
+    .slice(0, allSkippedAt ? MAX_SKIPPED : undefined);
   return (
     <>
       {notes.map((note) => (

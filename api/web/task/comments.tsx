@@ -3,7 +3,7 @@ import { Problem } from "../../../domain/problem.ts";
 import { isActive } from "../../../domain/review/run.ts";
 import { commentOnLines } from "../../use-cases/line-comments.ts";
 import { changeTaskComment, listTaskComments } from "../../use-cases/task-comments.ts";
-import { MOST_SENT_COMMENTS, sendMessage } from "../../use-cases/tasks.ts";
+import { MAX_SENT_COMMENTS, sendMessage } from "../../use-cases/tasks.ts";
 import { type Fields, filled, goTo, type Page, type Visit } from "../page.ts";
 import { Badge, Card, Entry, Rows, Time } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
@@ -47,7 +47,7 @@ export function Comments({ comments, runs, shownRun, mayComment, maySend }: Prop
     maySend && status === "draft" && !sent.includes(id) ? id : [],
   );
   const seen = String(Math.max(...comments.items.map(({ updated_at }) => Date.parse(updated_at))));
-  const batch = sendable.slice(0, MOST_SENT_COMMENTS);
+  const batch = sendable.slice(0, MAX_SENT_COMMENTS);
   return (
     <Card title="Comments">
       <Rows

@@ -1,5 +1,5 @@
 import { index, jsonb, pgTable, text } from "drizzle-orm/pg-core";
-import type { AskAnswer, Wish } from "../../../domain/pull/ask.ts";
+import type { AskAnswer, RunIntent } from "../../../domain/pull/intent.ts";
 import { createdAt, id } from "./columns.ts";
 import { pullId } from "./pulls.ts";
 
@@ -10,7 +10,7 @@ export const asks = pgTable(
     id: id(),
     pullId: pullId(),
     by: text().notNull(),
-    wish: jsonb().$type<Wish>().notNull(),
+    wish: jsonb().$type<RunIntent>().notNull(),
     answer: jsonb().$type<AskAnswer>(),
     createdAt: createdAt(),
   },

@@ -61,4 +61,4 @@ export const githubAccounts = pgTable(
 );
 
 export type ConnectionRow = typeof connections.$inferSelect;
-export type Delivery = typeof deliveries.$inferSelect;
+export type WebhookDelivery = typeof deliveries.$inferSelect;

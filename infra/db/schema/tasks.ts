@@ -12,9 +12,9 @@ import {
   unique,
   uuid,
 } from "drizzle-orm/pg-core";
-import type { Decision, FixOrder } from "../../../domain/fix/order.ts";
+import type { ApprovalDecision, FixOrder } from "../../../domain/fix/order.ts";
 import type { Wait } from "../../../domain/outage.ts";
-import type { Question } from "../../../domain/pull/ask.ts";
+import type { Question } from "../../../domain/pull/intent.ts";
 import type { TranscriptEntry } from "../../../domain/report.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
@@ -71,7 +71,7 @@ export const runs = pgTable(
     baseSha: text().notNull(),
     fix: jsonb().$type<FixOrder>(),
     question: jsonb().$type<Question>(),
-    decision: jsonb().$type<Decision>(),
+    decision: jsonb().$type<ApprovalDecision>(),
     /** A fix's commit. It is set just before the push, after which the run can no longer be cancelled. */
     commitSha: text(),
     /** The agent's summary, cleaned. */

@@ -9,7 +9,7 @@ type Method = "GET" | "POST" | "PATCH" | "DELETE";
 type Query = Record<string, string>;
 
 const TIMEOUT_MS = 60_000;
-const MOST_REDIRECTS = 3;
+const MAX_REDIRECTS = 3;
 const PAGE_SIZE = 50;
 const ADDRESS_FIX = "Check that the connection's url is the address of Gitea's home page.";
 
@@ -66,7 +66,7 @@ export class Client {
       }
       // A renamed repository redirects within the server.
       const next = new URL(location, target);
-      if (next.origin !== target.origin || redirects === MOST_REDIRECTS) {
+      if (next.origin !== target.origin || redirects === MAX_REDIRECTS) {
         throw new ForgeError("rejected", `${this.url} redirects to ${next.origin}. ${ADDRESS_FIX}`);
       }
       target = next;

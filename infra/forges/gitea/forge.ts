@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Remote } from "../../git/remote.ts";
-import { KeyedQueue } from "../../keyed-queue.ts";
+import { KeyedQueue } from "../../system/keyed-queue.ts";
 import { nullIfNotFound } from "../ensure-once.ts";
 import type { HostedForge, HostedRepository } from "../hosted.ts";
 import { mayStillWrite, permissionOf } from "./access.ts";

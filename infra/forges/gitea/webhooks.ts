@@ -1,7 +1,7 @@
 import { createHash, createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
-import { isSameSecret } from "../../same-secret.ts";
+import { isSameSecret } from "../../secrets/same-secret.ts";
 import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
 import { describeComment } from "./recent-comments.ts";
 import { Comment, Id, User } from "./shapes.ts";

@@ -1,6 +1,6 @@
 import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
-import { isSameSecret } from "../../same-secret.ts";
+import { isSameSecret } from "../../secrets/same-secret.ts";
 import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
 import { pullNumberIn } from "./checks.ts";
 import { Comment, commentEvent, Id, PullNumber, Sha, Text, User } from "./shapes.ts";

@@ -61,7 +61,7 @@ async function joinPipeline(project: Project, head: Pipeline | null, post: Check
 
 /** The message of a refusal that a retry would meet again. Anything else is thrown. */
 function refusalOf(error: unknown): string {
-  if (error instanceof ForgeError && !error.mayPass) return error.message;
+  if (error instanceof ForgeError && !error.isRetryable) return error.message;
   throw error;
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { isSameSecret } from "../../same-secret.ts";
+import { isSameSecret } from "../../secrets/same-secret.ts";
 import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
 import { commentEvent } from "./recent-notes.ts";
 import { actorOf, id, isInternal, time, user, visibility } from "./shapes.ts";

@@ -1,13 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { KeyedQueue } from "../../keyed-queue.ts";
+import { KeyedQueue } from "../../system/keyed-queue.ts";
 import type { CloneLayers } from "../jail.ts";
 import { handOver } from "./hand-over.ts";
 import { SYSTEM_PATH } from "./run-tool.ts";
 import { makeWorkspace, removeWorkspace } from "./workspace.ts";
 
-const MOST_KEPT = 4;
+const MAX_KEPT = 4;
 /** Well short of the ten days after which cleaners of temporary folders start to take files out. */
 const LIFETIME_MS = 3 * 24 * 3600 * 1000;
 
@@ -58,7 +58,7 @@ export class KeptCheckouts {
 
   async removeUnwanted(): Promise<void> {
     for (const [source, kept] of this.#current) {
-      if (this.#current.size > MOST_KEPT || !isSound(kept) || !existsSync(source)) this.#current.delete(source);
+      if (this.#current.size > MAX_KEPT || !isSound(kept) || !existsSync(source)) this.#current.delete(source);
     }
     for (const kept of this.#onDisk) {
       if (kept.users > 0 || [...this.#current.values()].includes(kept)) continue;

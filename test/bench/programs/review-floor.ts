@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { git } from "../../../infra/git/git.ts";
 import { openJail } from "../../../infra/jail/open-jail.ts";
-import { packageRoot } from "../../../infra/package-root.ts";
 import { startScratchStack } from "../../../infra/stack/scratch-stack.ts";
+import { packageRoot } from "../../../infra/system/package-root.ts";
 import { runBareAgent } from "../bare-agent.ts";
 
 const [home, repository, modelUrl] = process.argv.slice(2);

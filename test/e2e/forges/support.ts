@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect } from "@jest/globals";
-import type { Durations } from "../../../infra/config.ts";
+import type { Durations } from "../../../infra/config/config.ts";
 import type { ForgeWorld } from "../../support/forges/world.ts";
 import { answer } from "../../support/provider.ts";
 import { ADMIN, eventually, MODEL_KEY, startService, type TestService } from "../../support/service.ts";

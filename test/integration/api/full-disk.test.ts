@@ -10,7 +10,7 @@ import { problemOf } from "../../../api/http/answer.ts";
 import { metricsReader } from "../../../api/http/metrics.ts";
 import { monitoringRouter } from "../../../api/http/monitoring.ts";
 import { openPool, queriesOn } from "../../../infra/db/pool.ts";
-import { createLog } from "../../../infra/log.ts";
+import { createLog } from "../../../infra/system/log.ts";
 import { temporalConnection } from "../../../infra/temporal/connection.ts";
 import { temporalAddress } from "../../support/stack.ts";
 

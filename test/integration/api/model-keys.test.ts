@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { saveModelKey } from "../../../api/use-cases/account.ts";
+import { checkPayer, upstreamsOf } from "../../../app/runs/payer.ts";
 import { ensureUser } from "../../../infra/db/users.ts";
-import { checkPayer, upstreamsOf } from "../../../infra/pulls/payer.ts";
 import { historiesOf, textOf } from "../../histories/histories.ts";
 import { json, rawUpstream } from "../../support/raw-upstream.ts";
 import { ADMIN, MODEL_KEY, PROXY_SECRET, startService, type TestService } from "../../support/service.ts";

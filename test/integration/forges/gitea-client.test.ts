@@ -48,7 +48,7 @@ test("the token does not follow a redirect to another origin", async () => {
 test("a dropped connection may pass", async () => {
   const { url } = await answering(200);
   servers[0].removeAllListeners("request").on("request", ({ socket }) => socket.destroy());
-  expect(await failureAt(url)).toMatchObject({ mayPass: true, message: expect.stringContaining("Cannot reach") });
+  expect(await failureAt(url)).toMatchObject({ isRetryable: true, message: expect.stringContaining("Cannot reach") });
 });
 
 test("a bad address, token or name is refused before any call", async () => {

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
-import { daysAgo } from "../../../infra/config.ts";
+import { daysAgo } from "../../../infra/config/config.ts";
 import { checkout } from "../../../infra/git/checkout.ts";
 import { listKept } from "../../../infra/git/kept-refs.ts";
 import { mirrorOf } from "../../../infra/git/mirror.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { MOST_RULES_BYTES } from "../../../domain/review/rules.ts";
+import { MAX_RULES_BYTES } from "../../../domain/review/rules.ts";
 import { PNG, read, readChanged, repos } from "./support.ts";
 
 const CODE = { "src/a.js": "a\n" };
@@ -64,7 +64,7 @@ describe("A change cannot rewrite its own rules", () => {
   });
 
   test.each([
-    ["too long", "x".repeat(MOST_RULES_BYTES + 1), "Shorten them"],
+    ["too long", "x".repeat(MAX_RULES_BYTES + 1), "Shorten them"],
     ["not text", PNG, "is not text"],
   ])("rules that are %s stop the review", async (_, text, message) => {
     await expect(readChanged({ "REVIEW.md": text }, CODE)).rejects.toThrow(message);

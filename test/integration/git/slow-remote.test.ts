@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { afterAll, expect, test } from "@jest/globals";
+import { recordProblem, showingSlowness } from "../../../app/pulls/remote-errors.ts";
 import { repositories } from "../../../infra/db/schema/repositories.ts";
-import { recordProblem, showingSlowness } from "../../../infra/pulls/reaching.ts";
 import { freshDatabase } from "../../support/database.ts";
 
 const database = await freshDatabase();

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { msToTs, tsToDate } from "@temporalio/common";
 import { eq } from "drizzle-orm";
+import { limitsChanged, quotaStatus, releaseRun, withdrawRun } from "../../../app/quota/client.ts";
+import { Draws } from "../../../app/quota/draws.ts";
+import { readPolicy } from "../../../app/quota/policy.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
 import { emails } from "../../../infra/db/schema/emails.ts";
 import { instanceSettings } from "../../../infra/db/schema/repositories.ts";
-import { limitsChanged, quotaStatus, releaseRun, withdrawRun } from "../../../infra/quota/client.ts";
-import { Draws } from "../../../infra/quota/draws.ts";
-import { readPolicy } from "../../../infra/quota/policy.ts";
 import { freePort } from "../../../infra/stack/ports.ts";
 import { eventually } from "../../support/forges/adapter.ts";
 import { startInbox } from "../../support/mail.ts";

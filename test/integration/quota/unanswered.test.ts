@@ -1,7 +1,7 @@
 import { status } from "@grpc/grpc-js";
 import { expect, test } from "@jest/globals";
-import { createLog } from "../../../infra/log.ts";
-import { findDay } from "../../../infra/quota/workflow.ts";
+import { findDay } from "../../../app/quota/workflow.ts";
+import { createLog } from "../../../infra/system/log.ts";
 import { useHeldTemporal } from "../../support/held-temporal.ts";
 
 const heldTemporal = useHeldTemporal();

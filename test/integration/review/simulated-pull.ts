@@ -1,6 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
-import { createPostResult } from "../../../activities/post-result.ts";
-import { createPlannedRun } from "../../../activities/pull/create-run.ts";
+import { createPostResult } from "../../../activities/review/post-result.ts";
+import { applyChange } from "../../../app/pulls/apply-change.ts";
+import { saveFindingState } from "../../../app/pulls/finding-state.ts";
+import { createPlannedRun } from "../../../app/runs/create.ts";
 import { modelAccess } from "../../../cli/local/model-access.ts";
 import { DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
 import { parseAnswer } from "../../../domain/findings/parse-answer.ts";
@@ -12,8 +14,6 @@ import { withPullLocked } from "../../../infra/db/pulls.ts";
 import { findEarlierReview, saveSnapshot } from "../../../infra/db/run-data.ts";
 import { pulls } from "../../../infra/db/schema/pulls.ts";
 import { outcomes } from "../../../infra/db/schema/tasks.ts";
-import { applyChange } from "../../../infra/pulls/apply-change.ts";
-import { saveFindingState } from "../../../infra/pulls/finding-state.ts";
 
 /** `files` holds each changed file's one line. `era` rises with each base commit that bears on the change. */
 export interface Commit {

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, jest, test } from "@jest/globals";
 import { doctor } from "../../../cli/doctor.ts";
-import { checkedSecrets } from "../../../infra/master-key.ts";
+import { checkedSecrets } from "../../../infra/secrets/master-key.ts";
 import { freshDatabase } from "../../support/database.ts";
 import { temporalAddress } from "../../support/stack.ts";
 import { temporaryFolder } from "./support.ts";

@@ -3,7 +3,7 @@ import { expect, test } from "@jest/globals";
 import { MockActivityEnvironment } from "@temporalio/testing";
 import { DefaultLogger } from "@temporalio/worker";
 import { sql } from "drizzle-orm";
-import { outlastingOutages } from "../../../activities/outlasting-outages.ts";
+import { waitForDatabase } from "../../../activities/support/outages.ts";
 import { databaseTime } from "../../../infra/db/clock.ts";
 import { openPool, queriesOn } from "../../../infra/db/pool.ts";
 import { freshDatabase, queryOnce } from "../../support/database.ts";
@@ -42,7 +42,7 @@ test("an activity that an outage broke reports its failure only once the databas
     noteFailure = resolve;
   });
   const services = { db: database.db, config: { home: tmpdir() } };
-  const { step } = outlastingOutages({ step: () => databaseTime(database.db).finally(noteFailure) }, services);
+  const { step } = waitForDatabase({ step: () => databaseTime(database.db).finally(noteFailure) }, services);
 
   await allow(false);
   const attempt = new MockActivityEnvironment({}, { logger: new DefaultLogger("ERROR") })

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "@jest/globals";
 import { NativeConnection } from "@temporalio/worker";
-import { createLog } from "../../../infra/log.ts";
+import { createLog } from "../../../infra/system/log.ts";
 import { createWorker, installRuntime } from "../../../worker/create-worker.ts";
 import { temporalAddress } from "../../support/stack.ts";
 

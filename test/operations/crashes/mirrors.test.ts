@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
-import { daysAgo } from "../../../infra/config.ts";
+import { daysAgo } from "../../../infra/config/config.ts";
 import { mirrorOf } from "../../../infra/git/mirror.ts";
 import { Remote } from "../../../infra/git/remote.ts";
 import { tidyMirrors } from "../../../infra/git/tidy-mirrors.ts";

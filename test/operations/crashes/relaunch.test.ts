@@ -3,8 +3,8 @@ import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { CompleteAsyncError, cancelled } from "@temporalio/activity";
 import { Client, type Connection } from "@temporalio/client";
 import { NativeConnection, Worker } from "@temporalio/worker";
-import { guarded } from "../../../activities/guarded.ts";
-import { createLog } from "../../../infra/log.ts";
+import { withHeartbeat } from "../../../activities/support/heartbeat.ts";
+import { createLog } from "../../../infra/system/log.ts";
 import { temporalConnection } from "../../../infra/temporal/connection.ts";
 import { createWorker, installRuntime } from "../../../worker/create-worker.ts";
 import { temporalAddress } from "../../support/stack.ts";
@@ -20,7 +20,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([native.close(), connection.close()]));
 
-const { fault } = guarded({ fault: () => Promise.reject(new Error("The disk is full")) }, log);
+const { fault } = withHeartbeat({ fault: () => Promise.reject(new Error("The disk is full")) }, log);
 const FATES = {
   fault,
   silence: () => Promise.reject(new CompleteAsyncError()),

@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { AUDIT_MODELS, chooseAuditors } from "../../../domain/audit/auditors.ts";
 import { chooseParts } from "../../../domain/audit/choose-parts.ts";
-import { MOST_PART_BYTES } from "../../../domain/audit/folders.ts";
+import { MAX_PART_BYTES } from "../../../domain/audit/folders.ts";
 import { PROVIDERS } from "../../../domain/providers.ts";
 import { findPrice } from "../../../domain/spend/prices.ts";
 
@@ -59,7 +59,7 @@ test("each file is in one part or is listed, and parts are bounded", () => {
       const told = [...parts.flatMap(({ paths }) => paths), ...leftOut.map(({ path }) => path)];
       expect(told.sort()).toEqual(Object.keys(sizes).sort());
       expect(parts.length).toBeLessThanOrEqual(40);
-      expect(parts.filter(({ bytes }) => bytes > MOST_PART_BYTES)).toEqual([]);
+      expect(parts.filter(({ bytes }) => bytes > MAX_PART_BYTES)).toEqual([]);
     }),
     { seed: 6, numRuns: 50 },
   );

@@ -1,11 +1,11 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
+import { closeDraws, Draws } from "../../../app/quota/draws.ts";
 import { Ledger } from "../../../domain/quota/ledger.ts";
 import { instanceLimits, repositoryLimits } from "../../../domain/quota/policy.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
 import { Budget } from "../../../domain/spend/budget.ts";
 import { Meter } from "../../../domain/spend/meter.ts";
-import { closeDraws, Draws } from "../../../infra/quota/draws.ts";
 
 const ROUNDING = 1e-7;
 const cents = (most: number) => fc.integer({ min: 1, max: most }).map((count) => count / 100);

@@ -1,11 +1,11 @@
 import { expect, test } from "@jest/globals";
+import { runConfigOf } from "../../../app/runs/payer.ts";
 import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
 import { roomFor } from "../../../domain/review/room.ts";
 import { gapIn, verdictOf } from "../../../domain/review/verdict.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
 import { Budget } from "../../../domain/spend/budget.ts";
 import { Meter } from "../../../domain/spend/meter.ts";
-import { runConfigOf } from "../../../infra/pulls/payer.ts";
 
 const configWith = (usd, settings = {}, provider = "anthropic") =>
   runConfigOf(settingsSchema.parse(settings), { user: { login: "pat" }, keys: [{ provider }] } as never, { usd });

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { groupFiles, MOST_GROUP_BYTES } from "../../../domain/review/groups.ts";
+import { groupFiles, MAX_GROUP_BYTES } from "../../../domain/review/groups.ts";
 import { roomFor } from "../../../domain/review/room.ts";
 import { Budget } from "../../../domain/spend/budget.ts";
 
@@ -50,7 +50,7 @@ test("no file is in two groups, and the groups keep to their room", () => {
     const paths = groups.flatMap((group) => group.paths);
     expect(new Set(paths).size).toBe(paths.length);
     expect(groups.length).toBeLessThanOrEqual(room.groups);
-    expect(Math.max(...groups.map(({ bytes }) => bytes))).toBeLessThanOrEqual(MOST_GROUP_BYTES);
+    expect(Math.max(...groups.map(({ bytes }) => bytes))).toBeLessThanOrEqual(MAX_GROUP_BYTES);
     expect(groups.reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThanOrEqual(room.bytes);
   });
   fc.assert(property, { seed: 6, numRuns: 40 });

@@ -2,11 +2,11 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { renderComment } from "../../../domain/findings/render.ts";
-import { MOST_BODY } from "../../../domain/review/standing.ts";
+import { MAX_BODY } from "../../../domain/review/summary-and-check.ts";
 import { readDiagram } from "../../../domain/summary/diagram.ts";
 import { summaryComment } from "../../../domain/summary/summary-comment.ts";
 import { readWalkthrough } from "../../../domain/summary/walkthrough.ts";
-import { packageRoot } from "../../../infra/package-root.ts";
+import { packageRoot } from "../../../infra/system/package-root.ts";
 import { placed } from "../findings/sample.ts";
 
 const DIAGRAM = "sequenceDiagram\n  participant A as Web app\n  A->>B: pay(order)\n  alt ok\n  B-->>A: 200\n  end";
@@ -57,7 +57,7 @@ test("the summary has each part, with the details folded", () => {
 test("a huge summary fits, with whole folds and its cost", () => {
   const reviewed = Array.from({ length: 200 }, (_, index) => `${"folder/".repeat(80)}${index}`);
   const text = summary({ reviewed }, Array(400).fill(placed()));
-  expect(text.length).toBeLessThanOrEqual(MOST_BODY);
+  expect(text.length).toBeLessThanOrEqual(MAX_BODY);
   expect(text.split("<details>").length).toBe(text.split("</details>").length);
   expect(text).toMatch(/Left today.*$/);
 });

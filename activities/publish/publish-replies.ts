@@ -1,0 +1,66 @@
+import { and, eq, notInArray } from "drizzle-orm";
+import { isPermanent } from "../../app/sync/forge-errors.ts";
+import { fixEndingText, taskLink } from "../../domain/commands/replies.ts";
+import { ACTIVE_STATES } from "../../domain/review/run.ts";
+import { paragraphs } from "../../domain/wording.ts";
+import { listCommandsIn, updateCommand } from "../../infra/db/commands.ts";
+import { commands } from "../../infra/db/schema/hosted.ts";
+import { comments } from "../../infra/db/schema/postings.ts";
+import { runs, tasks } from "../../infra/db/schema/tasks.ts";
+import { nullIfNotFound } from "../../infra/forges/ensure-once.ts";
+import type { Publishing } from "./publishing.ts";
+
+/** A thread is resolved or reopened only with a reply, so a person who folds or unfolds one is not fought. */
+export async function publishThreads(publishing: Publishing): Promise<void> {
+  const { db, forge, pull } = publishing;
+  const all = await db.select().from(comments).where(eq(comments.pullId, pull.id)).orderBy(comments.position);
+  const unposted = all.filter(({ inReplyTo, threadId }) => inReplyTo && !threadId);
+  await postEach(unposted, async (reply) => {
+    const root = all.find(({ id }) => id === reply.inReplyTo);
+    if (!root?.threadId) return;
+    const { threadId, resolved } = root;
+    await replyTo(publishing, threadId, reply.id, reply.body);
+    await forge.ensureResolved(pull.number, threadId, resolved).catch(nullIfNotFound);
+    await db.update(comments).set({ threadId }).where(eq(comments.id, reply.id));
+  });
+}
+
+export async function publishCommandReplies(publishing: Publishing): Promise<void> {
+  const { db, pull } = publishing;
+  await postEach(await listCommandsIn(db, pull, "answered"), async ({ id, threadId, reply }) => {
+    await replyTo(publishing, threadId, id, reply ?? "");
+    await updateCommand(db, id, { state: "done" });
+  });
+}
+
+/** Tells whoever asked for a fix on the forge how it ended, unless its commit on their branch does. */
+export async function publishFixEndings(publishing: Publishing): Promise<void> {
+  const { db, forge, repository, pull, publicUrl } = publishing;
+  const ended = await db
+    .select({ command: commands, run: runs, task: tasks })
+    .from(tasks)
+    .innerJoin(runs, and(eq(runs.taskId, tasks.id), notInArray(runs.state, ACTIVE_STATES)))
+    .innerJoin(commands, and(eq(commands.id, runs.id), eq(commands.state, "done")))
+    .where(and(eq(tasks.pullId, pull.id), eq(tasks.kind, "fix")));
+  await postEach(ended, async ({ command, run, task }) => {
+    const fixPull = task.fixPullNumber ? await forge.getPull(task.fixPullNumber).catch(nullIfNotFound) : null;
+    const text = fixEndingText(run, taskLink(publicUrl, repository, task.number), fixPull?.url);
+    if (text) await replyTo(publishing, command.threadId, `${command.id}.ending`, text);
+    await updateCommand(db, command.id, { state: "followed up" });
+  });
+}
+
+/** One that the forge refuses stays unposted for the next catch-up, and does not hold up those behind it. */
+async function postEach<Item>(items: Item[], post: (item: Item) => Promise<void>): Promise<void> {
+  const refusals: unknown[] = [];
+  for (const item of items)
+    await post(item).catch((error) => (isPermanent(error) ? refusals.push(error) : Promise.reject(error)));
+  if (refusals.length > 0) throw refusals[0];
+}
+
+/** Goes to the conversation if there is no thread, or it has been deleted. */
+async function replyTo({ forge, pull }: Publishing, threadId: string | null, key: string, text: string): Promise<void> {
+  if (!threadId) return forge.ensureComment(pull.number, key, text);
+  const isGone = (await forge.ensureReply(pull.number, threadId, key, text).catch(nullIfNotFound)) === null;
+  if (isGone) await forge.ensureComment(pull.number, key, paragraphs("In reply to a thread that was deleted:", text));
+}

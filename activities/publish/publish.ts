@@ -1,0 +1,62 @@
+import { eq } from "drizzle-orm";
+import { hostingOf } from "../../app/connections.ts";
+import type { Services } from "../../app/services.ts";
+import { clearProblem, withForgeErrors } from "../../app/sync/forge-errors.ts";
+import { getPullTarget, updatePull } from "../../infra/db/pulls.ts";
+import { summaries } from "../../infra/db/schema/postings.ts";
+import { ForgeError } from "../../infra/forges/hosted.ts";
+import { publishChecks } from "./publish-checks.ts";
+import { publishCommandReplies, publishFixEndings, publishThreads } from "./publish-replies.ts";
+import { publishReviews } from "./publish-reviews.ts";
+import type { Publishing } from "./publishing.ts";
+
+const STEPS = [publishReviews, publishThreads, publishCommandReplies, publishFixEndings, publishSummary, publishChecks];
+
+export function createPublish(services: Services) {
+  const { db } = services;
+
+  /** Makes the forge match what is stored. A step that fails does not keep the check from saying so. */
+  return async function publish(pullId: string): Promise<void> {
+    const { repository, pull } = await getPullTarget(db, pullId);
+    await updatePull(db, pullId, { unpublished: true });
+    if (repository.removedAt) return;
+    const publishing = { ...(await hostingOf(services, repository)), db, pull, publicUrl: services.config.publicUrl };
+    await withForgeErrors(services, repository, async () => {
+      const failures = await runSteps(publishing);
+      const passing = failures.find((error) => !(error instanceof ForgeError) || error.isRetryable);
+      // Nobody waits for what a closed pull request was refused.
+      const isSettled = failures.length === 0 || (!passing && pull.state === "closed");
+      // Set again on a failure: nobody retries for a worker that was presumed dead, and its successor may have cleared it.
+      await updatePull(db, pullId, { unpublished: !isSettled });
+      if (failures.length > 0) throw passing ?? failures[0];
+    });
+    if (pull.unpublished) await clearProblem(services, repository);
+  };
+}
+
+/** Returns the failures, with one that stopped it first. */
+async function runSteps(publishing: Publishing): Promise<unknown[]> {
+  const failures: unknown[] = [];
+  for (const step of STEPS) {
+    try {
+      await step(publishing);
+    } catch (error) {
+      if (!(error instanceof ForgeError) || error.kind === "rate-limited") return [error, ...failures];
+      failures.push(error);
+    }
+  }
+  return failures;
+}
+
+/** Reads again after each write: a worker that was frozen may have put an old text over a newer one. */
+async function publishSummary(publishing: Publishing): Promise<void> {
+  const { db, forge, pull } = publishing;
+  const isIt = eq(summaries.pullId, pull.id);
+  const [summary] = await db.select().from(summaries).where(isIt);
+  if (!summary || summary.body === summary.publishedBody) return;
+  // The write's outcome may stay unknown.
+  await db.update(summaries).set({ publishedBody: null }).where(isIt);
+  await forge.ensureComment(pull.number, "summary", summary.body);
+  await db.update(summaries).set({ publishedBody: summary.body }).where(isIt);
+  await publishSummary(publishing);
+}

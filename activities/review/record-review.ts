@@ -1,0 +1,129 @@
+import { saveSummaryAndCheck } from "../../app/pulls/summary-and-check.ts";
+import { preMergeChecks, preMergeResults } from "../../domain/config/pre-merge.ts";
+import { renderComment } from "../../domain/findings/render.ts";
+import { pullUrl } from "../../domain/links.ts";
+import type { Assembled } from "../../domain/review/assemble.ts";
+import { fileLists, unreadFiles, withFixedElsewhere } from "../../domain/review/coverage.ts";
+import { withDollarAdvice } from "../../domain/review/dollar-advice.ts";
+import type { Outcomes } from "../../domain/review/outcome.ts";
+import { type Reconciled, reconcile } from "../../domain/review/reconcile.ts";
+import type { ReviewResult } from "../../domain/review/result.ts";
+import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../domain/review/review-body.ts";
+import type { Snapshot } from "../../domain/review/snapshot.ts";
+import { gapIn } from "../../domain/review/verdict.ts";
+import { mergeWalkthroughs } from "../../domain/summary/walkthrough.ts";
+import { paragraphs, shortSha } from "../../domain/wording.ts";
+import { dropOverrideBefore } from "../../infra/db/checks.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { listFindings, saveFindings } from "../../infra/db/findings.ts";
+import { addReview, answerThread } from "../../infra/db/postings.ts";
+import { relatedPulls } from "../../infra/db/pull-files.ts";
+import { updatePull } from "../../infra/db/pulls.ts";
+import { findResult, saveResult } from "../../infra/db/run-data.ts";
+import { type RunContext, updateActiveRun } from "../../infra/db/runs.ts";
+
+export interface FinishedReview extends Pick<ReviewResult, "leftToday"> {
+  snapshot: Snapshot;
+  outcomes: Outcomes;
+  assembled: Assembled;
+  publicUrl: string | null;
+}
+
+/** Stores a review's findings, body, comments, replies, summary and check. */
+export async function recordReview(tx: Db, context: RunContext, review: FinishedReview): Promise<void> {
+  const { repository, pull, run } = context;
+  const { snapshot, assembled, publicUrl } = review;
+  const findings = await findingsAfter(tx, context, review);
+  const result = await resultOf(tx, context, review, findings);
+  const found = gapIn(assembled.coverage, assembled.answer.malformed, assembled.failures);
+  const gap = found && withDollarAdvice(found, assembled.coverage, run.config);
+  const shortcut = snapshot.shortcut ?? (run.config.runtime === "static" ? "static" : null);
+  const summary = paragraphs(shortcutText(shortcut, pull.reviewedSha), result.isDiffOnly && DIFF_ONLY, result.overview);
+  const url = pullUrl(publicUrl, repository, pull.number);
+
+  const commentIds = await addReview(tx, {
+    pullId: pull.id,
+    runId: run.id,
+    agent: run.config.agent,
+    commitSha: run.headSha,
+    body: reviewBody(
+      { summary, gap, url, result, findings: findings.all, sha: run.headSha, payer: run.config.payer },
+      findings,
+    ),
+    inline: findings.added
+      .filter(({ inline }) => inline)
+      .map((finding) => ({ finding, body: renderComment(finding, url) })),
+  });
+  for (const { commentId } of findings.fixed) {
+    if (commentId) await answerThread(tx, commentId, { body: `Fixed in ${shortSha(run.headSha)}.`, resolved: true });
+  }
+  await saveFindings(
+    tx,
+    pull.id,
+    findings.all.map((finding) => ({ ...finding, commentId: commentIds.get(finding.id) ?? finding.commentId })),
+  );
+  await saveResult(tx, run.id, result);
+  // After a gap the next review reads everything, so that what was missed cannot slip by as unchanged.
+  await updatePull(tx, pull.id, {
+    reviewedSha: run.headSha,
+    completeRunId: gap ? null : run.id,
+    hasJudgedText: result.preMerge.length > 0,
+  });
+  await updateActiveRun(tx, run.id, { state: gap ? "failed" : "ready", failure: gap, summary });
+  await saveSummaryAndCheck(tx, run.id, publicUrl);
+  if (!gap) await dropOverrideBefore(tx, pull.id, run.headSha, run.createdAt);
+}
+
+async function findingsAfter(
+  tx: Db,
+  { pull, run }: RunContext,
+  { snapshot, outcomes, assembled }: FinishedReview,
+): Promise<Reconciled> {
+  const earlier = await listFindings(tx, pull.id);
+  const isEmpty = snapshot.shortcut === "no change";
+  const verification = outcomes.get("verify");
+  const judgements = verification && "judgements" in verification ? verification.judgements : [];
+  const changed = new Set(snapshot.fingerprints.map(([path]) => path));
+  const analyzed = new Set(snapshot.diffs.map(({ path }) => path));
+  return reconcile(earlier, {
+    answer: isEmpty ? { ...assembled.answer, fixed: earlier.map(({ id }) => id) } : assembled.answer,
+    diffs: assembled.diffs,
+    judgements: run.config.verify ? judgements : null,
+    unread: new Set(unreadFiles(assembled.coverage).map(({ path }) => path)),
+    isAnalyzed: (path) => !changed.has(path) || (assembled.isAnalyzed && analyzed.has(path)),
+  });
+}
+
+async function resultOf(
+  tx: Db,
+  { pull }: RunContext,
+  review: FinishedReview,
+  { refuted, fixed }: Reconciled,
+): Promise<ReviewResult> {
+  const { snapshot, assembled, leftToday } = review;
+  const { summary, walkthrough, checks = [] } = assembled.answer;
+  const buildsOnEarlier = snapshot.unchanged.length > 0 || snapshot.shortcut === "carried over";
+  const lastComplete = pull.completeRunId ? await findResult(tx, pull.completeRunId) : null;
+  const earlier = buildsOnEarlier ? lastComplete : null;
+  const unchanged = new Set(snapshot.unchanged);
+  const standing = earlier && {
+    ...earlier.walkthrough,
+    areas: earlier.walkthrough.areas.filter(({ files }) => files.some((path) => unchanged.has(path))),
+  };
+  return {
+    coverage: withFixedElsewhere(assembled.coverage, lastComplete?.coverage ?? [], fixed),
+    ...fileLists(assembled.coverage),
+    isDiffOnly: assembled.answer.isDiffOnly || earlier?.isDiffOnly,
+    overview: snapshot.shortcut ? earlier?.overview : cleanSummary(summary),
+    walkthrough: mergeWalkthroughs([walkthrough, standing].flatMap((part) => part ?? [])),
+    preMerge: snapshot.shortcut ? (earlier?.preMerge ?? []) : preMergeResults(preMergeChecks(snapshot.config), checks),
+    refuted,
+    related: await relatedPulls(
+      tx,
+      pull,
+      snapshot.diffs.map(({ path }) => path),
+    ),
+    notes: assembled.notes,
+    leftToday,
+  };
+}

@@ -1,0 +1,38 @@
+import type { TranscriptEntry } from "../../domain/report.ts";
+import type { ReviewResult } from "../../domain/review/result.ts";
+import type { Usage } from "../../domain/spend/budget.ts";
+import type { Upstreams } from "../../infra/config/model-upstreams.ts";
+import type { Db } from "../../infra/db/database.ts";
+import type { RunScope } from "../../infra/db/runs.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
+import type { Remote } from "../../infra/git/remote.ts";
+import type { Jail } from "../../infra/jail/jail.ts";
+import type { Log } from "../../infra/system/log.ts";
+import type { SpendGuard } from "../jail/spend-guard.ts";
+
+/** Follows a run as it happens, in the worker's own process. */
+export interface RunObserver {
+  onOutput(stream: TranscriptEntry["stream"], text: string): void;
+  /** What one of the run's grants has spent so far. */
+  onSpend(grantId: string, usage: Usage): void;
+}
+
+export interface Dependencies {
+  db: Db;
+  jail: Jail;
+  log: Log;
+  /** Holds this worker's mirrors. */
+  dataFolder: string;
+  /** Set where more reviews will follow, so that keeping a large checkout pays. */
+  keepsCheckouts?: boolean;
+  /** Null where there are no pages to link to. */
+  publicUrl: string | null;
+  remoteOf(repository: Repository): Promise<Remote>;
+  upstreamsOf(context: RunScope): Promise<Upstreams>;
+  leftToday?(repository: Repository): Promise<ReviewResult["leftToday"]>;
+  /** Shows that a run no longer waits. Set where outages are waited out, which is not on the command line. */
+  endWait?(runId: string): Promise<void>;
+  /** Absent on the command line, which has no payer and no day. */
+  spendGuard?: SpendGuard;
+  observer?: RunObserver;
+}

@@ -1,0 +1,98 @@
+import { WorkflowNotFoundError } from "@temporalio/client";
+import { and, eq, exists, inArray, isNotNull, lt } from "drizzle-orm";
+import { notifyPull, nudgeRun } from "../../app/pulls/notify.ts";
+import { showingSlowness } from "../../app/pulls/remote-errors.ts";
+import { announceLimits } from "../../app/quota/announce.ts";
+import { steerAudits } from "../../app/runs/reconcile-audit.ts";
+import type { Services } from "../../app/services.ts";
+import { syncRepository } from "../../app/sync/sync-repository.ts";
+import { ACTIVE_STATES } from "../../domain/review/run.ts";
+import { daysAgo } from "../../infra/config/config.ts";
+import { pruneRuns } from "../../infra/db/retention.ts";
+import { pulls } from "../../infra/db/schema/pulls.ts";
+import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
+import { runs } from "../../infra/db/schema/tasks.ts";
+import { foldRuns } from "../../infra/db/statistics.ts";
+import { SweepLanes } from "./lanes.ts";
+
+const SYNCS_AT_ONCE = 4;
+
+export function createSweepSteps(services: Services) {
+  const { db, log } = services;
+  const lanes = new SweepLanes();
+
+  /** One remote that is down must not keep the others from being read. */
+  async function syncRepositories(): Promise<void> {
+    const hasOpenPull = exists(
+      db
+        .select()
+        .from(pulls)
+        .where(and(eq(pulls.repositoryId, repositories.id), eq(pulls.state, "open"))),
+    );
+    const due = await db
+      .select()
+      .from(repositories)
+      .where(and(eq(repositories.forge, "git"), hasOpenPull));
+    const sync = (repository: Repository) =>
+      showingSlowness(services, repository, syncRepository(services, repository)).catch((err) =>
+        log.warn({ err, repository: repository.slug }, "A repository could not be synced"),
+      );
+    // A whole host may be down, so those that have a problem get lanes of their own, and nothing waits for them.
+    void lanes.run(
+      due.filter(({ problem }) => problem !== null),
+      SYNCS_AT_ONCE,
+      sync,
+    );
+    await lanes.run(
+      due.filter(({ problem }) => problem === null),
+      SYNCS_AT_ONCE,
+      sync,
+    );
+  }
+
+  /** For when a process died, or Temporal was down, between a change and its signal. */
+  async function resendSignals(): Promise<void> {
+    await announceLimits(services);
+    const unseen = await db
+      .select({ repository: repositories, pull: pulls })
+      .from(pulls)
+      .innerJoin(repositories, eq(repositories.id, pulls.repositoryId))
+      .where(eq(pulls.unseen, true));
+    for (const target of unseen) await notifyPull(services, target);
+    const decided = await db
+      .select({ workflowId: runs.workflowId })
+      .from(runs)
+      .where(and(eq(runs.state, "waiting"), isNotNull(runs.decision)));
+    for (const { workflowId } of decided) await nudgeRun(services, workflowId);
+    await steerAudits(services);
+  }
+
+  /** Runs whose workflows are gone: they were terminated, or the database was restored without Temporal's. */
+  async function listAbandonedRuns(): Promise<string[]> {
+    const startedBy = new Date(Date.now() - services.config.durations.hourMs / 6);
+    const active = await db
+      .select({ id: runs.id, workflowId: runs.workflowId })
+      .from(runs)
+      .where(and(inArray(runs.state, ACTIVE_STATES), lt(runs.createdAt, startedBy)));
+    const abandoned: string[] = [];
+    for (const { id, workflowId } of active) {
+      const isRunning = await services.temporal.workflow
+        .getHandle(workflowId)
+        .describe()
+        .then(
+          ({ status }) => status.name === "RUNNING",
+          (error) => !(error instanceof WorkflowNotFoundError),
+        );
+      if (!isRunning) abandoned.push(id);
+    }
+    return abandoned;
+  }
+
+  async function removeOldData(): Promise<void> {
+    const { durations, retention } = services.config;
+    await foldRuns(db, new Date(Date.now() - durations.hourMs));
+    await pruneRuns(db, daysAgo(retention.transcriptDays));
+  }
+
+  return { listAbandonedRuns, removeOldData, syncRepositories, resendSignals };
+}

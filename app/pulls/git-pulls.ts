@@ -1,0 +1,118 @@
+import { eq, sql } from "drizzle-orm";
+import { invalid, Problem } from "../../domain/problem.ts";
+import { DEFAULT_AGENT } from "../../domain/settings.ts";
+import { databaseTime } from "../../infra/db/clock.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { only } from "../../infra/db/only.ts";
+import { listOpenPulls, type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
+import type { User } from "../../infra/db/schema/accounts.ts";
+import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
+import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
+import type { NewPull } from "../../infra/forges/forge.ts";
+import type { Services } from "../services.ts";
+import { applyChange } from "./apply-change.ts";
+import { gitRemote } from "./git-remote.ts";
+import { mergeBaseOf } from "./merge-base.ts";
+import { bringsNewRules } from "./new-rules.ts";
+import { notifyPull } from "./notify.ts";
+import { withRemoteErrors } from "./remote-errors.ts";
+
+type Author = Pick<Pull, "author" | "authorIsAgent" | "isOwn">;
+type Opening = NewPull & { draft?: boolean };
+
+export function openPull(services: Services, repository: Repository, author: User, input: Opening): Promise<Pull> {
+  return open(
+    services,
+    repository,
+    { author: author.login, authorIsAgent: author.kind === "agent", isOwn: false },
+    input,
+  );
+}
+
+/** The pull request that carries one of our fixes. */
+export async function openOwnPull(services: Services, repository: Repository, input: NewPull): Promise<number> {
+  const existing = (await listOpenPulls(services.db, repository.id)).find((pull) => pull.headRef === input.head);
+  const author = { author: repository.settings?.agent ?? DEFAULT_AGENT, authorIsAgent: true, isOwn: true };
+  return (existing ?? (await open(services, repository, author, input))).number;
+}
+
+async function open(services: Services, repository: Repository, author: Author, input: Opening): Promise<Pull> {
+  const { title, body, draft, head: headRef, base: baseRef } = input;
+  const tips = await tipsOf(services, repository, headRef, baseRef);
+  const pull = await services.db.transaction(async (tx) => {
+    const { number } = only(
+      await tx
+        .update(repositories)
+        .set({ lastPullNumber: sql`${repositories.lastPullNumber} + 1` })
+        .where(eq(repositories.id, repository.id))
+        .returning({ number: repositories.lastPullNumber }),
+    );
+    const row = {
+      ...author,
+      ...tips,
+      repositoryId: repository.id,
+      number,
+      title,
+      body,
+      draft,
+      headRef,
+      baseRef,
+      unseen: true,
+    };
+    await refuseTwin(tx, row);
+    return only(await tx.insert(pulls).values(row).returning());
+  });
+  await notifyPull(services, { repository, pull });
+  return pull;
+}
+
+export async function editPull(
+  services: Services,
+  { repository, pull }: PullTarget,
+  {
+    base: baseRef = pull.baseRef,
+    ...edit
+  }: Partial<Pick<Pull, "title" | "body" | "draft" | "state">> & { base?: string },
+): Promise<Pull> {
+  const reopens = edit.state === "open" && pull.state === "closed";
+  const moves = baseRef !== pull.baseRef || reopens;
+  const tips = moves ? { baseRef, ...(await tipsOf(services, repository, pull.headRef, baseRef)) } : null;
+  if (reopens && tips?.mergeBase === tips?.headSha) {
+    const message = `${baseRef} already holds all of ${pull.headRef}, so there is nothing to reopen. Push a new commit first.`;
+    throw new Problem(409, "already_merged", message);
+  }
+  const hasNewRules = tips !== null && (await bringsNewRules(services, pull, tips));
+  const edited = await withPullLocked(services.db, pull.id, async (tx, current) => {
+    if (moves) await refuseTwin(tx, { ...current, baseRef });
+    return applyChange(tx, current, { ...edit, ...tips, hasNewRules });
+  });
+  if (edited.unseen) await notifyPull(services, { repository, pull: edited });
+  return edited;
+}
+
+async function tipsOf(services: Services, repository: Repository, head: string, base: string) {
+  if (head === base) throw invalid("base", `The head and the base are both ${head}. Choose two different branches.`);
+  const remote = gitRemote(services, repository);
+  const observedAt = await databaseTime(services.db);
+  return withRemoteErrors(services, repository, async () => {
+    const branches = await remote.branches();
+    const tip = (field: string, name: string) => {
+      const sha = branches.get(name);
+      if (sha) return sha;
+      throw invalid(field, `The remote has no branch ${JSON.stringify(name)}. Push it first, or check its name.`);
+    };
+    const tips = { headSha: tip("head", head), baseSha: tip("base", base) };
+    const mergeBase = await mergeBaseOf(services, { id: repository.id, remote: async () => remote }, tips);
+    if (!mergeBase) throw invalid("base", `${head} and ${base} share no history. Choose another base.`);
+    return { ...tips, mergeBase, observedAt };
+  });
+}
+
+async function refuseTwin(tx: Db, pull: Pick<Pull, "repositoryId" | "number" | "headRef" | "baseRef">): Promise<void> {
+  const twin = (await listOpenPulls(tx, pull.repositoryId)).find(
+    (other) => other.number !== pull.number && other.headRef === pull.headRef && other.baseRef === pull.baseRef,
+  );
+  if (!twin) return;
+  const message = `Pull request #${twin.number} is already open from ${pull.headRef} to ${pull.baseRef}. Use that one.`;
+  throw new Problem(409, "pull_exists", message, { number: twin.number });
+}

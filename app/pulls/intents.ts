@@ -1,0 +1,44 @@
+import { fullName, type RepositoryName } from "../../domain/links.ts";
+import type { RunDenial, RunIntent } from "../../domain/pull/intent.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { listFindings } from "../../infra/db/findings.ts";
+import type { PullTarget } from "../../infra/db/pulls.ts";
+
+const denial = (status: 409 | 422, code: string, message: string): RunDenial => ({
+  status,
+  code,
+  title: message,
+  message,
+});
+
+export function notEnabled(repository: RepositoryName): RunDenial {
+  const message = `Agent review isn't turned on for ${fullName(repository)}. An admin can turn it on in its settings.`;
+  return denial(422, "not_enabled", message);
+}
+
+export function noAgent(job: "fix" | "answer" | "audit"): RunDenial {
+  return denial(422, "no_agent", `The static runtime cannot ${job}. Choose another in the settings.`);
+}
+
+/** Why a request makes no sense as things stand, if it does not. */
+export async function denialOfWish(
+  db: Db,
+  { repository, pull }: PullTarget,
+  wish: RunIntent,
+): Promise<RunDenial | null> {
+  if (!repository.enabled) return notEnabled(repository);
+  if (pull.state === "closed")
+    return denial(409, "pull_closed", `Pull request #${pull.number} is closed. Reopen it first.`);
+  if (wish.kind === "review") return null;
+  if (wish.kind === "fix" && pull.isFork)
+    return denial(422, "fork", "Assay cannot push to a fork. Apply the suggestions in its comments instead.");
+  if (repository.settings?.runtime === "static") return noAgent(wish.kind);
+  if (wish.kind === "answer") return null;
+  const open = (await listFindings(db, pull.id)).filter(({ state }) => state === "open").map(({ id }) => id);
+  const unknown = wish.findings?.find((id) => !open.includes(id));
+  if (unknown && !wish.taskId) {
+    return denial(422, "unknown_finding", `${unknown} is not an open finding. Open now: ${open.join(", ") || "none"}.`);
+  }
+  if (open.length > 0 || wish.instructions?.trim() || wish.comments?.length) return null;
+  return denial(422, "nothing_to_fix", "No finding is open. Give instructions that say what to change.");
+}

@@ -1,0 +1,36 @@
+import { type Check, completedCheck } from "../../domain/check.ts";
+import { Problem } from "../../domain/problem.ts";
+import { shownCheck } from "../../domain/pull/shown-check.ts";
+import { databaseTime } from "../../infra/db/clock.ts";
+import { type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { checks } from "../../infra/db/schema/postings.ts";
+import type { Services } from "../services.ts";
+import { notifyPull } from "./notify.ts";
+
+const UNREVIEWED = completedCheck("action_required", "Not reviewed", "Someone with write access can request a review.");
+const HEAD_MOVED =
+  "Nothing was overridden: the head or the base may have changed since this was written. Look at it, then ask again.";
+
+/** Passes the check on the present head. It stands until the base changes or a review that began after it has a verdict. */
+export async function overrideCheck(
+  services: Services,
+  target: PullTarget,
+  { by, reason, askedAt, sha }: { by: string; reason: string; askedAt?: Date; sha?: string },
+): Promise<Check> {
+  const rows = await withPullLocked(services.db, target.pull.id, async (tx, pull) => {
+    if (pull.state === "closed")
+      throw new Problem(409, "pull_closed", `Pull request #${pull.number} is closed. Reopen it first.`);
+    if ((askedAt && pull.headSeenAt > askedAt) || (sha && sha !== pull.headSha))
+      throw new Problem(409, "head_moved", HEAD_MOVED);
+    const override = { by, reason, at: (await databaseTime(tx)).toISOString() };
+    await updatePull(tx, pull.id, { unseen: true });
+    return tx
+      .insert(checks)
+      .values({ pullId: pull.id, sha: pull.headSha, check: UNREVIEWED, override })
+      .onConflictDoUpdate({ target: [checks.pullId, checks.sha], set: { override } })
+      .returning();
+  });
+  services.log.info({ pullId: target.pull.id, by }, "A check was overridden");
+  await notifyPull(services, target);
+  return shownCheck(rows, target.repository.settings?.mode ?? "gate") ?? UNREVIEWED;
+}

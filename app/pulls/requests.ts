@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { and, eq, isNull } from "drizzle-orm";
+import { Problem } from "../../domain/problem.ts";
+import { type AskAnswer, problemOf, type RunIntent, type Started } from "../../domain/pull/intent.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { only } from "../../infra/db/only.ts";
+import { type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { type Ask, asks } from "../../infra/db/schema/asks.ts";
+import type { Services } from "../services.ts";
+import { denialOfWish } from "./intents.ts";
+import { notifyPull } from "./notify.ts";
+
+const PATIENCE_MS = 60_000;
+const LONGEST_PAUSE_MS = 250;
+
+export function requestReview(services: Services, target: PullTarget, by: string): Promise<Started> {
+  return request(services, target, by, { kind: "review" });
+}
+
+export function requestFix(
+  services: Services,
+  target: PullTarget,
+  by: string,
+  fix: Omit<Extract<RunIntent, { kind: "fix" }>, "kind">,
+): Promise<Started> {
+  return request(services, target, by, { ...fix, kind: "fix" });
+}
+
+/** Call it under the pull request's lock, and notify its workflow afterwards. */
+export async function addAsk(tx: Db, ask: typeof asks.$inferInsert): Promise<Ask> {
+  await updatePull(tx, ask.pullId, { unseen: true });
+  return only(await tx.insert(asks).values(ask).returning());
+}
+
+/** Waits for the workflow's answer, so that the caller learns of a limit at once. */
+async function request(services: Services, target: PullTarget, by: string, wish: RunIntent): Promise<Started> {
+  const denied = await denialOfWish(services.db, target, wish);
+  const answer = denied ? { denied } : await answerTo(services, target, by, wish);
+  if ("started" in answer) return answer.started;
+  throw problemOf(answer.denied);
+}
+
+async function answerTo(services: Services, target: PullTarget, by: string, wish: RunIntent): Promise<AskAnswer> {
+  const { db } = services;
+  const pullId = target.pull.id;
+  const { id } = await withPullLocked(db, pullId, (tx) => addAsk(tx, { pullId, by, wish }));
+  await notifyPull(services, target);
+  const deadline = Date.now() + PATIENCE_MS;
+  for (let pause = 20; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
+    await sleep(pause);
+    const { answer } = only(await db.select().from(asks).where(eq(asks.id, id)));
+    if (answer) return answer;
+    if (Date.now() < deadline) continue;
+    const unanswered = and(eq(asks.id, id), isNull(asks.answer));
+    const withdrawn = await withPullLocked(db, pullId, (tx) => tx.delete(asks).where(unanswered).returning());
+    if (withdrawn.length > 0) {
+      throw new Problem(
+        503,
+        "no_worker",
+        "No worker answered, so nothing was started. Check that a worker and Temporal are running.",
+      );
+    }
+  }
+}

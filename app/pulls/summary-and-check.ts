@@ -1,0 +1,90 @@
+import { and, desc, eq, sql } from "drizzle-orm";
+import { pendingCheck } from "../../domain/check.ts";
+import { pullUrl } from "../../domain/links.ts";
+import { type Standing, verdictCheck } from "../../domain/review/summary-and-check.ts";
+import { NO_USAGE } from "../../domain/spend/budget.ts";
+import { summaryComment } from "../../domain/summary/summary-comment.ts";
+import { findCheck, saveCheck } from "../../infra/db/checks.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { listFindings } from "../../infra/db/findings.ts";
+import { findResult } from "../../infra/db/run-data.ts";
+import { getRunContext, type RunContext } from "../../infra/db/runs.ts";
+import { reviews, summaries } from "../../infra/db/schema/postings.ts";
+import { findings, type Pull } from "../../infra/db/schema/pulls.ts";
+
+async function findLastPostedRunId(db: Db, pullId: string): Promise<string | undefined> {
+  const [last] = await db
+    .select({ runId: reviews.runId })
+    .from(reviews)
+    .where(eq(reviews.pullId, pullId))
+    .orderBy(desc(reviews.position))
+    .limit(1);
+  return last?.runId;
+}
+
+/** Writes the summary comment and the check of a run that has just been posted. */
+export async function saveSummaryAndCheck(tx: Db, runId: string, publicUrl: string | null): Promise<void> {
+  const context = await getRunContext(tx, runId);
+  const standing = await findStanding(tx, context, publicUrl);
+  if (!standing) return;
+  await saveSummary(tx, context.pull.id, standing);
+  await saveCheck(tx, context.pull.id, standing.sha, verdictCheck(standing), standing.gap ? null : runId);
+}
+
+/** Makes the summary comment and the verdicts follow the findings as they now stand. */
+export async function refreshStanding(tx: Db, pull: Pull, publicUrl: string | null): Promise<void> {
+  const runId = await findLastPostedRunId(tx, pull.id);
+  const standing = runId && (await findStanding(tx, await getRunContext(tx, runId), publicUrl));
+  if (standing) await saveSummary(tx, pull.id, standing);
+  for (const sha of new Set([pull.headSha, pull.reviewedSha ?? pull.headSha]))
+    await refreshVerdict(tx, pull, sha, publicUrl);
+}
+
+/** Works out again the verdict that a commit's check holds, if it holds one. */
+export async function refreshVerdict(tx: Db, pull: Pull, sha: string, publicUrl: string | null): Promise<void> {
+  const runId = (await findCheck(tx, pull.id, sha))?.verdictRunId;
+  const standing = runId && (await findStanding(tx, await getRunContext(tx, runId), publicUrl));
+  if (!standing) return;
+  // What a later commit fixed may still be in this one, and only a review can tell.
+  const isOvertaken =
+    runId !== (await findLastPostedRunId(tx, pull.id)) && standing.findings.some(({ state }) => state === "fixed");
+  if (isOvertaken) await saveCheck(tx, pull.id, sha, pendingCheck("queued"));
+  else await saveCheck(tx, pull.id, sha, verdictCheck(standing), runId);
+}
+
+async function findStanding(
+  tx: Db,
+  { repository, pull, run }: RunContext,
+  publicUrl: string | null,
+): Promise<Standing | null> {
+  const result = await findResult(tx, run.id);
+  if (!result) return null;
+  const dismissed = await tx
+    .select()
+    .from(findings)
+    .where(and(eq(findings.pullId, pull.id), eq(findings.state, "dismissed")))
+    .orderBy(findings.number);
+  return {
+    sha: run.headSha,
+    summary: run.summary ?? "",
+    gap: run.failure,
+    findings: await listFindings(tx, pull.id),
+    dismissals: dismissed.map((row) => ({
+      id: `F${row.number}`,
+      by: row.dismissedBy ?? "",
+      reason: row.dismissalReason,
+    })),
+    result,
+    usage: run.usage ?? NO_USAGE,
+    payer: run.config.payer,
+    url: pullUrl(publicUrl, repository, pull.number),
+  };
+}
+
+async function saveSummary(tx: Db, pullId: string, standing: Standing): Promise<void> {
+  const body = summaryComment(standing);
+  await tx
+    .insert(summaries)
+    .values({ pullId, body })
+    .onConflictDoUpdate({ target: summaries.pullId, set: { body, updatedAt: sql`now()` } });
+}

@@ -1,0 +1,36 @@
+import { eq } from "drizzle-orm";
+import { fullName } from "../../domain/links.ts";
+import type { QuotaPolicy } from "../../domain/quota/policy.ts";
+import { settingsSchema } from "../../domain/settings.ts";
+import { only } from "../../infra/db/only.ts";
+import { users } from "../../infra/db/schema/accounts.ts";
+import { instanceSettings, repositories } from "../../infra/db/schema/repositories.ts";
+import type { Services } from "../services.ts";
+
+async function readInstancePolicy({ db }: Services): Promise<QuotaPolicy["instance"]> {
+  const [row] = await db.select().from(instanceSettings);
+  return { usdPerDay: row?.usdPerDay ?? null, timeZone: row?.settings?.time_zone ?? "UTC" };
+}
+
+export async function readPolicy(services: Services, repositoryId: string): Promise<QuotaPolicy> {
+  const { repository, payer } = only(
+    await services.db
+      .select({ repository: repositories, payer: users.login })
+      .from(repositories)
+      .leftJoin(users, eq(users.id, repositories.payerId))
+      .where(eq(repositories.id, repositoryId)),
+  );
+  return {
+    name: fullName(repository),
+    payer,
+    settings: repository.settings ?? settingsSchema.parse({}),
+    instance: await readInstancePolicy(services),
+    hourMs: services.config.durations.hourMs,
+  };
+}
+
+/** Null stands for the instance. */
+export async function readTimeZone(services: Services, repositoryId: string | null): Promise<string> {
+  if (repositoryId === null) return (await readInstancePolicy(services)).timeZone;
+  return (await readPolicy(services, repositoryId)).settings.time_zone;
+}

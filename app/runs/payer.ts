@@ -1,0 +1,89 @@
+import { eq } from "drizzle-orm";
+import { agentChoice } from "../../domain/agent-choice.ts";
+import { PROVIDER_NAMES, type Provider } from "../../domain/providers.ts";
+import type { RunDenial } from "../../domain/pull/intent.ts";
+import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
+import type { Settings } from "../../domain/settings.ts";
+import type { Allowance } from "../../domain/spend/budget.ts";
+import type { Upstreams } from "../../infra/config/model-upstreams.ts";
+import { type User, users } from "../../infra/db/schema/accounts.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
+import { listKeys, misplacedStoredKey } from "../../infra/db/stored-keys.ts";
+import { findUser, permissionOn } from "../../infra/db/users.ts";
+import { secretPlaces } from "../../infra/secrets/secrets.ts";
+import type { Services } from "../services.ts";
+
+export interface Payer {
+  user: User;
+  /** The providers that the settings allow and that the payer has a key for, the preferred one first. */
+  keys: { provider: Provider; sealedKey: string; workspaceId: string | null }[];
+}
+
+const denied = (title: string, message: string) => ({
+  denied: { status: 422, code: "payer_unavailable", title, message } as const,
+});
+
+/** Whoever saved the settings pays only while they are an admin and keep a key. A run keeps the payer that it was admitted with. */
+export async function checkPayer(
+  services: Services,
+  repository: Repository,
+  { provider: asked, runtime }: Pick<RunConfig, "provider" | "runtime">,
+  admittedAs: string | null = null,
+): Promise<Payer | { denied: RunDenial }> {
+  const { db } = services;
+  const current = () => (repository.payerId ? db.select().from(users).where(eq(users.id, repository.payerId)) : []);
+  const user = admittedAs ? await findUser(db, admittedAs) : (await current())[0];
+  if (!user || (await permissionOn(services, repository.id, user)) !== "admin") {
+    const message = `${user?.login ?? "The payer"} no longer has admin access, so their model key is not used. An admin must save the review settings again; then request a review.`;
+    return denied("The payer's access is gone", message);
+  }
+  const { provider } = agentChoice(runtime, asked, null, []);
+  const allowed = (await listKeys(db, user.id)).filter((key) => !provider || key.provider === provider);
+  const keys = allowed.filter((key) => !misplacedStoredKey(services, key));
+  if (keys.length > 0 || runtime === "static") return { user, keys };
+  if (allowed[0]) {
+    const message = `${user.login} must save their ${PROVIDER_NAMES[allowed[0].provider]} model key again. ${misplacedStoredKey(services, allowed[0])}`;
+    return denied("The payer's model key is for another provider", message);
+  }
+  const which = provider ? `${PROVIDER_NAMES[provider]} model key` : "model key";
+  const message = `${user.login} has no ${which} any more. They can save one, or another admin can save the review settings; then request a review.`;
+  return denied("The payer's model key is gone", message);
+}
+
+export function upstreamsOf({ config, secrets }: Services, { user, keys }: Payer): Upstreams {
+  const entries = keys.map(({ provider, sealedKey, workspaceId }) => [
+    provider,
+    {
+      url: config.upstreams[provider],
+      key: secrets.open(sealedKey, secretPlaces.modelKey(user.id, provider)),
+      workspace: workspaceId,
+      openAiApi: config.openAiApi,
+    },
+  ]);
+  return Object.fromEntries(entries);
+}
+
+export function runConfigOf(
+  settings: Settings,
+  payer: Payer,
+  { usd, allowsUnpriced }: Omit<Allowance, "tokens" | "requests">,
+): RunConfig {
+  const { runtime, command, prices, agent } = settings;
+  const withKeys = payer.keys.map((key) => key.provider);
+  const { provider, model } = agentChoice(runtime, settings.provider, settings.model, withKeys);
+  const limits = { tokens: settings.tokens_per_review, requests: settings.requests_per_review, usd, allowsUnpriced };
+  return {
+    runtime,
+    command,
+    provider,
+    model,
+    effort: settings.effort,
+    limits,
+    ...(usd !== null && usd < (settings.usd_per_review ?? Number.POSITIVE_INFINITY) && { isCappedByDay: true }),
+    seconds: settings.minutes_per_review * 60,
+    prices,
+    payer: payer.user.login,
+    ...stepsOf(runtime, settings),
+    agent,
+  };
+}

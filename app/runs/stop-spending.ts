@@ -1,0 +1,70 @@
+import { and, eq, inArray, isNull } from "drizzle-orm";
+import type { Conclusion } from "../../domain/check.ts";
+import { isReview } from "../../domain/pull/policy.ts";
+import type { Failure } from "../../domain/review/run.ts";
+import { failureCheck } from "../../domain/review/verdict.ts";
+import { saveCheck } from "../../infra/db/checks.ts";
+import { closeGrantsOf } from "../../infra/db/journal.ts";
+import { getPullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { type RunScope, updateActiveRun } from "../../infra/db/runs.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
+import { runs, tasks } from "../../infra/db/schema/tasks.ts";
+import { notifyPull } from "../pulls/notify.ts";
+import type { Services } from "../services.ts";
+import { cancelRuns } from "./cancel.ts";
+import { reconcileAudit } from "./reconcile-audit.ts";
+
+export interface Stop extends Failure {
+  conclusion: Extract<Conclusion, "cancelled" | "action_required">;
+  /** Set where a review of the same commit is to be due again. */
+  isDueAgain?: boolean;
+}
+
+/** Why the settings as they are now no longer let this run go on, if they do not. */
+export function stopBySettings({ repository, run }: RunScope): Stop | null {
+  if (!repository.enabled) {
+    const message = "Reviews were turned off while it ran. Once they are on, ask for it again.";
+    return { conclusion: "cancelled", title: "Cancelled: reviews were turned off", message };
+  }
+  if (repository.settings?.runtime !== "static" || run.config.runtime === "static") return null;
+  const message = "The runtime was changed to static, which calls no model.";
+  return { conclusion: "cancelled", title: "Cancelled: models were turned off", message, isDueAgain: true };
+}
+
+/** Cancels a run of any kind. From here on, none of its jails can book a request. */
+export async function stopRun(services: Services, { run, task }: RunScope, stop: Stop): Promise<void> {
+  const { db } = services;
+  const { pullId } = task;
+  const failure = { title: stop.title, message: stop.message };
+  if (pullId === null) {
+    await db.transaction(async (tx) => {
+      if (await updateActiveRun(tx, run.id, { state: "cancelled", failure })) await closeGrantsOf(tx, run.id);
+    });
+    return reconcileAudit(services, run.id);
+  }
+  await withPullLocked(db, pullId, async (tx, { revision }) => {
+    if ((await cancelRuns(tx, pullId, eq(runs.id, run.id), failure)) === 0) return;
+    if (isReview(run)) await saveCheck(tx, pullId, run.headSha, failureCheck(stop.conclusion, failure));
+    await updatePull(tx, pullId, {
+      unseen: true,
+      revision: revision + Number(isReview(run) && stop.isDueAgain === true),
+    });
+  });
+  await notifyPull(services, await getPullTarget(db, pullId));
+}
+
+/** Call it once settings are saved. A patch that waits or was approved has nothing more to spend, and stays. */
+export async function stopUnwantedRuns(services: Services, repository: Repository): Promise<void> {
+  const underWay = await services.db
+    .select({ run: runs, task: tasks })
+    .from(runs)
+    .innerJoin(tasks, eq(tasks.id, runs.taskId))
+    .where(
+      and(eq(tasks.repositoryId, repository.id), inArray(runs.state, ["queued", "running"]), isNull(runs.decision)),
+    );
+  for (const row of underWay) {
+    const scope = { ...row, repository };
+    const stop = stopBySettings(scope);
+    if (stop) await stopRun(services, scope, stop);
+  }
+}

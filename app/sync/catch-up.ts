@@ -1,0 +1,125 @@
+import { and, eq, exists, isNotNull, or, sql } from "drizzle-orm";
+import { CHECK_NAME } from "../../domain/check.ts";
+import { storable } from "../../domain/markdown/characters.ts";
+import { ADVISORY_CHECK_NAME } from "../../domain/pull/shown-check.ts";
+import { databaseTime } from "../../infra/db/clock.ts";
+import { listOpenPulls, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { checks, reviews } from "../../infra/db/schema/postings.ts";
+import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
+import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
+import { nullIfNotFound } from "../../infra/forges/ensure-once.ts";
+import { ForgeError, type ForgePull } from "../../infra/forges/hosted.ts";
+import { RemoteError } from "../../infra/git/remote.ts";
+import { type ForgeContext, hostingOf } from "../connections.ts";
+import { applyChange } from "../pulls/apply-change.ts";
+import { notifyPull } from "../pulls/notify.ts";
+import type { Services } from "../services.ts";
+import { catchUpOnPipelines } from "./follow-pipelines.ts";
+import { clearProblem, isPermanent, withForgeErrors } from "./forge-errors.ts";
+import { followRenaming } from "./installations.ts";
+import { insertPull, readPull, refreshPull } from "./refresh-pull.ts";
+import { lostReviewRequests, takeResolvedThreads } from "./take-clicks.ts";
+import { commentsAround, shortlyBefore, takeCommands, takeComments } from "./take-commands.ts";
+
+/** An older command would come as a surprise. */
+export const LONGEST_CATCH_UP_MS = 7 * 86_400_000;
+
+/** Does what lost deliveries would have done, and has what is unpublished tried again. */
+export async function catchUp(services: Services, repository: Repository): Promise<void> {
+  const { db } = services;
+  const hosting = await hostingOf(services, repository);
+  const now = await databaseTime(db);
+  await withForgeErrors(services, repository, async () => {
+    await followRenaming(services, hosting);
+    const failures = await catchUpOnPulls(services, hosting, now);
+    await retryUnpublished(services, repository);
+    const since = Math.max((repository.caughtUpAt ?? now).getTime(), now.getTime() - LONGEST_CATCH_UP_MS);
+    const untaken = await catchUpOnCommands(services, hosting, new Date(since));
+    if (untaken.length > 0) throw untaken[0];
+    await db.update(repositories).set({ caughtUpAt: now }).where(eq(repositories.id, repository.id));
+    if (failures.length > 0) throw failures[0];
+  });
+  await clearProblem(services, repository);
+  await catchUpOnPipelines(services, hosting);
+}
+
+/** Returns the failures: one pull request that cannot be read must not hold up the commands on the others. */
+async function catchUpOnCommands(services: Services, hosting: ForgeContext, since: Date): Promise<unknown[]> {
+  const { repository } = hosting;
+  const failures: unknown[] = [];
+  const keep = (error: unknown) => {
+    if (error instanceof ForgeError && error.kind === "rate-limited") throw error;
+    if (!isPermanent(error)) failures.push(error);
+  };
+  const comments = await commentsAround(hosting, since);
+  for (const number of new Set(comments.map((comment) => comment.number)))
+    await takeComments(services, hosting, number, comments).catch(keep);
+  for (const { number, said } of await lostReviewRequests(services, hosting, shortlyBefore(since, repository)))
+    await takeCommands(services, hosting, number, [said]).catch(keep);
+  for (const { number } of await listOpenPulls(services.db, repository.id))
+    await takeResolvedThreads(services, hosting, number).catch(keep);
+  return failures;
+}
+
+/** Returns git's failures: one commit that cannot be fetched must not hold up the other pull requests. */
+async function catchUpOnPulls(services: Services, hosting: ForgeContext, observedAt: Date): Promise<unknown[]> {
+  const { repository, forge } = hosting;
+  const stored = new Map((await listOpenPulls(services.db, repository.id)).map((pull) => [pull.number, pull]));
+  const failures: unknown[] = [];
+  for (const seen of await forge.listOpenPulls()) {
+    const known = stored.get(seen.number);
+    stored.delete(seen.number);
+    // Those that were open before we came wait for their next event.
+    if (!known && !repository.caughtUpAt) await insertPull(services, hosting, { seen, observedAt });
+    else if (!known || hasChanged(known, seen)) {
+      await refreshPull(services, hosting, { seen, observedAt }).catch((error) => {
+        if (!(error instanceof RemoteError)) throw error;
+        failures.push(error);
+      });
+    }
+  }
+  for (const pull of stored.values()) {
+    const sighting = await readPull(services, hosting, pull.number).catch(nullIfNotFound);
+    if (sighting) await refreshPull(services, hosting, sighting);
+    else await closeDeleted(services, repository, pull);
+  }
+  return failures;
+}
+
+/** A base that moves is no event for a pull request that has never been fetched. */
+function hasChanged(known: Pull, seen: ForgePull): boolean {
+  const hasMovedBase = known.mergeBase !== null && known.baseSha !== seen.baseSha;
+  const isEdited =
+    known.draft !== seen.draft || known.title !== storable(seen.title) || known.body !== storable(seen.body);
+  return hasMovedBase || isEdited || known.headSha !== seen.headSha || known.baseRef !== seen.baseRef;
+}
+
+async function closeDeleted(services: Services, repository: Repository, { id }: Pull): Promise<void> {
+  const pull = await withPullLocked(services.db, id, (tx, current) => applyChange(tx, current, { state: "closed" }));
+  await notifyPull(services, { repository, pull });
+}
+
+/** Has the forge brought up to date for each pull request where it is behind. */
+export async function retryUnpublished(services: Services, repository: Repository): Promise<void> {
+  const { db } = services;
+  // Another pull request with the same head may have written over the check, and then moved on.
+  // Or the mode has changed, and with it the check's name.
+  const name = repository.settings?.mode === "advisory" ? ADVISORY_CHECK_NAME : CHECK_NAME;
+  const isOutdated = sql`${checks.published} ->> 'name' is distinct from ${name}`;
+  const overwritten = db
+    .select()
+    .from(checks)
+    .where(and(eq(checks.pullId, pulls.id), eq(checks.sha, pulls.headSha), isOutdated));
+  const isBehind = or(eq(pulls.unpublished, true), and(eq(pulls.state, "open"), exists(overwritten)));
+  const waiting = await db
+    .select()
+    .from(pulls)
+    .where(and(eq(pulls.repositoryId, repository.id), isBehind));
+  for (const pull of waiting) {
+    await db
+      .update(reviews)
+      .set({ refusal: null })
+      .where(and(eq(reviews.pullId, pull.id), isNotNull(reviews.refusal)));
+    await notifyPull(services, { repository, pull: await updatePull(db, pull.id, { unseen: true }) });
+  }
+}

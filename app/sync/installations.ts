@@ -1,0 +1,112 @@
+import { and, eq, isNull, ne, sql } from "drizzle-orm";
+import { fullName } from "../../domain/links.ts";
+import { databaseTime } from "../../infra/db/clock.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { only } from "../../infra/db/only.ts";
+import { listOpenPulls, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { insertRepository } from "../../infra/db/repository-setup.ts";
+import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
+import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
+import { getUser, isInstanceAdmin } from "../../infra/db/users.ts";
+import { listInstalledRepositories } from "../../infra/forges/github/installations.ts";
+import type { HostedRepository } from "../../infra/forges/hosted.ts";
+import { credentialsOf, type ForgeContext } from "../connections.ts";
+import { notifyPull } from "../pulls/notify.ts";
+import { announceLimits } from "../quota/announce.ts";
+import { cancelRuns } from "../runs/cancel.ts";
+import type { Services } from "../services.ts";
+
+const UNINSTALLED = { title: "Cancelled: the App was removed", message: "The App was removed from the repository." };
+
+export async function findHosted(db: Db, connectionId: string, forgeId: string): Promise<Repository | undefined> {
+  const [repository] = await db
+    .select()
+    .from(repositories)
+    .where(and(eq(repositories.connectionId, connectionId), eq(repositories.forgeId, forgeId)));
+  return repository;
+}
+
+/** Undefined when it is already there, or its name is taken. */
+export async function insertHosted(
+  db: Db,
+  connection: ConnectionRow,
+  hosted: HostedRepository,
+  adminId: string | null,
+) {
+  const values = { ...hosted, forge: connection.forge, connectionId: connection.id };
+  const slug = fullName(hosted);
+  // One that was renamed or has left keeps its slug.
+  const isUsed = (await db.$count(repositories, eq(repositories.slug, slug))) > 0;
+  return insertRepository(db, { ...values, slug: isUsed ? `${slug}~${hosted.forgeId}` : slug }, adminId);
+}
+
+/** Makes our repositories match those that the GitHub App is installed on. Nothing is deleted. */
+export async function followInstallations(services: Services, connection: ConnectionRow): Promise<void> {
+  const listedAt = await databaseTime(services.db);
+  const listed = await listInstalledRepositories(connection.url, credentialsOf(services, connection));
+  const { added, left } = await services.db.transaction(async (tx) => {
+    const isIt = eq(connections.id, connection.id);
+    const latest = only(await tx.select().from(connections).where(isIt).for("no key update"));
+    if (latest.listedAt && latest.listedAt > listedAt) return { added: [], left: [] };
+    await tx.update(connections).set({ listedAt }).where(isIt);
+    return match(services, tx, connection, listed);
+  });
+  for (const repository of left) await stopRuns(services, repository);
+  if (added.some(({ enabled }) => enabled)) await announceLimits(services);
+}
+
+async function match(services: Services, tx: Db, connection: ConnectionRow, listed: HostedRepository[]) {
+  const { log } = services;
+  const creator = await getUser(tx, connection.creatorId);
+  const adminId = isInstanceAdmin(services, creator) ? creator.id : null;
+  const stored = await tx.select().from(repositories).where(eq(repositories.connectionId, connection.id));
+  const update = ({ id }: Repository, values: Partial<Repository>) =>
+    tx.update(repositories).set(values).where(eq(repositories.id, id));
+  const left = stored.filter(
+    ({ forgeId, removedAt }) => !removedAt && !listed.some((each) => each.forgeId === forgeId),
+  );
+  for (const repository of left) await update(repository, { removedAt: new Date() });
+
+  const added: Repository[] = [];
+  const pairs = listed.map((hosted) => ({ hosted, known: stored.find(({ forgeId }) => forgeId === hosted.forgeId) }));
+  // Renamings go first, as they free names.
+  for (const { hosted, known } of pairs.sort((a, b) => Number(!a.known) - Number(!b.known))) {
+    if (known && !known.removedAt && known.url === hosted.url && known.installationId === hosted.installationId)
+      continue;
+    if (await isNameTaken(tx, hosted, known)) {
+      log.warn({ repository: fullName(hosted) }, "An installed repository has the name of another that was added");
+    } else if (known) {
+      await update(known, { ...hosted, removedAt: null, catchUpDueAt: new Date() });
+    } else {
+      const repository = await insertHosted(tx, connection, hosted, adminId);
+      if (repository) added.push(repository);
+    }
+  }
+  return { added, left };
+}
+
+/** For GitLab and Gitea. It keeps its old name here while another repository has the new one. */
+export async function followRenaming({ db }: Services, { repository, forge }: ForgeContext): Promise<void> {
+  const hosted = await forge.polling?.readRepository();
+  if (!hosted || hosted.url === repository.url || (await isNameTaken(db, hosted, repository))) return;
+  await db.update(repositories).set(hosted).where(eq(repositories.id, repository.id));
+}
+
+async function isNameTaken(db: Db, { owner, name }: HostedRepository, self: Repository | undefined): Promise<boolean> {
+  const hasName = sql`lower(${repositories.owner}) = lower(${owner}) and lower(${repositories.name}) = lower(${name})`;
+  return (
+    (await db.$count(
+      repositories,
+      and(hasName, isNull(repositories.removedAt), self && ne(repositories.id, self.id)),
+    )) > 0
+  );
+}
+
+async function stopRuns(services: Services, repository: Repository): Promise<void> {
+  for (const { id } of await listOpenPulls(services.db, repository.id)) {
+    const pull = await withPullLocked(services.db, id, async (tx) =>
+      (await cancelRuns(tx, id, undefined, UNINSTALLED)) > 0 ? updatePull(tx, id, { unseen: true }) : null,
+    );
+    if (pull) await notifyPull(services, { repository, pull });
+  }
+}

@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { daysAgo } from "../../infra/config/config.ts";
+import { commitsInUse } from "../../infra/db/commits-in-use.ts";
+import { repositories } from "../../infra/db/schema/repositories.ts";
+import { MirrorError } from "../../infra/git/mirror-health.ts";
+import { keepOnly, tidyMirrors } from "../../infra/git/tidy-mirrors.ts";
+import { forgeOf } from "../pulls/forge-of.ts";
+import { recordProblem } from "../pulls/remote-errors.ts";
+import { saveClosedChanges } from "../pulls/saved-changes.ts";
+import type { Services } from "../services.ts";
+
+const ROUNDS_AN_HOUR = 12;
+
+/** Has each of this machine's mirrors let go of what nothing uses. */
+export async function tendMirrors(services: Services): Promise<void> {
+  const { db, config } = services;
+  const known = new Map((await db.select().from(repositories)).map((repository) => [repository.id, repository]));
+  await tidyMirrors(config.home, daysAgo(config.retention.mirrorDays), async (mirror, id) => {
+    const repository = known.get(id);
+    // The database may be the wrong one, so such a mirror goes only once it has long been idle.
+    if (!repository) return;
+    mirror.healsFrom(async () => (await forgeOf(services, repository)).remote("read"));
+    try {
+      await mirror.retryHealing();
+      await saveClosedChanges(db, mirror, id);
+      await keepOnly(mirror, await commitsInUse(db, id));
+    } catch (error) {
+      if (error instanceof MirrorError) await recordProblem(services, repository, error.message);
+      throw error;
+    }
+  });
+}
+
+/** Tends them now and every few minutes, until the function that it returns is called. */
+export function keepTendingMirrors(services: Services): () => void {
+  const stop = new AbortController();
+  const { signal } = stop;
+  void (async () => {
+    while (!signal.aborted) {
+      await tendMirrors(services).catch((err) => services.log.warn({ err }, "The mirrors could not be tidied"));
+      await sleep(services.config.durations.hourMs / ROUNDS_AN_HOUR, undefined, { signal }).catch(() => {});
+    }
+  })();
+  return () => stop.abort();
+}

@@ -1,0 +1,120 @@
+import { and, eq, inArray } from "drizzle-orm";
+import { allows } from "../../domain/access.ts";
+import type { Command } from "../../domain/commands/command.ts";
+import { parseCommand } from "../../domain/commands/parse.ts";
+import { DEFAULT_AGENT } from "../../domain/settings.ts";
+import { updatePull } from "../../infra/db/pulls.ts";
+import { commands, type NewCommand } from "../../infra/db/schema/hosted.ts";
+import type { Actor, CommentEvent } from "../../infra/forges/hosted.ts";
+import { type ForgeContext, isOurAccount } from "../connections.ts";
+import { notifyPull } from "../pulls/notify.ts";
+import type { Services } from "../services.ts";
+import { readPull, recordPull } from "./refresh-pull.ts";
+
+/** How long before a command we look for others, whose deliveries may still be on their way. */
+const LOOK_BACK_MS = 600_000;
+
+export type IncomingCommand = Pick<NewCommand, "key" | "threadId" | "writtenAt" | "isClick"> & {
+  actor: Actor;
+  command: Command | null;
+};
+
+function namesOfAgent({ repository, connection }: ForgeContext): string[] {
+  return [repository.settings?.agent ?? DEFAULT_AGENT, connection.login];
+}
+
+export function isNameOfAgent(hosting: ForgeContext, login: string): boolean {
+  return namesOfAgent(hosting).some((name) => name.toLowerCase() === login.toLowerCase());
+}
+
+export function isPerson({ connection }: ForgeContext, actor: Actor): boolean {
+  return !actor.isBot && !isOurAccount(connection, actor.login);
+}
+
+function saidIn(
+  hosting: ForgeContext,
+  { commentId, threadId, createdAt, author, body }: CommentEvent,
+): IncomingCommand {
+  const command = parseCommand(body, namesOfAgent(hosting));
+  // GitLab gives milliseconds in its lists but not in its webhooks, so within a second the id decides.
+  const writtenAt = new Date(Math.floor(Date.parse(createdAt) / 1000) * 1000);
+  return { key: commentId, threadId, writtenAt, actor: author, command };
+}
+
+async function rowOf(
+  { repository, forge }: ForgeContext,
+  pullNumber: number,
+  said: IncomingCommand,
+): Promise<NewCommand> {
+  const { actor, command, ...rest } = said;
+  const permission = command && (await forge.permissionOf(actor.login));
+  const row = { ...rest, repositoryId: repository.id, pullNumber, by: actor.login };
+  if (!allows(permission, "write")) return { ...row, state: "done" };
+  return { ...row, command, byAdmin: permission === "admin", state: "new" };
+}
+
+/** Queues what writers said for the pull request's workflow. Each key counts once. */
+export async function takeCommands(
+  services: Services,
+  hosting: ForgeContext,
+  number: number,
+  said: IncomingCommand[],
+): Promise<void> {
+  const { db } = services;
+  const { repository } = hosting;
+  const byPeople = said.filter(({ actor }) => isPerson(hosting, actor));
+  const keys = byPeople.map(({ key }) => key);
+  const known = await db
+    .select({ key: commands.key })
+    .from(commands)
+    .where(and(eq(commands.repositoryId, repository.id), eq(commands.pullNumber, number), inArray(commands.key, keys)));
+  const rows: NewCommand[] = [];
+  for (const each of byPeople)
+    if (!known.some(({ key }) => key === each.key)) rows.push(await rowOf(hosting, number, each));
+  if (rows.length === 0) return;
+  // A command is about the pull request as it is now, also when the delivery of its last push is late.
+  const hasCommand = rows.some((row) => row.command);
+  const pull = hasCommand && (await recordPull(services, hosting, await readPull(services, hosting, number)));
+  await db.transaction(async (tx) => {
+    if (pull) await updatePull(tx, pull.id, { unseen: true });
+    await tx.insert(commands).values(rows).onConflictDoNothing();
+  });
+  if (pull) await notifyPull(services, { repository, pull });
+}
+
+/** Writers can edit others' comments, so an override counts only as it was delivered, or if it was never edited. */
+export function takeComments(
+  services: Services,
+  hosting: ForgeContext,
+  number: number,
+  listed: CommentEvent[],
+  delivered?: CommentEvent,
+) {
+  const earlier = listed
+    .filter((comment) => comment.number === number && comment.commentId !== delivered?.commentId)
+    .flatMap((comment) => {
+      const said = saidIn(hosting, comment);
+      return said.command?.name !== "override" || comment.isUnedited ? said : [];
+    });
+  return takeCommands(services, hosting, number, delivered ? [...earlier, saidIn(hosting, delivered)] : earlier);
+}
+
+/** Never before the repository or the connection was added. */
+export function shortlyBefore(time: Date, { createdAt }: { createdAt: Date }): Date {
+  return new Date(Math.max(time.getTime() - LOOK_BACK_MS, createdAt.getTime()));
+}
+
+export function commentsAround({ repository, forge }: ForgeContext, time: Date): Promise<CommentEvent[]> {
+  return forge.listCommentsSince(shortlyBefore(time, repository));
+}
+
+/** A delivered command is taken together with those just before it, so that they run in the order written. */
+export async function takeDelivered(services: Services, hosting: ForgeContext, comment: CommentEvent): Promise<void> {
+  if (!isPerson(hosting, comment.author)) return;
+  const { command } = await rowOf(hosting, comment.number, saidIn(hosting, comment));
+  const listed = command ? await commentsAround(hosting, new Date(comment.createdAt)) : [];
+  const isIt = ({ commentId }: CommentEvent) => commentId === comment.commentId;
+  // Gitea names the thread only in its lists.
+  const threadId = comment.threadId ?? listed.find(isIt)?.threadId ?? null;
+  await takeComments(services, hosting, comment.number, listed, { ...comment, threadId });
+}

@@ -1,0 +1,78 @@
+import { type Check, completedCheck } from "../check.ts";
+import type { PreMergeResult } from "../config/pre-merge.ts";
+import type { Finding } from "../findings/types.ts";
+import { fitMarkdown } from "../markdown/fit.ts";
+import { plainText } from "../markdown/text.ts";
+import type { Usage } from "../spend/budget.ts";
+import { paragraphs, shortSha } from "../wording.ts";
+import type { ReviewResult } from "./result.ts";
+import type { Failure } from "./run.ts";
+import { renderSkipped, verdictOf } from "./verdict.ts";
+
+export const MAX_BODY = 65_000;
+
+export interface Dismissal {
+  id: string;
+  by: string;
+  reason: string | null;
+}
+
+/** Where a pull request stands after its latest review and any dismissals since. */
+export interface Standing {
+  sha: string;
+  summary: string;
+  gap: Failure | null;
+  findings: Finding[];
+  dismissals: Dismissal[];
+  result: ReviewResult;
+  usage: Usage;
+  payer: string | null;
+  /** Where all of it can be read when it must be cut. */
+  url: string | null;
+}
+
+function verdictOn({ gap, findings, result }: Pick<Standing, "gap" | "findings" | "result">) {
+  return verdictOf({ gap, findings, coverage: result.coverage ?? [], preMerge: result.preMerge });
+}
+
+export function headline(standing: Pick<Standing, "gap" | "findings" | "result">): string {
+  return paragraphs(`**${plainText(verdictOn(standing).title)}**`, plainText(standing.gap?.message ?? ""));
+}
+
+export function signature({ sha, payer }: Pick<Standing, "sha" | "payer">): string {
+  return `Reviewed ${shortSha(sha)}${payer ? ` using ${plainText(payer)}'s model key` : ""}.`;
+}
+
+export function dismissalText({ by, reason }: Omit<Dismissal, "id">): string {
+  return plainText(`Dismissed by ${by}${reason ? `: ${reason.replace(/\s+/g, " ")}` : "."}`);
+}
+
+export function notesText(notes: string[]): string {
+  return paragraphs(...notes.map((note) => `⚠️ ${plainText(note)}`));
+}
+
+export function preMergeLine({ name, mode, passed, reason }: PreMergeResult): string {
+  const mark = passed ? "✅" : mode === "error" ? "❌" : "⚠️";
+  return `${mark} ${plainText(`${name}${passed || reason === "" ? "" : `: ${reason}`}`.replace(/\s+/g, " "))}`;
+}
+
+export function preMergeText(results: PreMergeResult[]): string {
+  return results.length === 0
+    ? ""
+    : `**Pre-merge checks**\n\n${results.map((result) => `- ${preMergeLine(result)}`).join("\n")}`;
+}
+
+/** The check of a review that got an answer. */
+export function verdictCheck(standing: Standing): Check {
+  const { gap, result, dismissals } = standing;
+  const { conclusion, title } = verdictOn(standing);
+  const summary = paragraphs(
+    plainText(gap?.message ?? ""),
+    standing.summary,
+    notesText(result.notes),
+    preMergeText(result.preMerge),
+    dismissals.map((dismissal) => `- ${dismissal.id}: ${dismissalText(dismissal)}`).join("\n"),
+    renderSkipped(result.skipped),
+  );
+  return completedCheck(conclusion, title, fitMarkdown(summary, MAX_BODY, standing.url));
+}

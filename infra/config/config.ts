@@ -1,0 +1,69 @@
+import type { OpenAiApi, Provider } from "../../domain/providers.ts";
+
+/** Every wait of the service, so that tests can use short ones. */
+export interface Durations {
+  heartbeatSeconds: number;
+  /** After a push has cancelled a review, how long the branch must rest before the next begins. */
+  quietMs: number;
+  sweepSeconds: number;
+  /** How often a hosted repository is read for what no webhook told. */
+  catchUpMs: number;
+  /** How long GitHub's word on a person's access holds. */
+  accessMs: number;
+  /** The window of the limit per author, and how long a run waits out an outage. */
+  hourMs: number;
+  approvalMs: number;
+  /** How long a worker that is asked to stop lets its jails run on, before it hands them over. */
+  shutdownSeconds: number;
+  /** The length of history at which a pull request's workflow continues as new. */
+  mostEvents?: number;
+}
+
+export const DEFAULT_DURATIONS: Durations = {
+  heartbeatSeconds: 30,
+  quietMs: 2000,
+  sweepSeconds: 60,
+  catchUpMs: 600_000,
+  accessMs: 60_000,
+  hourMs: 3_600_000,
+  approvalMs: 30 * 86_400_000,
+  shutdownSeconds: 15,
+};
+
+export interface Config {
+  home: string;
+  host: string;
+  port: number;
+  /** Without a final slash. */
+  publicUrl: string;
+  /** Lower case. */
+  admins: string[];
+  proxySecret: string | null;
+  smtpUrl: string | null;
+  mailFrom: string;
+  taskQueue: string;
+  /** At once, on this worker. */
+  mostJails: number;
+  retention: { transcriptDays: number; mirrorDays: number };
+  metricsToken: string | null;
+  /** Where links to Temporal's web UI lead. */
+  temporalUi: string | null;
+  /** A server of that UI, which Assay shows to instance admins under its own address. */
+  temporalUiUpstream: string | null;
+  /** Each provider's base address. */
+  upstreams: Record<Provider, string>;
+  /** Null lets the model and the address decide. */
+  openAiApi: OpenAiApi | null;
+  durations: Durations;
+  logLevel: string;
+  /** Requests a minute: for each caller, and with wrong credentials from each address. */
+  rateLimits: { requests: number; failures: number };
+}
+
+export function jailQueueOf({ taskQueue }: Config): string {
+  return `${taskQueue}-jails`;
+}
+
+export function daysAgo(days: number): Date {
+  return new Date(Date.now() - days * 86_400_000);
+}
