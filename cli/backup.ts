@@ -5,7 +5,7 @@ import { variable } from "../infra/config/read-config.ts";
 import { backUp } from "../infra/stack/backup/back-up.ts";
 import { MASTER_KEY, TEMPORAL_DATABASE } from "../infra/stack/backup/layout.ts";
 import { restore } from "../infra/stack/backup/restore.ts";
-import { assayHome } from "../infra/stack/home.ts";
+import { assayHome } from "../infra/system/home.ts";
 import { interruption } from "./interruption.ts";
 
 const ADVICE: Record<string, string> = {

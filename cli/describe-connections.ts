@@ -2,8 +2,8 @@ import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import { connectionsWithLastDelivery } from "../app/sync/deliveries.ts";
 import { variable } from "../infra/config/read-config.ts";
-import { assayHome } from "../infra/stack/home.ts";
 import { findRunningServices } from "../infra/stack/service-stack.ts";
+import { assayHome } from "../infra/system/home.ts";
 
 /** A line for each connection of the running service. It only reads, as DATABASE_URL may be another program's. */
 export async function describeConnections(env: NodeJS.ProcessEnv): Promise<string[]> {

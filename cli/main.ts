@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../domain/errors.ts";
-import { packageRoot } from "../infra/system/package-root.ts";
+import { packageRoot } from "../infra/system/files.ts";
 import { Interrupted } from "./interruption.ts";
 import { withAuditOptions, withDoctorOptions, withReviewOptions } from "./local/options.ts";
 

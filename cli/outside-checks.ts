@@ -5,7 +5,7 @@ import { variable } from "../infra/config/read-config.ts";
 import { openPool, queriesOn } from "../infra/db/pool.ts";
 import { installation } from "../infra/db/schema/credentials.ts";
 import { checkedSecrets, ensureMasterKey } from "../infra/secrets/master-key.ts";
-import { assayHome } from "../infra/stack/home.ts";
+import { assayHome } from "../infra/system/home.ts";
 import { NOTHING_EMBEDDED, temporalOf } from "./backends.ts";
 
 /** The master key shows that these are Assay's. In a developer's shell the addresses are some other program's. */

@@ -14,8 +14,8 @@ import {
   type MasterKey,
 } from "../infra/secrets/master-key.ts";
 import { Secrets } from "../infra/secrets/secrets.ts";
-import { assayHome } from "../infra/stack/home.ts";
 import { startServiceStack } from "../infra/stack/service-stack.ts";
+import { assayHome } from "../infra/system/home.ts";
 import { interruption } from "./interruption.ts";
 import { Progress } from "./progress.ts";
 

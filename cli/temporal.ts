@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../domain/errors.ts";
-import { assayHome, isRoot } from "../infra/stack/home.ts";
 import { findRunningServices } from "../infra/stack/service-stack.ts";
+import { assayHome, isRoot } from "../infra/system/home.ts";
 
 /** Runs the home's own `temporal` command against its embedded server, and returns the exit code. */
 export async function temporal(args: string[]): Promise<number> {

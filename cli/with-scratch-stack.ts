@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../domain/errors.ts";
 import type { Jail } from "../infra/jail/jail.ts";
 import { openJail } from "../infra/jail/open-jail.ts";
-import { assayHome } from "../infra/stack/home.ts";
 import { type ScratchStack, startScratchStack } from "../infra/stack/scratch-stack.ts";
+import { assayHome } from "../infra/system/home.ts";
 import type { Progress } from "./progress.ts";
 
 const WIND_DOWN_MS = 10_000;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { DefaultLogger, makeTelemetryFilterString, type NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { withHeartbeat } from "../activities/support/heartbeat.ts";
+import { packageRoot } from "../infra/system/files.ts";
 import type { Log } from "../infra/system/log.ts";
-import { packageRoot } from "../infra/system/package-root.ts";
 
 export interface WorkerSetup {
   connection: NativeConnection;

@@ -2,9 +2,9 @@ import { existsSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
-import { findExecutables } from "../stack/files.ts";
 import { ensureProgram } from "../stack/install/ensure-program.ts";
 import type { Installer, Progress } from "../stack/install/installer.ts";
+import { findExecutables } from "../system/files.ts";
 
 /** A native program that its makers publish on npm. */
 export interface AgentPackage {

@@ -2,7 +2,7 @@ import { isIPv6 } from "node:net";
 import { UserError } from "../../domain/errors.ts";
 import { loginSchema } from "../../domain/logins.ts";
 import { type Range, wholeNumberIn } from "../../domain/review/limits.ts";
-import { assayHome } from "../stack/home.ts";
+import { assayHome } from "../system/home.ts";
 import { type Config, DEFAULT_DURATIONS, type Durations } from "./config.ts";
 import { readOpenAiApi, upstreamUrl } from "./model-upstreams.ts";
 

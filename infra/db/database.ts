@@ -4,7 +4,7 @@ import { drizzle, type NodePgQueryResultHKT } from "drizzle-orm/node-postgres";
 import { migrate } from "drizzle-orm/node-postgres/migrator";
 import type { PgDatabase } from "drizzle-orm/pg-core";
 import type pg from "pg";
-import { packageRoot } from "../system/package-root.ts";
+import { packageRoot } from "../system/files.ts";
 import { openPool, queriesOn } from "./pool.ts";
 
 /** A pool or a transaction. */

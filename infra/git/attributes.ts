@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { pathsAbove } from "../../domain/review/rules.ts";
-import { withTemporaryFolder } from "../system/temporary-folder.ts";
+import { withTemporaryFolder } from "../system/files.ts";
 import { listFiles } from "./list-files.ts";
 import type { Mirror } from "./mirror.ts";
 

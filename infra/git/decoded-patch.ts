@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setImmediate as pause } from "node:timers/promises";
 import type { Content } from "../../domain/diff/binary.ts";
 import { asciiWithin, decodeAs, isUtf16 } from "../../domain/diff/text.ts";
-import { withTemporaryFolder } from "../system/temporary-folder.ts";
+import { withTemporaryFolder } from "../system/files.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import type { Mirror } from "./mirror.ts";
 import { changesType } from "./tree-entries.ts";

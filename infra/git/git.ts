@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { pipeline, Readable } from "node:stream";
 import { UserError } from "../../domain/errors.ts";
-import { signalGroup } from "../stack/leftovers.ts";
+import { signalGroup } from "../system/processes.ts";
 
 export interface GitOptions {
   cwd?: string;

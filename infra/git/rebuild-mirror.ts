@@ -2,7 +2,7 @@ import { createReadStream, existsSync, statSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isOutOfSpace } from "../system/disk.ts";
-import { withTemporaryFolder } from "../system/temporary-folder.ts";
+import { withTemporaryFolder } from "../system/files.ts";
 import { GitError, type GitOptions, git, objectFormatOf } from "./git.ts";
 import { commitIdsIn, keepCommands, keptRefspec, listKept } from "./kept-refs.ts";
 import { type Remote, RemoteError } from "./remote.ts";

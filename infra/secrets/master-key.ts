@@ -5,7 +5,7 @@ import { UserError } from "../../domain/errors.ts";
 import { variable } from "../config/read-config.ts";
 import type { Db } from "../db/database.ts";
 import { ensureKeyCheck } from "../db/installation.ts";
-import { ensurePrivateFolder } from "../stack/home.ts";
+import { ensurePrivateFolder } from "../system/home.ts";
 import { Secrets, secretPlaces } from "./secrets.ts";
 
 export interface MasterKey {

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../../domain/errors.ts";
-import { findExecutables, pathFolders } from "./files.ts";
-import { isLinux } from "./home.ts";
+import { findExecutables, pathFolders } from "../system/files.ts";
+import { isLinux } from "../system/home.ts";
 
 export interface Lock {
   /** A child that is handed this descriptor holds the lock too, for as long as it lives. */

@@ -3,7 +3,7 @@ import { lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { UserError } from "../../domain/errors.ts";
-import { isRoot } from "./home.ts";
+import { isRoot } from "../system/home.ts";
 
 export interface Owner {
   uid: number;

@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, chownSync, closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
-import { readIfPresent } from "./files.ts";
-import { isLinux, isRoot } from "./home.ts";
-import { endLeftover } from "./leftovers.ts";
+import { readIfPresent } from "../system/files.ts";
+import { isLinux, isRoot } from "../system/home.ts";
+import { endLeftover } from "../system/processes.ts";
 import { ensureOwner } from "./ownership.ts";
 import { type Command, StartError, type Supervised, supervise } from "./supervise.ts";
 

@@ -2,11 +2,10 @@ import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
-import { packageRoot } from "../system/package-root.ts";
-import { readIfPresent } from "./files.ts";
+import { packageRoot, readIfPresent } from "../system/files.ts";
+import { bootId } from "../system/processes.ts";
 import { freePort, LOOPBACK, retryingTakenPorts } from "./ports.ts";
 import { PostgresFolder, ROLE } from "./postgres-folder.ts";
-import { bootId } from "./process-identity.ts";
 import { ensurePostgres } from "./programs.ts";
 import type { Service, ServiceOptions } from "./service.ts";
 

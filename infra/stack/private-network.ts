@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
+import { isRoot } from "../system/home.ts";
 import { KeyedQueue } from "../system/keyed-queue.ts";
-import { isRoot } from "./home.ts";
 import { findPeerUser } from "./peer-user.ts";
 import { LOOPBACK } from "./ports.ts";
 import { type Command, type Supervised, supervise } from "./supervise.ts";

@@ -1,7 +1,7 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
-import { ensurePrivateFolder } from "./home.ts";
+import { ensurePrivateFolder } from "../system/home.ts";
 import { type Lock, tryLock } from "./lock.ts";
 import { startPostgres } from "./postgres.ts";
 import type { Progress } from "./programs.ts";

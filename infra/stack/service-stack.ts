@@ -1,12 +1,12 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
-import { inodeOf, readIfPresent, replaceFile } from "./files.ts";
-import { ensurePrivateFolder } from "./home.ts";
+import { inodeOf, readIfPresent, replaceFile } from "../system/files.ts";
+import { ensurePrivateFolder } from "../system/home.ts";
+import { identify, isAlive } from "../system/processes.ts";
 import { tryLock } from "./lock.ts";
 import { adoptHome, checkOwnHome } from "./ownership.ts";
 import { startPostgres } from "./postgres.ts";
-import { identify, isAlive } from "./process-identity.ts";
 import type { Progress } from "./programs.ts";
 import { bothStarted, onlyOnce, type Service } from "./service.ts";
 import { startTemporal } from "./temporal.ts";

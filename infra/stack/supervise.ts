@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { UserError } from "../../domain/errors.ts";
-import { recordProcess, signalGroup } from "./leftovers.ts";
+import { recordProcess, signalGroup } from "../system/processes.ts";
 
 export interface Command {
   title: string;

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { plainEnvironment } from "../support/command.ts";
 
 /** Bundles one of `programs/` and returns its path. */

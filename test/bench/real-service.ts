@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { apiClient } from "../support/api-client.ts";
 import { NO_PROVIDERS } from "../support/command.ts";
 import { type Program, startNode } from "./program.ts";

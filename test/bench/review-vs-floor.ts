@@ -6,7 +6,7 @@ import { checkout } from "../../infra/git/checkout.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
 import { Remote } from "../../infra/git/remote.ts";
 import { openJail } from "../../infra/jail/open-jail.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { TestRepository } from "../support/repository.ts";
 import { runBareAgent } from "./bare-agent.ts";
 import { type Benchmark, interleaved, timed } from "./benchmark.ts";

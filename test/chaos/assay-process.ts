@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { signalGroup } from "../../infra/stack/leftovers.ts";
 import { lastLines } from "../../infra/stack/supervise.ts";
+import { signalGroup } from "../../infra/system/processes.ts";
 import { startAssay } from "../support/command.ts";
 
 const STOP_LIMIT_MS = 90_000;

@@ -5,7 +5,7 @@ import { Client } from "@temporalio/client";
 import pg from "pg";
 import { startPostgres } from "../../infra/stack/postgres.ts";
 import { startTemporal } from "../../infra/stack/temporal.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { temporalConnection } from "../../infra/temporal/connection.ts";
 import { apiClient } from "../support/api-client.ts";
 import { startGitHubWorld } from "../support/forges/github.ts";

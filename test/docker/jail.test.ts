@@ -13,7 +13,7 @@ import { UserError } from "../../domain/errors.ts";
 import { builtImage } from "../../infra/jail/docker/image.ts";
 import { ownerLabels } from "../../infra/jail/docker/owner.ts";
 import { openJail } from "../../infra/jail/open-jail.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { anthropic, BUG, repos, review } from "../e2e/review-support.ts";
 import { describeIsolation } from "../integration/agent/isolation.ts";
 import { startDockerEngine, TEST_IMAGE, until } from "../support/docker-engine.ts";

@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { withReviewOptions } from "../../cli/local/options.ts";
 import { UserError } from "../../domain/errors.ts";
 import { formatUsage } from "../../domain/spend/format.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { readManifest } from "./manifest.ts";
 import { reviewCase } from "./review-case.ts";
 import { type CaseScore, scoreCase, totalOf } from "./score.ts";

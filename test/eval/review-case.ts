@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { repositories, type TestRepository } from "../support/repository.ts";
 import type { Case, WrittenCase } from "./manifest.ts";
 import type { Attempt } from "./score.ts";

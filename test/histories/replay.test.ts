@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { Worker } from "@temporalio/worker";
+import { packageRoot } from "../../infra/system/files.ts";
 import { createLog } from "../../infra/system/log.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
 import { installRuntime } from "../../worker/create-worker.ts";
 import * as workflows from "../../workflows/index.ts";
 

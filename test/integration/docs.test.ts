@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { configSchema } from "../../domain/config/schema.ts";
 import { settingsSchema } from "../../domain/settings.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 
 const read = (path: string) => readFileSync(join(packageRoot, path), "utf8");
 const filesIn = (folder: string, pattern: RegExp) =>

@@ -3,13 +3,12 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync,
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, jest, test } from "@jest/globals";
-import { inodeOf } from "../../infra/stack/files.ts";
-import { findRecordedProcess } from "../../infra/stack/leftovers.ts";
-import { identify } from "../../infra/stack/process-identity.ts";
 import { startScratchStack } from "../../infra/stack/scratch-stack.ts";
 import { findRunningServices } from "../../infra/stack/service-stack.ts";
 import { hasNamespace } from "../../infra/stack/temporal-probe.ts";
 import { ensureTemporalOfFolder } from "../../infra/stack/temporal-version.ts";
+import { inodeOf } from "../../infra/system/files.ts";
+import { findRecordedProcess, identify } from "../../infra/system/processes.ts";
 import { apiClient } from "../support/api-client.ts";
 import { processTree, procFile, startAssay } from "../support/command.ts";
 import { repositories } from "../support/repository.ts";

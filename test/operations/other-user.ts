@@ -2,9 +2,8 @@ import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "@jest/globals";
-import { isOpenToAll } from "../../infra/stack/files.ts";
-import { isRoot } from "../../infra/stack/home.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { isOpenToAll, packageRoot } from "../../infra/system/files.ts";
+import { isRoot } from "../../infra/system/home.ts";
 
 /** Only root can act as somebody else. For anyone else, this is their own user. */
 export const OTHER_USER = isRoot ? { uid: 65_534, gid: 65_534 } : { uid: process.getuid(), gid: process.getgid() };

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
-import { identify, isAlive } from "../../infra/stack/process-identity.ts";
+import { identify, isAlive } from "../../infra/system/processes.ts";
 import { answering, home, review, start } from "../e2e/review-support.ts";
 import { processTree } from "../support/command.ts";
 

@@ -7,7 +7,7 @@ import { beforeAll, expect, test } from "@jest/globals";
 import { validate } from "dockerfile-utils";
 import { TEMPORAL_UI_PATH } from "../../domain/links.ts";
 import { ensureTemporal } from "../../infra/stack/programs.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { temporalConnection } from "../../infra/temporal/connection.ts";
 import { ensureTestProgram } from "../support/programs.ts";
 import { temporalAddress } from "../support/stack.ts";

@@ -3,7 +3,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { plainEnvironment, shellEnvironment, startAssay } from "../support/command.ts";
 import { answer, startProvider } from "../support/provider.ts";
 import { repositories } from "../support/repository.ts";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "@jest/globals";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { agentFor, BUG, bodyOf, honestReview, projectIn, RIGHT, writes } from "../e2e/life-support.ts";
 import { apiClient } from "../support/api-client.ts";
 import { shellEnvironment, startAssay } from "../support/command.ts";

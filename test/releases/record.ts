@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { ensurePostgres } from "../../infra/stack/programs.ts";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import { agentFor, BUG, bodyOf, NIT, projectIn, RIGHT, says, writes } from "../e2e/life-support.ts";
 import { repositories } from "../support/repository.ts";
 import { ADMIN, startService } from "../support/service.ts";

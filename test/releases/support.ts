@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { packageRoot } from "../../infra/system/package-root.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 
 export const RELEASES = join(packageRoot, "test/releases");
 

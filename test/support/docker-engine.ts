@@ -5,8 +5,8 @@ import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
-import { findExecutables } from "../../infra/stack/files.ts";
 import { ensureProgram } from "../../infra/stack/install/ensure-program.ts";
+import { findExecutables } from "../../infra/system/files.ts";
 
 export const TEST_IMAGE = "assay-test-jail:local";
 

@@ -1,6 +1,6 @@
-import { findExecutables, pathFolders } from "../../infra/stack/files.ts";
 import { condaInstallers } from "../../infra/stack/install/conda.ts";
 import { ensureProgram } from "../../infra/stack/install/ensure-program.ts";
+import { findExecutables, pathFolders } from "../../infra/system/files.ts";
 
 /**
  * The path of a program that only tests need, installed from conda-forge on first use.

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, UserError } from "../../../domain/errors.ts";
-import { packageRoot } from "../../system/package-root.ts";
+import { packageRoot } from "../../system/files.ts";
 import { JAIL_PROGRAMS, type Jail } from "../jail.ts";
 import { canOverlay } from "./can-overlay.ts";
 import { explainFailure } from "./explain-failure.ts";

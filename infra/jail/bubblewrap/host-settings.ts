@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { UserError } from "../../../domain/errors.ts";
-import { assayHome } from "../../stack/home.ts";
+import { assayHome } from "../../system/home.ts";
 import { canEnter } from "./jail-user.ts";
 import { OWN_PATHS } from "./layout.ts";
 import { findRealPath, isWithin } from "./paths.ts";

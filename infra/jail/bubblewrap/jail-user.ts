@@ -1,5 +1,5 @@
-import { isOpenToAll } from "../../stack/files.ts";
-import { isRoot } from "../../stack/home.ts";
+import { isOpenToAll } from "../../system/files.ts";
+import { isRoot } from "../../system/home.ts";
 
 /**
  * Who runs bubblewrap when Assay is root: a jail that root starts can read root's files, whatever uid it shows.

@@ -1,8 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, UserError } from "../../../domain/errors.ts";
+import { packageRoot } from "../../system/files.ts";
 import { KeyedQueue } from "../../system/keyed-queue.ts";
-import { packageRoot } from "../../system/package-root.ts";
 import type { HostSettings } from "../bubblewrap/host-settings.ts";
 import { findRealPath, isWithin } from "../bubblewrap/paths.ts";
 import { DEFAULT_JAIL_LIMITS, JAIL_PROGRAMS, JAIL_TOOLS, type Jail } from "../jail.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { packageRoot } from "../../system/package-root.ts";
+import { packageRoot } from "../../system/files.ts";
 import { DATABASE_FILE, VERSION_FILE } from "../temporal-version.ts";
 
 // A backup is a gzipped tar: the manifest, then these paths of the home, as plain files and folders.

@@ -6,8 +6,8 @@ import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
 import { messageOf, UserError } from "../../../domain/errors.ts";
-import { listIfPresent } from "../files.ts";
-import { ensurePrivateFolder, isRoot } from "../home.ts";
+import { listIfPresent } from "../../system/files.ts";
+import { ensurePrivateFolder, isRoot } from "../../system/home.ts";
 import { tryLock } from "../lock.ts";
 import { ensureOwner } from "../ownership.ts";
 import {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { findExecutables } from "../files.ts";
+import { findExecutables } from "../../system/files.ts";
 import type { Installer, Job } from "./installer.ts";
 
 async function createEnvironment(tool: string, spec: string, { folder, run }: Job): Promise<string> {

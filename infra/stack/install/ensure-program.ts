@@ -1,8 +1,8 @@
 import { mkdir, realpath, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, UserError } from "../../../domain/errors.ts";
-import { isOpenToAll, listIfPresent } from "../files.ts";
-import { isRoot, programCaches } from "../home.ts";
+import { isOpenToAll, listIfPresent } from "../../system/files.ts";
+import { isRoot, programCaches } from "../../system/home.ts";
 import { waitForLock } from "../lock.ts";
 import { createJob, type Installer, type Job, type Progress } from "./installer.ts";
 

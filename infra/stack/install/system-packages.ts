@@ -1,5 +1,5 @@
-import { findExecutables } from "../files.ts";
-import { isRoot } from "../home.ts";
+import { findExecutables } from "../../system/files.ts";
+import { isRoot } from "../../system/home.ts";
 import type { Installer } from "./installer.ts";
 
 const MANAGERS = [

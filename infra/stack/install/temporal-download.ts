@@ -1,6 +1,6 @@
 import { mkdir, readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
-import { packageRoot } from "../../system/package-root.ts";
+import { packageRoot } from "../../system/files.ts";
 import type { Installer } from "./installer.ts";
 
 // The SDK downloads only as part of starting a server, and doing so fixes its process-wide runtime: hence a child.

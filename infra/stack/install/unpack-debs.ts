@@ -1,6 +1,6 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { findExecutables, listIfPresent } from "../files.ts";
+import { findExecutables, listIfPresent } from "../../system/files.ts";
 import type { Installer, Job } from "./installer.ts";
 
 /** Fetches a package and whatever it needs that the system lacks, with package lists of our own. */

@@ -4,7 +4,7 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/wo
 import { git } from "../../../infra/git/git.ts";
 import { openJail } from "../../../infra/jail/open-jail.ts";
 import { startScratchStack } from "../../../infra/stack/scratch-stack.ts";
-import { packageRoot } from "../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../infra/system/files.ts";
 import { runBareAgent } from "../bare-agent.ts";
 
 const [home, repository, modelUrl] = process.argv.slice(2);

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
 import { listen } from "../../../api/http/listener.ts";
 import { readConfig } from "../../../infra/config/read-config.ts";
-import { packageRoot } from "../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../infra/system/files.ts";
 import { apiClient } from "../../support/api-client.ts";
 import { freshDatabase } from "../../support/database.ts";
 import { eventually } from "../../support/service.ts";

@@ -9,7 +9,7 @@ import { UserError } from "../../../domain/errors.ts";
 import { openBubblewrapJail } from "../../../infra/jail/bubblewrap/bubblewrap-jail.ts";
 import { readHostSettings } from "../../../infra/jail/bubblewrap/host-settings.ts";
 import { openJail } from "../../../infra/jail/open-jail.ts";
-import { packageRoot } from "../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../infra/system/files.ts";
 import { describeJail, runJailed, sleeper } from "../../support/jail-behaviour.ts";
 
 const open = (env = {}) =>

@@ -1,8 +1,8 @@
 import { chownSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { isRoot } from "../../../infra/stack/home.ts";
-import { isAlive } from "../../../infra/stack/process-identity.ts";
+import { isRoot } from "../../../infra/system/home.ts";
+import { isAlive } from "../../../infra/system/processes.ts";
 import { queryOnce } from "../../support/database.ts";
 import { descendantsOf, pidIn, startWithStack, temporaryFolder, until } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { findExecutables } from "../../../infra/stack/files.ts";
+import { findExecutables } from "../../../infra/system/files.ts";
 import { startWithStack, temporaryFolder, until } from "./support.ts";
 
 /** A machine whose PATH holds only the given shell scripts, so that no test reaches a real registry. */

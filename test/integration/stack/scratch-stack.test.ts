@@ -3,9 +3,8 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { findRecordedProcess, signalGroup } from "../../../infra/stack/leftovers.ts";
-import { identify, isAlive } from "../../../infra/stack/process-identity.ts";
 import { startScratchStack } from "../../../infra/stack/scratch-stack.ts";
+import { findRecordedProcess, identify, isAlive, signalGroup } from "../../../infra/system/processes.ts";
 import { queryOnce } from "../../support/database.ts";
 import { descendantsOf, pidIn, quiet, startWithStack, temporaryFolder, until } from "./support.ts";
 

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll } from "@jest/globals";
-import { readIfPresent } from "../../../infra/stack/files.ts";
-import { identify } from "../../../infra/stack/process-identity.ts";
+import { readIfPresent } from "../../../infra/system/files.ts";
+import { identify } from "../../../infra/system/processes.ts";
 
 const folders: string[] = [];
 afterAll(() => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
 import { build } from "esbuild";
 import { runTool } from "../../../infra/jail/bubblewrap/run-tool.ts";
-import { packageRoot } from "../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../infra/system/files.ts";
 
 /** How a call fails in a process that has no file descriptor left. Throws if that process crashes. */
 async function failureWithoutDescriptors(imports: string, call: string) {

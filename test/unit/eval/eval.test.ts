@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
-import { packageRoot } from "../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../infra/system/files.ts";
 import { readManifest } from "../../eval/manifest.ts";
 import { repositoryOf } from "../../eval/review-case.ts";
 import { scoreCase, totalOf } from "../../eval/score.ts";

@@ -6,7 +6,7 @@ import { excluder, instructionsFor } from "../../../domain/config/paths.ts";
 import { failedPreMerge, preMergeChecks, preMergeResults } from "../../../domain/config/pre-merge.ts";
 import { configJsonSchema, DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
 import { readJudgements } from "../../../domain/summary/walkthrough.ts";
-import { packageRoot } from "../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../infra/system/files.ts";
 
 const doc = (name: string) => readFileSync(join(packageRoot, "docs", name), "utf8");
 const [, EXAMPLE] = /```yaml\n(.*?)```/s.exec(doc("configuration.md"));

@@ -6,7 +6,7 @@ import { MAX_BODY } from "../../../domain/review/summary-and-check.ts";
 import { readDiagram } from "../../../domain/summary/diagram.ts";
 import { summaryComment } from "../../../domain/summary/summary-comment.ts";
 import { readWalkthrough } from "../../../domain/summary/walkthrough.ts";
-import { packageRoot } from "../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../infra/system/files.ts";
 import { placed } from "../findings/sample.ts";
 
 const DIAGRAM = "sequenceDiagram\n  participant A as Web app\n  A->>B: pay(order)\n  alt ok\n  B-->>A: 200\n  end";

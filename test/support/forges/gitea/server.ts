@@ -3,9 +3,9 @@ import { chownSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { isRoot } from "../../../../infra/stack/home.ts";
 import { freePort, LOOPBACK, retryingTakenPorts } from "../../../../infra/stack/ports.ts";
 import { supervise } from "../../../../infra/stack/supervise.ts";
+import { isRoot } from "../../../../infra/system/home.ts";
 import { ensureTestProgram } from "../../programs.ts";
 
 export const ADMIN = "owner";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
 import { buildSchema } from "graphql";
-import { packageRoot } from "../../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../../infra/system/files.ts";
 
 const read = (path: string) => readFileSync(join(packageRoot, "node_modules/@octokit", path), "utf8");
 

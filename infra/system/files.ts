@@ -1,6 +1,7 @@
 import {
   accessSync,
   constants,
+  existsSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -8,7 +9,17 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+function findRoot(folder: string): string {
+  if (existsSync(join(folder, "package.json")) || dirname(folder) === folder) return folder;
+  return findRoot(dirname(folder));
+}
+
+/** The same folder whether this code runs from source or from a bundle in `dist/`. */
+export const packageRoot = findRoot(dirname(fileURLToPath(import.meta.url)));
 
 export function readIfPresent(path: string): string | null {
   try {
@@ -67,4 +78,13 @@ function isExecutable(path: string): boolean {
 export function isOpenToAll(path: string): boolean {
   if ((statSync(path).mode & constants.S_IXOTH) === 0) return false;
   return dirname(path) === path || isOpenToAll(dirname(path));
+}
+
+export async function withTemporaryFolder<T>(parent: string, use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(parent, "tmp-"));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }
