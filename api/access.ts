@@ -12,7 +12,7 @@ import {
   type LevelAction,
   RULES,
 } from "../domain/access-rules.ts";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors.ts";
 import { type Reach, repositoryNamed } from "../infra/db/lists/repositories.ts";
 import { runNumbered, taskNumbered } from "../infra/db/lists/tasks.ts";
 import { findPullByNumber } from "../infra/db/pulls.ts";

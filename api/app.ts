@@ -1,7 +1,7 @@
 import Router from "@koa/router";
 import Koa from "koa";
 import type { Services } from "../app/services.ts";
-import { Problem } from "../domain/problem.ts";
+import { Problem } from "../domain/errors.ts";
 import { answering } from "./http/answer.ts";
 import { Authenticator } from "./http/gate.ts";
 import { metricsReader } from "./http/metrics.ts";

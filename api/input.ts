@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { invalid } from "../domain/errors.ts";
 import { shorten, storable } from "../domain/markdown/characters.ts";
-import { invalid } from "../domain/problem.ts";
 import { keyIn } from "../infra/db/lists/page.ts";
 
 /** Use cases check these themselves, after access, so that every front end gets the same checks in the same order. */

@@ -1,4 +1,4 @@
-import { RUN_LIMITS } from "../domain/review/limits.ts";
+import { RUN_LIMITS } from "../domain/limits.ts";
 import { openJail } from "../infra/jail/open-jail.ts";
 import { checkModel } from "../worker/check-model.ts";
 import { modelAccess } from "./local/model-access.ts";

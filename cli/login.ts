@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { loginSchema } from "../domain/access.ts";
 import { UserError } from "../domain/errors.ts";
-import { loginSchema } from "../domain/logins.ts";
 import { readConfig, variable } from "../infra/config/read-config.ts";
 import { connectDatabase } from "../infra/db/connect.ts";
 import { databaseUrlOf, joinOrStart } from "./backends.ts";

@@ -1,7 +1,6 @@
 import { shorten, withoutControls } from "../domain/markdown/characters.ts";
 import type { TranscriptEntry } from "../domain/report.ts";
-import { addUsage, NO_USAGE, type Usage } from "../domain/spend/budget.ts";
-import { formatUsage } from "../domain/spend/format.ts";
+import { addUsage, formatUsage, NO_USAGE, type Usage } from "../domain/spend/budget.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const ERASE_LINE = "\r\u001b[2K";

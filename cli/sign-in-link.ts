@@ -1,6 +1,6 @@
 import type { Services } from "../app/services.ts";
+import { FIRST_ADMIN } from "../domain/access.ts";
 import { UserError } from "../domain/errors.ts";
-import { FIRST_ADMIN } from "../domain/logins.ts";
 import { addSignInLink } from "../infra/db/credentials.ts";
 import type { Db } from "../infra/db/database.ts";
 import { ensureUser, findFirstAdmin, updateUser } from "../infra/db/users.ts";

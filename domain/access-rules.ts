@@ -1,5 +1,5 @@
 import { allows, type Permission } from "./access.ts";
-import { Problem } from "./problem.ts";
+import { Problem } from "./errors.ts";
 
 export interface Actor {
   user: { kind: "person" | "agent" };

@@ -1,4 +1,4 @@
-import { isObject } from "./spend/json.ts";
+import { isObject } from "./json.ts";
 
 const MAX_DEPTH = 12;
 

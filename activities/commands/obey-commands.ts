@@ -1,8 +1,8 @@
 import { forgeOf } from "../../app/pulls/forge-of.ts";
 import type { Services } from "../../app/services.ts";
 import { allows } from "../../domain/access.ts";
+import { Problem } from "../../domain/errors.ts";
 import { plainText } from "../../domain/markdown/text.ts";
-import { Problem } from "../../domain/problem.ts";
 import { listCommandsIn, updateCommand } from "../../infra/db/commands.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
 import { executeCommand } from "./execute-command.ts";

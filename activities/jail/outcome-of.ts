@@ -1,7 +1,7 @@
 import { shorten, withoutControls } from "../../domain/markdown/characters.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
 import type { Failure, RunConfig } from "../../domain/review/run.ts";
-import { providerFailure } from "../../domain/spend/provider-failure.ts";
+import { providerFailure } from "../../domain/upstream/provider-failure.ts";
 import { counted } from "../../domain/wording.ts";
 import type { JailResult, JailStop } from "../../infra/jail/jail.ts";
 import type { ProxyReport } from "../../infra/proxy/proxy.ts";

@@ -1,6 +1,7 @@
 import { saveSummaryAndCheck } from "../../app/pulls/summary-and-check.ts";
 import { preMergeChecks, preMergeResults } from "../../domain/config/pre-merge.ts";
 import { renderComment } from "../../domain/findings/render.ts";
+import { mergeWalkthroughs } from "../../domain/findings/walkthrough.ts";
 import { pullUrl } from "../../domain/links.ts";
 import type { Assembled } from "../../domain/review/assemble.ts";
 import { fileLists, unreadFiles, withFixedElsewhere } from "../../domain/review/coverage.ts";
@@ -11,7 +12,6 @@ import type { ReviewResult } from "../../domain/review/result.ts";
 import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../domain/review/review-body.ts";
 import type { Snapshot } from "../../domain/review/snapshot.ts";
 import { gapIn } from "../../domain/review/verdict.ts";
-import { mergeWalkthroughs } from "../../domain/summary/walkthrough.ts";
 import { paragraphs, shortSha } from "../../domain/wording.ts";
 import { dropOverrideBefore } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";

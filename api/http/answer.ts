@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { ServiceError } from "@temporalio/client";
 import type { Middleware } from "koa";
-import { UserError } from "../../domain/errors.ts";
+import { Problem, UserError } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
-import { Problem } from "../../domain/problem.ts";
 import { ForgeError } from "../../infra/forges/hosted.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import { isOutOfSpace } from "../../infra/system/disk.ts";

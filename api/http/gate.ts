@@ -1,8 +1,7 @@
 import type { Context } from "koa";
 import type { Services } from "../../app/services.ts";
-import { PERMISSIONS } from "../../domain/access.ts";
-import { loginSchema } from "../../domain/logins.ts";
-import { Problem } from "../../domain/problem.ts";
+import { loginSchema, PERMISSIONS } from "../../domain/access.ts";
+import { Problem } from "../../domain/errors.ts";
 import {
   addSession,
   findSessionUser,

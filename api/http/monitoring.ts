@@ -1,7 +1,7 @@
 import Router from "@koa/router";
 import type { Registry } from "prom-client";
 import type { Services } from "../../app/services.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { isSameSecret } from "../../infra/secrets/same-secret.ts";
 import { readiness } from "./health.ts";
 

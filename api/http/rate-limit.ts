@@ -1,5 +1,5 @@
 import { RateLimiterMemory, type RateLimiterRes } from "rate-limiter-flexible";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 
 /** Counts by key, a minute at a time, in this process. */
 export class RateLimit {

@@ -1,6 +1,6 @@
 import type { Context } from "koa";
 import getRawBody from "raw-body";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 
 export function readBytes(ctx: Context, mostMib: number): Promise<Buffer> {
   return getRawBody(ctx.req, { limit: mostMib * 1024 * 1024, length: ctx.request.length }).catch((error) => {

@@ -1,5 +1,5 @@
 import type { Context } from "koa";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 
 function isForeign(ctx: Context, publicUrl: string): boolean {
   const site = ctx.get("Sec-Fetch-Site");

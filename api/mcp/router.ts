@@ -1,6 +1,6 @@
 import Router from "@koa/router";
 import type { Services } from "../../app/services.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import type { Authenticator } from "../http/gate.ts";
 import { readJson } from "../http/read-json.ts";
 

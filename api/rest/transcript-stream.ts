@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "koa";
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import type { Authenticator } from "../http/gate.ts";
 import { EVENT_STREAM } from "../http/listener.ts";
 import { parse } from "../input.ts";

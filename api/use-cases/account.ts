@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
-import { invalid, Problem } from "../../domain/problem.ts";
+import { invalid, Problem } from "../../domain/errors.ts";
 import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers.ts";
-import { CREDENTIAL } from "../../domain/spend/address.ts";
-import { misplacedKey } from "../../domain/spend/key-issuer.ts";
-import type { CredentialRefusal } from "../../domain/spend/provider-failure.ts";
+import { CREDENTIAL } from "../../domain/upstream/address.ts";
+import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
+import type { CredentialRefusal } from "../../domain/upstream/provider-failure.ts";
 import { emailsTo } from "../../infra/db/lists/emails.ts";
 import { listKeys, misplacedStoredKey, providersWithKey, removeKey, storeKey } from "../../infra/db/stored-keys.ts";
 import { isInstanceAdmin } from "../../infra/db/users.ts";

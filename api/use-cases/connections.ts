@@ -5,7 +5,7 @@ import { CONNECTORS, findConnection } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { connectionsWithLastDelivery } from "../../app/sync/deliveries.ts";
 import { followInstallations } from "../../app/sync/installations.ts";
-import { invalid } from "../../domain/problem.ts";
+import { invalid } from "../../domain/errors.ts";
 import { only } from "../../infra/db/only.ts";
 import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";

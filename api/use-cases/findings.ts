@@ -1,7 +1,7 @@
 import type { Services } from "../../app/services.ts";
 import { agentPrompt } from "../../domain/findings/agent-prompt.ts";
-import { findingJson } from "../../domain/findings/json.ts";
 import type { Finding } from "../../domain/findings/types.ts";
+import { findingJson } from "../../domain/review/result.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { type Caller, type NumberedRef, notFound, pullFor } from "../access.ts";
 

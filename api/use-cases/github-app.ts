@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { findConnection, webhookUrlOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { appManifest, convertManifest, manifestFormUrl } from "../../infra/forges/github/manifest.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { type Caller, checkInstance } from "../access.ts";

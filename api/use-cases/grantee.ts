@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { invalid } from "../../domain/problem.ts";
+import { invalid } from "../../domain/errors.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import type { Db } from "../../infra/db/database.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";

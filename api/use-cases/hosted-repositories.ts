@@ -2,8 +2,8 @@ import { findConnection, openConnection, webhookSecretOf, webhookUrlOf } from ".
 import type { Services } from "../../app/services.ts";
 import { catchUp } from "../../app/sync/catch-up.ts";
 import { findHosted, followInstallations, insertHosted } from "../../app/sync/installations.ts";
+import { invalid, Problem } from "../../domain/errors.ts";
 import { fullName } from "../../domain/links.ts";
-import { invalid, Problem } from "../../domain/problem.ts";
 import { saveCollaborator } from "../../infra/db/repository-setup.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import type { Caller } from "../access.ts";

@@ -4,7 +4,7 @@ import { setFindingState } from "../../app/pulls/finding-state.ts";
 import { overrideCheck } from "../../app/pulls/override.ts";
 import { requestFix, requestReview } from "../../app/pulls/requests.ts";
 import type { Services } from "../../app/services.ts";
-import { findingJson } from "../../domain/findings/json.ts";
+import { findingJson } from "../../domain/review/result.ts";
 import { DELIVERIES } from "../../domain/review/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { summaryOf } from "../../infra/db/lists/pulls.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { agentChoice } from "../../domain/agent-choice.ts";
-import { invalid } from "../../domain/problem.ts";
+import { isUnpriced, withDefaultCaps, withoutCaps } from "../../domain/default-caps.ts";
+import { invalid } from "../../domain/errors.ts";
+import { DEFAULT_USD } from "../../domain/limits.ts";
 import { PROVIDER_NAMES, type Provider } from "../../domain/providers.ts";
-import { DEFAULT_USD } from "../../domain/review/limits.ts";
 import { DEFAULT_AGENT, dollarsSchema, type Settings, settingsSchema } from "../../domain/settings.ts";
-import { isUnpriced, withDefaultCaps, withoutCaps } from "../../domain/spend/default-caps.ts";
 import type { Db } from "../../infra/db/database.ts";
 import type { ReviewSettings } from "../../infra/db/repository-setup.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { deleteLapsedShares, isMember, MAX_SHARE_CHAIN, shareChain } from "../../app/access/shares.ts";
 import type { Services } from "../../app/services.ts";
-import { managesTask, TASK_LEVELS } from "../../domain/access.ts";
-import { loginSchema } from "../../domain/logins.ts";
-import { invalid, Problem } from "../../domain/problem.ts";
+import { loginSchema, managesTask, TASK_LEVELS } from "../../domain/access.ts";
+import { invalid, Problem } from "../../domain/errors.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { deleteShare, findShare, saveShare, sharesOf } from "../../infra/db/shares.ts";
 import { findUser, findUserById } from "../../infra/db/users.ts";

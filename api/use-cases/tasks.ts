@@ -3,7 +3,7 @@ import { decideFix } from "../../app/pulls/decide.ts";
 import { requestFix } from "../../app/pulls/requests.ts";
 import { cancelTask } from "../../app/runs/cancel.ts";
 import type { Services } from "../../app/services.ts";
-import { invalid, Problem } from "../../domain/problem.ts";
+import { invalid, Problem } from "../../domain/errors.ts";
 import { RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
 import { tasksConcerning, tasksOf, transcriptOfTask } from "../../infra/db/lists/tasks.ts";
 import {

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
-import { allows, PERMISSIONS } from "../../domain/access.ts";
-import { agentLoginSchema, FIRST_ADMIN } from "../../domain/logins.ts";
-import { Problem } from "../../domain/problem.ts";
+import { agentLoginSchema, allows, FIRST_ADMIN, PERMISSIONS } from "../../domain/access.ts";
+import { Problem } from "../../domain/errors.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import { agentsOf, isReviewer, removeAgent } from "../../infra/db/agents.ts";
 import { addToken, removeToken, tokensOf } from "../../infra/db/credentials.ts";

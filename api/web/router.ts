@@ -1,6 +1,6 @@
 import Router, { type RouterContext } from "@koa/router";
 import type { Services } from "../../app/services.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { isInstanceAdmin } from "../../infra/db/users.ts";
 import { problemOf } from "../http/answer.ts";
 import type { Authenticator } from "../http/gate.ts";

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import type { Context, Middleware } from "koa";
 import type { Services } from "../../app/services.ts";
+import { Problem } from "../../domain/errors.ts";
 import { TEMPORAL_UI_PATH } from "../../domain/links.ts";
-import { Problem } from "../../domain/problem.ts";
 import { checkInstance } from "../access.ts";
 import type { Authenticator } from "../http/gate.ts";
 

@@ -2,7 +2,7 @@ import Router from "@koa/router";
 import { findConnection, webhookSecretOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { storeDelivery } from "../../app/sync/deliveries.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { giteaWebhooks } from "../../infra/forges/gitea/webhooks.ts";
 import { githubWebhooks } from "../../infra/forges/github/webhooks.ts";
 import { gitlabWebhooks } from "../../infra/forges/gitlab/webhooks.ts";

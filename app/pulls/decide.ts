@@ -1,5 +1,5 @@
+import { Problem } from "../../domain/errors.ts";
 import type { ApprovalDecision } from "../../domain/fix/order.ts";
-import { Problem } from "../../domain/problem.ts";
 import { isActive } from "../../domain/review/run.ts";
 import { updatePull } from "../../infra/db/pulls.ts";
 import { updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
+import { Problem } from "../../domain/errors.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { plainText } from "../../domain/markdown/text.ts";
-import { Problem } from "../../domain/problem.ts";
 import { dismissalText } from "../../domain/review/summary-and-check.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";

@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { invalid, Problem } from "../../domain/problem.ts";
+import { invalid, Problem } from "../../domain/errors.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";

@@ -1,5 +1,5 @@
 import { type Check, completedCheck } from "../../domain/check.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { shownCheck } from "../../domain/pull/shown-check.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
 import { type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";

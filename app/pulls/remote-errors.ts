@@ -1,5 +1,5 @@
 import { and, eq, sql } from "drizzle-orm";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import type { Services } from "../services.ts";

@@ -1,6 +1,6 @@
 import { parseCommand } from "../../domain/commands/parse.ts";
+import { Problem } from "../../domain/errors.ts";
 import { cleanMarkdown } from "../../domain/markdown/clean.ts";
-import { Problem } from "../../domain/problem.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { addReply } from "../../infra/db/postings.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, isNull } from "drizzle-orm";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { type AskAnswer, problemOf, type RunIntent, type Started } from "../../domain/pull/intent.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/only.ts";

@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { agentChoice } from "../../domain/agent-choice.ts";
+import { isUnpriced, picksItsModel } from "../../domain/default-caps.ts";
 import { fullName } from "../../domain/links.ts";
-import { isUnpriced, picksItsModel } from "../../domain/spend/default-caps.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { providersWithKey } from "../../infra/db/stored-keys.ts";

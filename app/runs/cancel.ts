@@ -1,5 +1,5 @@
 import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { isReview } from "../../domain/pull/policy.ts";
 import { ACTIVE_STATES, type Failure } from "../../domain/review/run.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";

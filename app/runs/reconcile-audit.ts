@@ -1,6 +1,6 @@
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import { and, eq, isNull } from "drizzle-orm";
-import { Problem } from "../../domain/problem.ts";
+import { Problem } from "../../domain/errors.ts";
 import { endAudit } from "../../infra/db/audits.ts";
 import { closeGrantsOf, runUsage } from "../../infra/db/journal.ts";
 import { only } from "../../infra/db/only.ts";

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { agentChoice } from "../../domain/agent-choice.ts";
 import { agreedAuditors, chooseAuditors } from "../../domain/audit/auditors.ts";
-import { UserError } from "../../domain/errors.ts";
-import { invalid, Problem } from "../../domain/problem.ts";
+import { invalid, Problem, UserError } from "../../domain/errors.ts";
 import { problemOf } from "../../domain/pull/intent.ts";
 import { addAudit } from "../../infra/db/audits.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";

@@ -2,8 +2,8 @@ import { agentChoice } from "../../domain/agent-choice.ts";
 import { UserError } from "../../domain/errors.ts";
 import { KEY_VARIABLES, PROVIDERS, type Provider, UPSTREAM_VARIABLES } from "../../domain/providers.ts";
 import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
-import { CREDENTIAL, WORKSPACE_VARIABLE } from "../../domain/spend/address.ts";
-import { misplacedKey } from "../../domain/spend/key-issuer.ts";
+import { CREDENTIAL, WORKSPACE_VARIABLE } from "../../domain/upstream/address.ts";
+import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import { readOpenAiApi, type Upstreams, upstreamUrl } from "../../infra/config/model-upstreams.ts";
 import { limitsOf, type ReviewOptions } from "./options.ts";
 

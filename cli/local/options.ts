@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../domain/errors.ts";
+import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "../../domain/limits.ts";
 import { EFFORTS, type Effort } from "../../domain/models.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
-import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "../../domain/review/limits.ts";
 import { RUNTIMES, type Runtime } from "../../domain/review/run.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
 import { FORMATS, type Format } from "../output/formats.ts";

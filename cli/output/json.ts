@@ -1,7 +1,6 @@
-import { findingJson } from "../../domain/findings/json.ts";
 import { showControls, storable } from "../../domain/markdown/characters.ts";
 import type { Report } from "../../domain/report.ts";
-import { resultJson } from "../../domain/review/result.ts";
+import { findingJson, resultJson } from "../../domain/review/result.ts";
 
 export function formatJson(report: Report): string {
   const { number, kind, state, error, usage } = report.run;

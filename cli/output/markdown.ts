@@ -2,8 +2,8 @@ import { renderFindingList } from "../../domain/findings/render.ts";
 import { codeBlock, codeSpan, plainText } from "../../domain/markdown/text.ts";
 import type { Report } from "../../domain/report.ts";
 import { notesText, preMergeText } from "../../domain/review/summary-and-check.ts";
-import { formatUsage } from "../../domain/spend/format.ts";
-import { areaTable } from "../../domain/summary/summary-comment.ts";
+import { areaTable } from "../../domain/review/summary-comment.ts";
+import { formatUsage } from "../../domain/spend/budget.ts";
 import { counted, paragraphs, shortSha } from "../../domain/wording.ts";
 
 export function formatMarkdown({ check, run, summary, findings, files, reviewedSha, details }: Report): string {

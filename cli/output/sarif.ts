@@ -1,6 +1,6 @@
 import { isUnread, type SkippedFile } from "../../domain/diff/types.ts";
-import { WHOLE_FILE } from "../../domain/findings/location.ts";
 import type { Finding, Severity } from "../../domain/findings/types.ts";
+import { WHOLE_FILE } from "../../domain/findings/types.ts";
 import { storable } from "../../domain/markdown/characters.ts";
 import { isBlocked, type Report } from "../../domain/report.ts";
 import { paragraphs } from "../../domain/wording.ts";

@@ -1,9 +1,9 @@
 import type { Colors } from "picocolors/types.js";
 import type { DiffLine } from "../../domain/diff/lines.ts";
 import { lineOn } from "../../domain/findings/anchor.ts";
-import { locationOf, WHOLE_FILE } from "../../domain/findings/location.ts";
 import { SEVERITY_LABELS } from "../../domain/findings/render.ts";
 import type { Finding } from "../../domain/findings/types.ts";
+import { locationOf, WHOLE_FILE } from "../../domain/findings/types.ts";
 import { shorten, showControls } from "../../domain/markdown/characters.ts";
 import { indent, readableLines, spaced } from "./readable.ts";
 

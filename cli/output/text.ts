@@ -1,13 +1,13 @@
 import picocolors from "picocolors";
 import type { Colors } from "picocolors/types.js";
 import { isUnread, type SkippedFile } from "../../domain/diff/types.ts";
-import { locationOf } from "../../domain/findings/location.ts";
 import { bySeverity } from "../../domain/findings/place.ts";
+import { locationOf } from "../../domain/findings/types.ts";
 import { showControls } from "../../domain/markdown/characters.ts";
 import { codeSpan, plainText } from "../../domain/markdown/text.ts";
 import type { Report } from "../../domain/report.ts";
 import { preMergeLine } from "../../domain/review/summary-and-check.ts";
-import { formatUsage } from "../../domain/spend/format.ts";
+import { formatUsage } from "../../domain/spend/budget.ts";
 import { counted } from "../../domain/wording.ts";
 import { indent, readableLines, spaced } from "./readable.ts";
 import { findingLines } from "./text-finding.ts";

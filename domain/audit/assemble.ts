@@ -1,4 +1,4 @@
-import { WHOLE_CHANGE } from "../findings/location.ts";
+import { WHOLE_CHANGE } from "../findings/types.ts";
 import { shorten, withoutControls } from "../markdown/characters.ts";
 import type { Outcomes } from "../review/outcome.ts";
 import type { Usage } from "../spend/budget.ts";

@@ -1,4 +1,4 @@
-import { invalid } from "../problem.ts";
+import { invalid } from "../errors.ts";
 import type { Provider } from "../providers.ts";
 import type { RunConfig } from "../review/run.ts";
 import type { Settings } from "../settings.ts";

@@ -1,6 +1,6 @@
 import { matcher } from "../config/paths.ts";
+import { invalid } from "../errors.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
-import { invalid } from "../problem.ts";
 import type { Allowance } from "../spend/budget.ts";
 import { namedPaths } from "../wording.ts";
 import { bySubfolder, MAX_PART_BYTES, partsByFolder, piecesOf, ROOT } from "./folders.ts";

@@ -1,5 +1,5 @@
-import { locationOf } from "../findings/location.ts";
 import { SEVERITY_LABELS } from "../findings/render.ts";
+import { locationOf } from "../findings/types.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
 import { counted, paragraphs, shortSha } from "../wording.ts";
 import type { AuditFinding, AuditReport } from "./report.ts";

@@ -1,5 +1,5 @@
+import { isObject } from "../json.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
-import { isObject } from "../spend/json.ts";
 import { counted } from "../wording.ts";
 import { isCodeRabbitFile, unusedKeysNotes, withCodeRabbitFilters } from "./coderabbit.ts";
 import { bare, globsIn, isExclusion } from "./globs.ts";

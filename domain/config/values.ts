@@ -1,5 +1,5 @@
+import { isObject } from "../json.ts";
 import { shorten } from "../markdown/characters.ts";
-import { isObject } from "../spend/json.ts";
 import type { KeyPath } from "./yaml.ts";
 
 /** A value of the file, with its place. */

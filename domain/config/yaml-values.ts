@@ -1,6 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, type Pair, visit } from "yaml";
+import { isObject } from "../json.ts";
 import { storable } from "../markdown/characters.ts";
-import { isObject } from "../spend/json.ts";
 
 export const MAX_DEPTH = 20;
 export const TOO_DEEP = `values are nested over ${MAX_DEPTH} deep, or an alias refers to itself`;

@@ -1,4 +1,4 @@
-import type { Hunk } from "./types.ts";
+import type { FileDiff, Hunk } from "./types.ts";
 
 export interface DiffLine {
   kind: "context" | "added" | "removed";
@@ -16,4 +16,28 @@ export function numberedLines(hunk: Hunk): DiffLine[] {
     if (line.startsWith("-")) return { kind: "removed", oldLine: oldLine++, newLine: null, text };
     return { kind: "context", oldLine: oldLine++, newLine: newLine++, text };
   });
+}
+
+const LINE_BREAKS = /[\n\r\v\f\u0085\u2028\u2029]/g;
+const MARKERS = { added: "+", removed: "-", context: " " };
+
+/** Keeps untrusted text on its own line, so that it cannot pose as a part of the prompt. */
+export function oneLine(text: string): string {
+  return text.replace(LINE_BREAKS, (char) =>
+    char === "\n" ? "\\n" : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function numberedDiff(file: FileDiff): string {
+  const hunks = file.hunks.map((hunk) => ["@@", ...numberedLines(hunk).map(numberedLine)].join("\n"));
+  return [diffHeading(file), ...hunks].join("\n");
+}
+
+export function diffHeading(file: FileDiff): string {
+  const status = file.oldPath === null ? file.status : `renamed from ${file.oldPath}`;
+  return oneLine(`=== ${file.path} (${[status, ...file.notes].join("; ")}) ===`);
+}
+
+export function numberedLine(line: DiffLine): string {
+  return `${MARKERS[line.kind]}${line.newLine ?? line.oldLine}| ${oneLine(line.text)}`;
 }

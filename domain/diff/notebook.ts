@@ -1,4 +1,4 @@
-import { isJson } from "../spend/json.ts";
+import { isJson } from "../json.ts";
 import { numberedLines } from "./lines.ts";
 import type { Hunk } from "./types.ts";
 

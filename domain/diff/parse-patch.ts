@@ -1,7 +1,7 @@
 import { mapInTurns } from "../in-turns.ts";
-import { headerPath } from "./header-path.ts";
-import { parseHunks } from "./parse-hunks.ts";
-import type { FileDiff } from "./types.ts";
+import { headerPath } from "./paths.ts";
+import { withoutNul } from "./text.ts";
+import type { FileDiff, Hunk } from "./types.ts";
 
 const SECTION_START = /(?<=\n)(?=diff --git )/;
 const MODE_NOTES: Record<string, string> = { 100755: "executable", 120000: "a symbolic link", 160000: "a submodule" };
@@ -26,4 +26,54 @@ export function parsePatch(patch: string): FileDiff[] {
 /** For a patch that may have thousands of files. */
 export function parsePatchInTurns(patch: string): Promise<FileDiff[]> {
   return mapInTurns(patch.split(SECTION_START), fileIn);
+}
+
+const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+
+/** Reads one file's part of a unified diff. The notes tell of changes that the lines alone would hide. */
+export function parseHunks(patch: string): { hunks: Hunk[]; notes: string[] } {
+  const hunks: Hunk[] = [];
+  const endings = { "+": new Set<string>(), "-": new Set<string>() };
+  const notes = new Set<string>();
+  let marker = "";
+  for (const line of withoutNul(patch).split("\n")) {
+    const header = HUNK_HEADER.exec(line);
+    const hunk = hunks.at(-1);
+    if (header) {
+      const [oldStart = 0, oldCount = 1, newStart = 0, newCount = 1] = header.slice(1).map((n) => Number(n ?? 1));
+      hunks.push({ oldStart, oldCount, newStart, newCount, lines: [] });
+    } else if (hunk && line.startsWith("\\")) {
+      if (marker === "+") notes.add("no newline at the end");
+    } else if (hunk && line !== "") {
+      marker = line.charAt(0);
+      const isCrlf = line.endsWith("\r");
+      if (marker === "+" || marker === "-") endings[marker].add(isCrlf ? "CRLF" : "LF");
+      hunk.lines.push(isCrlf ? line.slice(0, -1) : line);
+    }
+  }
+  for (const ending of endings["+"]) {
+    if (endings["-"].size > 0 && !endings["-"].has(ending)) notes.add(`changed lines now end in ${ending}`);
+  }
+  return { hunks, notes: [...notes] };
+}
+
+const BOUNDARY = Buffer.from("\ndiff --git ");
+
+/**
+ * A patch's bytes as they come, cut where each file's section ends. Content lines carry a prefix, so no file's text can
+ * imitate the boundary.
+ */
+export async function* sectionPieces(chunks: AsyncIterable<Buffer>): AsyncGenerator<[piece: Buffer, isLast: boolean]> {
+  let rest: Buffer = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    rest = Buffer.concat([rest, chunk]);
+    for (let at = rest.indexOf(BOUNDARY); at !== -1; at = rest.indexOf(BOUNDARY)) {
+      yield [rest.subarray(0, at + 1), true];
+      rest = rest.subarray(at + 1);
+    }
+    const settled = Math.max(0, rest.length - BOUNDARY.length);
+    yield [rest.subarray(0, settled), false];
+    rest = rest.subarray(settled);
+  }
+  if (rest.length > 0) yield [rest, true];
 }

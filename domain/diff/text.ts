@@ -102,3 +102,17 @@ function detect(file: Buffer): string {
   if (name === "utf-16") return file[0] === 0xfe ? "utf-16be" : "utf-16le";
   return USUAL_NAMES[name] ?? name.replace(/^cp(?=125)/, "windows-");
 }
+
+/** Whether an edit left a text file in another encoding or in two, or lost characters that the editor could not read. */
+export function damagesEncoding(before: Buffer, after: Buffer): boolean {
+  const encoding = encodingOf(before);
+  if (encoding === null || after.length === 0) return false;
+  if (isUtf8(before) && encoding === "utf-8") return !isUtf8(after);
+  if (isUtf16(encoding)) return encodingOf(after) !== encoding;
+  const linesOf = (bytes: Buffer) => bytes.toString("latin1").split(/\r?\n/);
+  const old = new Set(linesOf(before));
+  return linesOf(after)
+    .filter((line) => !old.has(line) && /[\x80-\xff]/.test(line))
+    .map((line) => Buffer.from(line, "latin1"))
+    .some((line) => (isUtf8(line) && encoding !== "utf-8") || decodeAs(line, encoding).includes("\ufffd"));
+}

@@ -38,3 +38,11 @@ export interface SkippedFile {
 export function isUnread(file: SkippedFile): boolean {
   return !HARMLESS_SKIPS.some((reason) => reason === file.reason);
 }
+
+/** Everything that differs between a merge base and a head. */
+export interface Change {
+  diffs: FileDiff[];
+  skipped: SkippedFile[];
+  /** For every changed file: a hash of its bytes and its mode, on both sides of the change. */
+  fingerprints: [path: string, hash: string][];
+}

@@ -1,4 +1,4 @@
-import { parseHunks } from "./parse-hunks.ts";
+import { parseHunks } from "./parse-patch.ts";
 import type { FileDiff, Hunk } from "./types.ts";
 
 /** The lines of a diff from the index `start`, until either limit is reached. */

@@ -1,7 +1,7 @@
 import { shorten } from "../markdown/characters.ts";
 import { codeBlock } from "../markdown/text.ts";
-import { locationOf } from "./location.ts";
 import type { Finding } from "./types.ts";
+import { locationOf } from "./types.ts";
 
 const MAX_BODY = 1500;
 const MAX_PROMPT = 15_000;

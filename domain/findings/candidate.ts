@@ -1,10 +1,9 @@
 import { JAIL_PATHS } from "../jail-protocol.ts";
+import { isObject } from "../json.ts";
 import { shorten, showControls, storable } from "../markdown/characters.ts";
-import { isObject } from "../spend/json.ts";
 import { paragraphs } from "../wording.ts";
-import { WHOLE_CHANGE, WHOLE_FILE } from "./location.ts";
 import { suggestedCode } from "./suggestion.ts";
-import { type Candidate, CONFIDENCES, type Side } from "./types.ts";
+import { type Candidate, CONFIDENCES, type Side, WHOLE_CHANGE, WHOLE_FILE } from "./types.ts";
 
 const CLONE_ROOT = `${JAIL_PATHS.clone}/`;
 const MAX_PATH_LENGTH = 4096;

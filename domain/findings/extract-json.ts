@@ -1,4 +1,4 @@
-import { endOfString, isJson } from "../spend/json.ts";
+import { endOfString, isJson } from "../json.ts";
 import { MAX_LENGTH_WITH_THINKING, withoutThinking } from "./thinking.ts";
 
 export type Extracted = { ok: true; value: unknown } | { ok: false; problem: string };

@@ -1,9 +1,9 @@
-import { cutShort, evenShare, MAX_MARKDOWN_LENGTH } from "../markdown/share.ts";
-import { isObject } from "../spend/json.ts";
-import { readJudgements, readWalkthrough } from "../summary/walkthrough.ts";
+import { isObject } from "../json.ts";
+import { cutShort, evenShare, MAX_MARKDOWN_LENGTH } from "../markdown/characters.ts";
 import { readCandidate, readId, readPath, readText } from "./candidate.ts";
 import { extractJson } from "./extract-json.ts";
 import type { Answer, Candidate } from "./types.ts";
+import { readJudgements, readWalkthrough } from "./walkthrough.ts";
 
 const MAX_FINDINGS = 500;
 /** Far more than can be applied, so that a suggestion that was cut is only ever shown. */

@@ -1,7 +1,6 @@
 import type { FileDiff } from "../diff/types.ts";
-import { storable } from "../markdown/characters.ts";
+import { cutShort, evenShare, storable } from "../markdown/characters.ts";
 import { cleanTitle, sharedCleaner } from "../markdown/clean.ts";
-import { cutShort, evenShare } from "../markdown/share.ts";
 import { paragraphs } from "../wording.ts";
 import { Anchors } from "./anchor.ts";
 import { fileFinder } from "./resolve-path.ts";

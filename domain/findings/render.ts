@@ -2,10 +2,10 @@ import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan } from "../markdown/text.ts";
 import { paragraphs } from "../wording.ts";
 import { foldedPrompt } from "./agent-prompt.ts";
-import { locationOf } from "./location.ts";
 import { bySeverity } from "./place.ts";
 import { suggestedCode } from "./suggestion.ts";
 import type { Finding, Severity } from "./types.ts";
+import { locationOf } from "./types.ts";
 
 const MAX_COMMENT_LENGTH = 65_000;
 

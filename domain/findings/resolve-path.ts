@@ -1,4 +1,4 @@
-import { ESCAPES } from "../diff/header-path.ts";
+import { ESCAPES } from "../diff/paths.ts";
 import type { FileDiff } from "../diff/types.ts";
 
 /** Finds the changed file that a model means, also by its old name or as a diff's header spells it. */

@@ -1,4 +1,4 @@
-import { endOfString } from "../spend/json.ts";
+import { endOfString } from "../json.ts";
 
 const NAME = String.raw`(?:\w+:)?(?:think|thinking|thought|reasoning)`;
 const OPENING = String.raw`<${NAME}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel\|?>(?:analysis|thought)`;

@@ -1,5 +1,4 @@
-import { parsePatch } from "../diff/parse-patch.ts";
-import { sectionPieces } from "../diff/sections.ts";
+import { parsePatch, sectionPieces } from "../diff/parse-patch.ts";
 import { decodeText } from "../diff/text.ts";
 import type { FileDiff } from "../diff/types.ts";
 import type { ShownDiff } from "../diff/window.ts";

@@ -1,4 +1,4 @@
-import { headerPath } from "../diff/header-path.ts";
+import { headerPath } from "../diff/paths.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
 import { byteSize } from "../wording.ts";
 

@@ -1,7 +1,6 @@
-import { head, shorten, withoutControls } from "./characters.ts";
+import { cutShort, evenShare, head, MAX_MARKDOWN_LENGTH, shorten, withoutControls } from "./characters.ts";
 import { disarm, isHarmless } from "./disarm.ts";
 import { MAX_PARSE_COST, parseCost } from "./parse.ts";
-import { cutShort, evenShare, MAX_MARKDOWN_LENGTH } from "./share.ts";
 import { BREAKER, codeBlock, codeSpan } from "./text.ts";
 
 const MAX_TITLE_LENGTH = 300;

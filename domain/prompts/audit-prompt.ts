@@ -1,9 +1,8 @@
-import type { Lesson } from "../learning/choose.ts";
+import { oneLine } from "../diff/lines.ts";
+import type { Lesson } from "../lessons.ts";
 import type { Guidance } from "../review/rules.ts";
 import { paragraphs } from "../wording.ts";
-import { lessonsSection } from "./lessons-section.ts";
-import { oneLine } from "./numbered-diff.ts";
-import { contextSection, instructionsSection, rulesSection } from "./sections.ts";
+import { contextSection, instructionsSection, lessonsSection, rulesSection } from "./sections.ts";
 
 export interface AuditPromptInput {
   part: string;

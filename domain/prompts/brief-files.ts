@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { MAX_SHOWN_FILES } from "../diff/abridge.ts";
+import { oneLine } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { counted } from "../wording.ts";
-import { oneLine } from "./numbered-diff.ts";
 
 const MAX_FOLDERS = 40;
 const MAX_NAMES = 200;

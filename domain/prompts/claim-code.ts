@@ -1,9 +1,8 @@
-import { type DiffLine, numberedLines } from "../diff/lines.ts";
+import { type DiffLine, diffHeading, numberedLine, numberedLines, oneLine } from "../diff/lines.ts";
 import type { FileDiff, Hunk } from "../diff/types.ts";
 import { lineOn } from "../findings/anchor.ts";
 import type { Finding } from "../findings/types.ts";
 import { shorten } from "../markdown/characters.ts";
-import { diffHeading, numberedLine, oneLine } from "./numbered-diff.ts";
 
 const MAX_CLAIM_CHARACTERS = 6000;
 const MAX_LINE_CHARACTERS = 2000;

@@ -1,8 +1,8 @@
+import { oneLine } from "../diff/lines.ts";
 import type { Finding } from "../findings/types.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { RulesFile } from "../review/rules.ts";
 import type { SentComment } from "../task-comment.ts";
-import { oneLine } from "./numbered-diff.ts";
 import { findingLine, indented, rulesSection } from "./sections.ts";
 
 export interface EarlierAttempt {

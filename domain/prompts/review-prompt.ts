@@ -1,14 +1,20 @@
 import { type PreMergeCheck, preMergeChecks } from "../config/pre-merge.ts";
-import { locationOf } from "../findings/location.ts";
+import { numberedDiff, oneLine } from "../diff/lines.ts";
 import type { Candidate, Finding } from "../findings/types.ts";
-import type { Lesson } from "../learning/choose.ts";
+import { locationOf } from "../findings/types.ts";
+import type { Lesson } from "../lessons.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { Snapshot } from "../review/snapshot.ts";
 import { counted, paragraphs } from "../wording.ts";
 import { briefFilesSection, listedFiles } from "./brief-files.ts";
-import { lessonsSection } from "./lessons-section.ts";
-import { numberedDiff, oneLine } from "./numbered-diff.ts";
-import { contextSection, findingLine, indented, instructionsSection, rulesSection } from "./sections.ts";
+import {
+  contextSection,
+  findingLine,
+  indented,
+  instructionsSection,
+  lessonsSection,
+  rulesSection,
+} from "./sections.ts";
 
 export interface ReviewPromptInput {
   pull: { number: number; title: string; body: string };

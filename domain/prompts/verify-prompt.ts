@@ -1,11 +1,10 @@
 import type { Finding } from "../findings/types.ts";
-import type { Lesson } from "../learning/choose.ts";
+import type { Lesson } from "../lessons.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { Guidance } from "../review/rules.ts";
 import { paragraphs } from "../wording.ts";
 import type { ClaimsWithCode } from "./claim-code.ts";
-import { lessonsSection } from "./lessons-section.ts";
-import { findingLine, indented, instructionsSection, rulesSection } from "./sections.ts";
+import { findingLine, indented, instructionsSection, lessonsSection, rulesSection } from "./sections.ts";
 
 /** Any more are posted as unverified. */
 export const MAX_VERIFIED = 40;

@@ -1,5 +1,5 @@
+import { Problem, type ProblemStatus } from "../errors.ts";
 import type { FixOrder } from "../fix/order.ts";
-import { Problem, type ProblemStatus } from "../problem.ts";
 import type { LimitKind } from "../quota/types.ts";
 
 /** What a writer asked in a finding's thread. */

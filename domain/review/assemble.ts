@@ -1,7 +1,7 @@
 import { redactor } from "../analyzers/redactor.ts";
 import type { FileDiff } from "../diff/types.ts";
 import type { Answer } from "../findings/types.ts";
-import { mergeWalkthroughs } from "../summary/walkthrough.ts";
+import { mergeWalkthroughs } from "../findings/walkthrough.ts";
 import { type Coverage, coverageOf, finishedPaths } from "./coverage.ts";
 import type { Outcomes } from "./outcome.ts";
 import type { Failure, RunConfig } from "./run.ts";

@@ -1,8 +1,7 @@
 import { foldersAbove } from "../diff/paths.ts";
-import { isUnread, type SkippedFile } from "../diff/types.ts";
+import { type Change, isUnread, type SkippedFile } from "../diff/types.ts";
 import { fileFinder } from "../findings/resolve-path.ts";
 import type { Answer } from "../findings/types.ts";
-import type { Snapshot } from "./snapshot.ts";
 
 /** What became of one changed file, as the bytes that its fingerprint names. */
 export interface FileCoverage {
@@ -18,7 +17,10 @@ export interface FileCoverage {
 export type Coverage = FileCoverage[];
 
 /** A file that nothing accounts for is on record as not reviewed. */
-export function coverageOf({ fingerprints, skipped, unchanged }: Snapshot, read: string[]): Coverage {
+export function coverageOf(
+  { fingerprints, skipped, unchanged }: Change & { unchanged: string[] },
+  read: string[],
+): Coverage {
   const states = new Map<string, FileCoverage["state"]>([
     ...unchanged.map((path) => [path, "carried"] as const),
     ...read.map((path) => [path, "read"] as const),
@@ -28,7 +30,7 @@ export function coverageOf({ fingerprints, skipped, unchanged }: Snapshot, read:
 }
 
 /** Those of an agent's files that its answer accounts for: the ones that it lists as finished, or with no list all. */
-export function finishedPaths({ diffs }: Snapshot, given: string[], { finished }: Answer): string[] {
+export function finishedPaths({ diffs }: Change, given: string[], { finished }: Answer): string[] {
   if (!finished) return given;
   const findFile = fileFinder(diffs);
   const named = new Set(finished.map((path) => findFile(path)?.path));

@@ -1,4 +1,4 @@
-import { money } from "../spend/format.ts";
+import { money } from "../spend/budget.ts";
 import { findPrice } from "../spend/prices.ts";
 import type { Coverage } from "./coverage.ts";
 import { roomFor } from "./room.ts";

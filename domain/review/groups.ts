@@ -1,5 +1,5 @@
+import { numberedDiff } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
-import { numberedDiff } from "../prompts/numbered-diff.ts";
 
 /** The files that one agent reads. */
 export interface Group {

@@ -1,6 +1,7 @@
 import type { PreMergeResult } from "../config/pre-merge.ts";
 import type { SkippedFile } from "../diff/types.ts";
-import type { Walkthrough } from "../summary/walkthrough.ts";
+import type { Finding } from "../findings/types.ts";
+import type { Walkthrough } from "../findings/walkthrough.ts";
 import type { Coverage } from "./coverage.ts";
 import type { RefutedFinding } from "./verification.ts";
 
@@ -37,4 +38,24 @@ export type ReviewDetails = Pick<ReviewResult, "walkthrough" | "preMerge" | "ref
 /** As the command line and the API show it. */
 export function resultJson({ walkthrough, preMerge, refuted, notes }: ReviewDetails) {
   return { walkthrough, pre_merge_checks: preMerge, refuted, notes };
+}
+
+/** A finding as the command line and the API show it. */
+export function findingJson(finding: Finding) {
+  const { id, path, line, startLine, side, severity, title, body, suggestion, state, inline, commentId } = finding;
+  return {
+    id,
+    path,
+    line,
+    start_line: startLine,
+    side,
+    severity,
+    title,
+    body,
+    suggestion,
+    state,
+    inline,
+    comment_id: commentId,
+    verified: finding.verified ?? null,
+  };
 }

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { preMergeChecks } from "../config/pre-merge.ts";
-import type { Change } from "../diff/change.ts";
-import type { FileDiff, SkippedFile } from "../diff/types.ts";
+import type { Change, FileDiff, SkippedFile } from "../diff/types.ts";
 import { type Coverage, isRead } from "./coverage.ts";
 import { type Group, groupFiles, promptBytes } from "./groups.ts";
 import { roomFor } from "./room.ts";

@@ -1,8 +1,8 @@
 import { readBoolean, readId, readText } from "../findings/candidate.ts";
 import { extractJson } from "../findings/extract-json.ts";
 import type { PlacedFinding } from "../findings/types.ts";
+import { isObject } from "../json.ts";
 import { shorten } from "../markdown/characters.ts";
-import { isObject } from "../spend/json.ts";
 
 export interface Verdict {
   id: string;

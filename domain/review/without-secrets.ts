@@ -1,7 +1,7 @@
 import type { Redact } from "../analyzers/redactor.ts";
 import type { FileDiff } from "../diff/types.ts";
+import { readDiagram } from "../findings/diagram.ts";
 import type { Answer } from "../findings/types.ts";
-import { readDiagram } from "../summary/diagram.ts";
 import type { JailOutcome } from "./outcome.ts";
 
 /** These name things or must stay exact, and quote nothing. */

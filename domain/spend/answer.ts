@@ -1,6 +1,6 @@
 import { causeOf } from "../error-cause.ts";
+import { fieldsOf, isObject, type JsonObject, parseObject } from "../json.ts";
 import type { Outcome } from "./charge.ts";
-import { fieldsOf, isObject, type JsonObject, parseObject } from "./json.ts";
 import { readCounts } from "./token-counts.ts";
 
 export interface AnswerError {

@@ -1,5 +1,5 @@
-import { endOfString, isObject, type JsonObject, parseObject } from "./json.ts";
-import { Refusal } from "./refusal.ts";
+import { endOfString, isObject, type JsonObject, parseObject } from "../json.ts";
+import { Refusal } from "./routes.ts";
 
 const MAX_DEPTH = 200;
 const MAX_VALUES = 500_000;

@@ -1,3 +1,5 @@
+import { counted } from "../wording.ts";
+
 /** Caps on spending. A null `usd` means no dollar cap. */
 export interface Allowance {
   requests: number;
@@ -115,3 +117,24 @@ export class Budget {
     this.held.set(lost.id, leftOf(lost.allowance, usage));
   }
 }
+
+/** For caps, which may be fractions of a cent. */
+export const money = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
+
+/** For example `3 requests · 4,120 tokens · $0.02`. Dollars are left out when the price is unknown. */
+export function formatUsage({ requests, tokens, usd }: Usage): string {
+  const parts = [counted(requests, "request"), counted(tokens, "token")];
+  if (usd !== null)
+    parts.push(usd > 0 && usd < 0.005 ? "<$0.01" : usd.toLocaleString("en-US", { style: "currency", currency: "USD" }));
+  return parts.join(" · ");
+}
+
+/** Response headers in which the proxy tells the agent what is left, counting the answered request's booking as spent. */
+export const BUDGET_HEADERS = {
+  requestsLeft: "x-assay-requests-left",
+  tokensLeft: "x-assay-tokens-left",
+  /** The two dollar headers are sent only under a dollar cap. */
+  usdLeft: "x-assay-usd-left",
+  tokensBooked: "x-assay-tokens-booked",
+  usdBooked: "x-assay-usd-booked",
+} as const;

@@ -1,5 +1,5 @@
 import type { Price } from "./prices.ts";
-import { serviceTierFactor } from "./service-tier.ts";
+import { serviceTierFactor } from "./prices.ts";
 import type { TokenCounts } from "./token-counts.ts";
 
 /** A null `usd` means that the model has no known price. */

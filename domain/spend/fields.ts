@@ -1,5 +1,5 @@
-import { fieldsOf, type JsonObject } from "./json.ts";
-import { quoted, Refusal } from "./refusal.ts";
+import { fieldsOf, type JsonObject } from "../json.ts";
+import { quoted, Refusal } from "./routes.ts";
 
 /** Each adds work, cost, state or a fetch that the request's size and output cap do not show. */
 const REFUSED = `

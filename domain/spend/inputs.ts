@@ -1,7 +1,7 @@
+import { fieldsOf, isObject, type JsonObject } from "../json.ts";
 import { walk } from "./body.ts";
 import { isSet } from "./fields.ts";
-import { fieldsOf, isObject, type JsonObject } from "./json.ts";
-import { Refusal } from "./refusal.ts";
+import { Refusal } from "./routes.ts";
 
 /** What a request carries whose tokens its bytes do not bound. */
 export interface Media {

@@ -1,6 +1,15 @@
-import { type Allowance, addUsage, type Grant, knownUsd, leftOf, NO_USAGE, needsPrice, type Usage } from "./budget.ts";
+import {
+  type Allowance,
+  addUsage,
+  type Grant,
+  knownUsd,
+  leftOf,
+  money,
+  NO_USAGE,
+  needsPrice,
+  type Usage,
+} from "./budget.ts";
 import { type Charge, NO_CHARGE } from "./charge.ts";
-import { money } from "./format.ts";
 
 /** One counted request: its booking at first, its charge once settled. */
 export interface Entry extends Charge {

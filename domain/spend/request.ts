@@ -1,13 +1,11 @@
+import { fieldsOf, type JsonObject } from "../json.ts";
 import type { ModelApi } from "../providers.ts";
 import { parseBody } from "./body.ts";
 import { type Booking, bookingFor, dearestRates } from "./charge.ts";
 import { checkFields, checkModel, isSet } from "./fields.ts";
 import { checkInputs } from "./inputs.ts";
-import { fieldsOf, type JsonObject } from "./json.ts";
-import { type PriceFinder, unpricedMessage } from "./prices.ts";
-import { Refusal } from "./refusal.ts";
-import { isModelApi, type Route } from "./routes.ts";
-import { isOpenAiModel } from "./service-tier.ts";
+import { isOpenAiModel, type PriceFinder, unpricedMessage } from "./prices.ts";
+import { isModelApi, Refusal, type Route } from "./routes.ts";
 import { keepClientTools } from "./tools.ts";
 
 export interface RequestPolicy {

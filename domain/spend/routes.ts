@@ -1,5 +1,4 @@
 import { type ModelApi, PROVIDERS, type Provider } from "../providers.ts";
-import { quoted, Refusal } from "./refusal.ts";
 
 export type Endpoint = ModelApi | "count_tokens" | "models";
 
@@ -47,4 +46,12 @@ export function findRoute(method: string, target: string): Route {
 /** Whether the endpoint runs a model, and so costs tokens. */
 export function isModelApi(endpoint: Endpoint): endpoint is ModelApi {
   return endpoint !== "models" && endpoint !== "count_tokens";
+}
+
+/** Why a request is turned away with a 403. It is not counted, and the run goes on. */
+export class Refusal extends Error {}
+
+/** The jail's own text, made short and printable enough to stand in a message. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.slice(0, 100).replace(/[^ -~]/g, "?"));
 }

@@ -1,4 +1,4 @@
-import { fieldsOf, type JsonObject } from "./json.ts";
+import { fieldsOf, type JsonObject } from "../json.ts";
 
 /** One answer's usage. The four counts do not overlap. */
 export interface TokenCounts {

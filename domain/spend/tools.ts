@@ -1,5 +1,5 @@
+import { fieldsOf, isObject, type JsonObject } from "../json.ts";
 import { walk } from "./body.ts";
-import { fieldsOf, isObject, type JsonObject } from "./json.ts";
 
 /** Tools that the request describes in full. */
 const DESCRIBED: unknown[] = [undefined, null, "function", "custom", "namespace"];

@@ -6,7 +6,7 @@ import {
   type Provider,
   UPSTREAM_VARIABLES,
 } from "../../domain/providers.ts";
-import type { UpstreamAddress } from "../../domain/spend/address.ts";
+import type { UpstreamAddress } from "../../domain/upstream/address.ts";
 
 interface UpstreamAccess extends UpstreamAddress {
   /** The choice made in ASSAY_OPENAI_API, which only the `openai` provider heeds. */

@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
+import { loginSchema } from "../../domain/access.ts";
 import { UserError } from "../../domain/errors.ts";
-import { loginSchema } from "../../domain/logins.ts";
-import { type Range, wholeNumberIn } from "../../domain/review/limits.ts";
+import { type Range, wholeNumberIn } from "../../domain/limits.ts";
 import { assayHome } from "../system/home.ts";
 import { type Config, DEFAULT_DURATIONS, type Durations } from "./config.ts";
 import { readOpenAiApi, upstreamUrl } from "./model-upstreams.ts";

@@ -1,6 +1,6 @@
 import { and, desc, eq } from "drizzle-orm";
 import type { Finding } from "../../domain/findings/types.ts";
-import { chooseLessons, type Lesson } from "../../domain/learning/choose.ts";
+import { chooseLessons, type Lesson } from "../../domain/lessons.ts";
 import type { Db } from "./database.ts";
 import { before, type PageRequest, pageOf } from "./lists/page.ts";
 import { learnings } from "./schema/learnings.ts";

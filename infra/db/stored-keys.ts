@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import type { Services } from "../../app/services.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
-import { misplacedKey } from "../../domain/spend/key-issuer.ts";
+import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import { secretPlaces } from "../secrets/secrets.ts";
 import type { Db } from "./database.ts";
 import { modelKeys } from "./schema/accounts.ts";

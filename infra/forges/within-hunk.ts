@@ -1,4 +1,4 @@
-import { parseHunks } from "../../domain/diff/parse-hunks.ts";
+import { parseHunks } from "../../domain/diff/parse-patch.ts";
 import type { Side } from "../../domain/findings/types.ts";
 
 /** Whether one hunk of a file's patch holds all of these lines. */

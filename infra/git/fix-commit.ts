@@ -1,4 +1,4 @@
-import { damagesEncoding } from "../../domain/diff/encoding-damage.ts";
+import { damagesEncoding } from "../../domain/diff/text.ts";
 import { UserError } from "../../domain/errors.ts";
 import { binarySizesIn, type FileSize, oversize } from "../../domain/fix/patch-size.ts";
 import { changedFiles } from "./changed-files.ts";

@@ -1,4 +1,6 @@
+import { decodeText } from "../../domain/diff/text.ts";
 import type { Mirror } from "./mirror.ts";
+import { MAX_FILE_BYTES } from "./patches.ts";
 
 /** Past this a command line gets too long, and matching costs more than listing everything. */
 const MAX_ARGUMENT_CHARACTERS = 30_000;
@@ -48,4 +50,11 @@ export async function* streamRows(
     rest = bytes.subarray(end);
     yield bytes.toString(encoding, 0, end).split(separator).slice(0, -1);
   }
+}
+
+/** Null when the tree has no such file, or it is binary or too large. */
+export async function readTextFile(mirror: Mirror, tree: string, path: string): Promise<string | null> {
+  const oid = /^\d+ blob (\w+)/.exec((await listFiles(mirror, tree, [path])).get(path) ?? "")?.[1];
+  if (!oid || Number(await mirror.git(["cat-file", "-s", oid])) > MAX_FILE_BYTES) return null;
+  return decodeText(await mirror.bytes(["cat-file", "blob", oid]))?.text ?? null;
 }

@@ -1,4 +1,4 @@
-import { sectionPieces } from "../../domain/diff/sections.ts";
+import { sectionPieces } from "../../domain/diff/parse-patch.ts";
 import type { Mirror } from "./mirror.ts";
 import { changesType, DIFF_ARGS, onlyPaths, type TreeEntry } from "./tree-entries.ts";
 

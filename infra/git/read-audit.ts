@@ -13,8 +13,7 @@ import {
 } from "../../domain/diff/file-kinds.ts";
 import { isPathTooLong } from "../../domain/diff/paths.ts";
 import { decodeText } from "../../domain/diff/text.ts";
-import { UserError } from "../../domain/errors.ts";
-import { Problem } from "../../domain/problem.ts";
+import { Problem, UserError } from "../../domain/errors.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
 import type { Prices } from "../../domain/spend/prices.ts";
 import { markedPaths } from "./attributes.ts";

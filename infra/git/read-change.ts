@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { abridge, pathsToShow } from "../../domain/diff/abridge.ts";
-import type { Change } from "../../domain/diff/change.ts";
 import { hasBuiltName, isLockFile } from "../../domain/diff/file-kinds.ts";
-import type { FileDiff, SkippedFile } from "../../domain/diff/types.ts";
+import type { Change, FileDiff, SkippedFile } from "../../domain/diff/types.ts";
 import { steersReview } from "../../domain/review/withheld.ts";
 import { markedPaths } from "./attributes.ts";
 import { changedFiles } from "./changed-files.ts";

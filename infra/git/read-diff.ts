@@ -2,7 +2,7 @@ import { briefDiff } from "../../domain/diff/abridge.ts";
 import { type Content, contentOf, wrapsText } from "../../domain/diff/binary.ts";
 import { hasSourceName, isBuildOutput, isHandEdit, isLfsPointer } from "../../domain/diff/file-kinds.ts";
 import { hasNotebookName, hunksWithoutOutputs, linesWithoutOutputs } from "../../domain/diff/notebook.ts";
-import { parseHunks } from "../../domain/diff/parse-hunks.ts";
+import { parseHunks } from "../../domain/diff/parse-patch.ts";
 import { decodeText, isPlainUtf8 } from "../../domain/diff/text.ts";
 import type { FileDiff, SkippedFile } from "../../domain/diff/types.ts";
 import type { MarkedPaths } from "./attributes.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { fieldsOf, parseObject } from "../../domain/spend/json.ts";
+import { fieldsOf, parseObject } from "../../domain/json.ts";
 
 export interface SavedAnswer {
   key: string;

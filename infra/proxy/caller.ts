@@ -1,5 +1,5 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { Refusal } from "../../domain/spend/refusal.ts";
+import { Refusal } from "../../domain/spend/routes.ts";
 
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
 

@@ -1,8 +1,8 @@
+import { parseObject } from "../../domain/json.ts";
 import type { Provider } from "../../domain/providers.ts";
-import type { UpstreamAddress } from "../../domain/spend/address.ts";
 import { errorIn } from "../../domain/spend/answer.ts";
-import { parseObject } from "../../domain/spend/json.ts";
-import { type CredentialRefusal, credentialRefusal } from "../../domain/spend/provider-failure.ts";
+import type { UpstreamAddress } from "../../domain/upstream/address.ts";
+import { type CredentialRefusal, credentialRefusal } from "../../domain/upstream/provider-failure.ts";
 import { collect } from "./incoming.ts";
 import { DEFAULT_TIMEOUTS } from "./timeouts.ts";
 import { Upstream } from "./upstream.ts";

@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Allowance } from "../../domain/spend/budget.ts";
+import { BUDGET_HEADERS } from "../../domain/spend/budget.ts";
 import type { Charge } from "../../domain/spend/charge.ts";
-import { BUDGET_HEADERS } from "../../domain/spend/headers.ts";
-import { type Secrets, withoutKey, withoutKeyParts } from "../../domain/spend/redact.ts";
+import { type Secrets, withoutKey, withoutKeyParts } from "../../domain/upstream/redact.ts";
 
 export type Headers = Record<string, string>;
 

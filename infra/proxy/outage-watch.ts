@@ -1,8 +1,8 @@
 import type { Outage } from "../../domain/outage.ts";
 import { PROVIDER_NAMES, type Provider } from "../../domain/providers.ts";
-import { type FailedAnswer, failureKind, retryAfterSeconds } from "../../domain/spend/failure-kind.ts";
-import { type ProviderError, providerCause } from "../../domain/spend/provider-failure.ts";
 import type { Route } from "../../domain/spend/routes.ts";
+import { type FailedAnswer, failureKind, retryAfterSeconds } from "../../domain/upstream/failure-kind.ts";
+import { type ProviderError, providerCause } from "../../domain/upstream/provider-failure.ts";
 import { type AnswerReplay, replayKey } from "./answer-replay.ts";
 import { errorBody } from "./caller.ts";
 import type { Headers } from "./headers.ts";

@@ -1,11 +1,11 @@
 import { createParser } from "eventsource-parser";
 import { causeOf } from "../../domain/error-cause.ts";
 import { messageOf } from "../../domain/errors.ts";
+import { fieldsOf, parseObject } from "../../domain/json.ts";
 import { AnswerReading, errorIn } from "../../domain/spend/answer.ts";
 import type { Outcome } from "../../domain/spend/charge.ts";
-import { fieldsOf, parseObject } from "../../domain/spend/json.ts";
-import type { ProviderError } from "../../domain/spend/provider-failure.ts";
-import { cleanError, withoutKey, withoutKeyParts } from "../../domain/spend/redact.ts";
+import type { ProviderError } from "../../domain/upstream/provider-failure.ts";
+import { cleanError, withoutKey, withoutKeyParts } from "../../domain/upstream/redact.ts";
 import { type AgentConnection, errorBody } from "./caller.ts";
 import { type Headers, headersForJail } from "./headers.ts";
 import { collect, type UpstreamAnswer } from "./incoming.ts";

@@ -7,10 +7,10 @@ import {
   endpointPath,
   hasApiVersion,
   type UpstreamAddress,
-} from "../../domain/spend/address.ts";
-import { misplacedKey } from "../../domain/spend/key-issuer.ts";
-import { isAboutModel } from "../../domain/spend/provider-failure.ts";
-import { querySecrets, type Secrets } from "../../domain/spend/redact.ts";
+} from "../../domain/upstream/address.ts";
+import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
+import { isAboutModel } from "../../domain/upstream/provider-failure.ts";
+import { querySecrets, type Secrets } from "../../domain/upstream/redact.ts";
 import type { Headers } from "./headers.ts";
 import { collect, Incoming, type UpstreamAnswer } from "./incoming.ts";
 import type { ProxyTimeouts } from "./timeouts.ts";

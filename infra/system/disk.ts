@@ -1,7 +1,7 @@
 import { statfs } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { DrizzleQueryError } from "drizzle-orm";
-import { fieldsOf } from "../../domain/spend/json.ts";
+import { fieldsOf } from "../../domain/json.ts";
 
 export interface Disk {
   /** `home` holds the mirrors and any embedded servers, `tmp` the jails' clones. */

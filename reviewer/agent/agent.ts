@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../domain/errors.ts";
 import { withoutThinking } from "../../domain/findings/thinking.ts";
 import { CHECKPOINTS_PATH } from "../../domain/jail-protocol.ts";
-import type { FailureKind } from "../../domain/spend/failure-kind.ts";
+import type { FailureKind } from "../../domain/upstream/failure-kind.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { Clock } from "./clock.ts";
 import { Conversation } from "./conversation.ts";

@@ -1,5 +1,5 @@
 import { createIdGenerator, type JSONValue, type ModelMessage } from "ai";
-import { fieldsOf, type JsonObject } from "../../domain/spend/json.ts";
+import { fieldsOf, type JsonObject } from "../../domain/json.ts";
 import type { AssistantParts } from "./conversation.ts";
 import { listOf } from "./raw-answer.ts";
 

@@ -1,8 +1,8 @@
 import { readId } from "../../domain/findings/candidate.ts";
 import { extractJson } from "../../domain/findings/extract-json.ts";
 import { parseAnswer, readFinished } from "../../domain/findings/parse-answer.ts";
+import { isObject, type JsonObject } from "../../domain/json.ts";
 import { parseVerdicts } from "../../domain/review/verification.ts";
-import { isObject, type JsonObject } from "../../domain/spend/json.ts";
 
 /** A review's final message, and what can be read from it. */
 export interface Draft {

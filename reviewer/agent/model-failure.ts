@@ -1,9 +1,9 @@
 import { APICallError, TypeValidationError } from "ai";
 import { causeOf } from "../../domain/error-cause.ts";
 import { messageOf } from "../../domain/errors.ts";
+import { parseObject } from "../../domain/json.ts";
 import { errorIn } from "../../domain/spend/answer.ts";
-import { type FailureKind, failureKind, retryAfterSeconds } from "../../domain/spend/failure-kind.ts";
-import { parseObject } from "../../domain/spend/json.ts";
+import { type FailureKind, failureKind, retryAfterSeconds } from "../../domain/upstream/failure-kind.ts";
 
 const FAULT_BACKOFF_SECONDS = [0.5, 1, 2, 4];
 /** Long enough for a limit by the minute to clear. */

@@ -14,8 +14,8 @@ import {
   type ToolSet,
   wrapLanguageModel,
 } from "ai";
+import { fieldsOf } from "../../domain/json.ts";
 import { PROVIDER_NAMES } from "../../domain/providers.ts";
-import { fieldsOf } from "../../domain/spend/json.ts";
 import { ANTHROPIC_MARK, markChatMessages, markMessages } from "./cache-marks.ts";
 import { inStrictOrder, liftServerFields, withServerFields } from "./chat-history.ts";
 import type { AssistantParts } from "./conversation.ts";

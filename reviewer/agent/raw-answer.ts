@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
+import { fieldsOf, isObject, type JsonObject, parseObject } from "../../domain/json.ts";
 import { AnswerReading, rawErrorIn } from "../../domain/spend/answer.ts";
-import { fieldsOf, isObject, type JsonObject, parseObject } from "../../domain/spend/json.ts";
 
 /** A response with status 200, read to its end. */
 export interface RawAnswer {

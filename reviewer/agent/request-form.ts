@@ -1,6 +1,6 @@
+import { fieldsOf, type JsonObject } from "../../domain/json.ts";
 import { takesEffort } from "../../domain/models.ts";
 import type { ModelApi } from "../../domain/providers.ts";
-import { fieldsOf, type JsonObject } from "../../domain/spend/json.ts";
 import { REASONING_FIELDS } from "./chat-history.ts";
 import type { ModelFailure } from "./model-failure.ts";
 import type { ModelSettings } from "./settings.ts";

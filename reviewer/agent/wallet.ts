@@ -1,6 +1,6 @@
 import type { Allowance } from "../../domain/spend/budget.ts";
+import { BUDGET_HEADERS } from "../../domain/spend/budget.ts";
 import { bookingFor } from "../../domain/spend/charge.ts";
-import { BUDGET_HEADERS } from "../../domain/spend/headers.ts";
 import type { Rates } from "./settings.ts";
 
 export interface Request {

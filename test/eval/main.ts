@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { Command } from "commander";
 import { withReviewOptions } from "../../cli/local/options.ts";
 import { UserError } from "../../domain/errors.ts";
-import { formatUsage } from "../../domain/spend/format.ts";
+import { formatUsage } from "../../domain/spend/budget.ts";
 import { packageRoot } from "../../infra/system/files.ts";
 import { readManifest } from "./manifest.ts";
 import { reviewCase } from "./review-case.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { chooseLessons, MAX_LESSONS } from "../../domain/learning/choose.ts";
-import { lessonsSection } from "../../domain/prompts/lessons-section.ts";
+import { chooseLessons, MAX_LESSONS } from "../../domain/lessons.ts";
+import { lessonsSection } from "../../domain/prompts/sections.ts";
 
 test("learnings are ranked by kinship, and those on unlike code are left out", () => {
   const nearestFirst = ["src/shop/cart.js", "test/cart.test.js", "src/shop/notes.md", "src/auth/login.js"];

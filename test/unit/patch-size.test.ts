@@ -1,8 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { numberedLines } from "../../domain/diff/lines.ts";
-import { parseHunks } from "../../domain/diff/parse-hunks.ts";
-import { parsePatch } from "../../domain/diff/parse-patch.ts";
+import { parseHunks, parsePatch } from "../../domain/diff/parse-patch.ts";
 import { windowOf } from "../../domain/diff/window.ts";
 import { FINDINGS_PAGE, findingPages } from "../../domain/findings/pages.ts";
 import { isPartial, PREVIEW, previewPatch } from "../../domain/fix/patch-preview.ts";

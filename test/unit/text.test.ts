@@ -1,8 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
 import iconv from "iconv-lite";
-import { damagesEncoding } from "../../domain/diff/encoding-damage.ts";
-import { decodeText } from "../../domain/diff/text.ts";
+import { damagesEncoding, decodeText } from "../../domain/diff/text.ts";
 
 const CODE = "function total(items) {\n  return items.reduce((sum, item) => sum + item.price, 0);\n}\n".repeat(40);
 

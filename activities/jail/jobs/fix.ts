@@ -1,10 +1,10 @@
 import { withoutThinking } from "../../../domain/findings/thinking.ts";
-import { readAddressed } from "../../../domain/fix/addressed.ts";
 import { isGuardedPath } from "../../../domain/fix/guarded-paths.ts";
 import type { FixOrder } from "../../../domain/fix/order.ts";
 import { type EarlierAttempt, fixPrompt } from "../../../domain/prompts/fix-prompt.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import { cleanSummary } from "../../../domain/review/review-body.ts";
+import { readAddressed } from "../../../domain/task-comment.ts";
 import type { Db } from "../../../infra/db/database.ts";
 import { listFindings } from "../../../infra/db/findings.ts";
 import { findPatch } from "../../../infra/db/patches.ts";

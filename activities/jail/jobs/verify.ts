@@ -14,7 +14,7 @@ import { knownSecrets } from "../../../infra/db/known-secrets.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
 import { listOutcomes } from "../../../infra/db/run-data.ts";
 import type { RunContext } from "../../../infra/db/runs.ts";
-import { readTextFile } from "../../../infra/git/read-file.ts";
+import { readTextFile } from "../../../infra/git/list-files.ts";
 import type { Dependencies } from "../../support/dependencies.ts";
 import { mirrorFor } from "../../support/mirror-for.ts";
 import { cloneFor } from "../clone-for.ts";

@@ -1,4 +1,4 @@
-import { invalid } from "../../../domain/problem.ts";
+import { invalid } from "../../../domain/errors.ts";
 import { getPull } from "../../use-cases/pulls.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
 import { askForFix, getAgentReview } from "../../use-cases/reviews.ts";

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
+import { isUnpriced, picksItsModel } from "../../../domain/default-caps.ts";
 import { PROVIDERS } from "../../../domain/providers.ts";
 import { type Settings, settingsSchema } from "../../../domain/settings.ts";
-import { isUnpriced, picksItsModel } from "../../../domain/spend/default-caps.ts";
 import { counted } from "../../../domain/wording.ts";
 import { deleteLearning } from "../../use-cases/learnings.ts";
 import { getRepository } from "../../use-cases/repositories.ts";

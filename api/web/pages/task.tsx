@@ -1,5 +1,5 @@
 import { TASK_LEVELS } from "../../../domain/access.ts";
-import { Problem } from "../../../domain/problem.ts";
+import { Problem } from "../../../domain/errors.ts";
 import { isActive } from "../../../domain/review/run.ts";
 import { API_PREFIX } from "../../rest/route.ts";
 import { getRunDetails } from "../../use-cases/overview.ts";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { isUnread } from "../../../domain/diff/types.ts";
-import { locationOf } from "../../../domain/findings/location.ts";
+import { locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
 import { counted } from "../../../domain/wording.ts";

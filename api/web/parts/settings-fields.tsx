@@ -1,4 +1,4 @@
-import { invalid } from "../../../domain/problem.ts";
+import { invalid } from "../../../domain/errors.ts";
 import { PROVIDER_NAMES } from "../../../domain/providers.ts";
 import type { Settings } from "../../../domain/settings.ts";
 import type { Fields } from "../page.ts";

@@ -1,5 +1,5 @@
-import { locationOf } from "../../../domain/findings/location.ts";
 import type { Finding } from "../../../domain/findings/types.ts";
+import { locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import type { NumberedRef } from "../../access.ts";
 import { Badge } from "../parts/basics.tsx";

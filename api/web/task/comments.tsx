@@ -1,5 +1,5 @@
+import { Problem } from "../../../domain/errors.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
-import { Problem } from "../../../domain/problem.ts";
 import { isActive } from "../../../domain/review/run.ts";
 import { commentOnLines } from "../../use-cases/line-comments.ts";
 import { changeTaskComment, listTaskComments } from "../../use-cases/task-comments.ts";

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, pgTable, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import type { Provider } from "../../../domain/providers.ts";
-import type { CredentialRefusal } from "../../../domain/spend/provider-failure.ts";
+import type { CredentialRefusal } from "../../../domain/upstream/provider-failure.ts";
 import { CASCADE, createdAt, id } from "./columns.ts";
 
 export const users = pgTable(

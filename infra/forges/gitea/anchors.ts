@@ -1,4 +1,4 @@
-import { headerPath } from "../../../domain/diff/header-path.ts";
+import { headerPath } from "../../../domain/diff/paths.ts";
 import type { InlineComment } from "../hosted.ts";
 import { isWithinHunk } from "../within-hunk.ts";
 

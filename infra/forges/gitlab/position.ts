@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { parseHunks } from "../../../domain/diff/parse-hunks.ts";
+import { parseHunks } from "../../../domain/diff/parse-patch.ts";
 import { ForgeError, type InlineComment } from "../hosted.ts";
 import type { Project } from "./client.ts";
 import { read } from "./shapes.ts";

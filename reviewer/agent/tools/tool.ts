@@ -1,6 +1,6 @@
 import type { JSONSchema7 } from "ai";
 import { z } from "zod";
-import { isObject } from "../../../domain/spend/json.ts";
+import { isObject } from "../../../domain/json.ts";
 
 /** Enough for a tool that runs git a few times. */
 const DEFAULT_SECONDS = 180;

@@ -4,7 +4,7 @@ import { afterAll, expect, test } from "@jest/globals";
 import { analyzerLaunch } from "../../../activities/jail/analyzers.ts";
 import { readAnalysis } from "../../../domain/analyzers/read-analysis.ts";
 import { redactor } from "../../../domain/analyzers/redactor.ts";
-import { parseHunks } from "../../../domain/diff/parse-hunks.ts";
+import { parseHunks } from "../../../domain/diff/parse-patch.ts";
 import { openJail } from "../../../infra/jail/open-jail.ts";
 import { runJailed } from "../../support/jail-behaviour.ts";
 import { repositories } from "../../support/repository.ts";

@@ -1,12 +1,12 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { readCandidate } from "../../../domain/findings/candidate.ts";
+import { readDiagram } from "../../../domain/findings/diagram.ts";
 import { extractJson } from "../../../domain/findings/extract-json.ts";
 import { parseAnswer } from "../../../domain/findings/parse-answer.ts";
 import { withoutThinking } from "../../../domain/findings/thinking.ts";
-import { readAddressed } from "../../../domain/fix/addressed.ts";
 import { parseVerdicts } from "../../../domain/review/verification.ts";
-import { readDiagram } from "../../../domain/summary/diagram.ts";
+import { readAddressed } from "../../../domain/task-comment.ts";
 import { always, oneOf, textOf } from "./always.ts";
 
 const MARKS = [

@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { causeOf } from "../../../domain/error-cause.ts";
 import { AnswerReading } from "../../../domain/spend/answer.ts";
 import { parseBody } from "../../../domain/spend/body.ts";
-import { cleanError } from "../../../domain/spend/redact.ts";
-import { Refusal } from "../../../domain/spend/refusal.ts";
+import { Refusal } from "../../../domain/spend/routes.ts";
+import { cleanError } from "../../../domain/upstream/redact.ts";
 import { always, oneOf, textOf } from "./always.ts";
 
 const KEY = "made-up-key-0123456789";

@@ -5,7 +5,7 @@ import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { formatReport } from "../../../cli/output/format.ts";
 import { FORMATS } from "../../../cli/output/formats.ts";
-import { formatUsage } from "../../../domain/spend/format.ts";
+import { formatUsage } from "../../../domain/spend/budget.ts";
 import { AWKWARD_PATH, placed } from "../findings/sample.ts";
 
 const run = { number: 1, kind: "review", state: "ready", error: null, usage: { requests: 3, tokens: 4120, usd: null } };

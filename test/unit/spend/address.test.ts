@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { basePaths, credentialHeaders } from "../../../domain/spend/address.ts";
-import { providerFailure } from "../../../domain/spend/provider-failure.ts";
+import { basePaths, credentialHeaders } from "../../../domain/upstream/address.ts";
+import { providerFailure } from "../../../domain/upstream/provider-failure.ts";
 
 test.each([
   ["openai", "", ["/v1"]],

@@ -1,9 +1,9 @@
 import { expect, test } from "@jest/globals";
 import { limitsOf } from "../../../cli/local/options.ts";
 import { AUDIT_MODELS, agreedAuditors } from "../../../domain/audit/auditors.ts";
+import { withDefaultCaps, withoutCaps } from "../../../domain/default-caps.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
 import { Budget, leftOf } from "../../../domain/spend/budget.ts";
-import { withDefaultCaps, withoutCaps } from "../../../domain/spend/default-caps.ts";
 import { Meter } from "../../../domain/spend/meter.ts";
 
 test.each([

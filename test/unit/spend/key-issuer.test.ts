@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { modelAccess } from "../../../cli/local/model-access.ts";
 import { DEFAULT_UPSTREAMS } from "../../../domain/providers.ts";
-import { misplacedKey } from "../../../domain/spend/key-issuer.ts";
+import { misplacedKey } from "../../../domain/upstream/key-issuer.ts";
 import { DEFAULT_TIMEOUTS } from "../../../infra/proxy/timeouts.ts";
 import { Upstream } from "../../../infra/proxy/upstream.ts";
 

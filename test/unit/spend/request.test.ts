@@ -1,8 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { priceFinder } from "../../../domain/spend/prices.ts";
-import { Refusal } from "../../../domain/spend/refusal.ts";
 import { parseRequest, prepareRequest } from "../../../domain/spend/request.ts";
-import { findRoute } from "../../../domain/spend/routes.ts";
+import { findRoute, Refusal } from "../../../domain/spend/routes.ts";
 
 function prepare(body, endpoint = "messages", policy = {}) {
   const sent = Buffer.from(typeof body === "string" ? body : JSON.stringify(body));

@@ -5,8 +5,8 @@ import { AnswerReading } from "../../../domain/spend/answer.ts";
 import { bookingFor, chargeFor } from "../../../domain/spend/charge.ts";
 import { Meter } from "../../../domain/spend/meter.ts";
 import { findPrice, pricesSchema } from "../../../domain/spend/prices.ts";
-import { withoutKeyParts } from "../../../domain/spend/redact.ts";
 import { readCounts } from "../../../domain/spend/token-counts.ts";
+import { withoutKeyParts } from "../../../domain/upstream/redact.ts";
 
 const SIZE = { bytes: 57, rewrittenBytes: 57, cap: 500, images: 0, predefinedTools: 0 };
 const PRICE = findPrice("openai", "m", { m: { input: 10, output: 50, cache_read: 1, cache_write: 20 } });

@@ -5,7 +5,7 @@ import { parseConfig } from "../../../domain/config/parse.ts";
 import { excluder, instructionsFor } from "../../../domain/config/paths.ts";
 import { failedPreMerge, preMergeChecks, preMergeResults } from "../../../domain/config/pre-merge.ts";
 import { configJsonSchema, DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
-import { readJudgements } from "../../../domain/summary/walkthrough.ts";
+import { readJudgements } from "../../../domain/findings/walkthrough.ts";
 import { packageRoot } from "../../../infra/system/files.ts";
 
 const doc = (name: string) => readFileSync(join(packageRoot, "docs", name), "utf8");

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
+import { readDiagram } from "../../../domain/findings/diagram.ts";
 import { renderComment } from "../../../domain/findings/render.ts";
+import { readWalkthrough } from "../../../domain/findings/walkthrough.ts";
 import { MAX_BODY } from "../../../domain/review/summary-and-check.ts";
-import { readDiagram } from "../../../domain/summary/diagram.ts";
-import { summaryComment } from "../../../domain/summary/summary-comment.ts";
-import { readWalkthrough } from "../../../domain/summary/walkthrough.ts";
+import { summaryComment } from "../../../domain/review/summary-comment.ts";
 import { packageRoot } from "../../../infra/system/files.ts";
 import { placed } from "../findings/sample.ts";
 

@@ -1,8 +1,8 @@
-import { invalid } from "../problem.ts";
-import type { Provider } from "../providers.ts";
-import { DEFAULT_USD } from "../review/limits.ts";
-import type { Settings } from "../settings.ts";
-import { findPrice } from "./prices.ts";
+import { invalid } from "./errors.ts";
+import { DEFAULT_USD } from "./limits.ts";
+import type { Provider } from "./providers.ts";
+import type { Settings } from "./settings.ts";
+import { findPrice } from "./spend/prices.ts";
 
 export type DollarCaps = Pick<Settings, "usd_per_review" | "usd_per_day" | "unpriced_models">;
 

@@ -1,16 +1,16 @@
 import { folded, foldedPrompt } from "../findings/agent-prompt.ts";
-import { locationOf } from "../findings/location.ts";
 import { SEVERITY_LABELS } from "../findings/render.ts";
 import type { Finding } from "../findings/types.ts";
+import { locationOf } from "../findings/types.ts";
+import type { Area } from "../findings/walkthrough.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
-import type { ReviewResult } from "../review/result.ts";
-import { headline, MAX_BODY, notesText, preMergeText, type Standing, signature } from "../review/summary-and-check.ts";
-import { renderSkipped } from "../review/verdict.ts";
 import type { Usage } from "../spend/budget.ts";
-import { formatUsage } from "../spend/format.ts";
+import { formatUsage } from "../spend/budget.ts";
 import { counted, paragraphs } from "../wording.ts";
-import type { Area } from "./walkthrough.ts";
+import type { ReviewResult } from "./result.ts";
+import { headline, MAX_BODY, notesText, preMergeText, type Standing, signature } from "./summary-and-check.ts";
+import { renderSkipped } from "./verdict.ts";
 
 const EFFORTS = ["trivial", "simple", "moderate", "complex", "very complex"];
 const STATE_LABELS = { fixed: "✅ Fixed", dismissed: "⚪ Dismissed" };

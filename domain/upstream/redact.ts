@@ -1,4 +1,4 @@
-import { parseObject } from "./json.ts";
+import { parseObject } from "../json.ts";
 
 const REDACTED = "[redacted]";
 /** A shorter key is a placeholder for a local server, such as "ollama", and may well occur in an honest answer. */

@@ -1,8 +1,8 @@
 import { shorten } from "../markdown/characters.ts";
 import { KEY_VARIABLES, PROVIDER_NAMES, type Provider, UPSTREAM_VARIABLES } from "../providers.ts";
 import type { Failure } from "../review/run.ts";
+import type { Endpoint } from "../spend/routes.ts";
 import { WORKSPACE_VARIABLE } from "./address.ts";
-import type { Endpoint } from "./routes.ts";
 
 export interface ProviderError {
   /** Null when there was no connection, or no whole answer in time. */

@@ -1,7 +1,7 @@
 import type { CheckJudgement } from "../config/pre-merge.ts";
-import { readBoolean, readText } from "../findings/candidate.ts";
+import { isObject } from "../json.ts";
 import { shorten } from "../markdown/characters.ts";
-import { isObject } from "../spend/json.ts";
+import { readBoolean, readText } from "./candidate.ts";
 import { readDiagram } from "./diagram.ts";
 
 /** All plain text. */
