@@ -1,12 +1,11 @@
 import { eq } from "drizzle-orm";
-import { notifyPull } from "../../app/pulls/notify.ts";
+import { changePull } from "../../app/pulls/change-pull.ts";
 import type { Services } from "../../app/services.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
 import type { Ending } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
-import { updatePull } from "../../infra/db/pulls.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
-import { updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
+import { getRunContext, updateActiveRun } from "../../infra/db/runs.ts";
 import { type Run, runs } from "../../infra/db/schema/tasks.ts";
 import { tellThread } from "./tell-thread.ts";
 
@@ -17,15 +16,12 @@ export function createAnswerSteps(services: Services) {
 
     /** The reply is stored with the run's usage, so a second attempt finds that and adds nothing. */
     async concludeAnswer(runId: string, ending: Ending, usage: Usage): Promise<void> {
-      const target = await withRunLocked(db, runId, async (tx, context) => {
-        if (context.run.usage) return context;
+      await changePull(services, (await getRunContext(db, runId)).pull.id, async (tx) => {
+        if ((await getRunContext(tx, runId)).run.usage) return;
         await tx.update(runs).set({ usage }).where(eq(runs.id, runId));
         await updateActiveRun(tx, runId, endOf(ending, await findOutcome(tx, runId, "answer")));
         await tellThread(tx, runId);
-        await updatePull(tx, context.pull.id, { unseen: true });
-        return context;
       });
-      await notifyPull(services, target);
     },
   };
 }

@@ -1,10 +1,11 @@
 import { eq } from "drizzle-orm";
+import { changePull } from "../../app/pulls/change-pull.ts";
 import { addAsk } from "../../app/pulls/requests.ts";
 import type { Services } from "../../app/services.ts";
 import { taskLink } from "../../domain/commands/replies.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import type { RunIntent } from "../../domain/pull/intent.ts";
-import { type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
+import type { PullTarget } from "../../infra/db/pulls.ts";
 import { asks } from "../../infra/db/schema/asks.ts";
 import type { CommandRow } from "../../infra/db/schema/hosted.ts";
 
@@ -28,7 +29,7 @@ export async function askForRun(
   wish: RunIntent,
 ): Promise<Reply> {
   const [ask] = await db.select().from(asks).where(eq(asks.id, id));
-  if (!ask) await withPullLocked(db, pull.id, (tx) => addAsk(tx, { id, pullId: pull.id, by, wish }));
+  if (!ask) await changePull({ db }, pull.id, (tx) => addAsk(tx, { id, pullId: pull.id, by, wish }));
   if (!ask?.answer) return ASKED;
   if ("denied" in ask.answer) return plainText(ask.answer.denied.message);
   const link = taskLink(config.publicUrl, repository, ask.answer.started.taskNumber);

@@ -1,14 +1,14 @@
 import { eq } from "drizzle-orm";
-import { notifyPull, nudgeRun } from "../../app/pulls/notify.ts";
+import { changePull } from "../../app/pulls/change-pull.ts";
+import { nudgeRun } from "../../app/pulls/notify.ts";
 import { addAsk } from "../../app/pulls/requests.ts";
 import type { Services } from "../../app/services.ts";
 import { type Ending, type Failure, isActive } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { updatePull } from "../../infra/db/pulls.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
-import { listTaskRuns, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
+import { getRunContext, listTaskRuns, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { type Run, runs } from "../../infra/db/schema/tasks.ts";
 import { findOpenFixPull } from "./fix-pull.ts";
 import { holdFixIfAccessEnded } from "./hold-fix.ts";
@@ -63,15 +63,14 @@ export function createFixSteps(services: Services) {
   }
 
   async function concludeFix(runId: string, ending: Ending, usage: Usage): Promise<void> {
-    const context = await withRunLocked(db, runId, async (tx, locked) => {
+    const { pull, task } = await getRunContext(db, runId);
+    await changePull(services, pull.id, async (tx) => {
+      const locked = await getRunContext(tx, runId);
       await tx.update(runs).set({ usage }).where(eq(runs.id, runId));
       if (isActive(locked.run.state)) await conclude(tx, locked, ending);
-      await updatePull(tx, locked.pull.id, { unseen: true });
-      return locked;
     });
-    const next = (await listTaskRuns(db, context.task.id)).find((run) => isActive(run.state));
+    const next = (await listTaskRuns(db, task.id)).find((run) => isActive(run.state));
     if (next) await nudgeRun(services, next.workflowId);
-    await notifyPull(services, context);
   }
 
   return { beginFix, judgeFix, concludeFix };

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { notifyPull } from "../../app/pulls/notify.ts";
+import { changePull } from "../../app/pulls/change-pull.ts";
 import type { Services } from "../../app/services.ts";
 import { pendingCheck, waitingCheck } from "../../domain/check.ts";
 import type { Wait } from "../../domain/outage.ts";
@@ -7,8 +7,7 @@ import { isReview } from "../../domain/pull/policy.ts";
 import type { Failure, Part } from "../../domain/review/run.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { updatePull } from "../../infra/db/pulls.ts";
-import { getRunScope, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
+import { getRunScope, updateActiveRun } from "../../infra/db/runs.ts";
 import { outcomes, type Run, transcript } from "../../infra/db/schema/tasks.ts";
 
 export function createWaitSteps(services: Services) {
@@ -16,16 +15,14 @@ export function createWaitSteps(services: Services) {
 
   /** Shows on the run, in its transcript and in a review's check what it waits for, or with null that it goes on. */
   async function show(runId: string, wait: Wait | null): Promise<void> {
-    const { run } = await getRunScope(db, runId);
+    const { run, task } = await getRunScope(db, runId);
     if (isDeepStrictEqual(run.waitingFor, wait)) return;
-    if (!isReview(run)) return void (await db.transaction((tx) => record(tx, run, wait)));
-    const target = await withRunLocked(db, runId, async (tx, context) => {
-      if (!(await record(tx, context.run, wait))) return null;
-      await saveCheck(tx, context.pull.id, run.headSha, wait ? waitingCheck(wait) : pendingCheck("in_progress"));
-      await updatePull(tx, context.pull.id, { unseen: true });
-      return context;
+    const { pullId } = task;
+    if (!pullId || !isReview(run)) return void (await db.transaction((tx) => record(tx, run, wait)));
+    await changePull(services, pullId, async (tx) => {
+      if (!(await record(tx, (await getRunScope(tx, runId)).run, wait))) return false;
+      return saveCheck(tx, pullId, run.headSha, wait ? waitingCheck(wait) : pendingCheck("in_progress"));
     });
-    if (target) await notifyPull(services, target);
   }
 
   return {

@@ -38,7 +38,7 @@ export function createLookAtPull(services: Services) {
 
   /** Reads the pull request as it is now, so that it does not matter which events led there, or in what order. */
   return async function lookAtPull(pullId: string): Promise<Look> {
-    await updatePull(db, pullId, { unseen: false });
+    await updatePull(db, pullId, { needsReconcile: false });
     const target = await getPullTarget(db, pullId);
     const runs = await listPullRuns(db, pullId);
     const unanswered = await db

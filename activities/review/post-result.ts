@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { changePull } from "../../app/pulls/change-pull.ts";
 import type { Conclusion } from "../../domain/check.ts";
 import { assemble } from "../../domain/review/assemble.ts";
 import { withDollarAdvice } from "../../domain/review/dollar-advice.ts";
@@ -8,9 +9,8 @@ import type { Usage } from "../../domain/spend/budget.ts";
 import { findCheck, saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { knownSecrets } from "../../infra/db/known-secrets.ts";
-import { updatePull } from "../../infra/db/pulls.ts";
 import { findSnapshot, listOutcomes } from "../../infra/db/run-data.ts";
-import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
+import { getRunContext, type RunContext, updateActiveRun } from "../../infra/db/runs.ts";
 import { runs } from "../../infra/db/schema/tasks.ts";
 import { isOutOfSpace } from "../../infra/system/disk.ts";
 import type { Dependencies } from "../support/dependencies.ts";
@@ -21,13 +21,14 @@ export function createPostResult(deps: Dependencies) {
 
   /** Concludes a review in one transaction, so a second attempt finds it concluded and adds nothing. */
   return async function postResult(runId: string, ending: Ending, usage: Usage): Promise<Conclusion | null> {
-    const leftToday = (await deps.leftToday?.((await getRunContext(db, runId)).repository)) ?? null;
+    const { repository, pull } = await getRunContext(db, runId);
+    const leftToday = (await deps.leftToday?.(repository)) ?? null;
     const setting = { publicUrl, leftToday };
-    return withRunLocked(db, runId, async (tx, context) => {
-      const { pull, run } = context;
+    // No signal: the pull request's workflow awaits this run, and the sweep wakes it should it have lost track.
+    return changePull({ db }, pull.id, async (tx) => {
+      const context = await getRunContext(tx, runId);
+      const { run } = context;
       await tx.update(runs).set({ usage }).where(eq(runs.id, runId));
-      // The sweep then wakes the pull request's workflow, should it have lost track of this run.
-      await updatePull(tx, pull.id, { unseen: true });
       if (isActive(run.state)) {
         // Under a savepoint: a result that cannot be stored must still end in a check. A lost connection or a full disk fails both.
         await tx

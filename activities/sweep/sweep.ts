@@ -1,6 +1,7 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
 import { and, eq, exists, inArray, isNotNull, lt } from "drizzle-orm";
-import { notifyPull, nudgeRun } from "../../app/pulls/notify.ts";
+import { resendPullSignals } from "../../app/pulls/change-pull.ts";
+import { nudgeRun } from "../../app/pulls/notify.ts";
 import { showingSlowness } from "../../app/pulls/remote-errors.ts";
 import { announceLimits } from "../../app/quota/announce.ts";
 import { steerAudits } from "../../app/runs/reconcile-audit.ts";
@@ -53,12 +54,7 @@ export function createSweepSteps(services: Services) {
   /** For when a process died, or Temporal was down, between a change and its signal. */
   async function resendSignals(): Promise<void> {
     await announceLimits(services);
-    const unseen = await db
-      .select({ repository: repositories, pull: pulls })
-      .from(pulls)
-      .innerJoin(repositories, eq(repositories.id, pulls.repositoryId))
-      .where(eq(pulls.unseen, true));
-    for (const target of unseen) await notifyPull(services, target);
+    await resendPullSignals(services);
     const decided = await db
       .select({ workflowId: runs.workflowId })
       .from(runs)

@@ -11,7 +11,7 @@ import { getRunContext } from "../../infra/db/runs.ts";
 import { checks } from "../../infra/db/schema/postings.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import { runs } from "../../infra/db/schema/tasks.ts";
-import { cancelRuns } from "../runs/cancel.ts";
+import { cancelRuns } from "./cancel-runs.ts";
 import { refreshVerdict } from "./summary-and-check.ts";
 
 export type PullChange = Partial<
@@ -26,8 +26,11 @@ const NEW_RULES = {
 const REWORDED = { title: "Superseded by an edit", message: "The title or the description changed." };
 const CLOSED = { title: "Cancelled: the pull request was closed", message: "The pull request was closed." };
 
-/** Records what happened to a pull request, and ends whatever that made stale. Call it under the pull request's lock. */
-export async function applyChange(tx: Db, before: Pull, { hasNewRules, ...change }: PullChange): Promise<Pull> {
+/**
+ * Records what happened to a pull request, and ends whatever that made stale. Call it in `changePull`.
+ * Returns whether the workflow has anything to act on.
+ */
+export async function applyChange(tx: Db, before: Pull, { hasNewRules, ...change }: PullChange): Promise<boolean> {
   const given = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
   const after: Pull = { ...before, ...given };
   const isPushed = after.headSha !== before.headSha;
@@ -53,14 +56,13 @@ export async function applyChange(tx: Db, before: Pull, { hasNewRules, ...change
   else if (isPushed) await refreshVerdict(tx, after, after.headSha, null);
   if (hasNewBase)
     await resetChecks(tx, and(ofPull, ne(checks.sha, after.headSha)), failureCheck("cancelled", outdated));
-  const unseen = before.unseen || isRevised || after.state !== before.state || after.draft !== before.draft;
-  return updatePull(tx, before.id, {
+  await updatePull(tx, before.id, {
     ...given,
     revision,
-    unseen,
     ...((isPushed || hasNewBase) && { headSeenAt: await databaseTime(tx) }),
     ...(hasNewBase && { baseRevision: revision, completeRunId: null }),
   });
+  return isRevised || after.state !== before.state || after.draft !== before.draft;
 }
 
 /** A branch can be pushed back to a commit whose review was against another base, or judged a title since edited. */

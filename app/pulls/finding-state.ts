@@ -7,10 +7,10 @@ import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { setLearning } from "../../infra/db/learnings.ts";
 import { answerThread } from "../../infra/db/postings.ts";
-import { type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import type { PullTarget } from "../../infra/db/pulls.ts";
 import { findings, type Pull } from "../../infra/db/schema/pulls.ts";
 import type { Services } from "../services.ts";
-import { notifyPull } from "./notify.ts";
+import { changePull } from "./change-pull.ts";
 import { refreshStanding } from "./summary-and-check.ts";
 
 export interface StateChange {
@@ -21,20 +21,18 @@ export interface StateChange {
 }
 
 /** Dismisses or reopens a finding. A check that holds a verdict follows. */
-export async function setFindingState(
+export function setFindingState(
   services: Services,
   target: PullTarget,
   findingId: string,
   change: StateChange,
 ): Promise<Finding> {
-  const changed = await withPullLocked(services.db, target.pull.id, (tx, pull) =>
+  return changePull(services, target.pull.id, (tx, pull) =>
     saveFindingState(tx, pull, findingId, change, services.config.publicUrl),
   );
-  await notifyPull(services, target);
-  return changed;
 }
 
-/** Call it under the pull request's lock. */
+/** Call it in `changePull`. */
 export async function saveFindingState(
   tx: Db,
   pull: Pull,
@@ -57,6 +55,5 @@ export async function saveFindingState(
   const body = isDismissed ? dismissalText(change) : plainText(`Reopened by ${by}.`);
   if (finding.commentId) await answerThread(tx, finding.commentId, { body, resolved: isDismissed });
   await refreshStanding(tx, pull, publicUrl);
-  await updatePull(tx, pull.id, { unseen: true });
   return { ...finding, state };
 }

@@ -4,17 +4,17 @@ import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/only.ts";
-import { listOpenPulls, type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
+import { getPullTarget, listOpenPulls, type PullTarget } from "../../infra/db/pulls.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
 import type { NewPull } from "../../infra/forges/forge.ts";
 import type { Services } from "../services.ts";
 import { applyChange } from "./apply-change.ts";
+import { addPull, changePull } from "./change-pull.ts";
 import { gitRemote } from "./git-remote.ts";
 import { mergeBaseOf } from "./merge-base.ts";
 import { bringsNewRules } from "./new-rules.ts";
-import { notifyPull } from "./notify.ts";
 import { withRemoteErrors } from "./remote-errors.ts";
 
 type Author = Pick<Pull, "author" | "authorIsAgent" | "isOwn">;
@@ -39,7 +39,7 @@ export async function openOwnPull(services: Services, repository: Repository, in
 async function open(services: Services, repository: Repository, author: Author, input: Opening): Promise<Pull> {
   const { title, body, draft, head: headRef, base: baseRef } = input;
   const tips = await tipsOf(services, repository, headRef, baseRef);
-  const pull = await services.db.transaction(async (tx) => {
+  return addPull(services, async (tx) => {
     const { number } = only(
       await tx
         .update(repositories)
@@ -47,23 +47,10 @@ async function open(services: Services, repository: Repository, author: Author, 
         .where(eq(repositories.id, repository.id))
         .returning({ number: repositories.lastPullNumber }),
     );
-    const row = {
-      ...author,
-      ...tips,
-      repositoryId: repository.id,
-      number,
-      title,
-      body,
-      draft,
-      headRef,
-      baseRef,
-      unseen: true,
-    };
+    const row = { ...author, ...tips, repositoryId: repository.id, number, title, body, draft, headRef, baseRef };
     await refuseTwin(tx, row);
     return only(await tx.insert(pulls).values(row).returning());
   });
-  await notifyPull(services, { repository, pull });
-  return pull;
 }
 
 export async function editPull(
@@ -82,12 +69,11 @@ export async function editPull(
     throw new Problem(409, "already_merged", message);
   }
   const hasNewRules = tips !== null && (await bringsNewRules(services, pull, tips));
-  const edited = await withPullLocked(services.db, pull.id, async (tx, current) => {
+  await changePull(services, pull.id, async (tx, current) => {
     if (moves) await refuseTwin(tx, { ...current, baseRef });
     return applyChange(tx, current, { ...edit, ...tips, hasNewRules });
   });
-  if (edited.unseen) await notifyPull(services, { repository, pull: edited });
-  return edited;
+  return (await getPullTarget(services.db, pull.id)).pull;
 }
 
 async function tipsOf(services: Services, repository: Repository, head: string, base: string) {

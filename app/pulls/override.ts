@@ -2,10 +2,10 @@ import { type Check, completedCheck } from "../../domain/check.ts";
 import { Problem } from "../../domain/errors.ts";
 import { shownCheck } from "../../domain/pull/shown-check.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
-import { type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import type { PullTarget } from "../../infra/db/pulls.ts";
 import { checks } from "../../infra/db/schema/postings.ts";
 import type { Services } from "../services.ts";
-import { notifyPull } from "./notify.ts";
+import { changePull } from "./change-pull.ts";
 
 const UNREVIEWED = completedCheck("action_required", "Not reviewed", "Someone with write access can request a review.");
 const HEAD_MOVED =
@@ -17,13 +17,12 @@ export async function overrideCheck(
   target: PullTarget,
   { by, reason, askedAt, sha }: { by: string; reason: string; askedAt?: Date; sha?: string },
 ): Promise<Check> {
-  const rows = await withPullLocked(services.db, target.pull.id, async (tx, pull) => {
+  const rows = await changePull(services, target.pull.id, async (tx, pull) => {
     if (pull.state === "closed")
       throw new Problem(409, "pull_closed", `Pull request #${pull.number} is closed. Reopen it first.`);
     if ((askedAt && pull.headSeenAt > askedAt) || (sha && sha !== pull.headSha))
       throw new Problem(409, "head_moved", HEAD_MOVED);
     const override = { by, reason, at: (await databaseTime(tx)).toISOString() };
-    await updatePull(tx, pull.id, { unseen: true });
     return tx
       .insert(checks)
       .values({ pullId: pull.id, sha: pull.headSha, check: UNREVIEWED, override })
@@ -31,6 +30,5 @@ export async function overrideCheck(
       .returning();
   });
   services.log.info({ pullId: target.pull.id, by }, "A check was overridden");
-  await notifyPull(services, target);
   return shownCheck(rows, target.repository.settings?.mode ?? "gate") ?? UNREVIEWED;
 }

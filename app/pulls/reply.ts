@@ -2,12 +2,13 @@ import { parseCommand } from "../../domain/commands/parse.ts";
 import { Problem } from "../../domain/errors.ts";
 import { cleanMarkdown } from "../../domain/markdown/clean.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
+import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { addReply } from "../../infra/db/postings.ts";
 import { type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
 import type { Comment } from "../../infra/db/schema/postings.ts";
 import type { Services } from "../services.ts";
-import { notifyPull } from "./notify.ts";
+import { changePull } from "./change-pull.ts";
 import { addAsk } from "./requests.ts";
 
 /** Adds a writer's reply to a finding's thread in a plain git repository. One that mentions the agent asks for an answer. */
@@ -22,14 +23,14 @@ export async function replyToFinding(
     throw new Problem(409, "hosted_repository", "This repository's threads are on its forge. Reply there.");
   const isQuestion = parseCommand(text, [repository.settings?.agent ?? DEFAULT_AGENT]) !== null;
   const body = cleanMarkdown(text);
-  const comment = await withPullLocked(services.db, pull.id, async (tx) => {
+  const save = async (tx: Db) => {
     const finding = (await listFindings(tx, pull.id)).find(({ id }) => id === findingId.toUpperCase());
     if (!finding) throw new Problem(404, "finding_not_found", `Pull request #${pull.number} has no such finding.`);
     const { id, commentId } = finding;
     if (!commentId) throw new Problem(409, "no_thread", `${id} is in the review's body, so it has no thread.`);
     if (isQuestion) await addAsk(tx, { pullId: pull.id, by, wish: { kind: "answer", finding: id, commentId, text } });
     return addReply(tx, commentId, { body, agent: by });
-  });
-  if (isQuestion) await notifyPull(services, target);
+  };
+  const comment = await (isQuestion ? changePull(services, pull.id, save) : withPullLocked(services.db, pull.id, save));
   return { comment, isQuestion };
 }

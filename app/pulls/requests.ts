@@ -4,11 +4,11 @@ import { Problem } from "../../domain/errors.ts";
 import { type AskAnswer, problemOf, type RunIntent, type Started } from "../../domain/pull/intent.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/only.ts";
-import { type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
 import { type Ask, asks } from "../../infra/db/schema/asks.ts";
 import type { Services } from "../services.ts";
+import { changePull } from "./change-pull.ts";
 import { denialOfWish } from "./intents.ts";
-import { notifyPull } from "./notify.ts";
 
 const PATIENCE_MS = 60_000;
 const LONGEST_PAUSE_MS = 250;
@@ -26,9 +26,8 @@ export function requestFix(
   return request(services, target, by, { ...fix, kind: "fix" });
 }
 
-/** Call it under the pull request's lock, and notify its workflow afterwards. */
+/** Call it in `changePull`. */
 export async function addAsk(tx: Db, ask: typeof asks.$inferInsert): Promise<Ask> {
-  await updatePull(tx, ask.pullId, { unseen: true });
   return only(await tx.insert(asks).values(ask).returning());
 }
 
@@ -43,8 +42,7 @@ async function request(services: Services, target: PullTarget, by: string, wish:
 async function answerTo(services: Services, target: PullTarget, by: string, wish: RunIntent): Promise<AskAnswer> {
   const { db } = services;
   const pullId = target.pull.id;
-  const { id } = await withPullLocked(db, pullId, (tx) => addAsk(tx, { pullId, by, wish }));
-  await notifyPull(services, target);
+  const { id } = await changePull(services, pullId, (tx) => addAsk(tx, { pullId, by, wish }));
   const deadline = Date.now() + PATIENCE_MS;
   for (let pause = 20; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
     await sleep(pause);

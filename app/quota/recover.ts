@@ -7,6 +7,7 @@ import type { Db } from "../../infra/db/database.ts";
 import { checks } from "../../infra/db/schema/postings.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import { instanceSettings, repositories } from "../../infra/db/schema/repositories.ts";
+import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
 import { readTimeZone } from "./policy.ts";
 
@@ -43,9 +44,9 @@ export async function recallWaiting(db: Db, repositoryId: string | null): Promis
   const waiting = await db
     .select({ id: pulls.id })
     .from(pulls)
-    .where(and(inScope, eq(pulls.state, "open"), eq(pulls.unseen, false), exists(onHead)));
+    .where(and(inScope, eq(pulls.state, "open"), eq(pulls.needsReconcile, false), exists(onHead)));
   // One row at a time, so that no lock is held while another is waited for.
-  for (const { id } of waiting) await db.update(pulls).set({ unseen: true }).where(eq(pulls.id, id));
+  for (const { id } of waiting) await changePull({ db }, id);
   await db
     .update(repositories)
     .set({ announced: null })

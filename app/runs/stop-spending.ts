@@ -5,13 +5,13 @@ import type { Failure } from "../../domain/review/run.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import { closeGrantsOf } from "../../infra/db/journal.ts";
-import { getPullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { updatePull } from "../../infra/db/pulls.ts";
 import { type RunScope, updateActiveRun } from "../../infra/db/runs.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { runs, tasks } from "../../infra/db/schema/tasks.ts";
-import { notifyPull } from "../pulls/notify.ts";
+import { cancelRuns } from "../pulls/cancel-runs.ts";
+import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
-import { cancelRuns } from "./cancel.ts";
 import { reconcileAudit } from "./reconcile-audit.ts";
 
 export interface Stop extends Failure {
@@ -42,15 +42,12 @@ export async function stopRun(services: Services, { run, task }: RunScope, stop:
     });
     return reconcileAudit(services, run.id);
   }
-  await withPullLocked(db, pullId, async (tx, { revision }) => {
-    if ((await cancelRuns(tx, pullId, eq(runs.id, run.id), failure)) === 0) return;
+  await changePull(services, pullId, async (tx, { revision }) => {
+    if ((await cancelRuns(tx, pullId, eq(runs.id, run.id), failure)) === 0) return false;
     if (isReview(run)) await saveCheck(tx, pullId, run.headSha, failureCheck(stop.conclusion, failure));
-    await updatePull(tx, pullId, {
-      unseen: true,
-      revision: revision + Number(isReview(run) && stop.isDueAgain === true),
-    });
+    if (isReview(run) && stop.isDueAgain) await updatePull(tx, pullId, { revision: revision + 1 });
+    return true;
   });
-  await notifyPull(services, await getPullTarget(db, pullId));
 }
 
 /** Call it once settings are saved. A patch that waits or was approved has nothing more to spend, and stays. */

@@ -3,7 +3,7 @@ import { CHECK_NAME } from "../../domain/check.ts";
 import { storable } from "../../domain/markdown/characters.ts";
 import { ADVISORY_CHECK_NAME } from "../../domain/pull/shown-check.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
-import { listOpenPulls, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { listOpenPulls } from "../../infra/db/pulls.ts";
 import { checks, reviews } from "../../infra/db/schema/postings.ts";
 import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
@@ -12,7 +12,7 @@ import { ForgeError, type ForgePull } from "../../infra/forges/hosted.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import { type ForgeContext, hostingOf } from "../connections.ts";
 import { applyChange } from "../pulls/apply-change.ts";
-import { notifyPull } from "../pulls/notify.ts";
+import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
 import { catchUpOnPipelines } from "./follow-pipelines.ts";
 import { clearProblem, isPermanent, withForgeErrors } from "./forge-errors.ts";
@@ -70,7 +70,7 @@ async function catchUpOnPulls(services: Services, hosting: ForgeContext, observe
     const known = stored.get(seen.number);
     stored.delete(seen.number);
     // Those that were open before we came wait for their next event.
-    if (!known && !repository.caughtUpAt) await insertPull(services, hosting, { seen, observedAt });
+    if (!known && !repository.caughtUpAt) await insertPull(services.db, hosting, { seen, observedAt });
     else if (!known || hasChanged(known, seen)) {
       await refreshPull(services, hosting, { seen, observedAt }).catch((error) => {
         if (!(error instanceof RemoteError)) throw error;
@@ -81,7 +81,7 @@ async function catchUpOnPulls(services: Services, hosting: ForgeContext, observe
   for (const pull of stored.values()) {
     const sighting = await readPull(services, hosting, pull.number).catch(nullIfNotFound);
     if (sighting) await refreshPull(services, hosting, sighting);
-    else await closeDeleted(services, repository, pull);
+    else await changePull(services, pull.id, (tx, current) => applyChange(tx, current, { state: "closed" }));
   }
   return failures;
 }
@@ -92,11 +92,6 @@ function hasChanged(known: Pull, seen: ForgePull): boolean {
   const isEdited =
     known.draft !== seen.draft || known.title !== storable(seen.title) || known.body !== storable(seen.body);
   return hasMovedBase || isEdited || known.headSha !== seen.headSha || known.baseRef !== seen.baseRef;
-}
-
-async function closeDeleted(services: Services, repository: Repository, { id }: Pull): Promise<void> {
-  const pull = await withPullLocked(services.db, id, (tx, current) => applyChange(tx, current, { state: "closed" }));
-  await notifyPull(services, { repository, pull });
 }
 
 /** Has the forge brought up to date for each pull request where it is behind. */
@@ -116,10 +111,11 @@ export async function retryUnpublished(services: Services, repository: Repositor
     .from(pulls)
     .where(and(eq(pulls.repositoryId, repository.id), isBehind));
   for (const pull of waiting) {
-    await db
-      .update(reviews)
-      .set({ refusal: null })
-      .where(and(eq(reviews.pullId, pull.id), isNotNull(reviews.refusal)));
-    await notifyPull(services, { repository, pull: await updatePull(db, pull.id, { unseen: true }) });
+    await changePull(services, pull.id, (tx) =>
+      tx
+        .update(reviews)
+        .set({ refusal: null })
+        .where(and(eq(reviews.pullId, pull.id), isNotNull(reviews.refusal))),
+    );
   }
 }

@@ -3,7 +3,7 @@ import { checks } from "../../infra/db/schema/postings.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import type { PipelineEvent } from "../../infra/forges/hosted.ts";
 import type { ForgeContext } from "../connections.ts";
-import { notifyPull } from "../pulls/notify.ts";
+import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
 
 /** Has the check posted again on the pull requests whose head pipeline this one may have become. */
@@ -36,9 +36,8 @@ async function republish(
     .from(checks)
     .where(and(eq(checks.pullId, pulls.id), eq(checks.sha, pulls.headSha), which));
   const due = await db
-    .update(pulls)
-    .set({ unseen: true })
-    .where(and(eq(pulls.repositoryId, repository.id), eq(pulls.state, "open"), exists(headCheck)))
-    .returning();
-  for (const pull of due) await notifyPull(services, { repository, pull });
+    .select({ id: pulls.id })
+    .from(pulls)
+    .where(and(eq(pulls.repositoryId, repository.id), eq(pulls.state, "open"), exists(headCheck)));
+  for (const { id } of due) await changePull(services, id);
 }

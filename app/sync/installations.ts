@@ -3,7 +3,7 @@ import { fullName } from "../../domain/links.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/only.ts";
-import { listOpenPulls, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import { listOpenPulls } from "../../infra/db/pulls.ts";
 import { insertRepository } from "../../infra/db/repository-setup.ts";
 import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
@@ -11,9 +11,9 @@ import { getUser, isInstanceAdmin } from "../../infra/db/users.ts";
 import { listInstalledRepositories } from "../../infra/forges/github/installations.ts";
 import type { HostedRepository } from "../../infra/forges/hosted.ts";
 import { credentialsOf, type ForgeContext } from "../connections.ts";
-import { notifyPull } from "../pulls/notify.ts";
+import { cancelRuns } from "../pulls/cancel-runs.ts";
+import { changePull } from "../pulls/change-pull.ts";
 import { announceLimits } from "../quota/announce.ts";
-import { cancelRuns } from "../runs/cancel.ts";
 import type { Services } from "../services.ts";
 
 const UNINSTALLED = { title: "Cancelled: the App was removed", message: "The App was removed from the repository." };
@@ -103,10 +103,6 @@ async function isNameTaken(db: Db, { owner, name }: HostedRepository, self: Repo
 }
 
 async function stopRuns(services: Services, repository: Repository): Promise<void> {
-  for (const { id } of await listOpenPulls(services.db, repository.id)) {
-    const pull = await withPullLocked(services.db, id, async (tx) =>
-      (await cancelRuns(tx, id, undefined, UNINSTALLED)) > 0 ? updatePull(tx, id, { unseen: true }) : null,
-    );
-    if (pull) await notifyPull(services, { repository, pull });
-  }
+  for (const { id } of await listOpenPulls(services.db, repository.id))
+    await changePull(services, id, async (tx) => (await cancelRuns(tx, id, undefined, UNINSTALLED)) > 0);
 }

@@ -1,14 +1,15 @@
 import { allows } from "../../domain/access.ts";
 import { storable } from "../../domain/markdown/characters.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
-import { findPullByNumber, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { findPullByNumber, updatePull } from "../../infra/db/pulls.ts";
 import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
 import type { ForgePull } from "../../infra/forges/hosted.ts";
 import { type ForgeContext, isOurAccount } from "../connections.ts";
 import { applyChange } from "../pulls/apply-change.ts";
+import { addPull, changePull } from "../pulls/change-pull.ts";
 import { mergeBaseOf } from "../pulls/merge-base.ts";
 import { bringsNewRules } from "../pulls/new-rules.ts";
-import { notifyPull } from "../pulls/notify.ts";
 import type { Services } from "../services.ts";
 
 /** A pull request as the forge gave it, and when it was asked. */
@@ -38,7 +39,7 @@ function factsOf({ seen, observedAt }: ObservedPull) {
 
 /** Stores a pull request without starting anything. Undefined if it is already stored. */
 export async function insertPull(
-  { db }: Services,
+  db: Db,
   { repository, connection }: ForgeContext,
   sighting: ObservedPull,
   values: Partial<Pull> = {},
@@ -63,8 +64,16 @@ export async function insertPull(
   return pull;
 }
 
-/** Records a pull request's present state, unless a later reading is already stored. Its workflow is yet to be told. */
-export async function recordPull(services: Services, hosting: ForgeContext, sighting: ObservedPull): Promise<Pull> {
+/**
+ * Records a pull request's present state, unless a later reading is already stored.
+ * What `storeAlso` writes is committed with it, so the workflow sees both at once.
+ */
+export async function refreshPull(
+  services: Services,
+  hosting: ForgeContext,
+  sighting: ObservedPull,
+  storeAlso?: (tx: Db) => Promise<unknown>,
+): Promise<void> {
   const { db } = services;
   const { repository, forge } = hosting;
   const { seen, observedAt } = sighting;
@@ -85,20 +94,19 @@ export async function recordPull(services: Services, hosting: ForgeContext, sigh
   const authorWrites = isOpen && (isPushed ? allows(await forge.permissionOf(seen.author.login), "write") : null);
 
   if (!known) {
-    const inserted = await insertPull(services, hosting, sighting, { mergeBase, authorWrites, unseen: true });
-    return inserted ?? recordPull(services, hosting, sighting);
+    const added = await addPull(services, async (tx) => {
+      const pull = await insertPull(tx, hosting, sighting, { mergeBase, authorWrites });
+      if (pull) await storeAlso?.(tx);
+      return pull;
+    });
+    return added ? undefined : refreshPull(services, hosting, sighting, storeAlso);
   }
-  const { id } = known;
   const hasNewRules = await bringsNewRules(services, known, { ...seen, mergeBase });
-  return withPullLocked(db, id, async (tx, current) => {
+  await changePull(services, known.id, async (tx, current) => {
     if (current.observedAt <= observedAt) {
       await applyChange(tx, current, { ...factsOf(sighting), mergeBase, hasNewRules });
-      await updatePull(tx, id, { authorWrites, headRef: seen.headRef });
+      await updatePull(tx, current.id, { authorWrites, headRef: seen.headRef });
     }
-    return updatePull(tx, id, { unseen: true });
+    await storeAlso?.(tx);
   });
-}
-
-export async function refreshPull(services: Services, hosting: ForgeContext, sighting: ObservedPull): Promise<void> {
-  await notifyPull(services, { repository: hosting.repository, pull: await recordPull(services, hosting, sighting) });
 }

@@ -1,14 +1,14 @@
 import { databaseTime } from "../../infra/db/clock.ts";
-import { listOpenPulls, withPullLocked } from "../../infra/db/pulls.ts";
+import { listOpenPulls } from "../../infra/db/pulls.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import { applyChange, type PullChange } from "../pulls/apply-change.ts";
+import { changePull } from "../pulls/change-pull.ts";
 import { gitRemote } from "../pulls/git-remote.ts";
 import { mergeBaseOf } from "../pulls/merge-base.ts";
 import { bringsNewRules } from "../pulls/new-rules.ts";
-import { notifyPull } from "../pulls/notify.ts";
 import { withRemoteErrors } from "../pulls/remote-errors.ts";
 import type { Services } from "../services.ts";
 import { catchUp } from "./catch-up.ts";
@@ -50,12 +50,10 @@ export async function syncRepository(services: Services, repository: Repository)
         failures.push(error);
       });
       if (!change) continue;
-      const pull = await withPullLocked(db, seen.id, async (tx, current) =>
-        current.observedAt > observedAt || current.baseRef !== seen.baseRef
-          ? current
-          : applyChange(tx, current, { ...change, observedAt }),
-      );
-      if (pull.unseen) await notifyPull(services, { repository, pull });
+      await changePull(services, seen.id, async (tx, current) => {
+        if (current.observedAt > observedAt || current.baseRef !== seen.baseRef) return false;
+        return applyChange(tx, current, { ...change, observedAt });
+      });
     }
     if (failures.length > 0) throw failures[0];
     // So that a mirror which cannot heal keeps its problem on show.

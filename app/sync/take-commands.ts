@@ -3,13 +3,12 @@ import { allows } from "../../domain/access.ts";
 import type { Command } from "../../domain/commands/command.ts";
 import { parseCommand } from "../../domain/commands/parse.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
-import { updatePull } from "../../infra/db/pulls.ts";
+import type { Db } from "../../infra/db/database.ts";
 import { commands, type NewCommand } from "../../infra/db/schema/hosted.ts";
 import type { Actor, CommentEvent } from "../../infra/forges/hosted.ts";
 import { type ForgeContext, isOurAccount } from "../connections.ts";
-import { notifyPull } from "../pulls/notify.ts";
 import type { Services } from "../services.ts";
-import { readPull, recordPull } from "./refresh-pull.ts";
+import { readPull, refreshPull } from "./refresh-pull.ts";
 
 /** How long before a command we look for others, whose deliveries may still be on their way. */
 const LOOK_BACK_MS = 600_000;
@@ -72,14 +71,11 @@ export async function takeCommands(
   for (const each of byPeople)
     if (!known.some(({ key }) => key === each.key)) rows.push(await rowOf(hosting, number, each));
   if (rows.length === 0) return;
+  const store = (tx: Db) => tx.insert(commands).values(rows).onConflictDoNothing();
   // A command is about the pull request as it is now, also when the delivery of its last push is late.
-  const hasCommand = rows.some((row) => row.command);
-  const pull = hasCommand && (await recordPull(services, hosting, await readPull(services, hosting, number)));
-  await db.transaction(async (tx) => {
-    if (pull) await updatePull(tx, pull.id, { unseen: true });
-    await tx.insert(commands).values(rows).onConflictDoNothing();
-  });
-  if (pull) await notifyPull(services, { repository, pull });
+  if (rows.some((row) => row.command))
+    await refreshPull(services, hosting, await readPull(services, hosting, number), store);
+  else await store(db);
 }
 
 /** Writers can edit others' comments, so an override counts only as it was delivered, or if it was never edited. */

@@ -37,8 +37,8 @@ export const pulls = pgTable(
     baseRevision: integer().notNull().default(1),
     /** When we learned of its present head and base. */
     headSeenAt: createdAt(),
-    /** Set with each change and cleared when its workflow looks, so that the sweep can make up for a lost signal. */
-    unseen: boolean().notNull().default(false),
+    /** Set by `changePull` and cleared when its workflow reads it, so that the sweep can make up for a lost signal. */
+    needsReconcile: boolean("unseen").notNull().default(false),
     /** Who approved all of its later fixes. */
     fixesApprovedBy: text(),
     /** Set while pre-merge checks apply, which makes a new title or description a new revision. */
@@ -53,7 +53,7 @@ export const pulls = pgTable(
     unique().on(table.repositoryId, table.number),
     index().on(table.repositoryId, table.state, table.number),
     index().on(table.author),
-    index().on(table.unseen),
+    index().on(table.needsReconcile),
   ],
 );
 
