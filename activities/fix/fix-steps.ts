@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { changePull } from "../../app/pulls/change-pull.ts";
 import { nudgeRun } from "../../app/pulls/notify.ts";
-import { addAsk } from "../../app/pulls/requests.ts";
+import { addIntent } from "../../app/pulls/requests.ts";
 import type { Services } from "../../app/services.ts";
 import { type Ending, type Failure, isActive } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
@@ -91,10 +91,10 @@ async function conclude(tx: Db, { run, task, pull }: RunContext, ending: Ending)
   if (run.decision?.approved === false) {
     const { by, feedback } = run.decision;
     if (feedback !== "")
-      await addAsk(tx, {
+      await addIntent(tx, {
         pullId: pull.id,
         by,
-        wish: { kind: "fix", taskId: task.id, instructions: feedback, comments: run.fix?.comments },
+        intent: { kind: "fix", taskId: task.id, instructions: feedback, comments: run.fix?.comments },
       });
     return end("cancelled", { title: `Refused by ${by}`, message: `${by} refused the patch.` });
   }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { and, eq, inArray, sql } from "drizzle-orm";
 import { commitCheck } from "../../app/pulls/commit-check.ts";
-import { denialOfWish } from "../../app/pulls/intents.ts";
+import { denialOfIntent } from "../../app/pulls/intents.ts";
 import { isPermanent } from "../../app/sync/forge-errors.ts";
 import { type Check, completedCheck, pendingCheck } from "../../domain/check.ts";
 import { pullUrl } from "../../domain/links.ts";
@@ -55,7 +55,7 @@ async function publishCheck(
 }
 
 async function canFix({ db, repository, pull }: Publishing): Promise<boolean> {
-  return (await denialOfWish(db, { repository, pull }, { kind: "fix" })) === null;
+  return (await denialOfIntent(db, { repository, pull }, { kind: "fix" })) === null;
 }
 
 /** Null while a write is under way, whose outcome may stay unknown. */

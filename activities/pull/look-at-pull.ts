@@ -17,7 +17,7 @@ import { listCommandsIn } from "../../infra/db/commands.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { getPullTarget, type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
 import { listPullRuns } from "../../infra/db/runs.ts";
-import { asks } from "../../infra/db/schema/asks.ts";
+import { intents } from "../../infra/db/schema/intents.ts";
 import { findings } from "../../infra/db/schema/pulls.ts";
 import type { Run } from "../../infra/db/schema/tasks.ts";
 
@@ -42,10 +42,10 @@ export function createLookAtPull(services: Services) {
     const target = await getPullTarget(db, pullId);
     const runs = await listPullRuns(db, pullId);
     const unanswered = await db
-      .select({ id: asks.id })
-      .from(asks)
-      .where(and(eq(asks.pullId, pullId), isNull(asks.answer)))
-      .orderBy(asks.createdAt);
+      .select({ id: intents.id })
+      .from(intents)
+      .where(and(eq(intents.pullId, pullId), isNull(intents.answer)))
+      .orderBy(intents.createdAt);
     const isOpen = target.pull.state === "open";
     const hasActiveReview = runs.some((run) => isReview(run) && isActive(run.state));
     const isHosted = target.repository.forge !== "git";

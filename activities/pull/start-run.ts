@@ -7,7 +7,7 @@ import { runRefOf } from "../../app/runs/run-ref.ts";
 import type { Services } from "../../app/services.ts";
 import { pendingCheck } from "../../domain/check.ts";
 import { plainText } from "../../domain/markdown/text.ts";
-import type { AskAnswer, RunDenial, RunIntent } from "../../domain/pull/intent.ts";
+import type { IntentAnswer, RunDenial, RunIntent } from "../../domain/pull/intent.ts";
 import { isAutofixDue, isBackgroundReview, isReview, isReviewDue } from "../../domain/pull/policy.ts";
 import { isActive, type RunRef } from "../../domain/review/run.ts";
 import { findCheck, saveCheck, saveRefusal } from "../../infra/db/checks.ts";
@@ -15,7 +15,7 @@ import type { Db } from "../../infra/db/database.ts";
 import { addReply } from "../../infra/db/postings.ts";
 import { getPullTarget, type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
 import { getRunContext, listPullRuns, listTaskRuns, type RunContext } from "../../infra/db/runs.ts";
-import { type Ask, asks } from "../../infra/db/schema/asks.ts";
+import { type IntentRow, intents } from "../../infra/db/schema/intents.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import { type Run, transcript } from "../../infra/db/schema/tasks.ts";
 import { countRefusal } from "../../infra/db/statistics.ts";
@@ -45,8 +45,8 @@ export function createStartRun(services: Services) {
     if (earlierAttempt) return launchOf(services, earlierAttempt, target.repository.id);
 
     const ask = await findUnanswered(db, runId);
-    const wish = automatic ? wishIfStillDue(automatic, target, runs) : ask?.wish;
-    const underWay = wish?.kind === "review" && runs.find((run) => isReview(run) && isActive(run.state));
+    const intent = automatic ? intentIfStillDue(automatic, target, runs) : ask?.intent;
+    const underWay = intent?.kind === "review" && runs.find((run) => isReview(run) && isActive(run.state));
     if (underWay) {
       await answer(db, runId, started(await getRunContext(db, underWay.id)));
       return null;
@@ -56,20 +56,20 @@ export function createStartRun(services: Services) {
     const lapsed = ask && (await denialOfRequester(services, target.repository, ask));
     const admitted = lapsed
       ? { denied: lapsed }
-      : wish && (await admit(services, target, { runId, wish, automatic: automatic !== null, background }));
+      : intent && (await admit(services, target, { runId, intent, automatic: automatic !== null, background }));
     const created = await withPullLocked(db, pullId, async (tx, pull) => {
       // A frozen worker may wake to find that another attempt has made the run, whose admission must then stand.
       const made = (await listPullRuns(tx, pullId)).find((run) => run.id === runId);
       if (made) return made;
-      if (!wish || !admitted) return null;
-      if ("denied" in admitted) return deny(tx, pull, runId, wish, admitted.denied);
+      if (!intent || !admitted) return null;
+      if ("denied" in admitted) return deny(tx, pull, runId, intent, admitted.denied);
       // The workflow has been told of whatever came between, and will look again.
       const isStale = automatic ? pull.revision !== target.pull.revision : !(await findUnanswered(tx, runId));
       if (isStale || pull.state === "closed") return null;
       const context = await createPlannedRun(
         tx,
         { ...target, pull },
-        { id: runId, wish, by: ask?.by ?? null, ...admitted },
+        { id: runId, intent, by: ask?.by ?? null, ...admitted },
       );
       await answer(tx, runId, started(context));
       return context.run;
@@ -83,21 +83,25 @@ export function createStartRun(services: Services) {
 }
 
 /** A push may have come since the workflow looked, and a fix must not start on a head that nobody has reviewed. */
-function wishIfStillDue(kind: "review" | "fix", { repository, pull }: PullTarget, runs: Run[]): RunIntent | undefined {
+function intentIfStillDue(
+  kind: "review" | "fix",
+  { repository, pull }: PullTarget,
+  runs: Run[],
+): RunIntent | undefined {
   const isDue = kind === "review" ? isReviewDue : isAutofixDue;
   return repository.settings && isDue(repository.settings, pull, runs) ? { kind } : undefined;
 }
 
-async function deny(tx: Db, pull: Pull, askId: string, wish: RunIntent, denied: RunDenial): Promise<null> {
-  if (wish.kind === "answer" && (await findUnanswered(tx, askId)))
-    await addReply(tx, wish.commentId, { body: noAnswer(denied.message) });
+async function deny(tx: Db, pull: Pull, askId: string, intent: RunIntent, denied: RunDenial): Promise<null> {
+  if (intent.kind === "answer" && (await findUnanswered(tx, askId)))
+    await addReply(tx, intent.commentId, { body: noAnswer(denied.message) });
   await answer(tx, askId, { denied });
-  if (denied.isQueued) return wish.kind === "review" ? showQueued(tx, pull, denied) : null;
+  if (denied.isQueued) return intent.kind === "review" ? showQueued(tx, pull, denied) : null;
   await countRefusal(tx, denied.limit ?? denied.code);
   const holdsBack = denied.code === "limit_reached" || denied.code === "payer_unavailable";
-  if (wish.kind === "review" && holdsBack) await saveRefusal(tx, pull.id, pull.headSha, denied);
+  if (intent.kind === "review" && holdsBack) await saveRefusal(tx, pull.id, pull.headSha, denied);
   // Nobody waits for the attempt that follows a refused patch, so its task must tell.
-  const last = wish.kind === "fix" && wish.taskId && (await listTaskRuns(tx, wish.taskId)).at(-1);
+  const last = intent.kind === "fix" && intent.taskId && (await listTaskRuns(tx, intent.taskId)).at(-1);
   if (last)
     await tx
       .insert(transcript)
@@ -111,15 +115,15 @@ async function showQueued(tx: Db, { id, headSha }: Pull, { title, message }: Run
   return null;
 }
 
-async function findUnanswered(db: Db, id: string): Promise<Ask | undefined> {
-  return (await db.select().from(asks).where(eq(asks.id, id))).find((ask) => ask.answer === null);
+async function findUnanswered(db: Db, id: string): Promise<IntentRow | undefined> {
+  return (await db.select().from(intents).where(eq(intents.id, id))).find((ask) => ask.answer === null);
 }
 
-async function answer(db: Db, askId: string, given: AskAnswer): Promise<void> {
-  await db.update(asks).set({ answer: given }).where(eq(asks.id, askId));
+async function answer(db: Db, askId: string, given: IntentAnswer): Promise<void> {
+  await db.update(intents).set({ answer: given }).where(eq(intents.id, askId));
 }
 
-function started({ task, run }: RunContext): AskAnswer {
+function started({ task, run }: RunContext): IntentAnswer {
   return { started: { taskNumber: task.number, runNumber: run.number } };
 }
 

@@ -21,24 +21,24 @@ export function noAgent(job: "fix" | "answer" | "audit"): RunDenial {
 }
 
 /** Why a request makes no sense as things stand, if it does not. */
-export async function denialOfWish(
+export async function denialOfIntent(
   db: Db,
   { repository, pull }: PullTarget,
-  wish: RunIntent,
+  intent: RunIntent,
 ): Promise<RunDenial | null> {
   if (!repository.enabled) return notEnabled(repository);
   if (pull.state === "closed")
     return denial(409, "pull_closed", `Pull request #${pull.number} is closed. Reopen it first.`);
-  if (wish.kind === "review") return null;
-  if (wish.kind === "fix" && pull.isFork)
+  if (intent.kind === "review") return null;
+  if (intent.kind === "fix" && pull.isFork)
     return denial(422, "fork", "Assay cannot push to a fork. Apply the suggestions in its comments instead.");
-  if (repository.settings?.runtime === "static") return noAgent(wish.kind);
-  if (wish.kind === "answer") return null;
+  if (repository.settings?.runtime === "static") return noAgent(intent.kind);
+  if (intent.kind === "answer") return null;
   const open = (await listFindings(db, pull.id)).filter(({ state }) => state === "open").map(({ id }) => id);
-  const unknown = wish.findings?.find((id) => !open.includes(id));
-  if (unknown && !wish.taskId) {
+  const unknown = intent.findings?.find((id) => !open.includes(id));
+  if (unknown && !intent.taskId) {
     return denial(422, "unknown_finding", `${unknown} is not an open finding. Open now: ${open.join(", ") || "none"}.`);
   }
-  if (open.length > 0 || wish.instructions?.trim() || wish.comments?.length) return null;
+  if (open.length > 0 || intent.instructions?.trim() || intent.comments?.length) return null;
   return denial(422, "nothing_to_fix", "No finding is open. Give instructions that say what to change.");
 }

@@ -9,7 +9,7 @@ import { type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
 import type { Comment } from "../../infra/db/schema/postings.ts";
 import type { Services } from "../services.ts";
 import { changePull } from "./change-pull.ts";
-import { addAsk } from "./requests.ts";
+import { addIntent } from "./requests.ts";
 
 /** Adds a writer's reply to a finding's thread in a plain git repository. One that mentions the agent asks for an answer. */
 export async function replyToFinding(
@@ -28,7 +28,8 @@ export async function replyToFinding(
     if (!finding) throw new Problem(404, "finding_not_found", `Pull request #${pull.number} has no such finding.`);
     const { id, commentId } = finding;
     if (!commentId) throw new Problem(409, "no_thread", `${id} is in the review's body, so it has no thread.`);
-    if (isQuestion) await addAsk(tx, { pullId: pull.id, by, wish: { kind: "answer", finding: id, commentId, text } });
+    if (isQuestion)
+      await addIntent(tx, { pullId: pull.id, by, intent: { kind: "answer", finding: id, commentId, text } });
     return addReply(tx, commentId, { body, agent: by });
   };
   const comment = await (isQuestion ? changePull(services, pull.id, save) : withPullLocked(services.db, pull.id, save));

@@ -2,7 +2,7 @@ import type { RunDenial, RunIntent } from "../../domain/pull/intent.ts";
 import type { RunConfig } from "../../domain/review/run.ts";
 import { type Settings, settingsSchema } from "../../domain/settings.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
-import { denialOfWish } from "../pulls/intents.ts";
+import { denialOfIntent } from "../pulls/intents.ts";
 import { pullWorkflowId } from "../pulls/notify.ts";
 import { admitRun } from "../quota/client.ts";
 import type { Services } from "../services.ts";
@@ -12,10 +12,15 @@ import { checkPayer, runConfigOf } from "./payer.ts";
 export async function admit(
   services: Services,
   target: PullTarget,
-  { runId, wish, automatic, background }: { runId: string; wish: RunIntent; automatic: boolean; background: boolean },
+  {
+    runId,
+    intent,
+    automatic,
+    background,
+  }: { runId: string; intent: RunIntent; automatic: boolean; background: boolean },
 ): Promise<{ settings: Settings; config: RunConfig } | { denied: RunDenial }> {
   const { repository, pull } = target;
-  const denied = await denialOfWish(services.db, target, wish);
+  const denied = await denialOfIntent(services.db, target, intent);
   if (denied) return { denied };
   const settings = repository.settings ?? settingsSchema.parse({});
   const payer = await checkPayer(services, repository, settings);
@@ -24,7 +29,7 @@ export async function admit(
     runId,
     automatic,
     background,
-    kind: wish.kind,
+    kind: intent.kind,
     author: pull.author,
     pullNumber: pull.number,
     pullWorkflowId: pullWorkflowId(target),

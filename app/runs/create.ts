@@ -13,7 +13,7 @@ import { tasks } from "../../infra/db/schema/tasks.ts";
 
 export interface RunPlan {
   id: string;
-  wish: RunIntent;
+  intent: RunIntent;
   /** Null for an automatic run. */
   by: string | null;
   settings: Settings;
@@ -22,8 +22,8 @@ export interface RunPlan {
 
 /** Call it under the pull request's lock. */
 export function createPlannedRun(tx: Db, target: PullTarget, plan: RunPlan): Promise<RunContext> {
-  if (plan.wish.kind === "answer") return createAnswer(tx, target, plan, plan.wish);
-  return plan.wish.kind === "review" ? createReview(tx, target, plan) : createFix(tx, target, plan, plan.wish);
+  if (plan.intent.kind === "answer") return createAnswer(tx, target, plan, plan.intent);
+  return plan.intent.kind === "review" ? createReview(tx, target, plan) : createFix(tx, target, plan, plan.intent);
 }
 
 async function createAnswer(tx: Db, target: PullTarget, { id, by, config }: RunPlan, question: Question) {
@@ -32,7 +32,7 @@ async function createAnswer(tx: Db, target: PullTarget, { id, by, config }: RunP
   return { ...target, task, run };
 }
 
-async function createReview(tx: Db, target: PullTarget, { id, by, wish, config }: RunPlan): Promise<RunContext> {
+async function createReview(tx: Db, target: PullTarget, { id, by, intent, config }: RunPlan): Promise<RunContext> {
   const { pull } = target;
   const [existing] = await tx
     .select()
@@ -41,7 +41,7 @@ async function createReview(tx: Db, target: PullTarget, { id, by, wish, config }
   const task = existing ?? (await createTask(tx, pull, "review"));
   // With no new commit there is nothing to build on, and the person wants a second look.
   const hasNews = pull.reviewedSha !== null && pull.reviewedSha !== pull.headSha;
-  const buildsOn = wish.kind === "review" && wish.incremental && hasNews;
+  const buildsOn = intent.kind === "review" && intent.incremental && hasNews;
   const reason = by && !buildsOn ? "requested-review" : pull.reviewedSha ? "re-review" : "review";
   const run = await createRun(tx, { ...target, task }, { id, reason, config, requestedBy: by });
   await saveCheck(tx, pull.id, pull.headSha, pendingCheck("queued"));
@@ -52,22 +52,22 @@ async function createFix(
   tx: Db,
   target: PullTarget,
   { id, by, settings, config }: RunPlan,
-  wish: Extract<RunIntent, { kind: "fix" }>,
+  intent: Extract<RunIntent, { kind: "fix" }>,
 ): Promise<RunContext> {
   const { pull } = target;
-  const task = wish.taskId
-    ? only(await tx.select().from(tasks).where(eq(tasks.id, wish.taskId)))
+  const task = intent.taskId
+    ? only(await tx.select().from(tasks).where(eq(tasks.id, intent.taskId)))
     : await createTask(tx, pull, "fix", by);
   const earlier = (await listTaskRuns(tx, task.id)).at(-1)?.fix;
-  const instructions = wish.instructions?.trim() ?? "";
+  const instructions = intent.instructions?.trim() ?? "";
   const open = (await listFindings(tx, pull.id)).filter(({ state }) => state === "open").map((finding) => finding.id);
   // An empty list beside instructions asks for those alone.
-  const chosen = wish.findings?.length === 0 && instructions === "" ? undefined : wish.findings;
+  const chosen = intent.findings?.length === 0 && instructions === "" ? undefined : intent.findings;
   const fix = {
     findings: chosen ?? earlier?.findings ?? open,
     instructions,
-    comments: wish.comments,
-    delivery: wish.delivery ?? earlier?.delivery ?? settings.fix_delivery,
+    comments: intent.comments,
+    delivery: intent.delivery ?? earlier?.delivery ?? settings.fix_delivery,
     needsApproval: settings.fix_approval,
   };
   const run = await createRun(

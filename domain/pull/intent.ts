@@ -34,7 +34,7 @@ export interface RunDenial {
   isQueued?: boolean;
 }
 
-export type AskAnswer = { started: Started } | { denied: RunDenial };
+export type IntentAnswer = { started: Started } | { denied: RunDenial };
 
 export function problemOf({ status, code, message, liftsAt }: RunDenial): Problem {
   const seconds = liftsAt && Math.max(1, Math.ceil((Date.parse(liftsAt) - Date.now()) / 1000));

@@ -1,6 +1,6 @@
 import { and, eq, exists, gt, inArray, isNotNull, isNull, lt, notInArray, sql } from "drizzle-orm";
 import type { Db } from "./database.ts";
-import { asks } from "./schema/asks.ts";
+import { intents } from "./schema/intents.ts";
 import { pulls } from "./schema/pulls.ts";
 import { grants } from "./schema/spend.ts";
 import { checkpoints, outcomes, runData, runs, tasks, transcript } from "./schema/tasks.ts";
@@ -19,7 +19,7 @@ export async function pruneRuns(db: Db, cutoff: Date): Promise<void> {
     last = ids.at(-1);
   }
   await pruneAnalyses(db);
-  await db.delete(asks).where(and(lt(asks.createdAt, cutoff), isNotNull(asks.answer)));
+  await db.delete(intents).where(and(lt(intents.createdAt, cutoff), isNotNull(intents.answer)));
 }
 
 async function prune(tx: Db, ids: string[]): Promise<void> {

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { eq } from "drizzle-orm";
 import { createStartRun } from "../../activities/pull/start-run.ts";
-import { asks } from "../../infra/db/schema/asks.ts";
+import { intents } from "../../infra/db/schema/intents.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { checkpoints } from "../../infra/db/schema/tasks.ts";
@@ -91,8 +91,8 @@ describe("A crash loses nothing and repeats nothing", () => {
       .innerJoin(repositories, eq(repositories.id, pulls.repositoryId))
       .where(eq(repositories.slug, `acme/${shop.name}`));
     const [ask] = await services.db
-      .insert(asks)
-      .values({ pullId: pull.id, by: ADMIN, wish: { kind: "review" } })
+      .insert(intents)
+      .values({ pullId: pull.id, by: ADMIN, intent: { kind: "review" } })
       .returning();
     const [first, second] = await Promise.all([1, 2].map(() => createStartRun(services)(pull.id, ask.id, null)));
     expect([first?.run.id, second?.run.id]).toEqual([ask.id, ask.id]);

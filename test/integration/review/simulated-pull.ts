@@ -91,7 +91,7 @@ export async function simulatedPull(db, repository, number: number, first: Commi
     /** Starts a review. The function that it returns concludes it. */
     async review({ isRequested, finishes, trouble }) {
       const commit = history.at(-1);
-      const plan = { id: randomUUID(), wish: { kind: "review" }, by: isRequested ? "a" : null, config };
+      const plan = { id: randomUUID(), intent: { kind: "review" }, by: isRequested ? "a" : null, config };
       const { run, pull } = await locked((tx, pull) => createPlannedRun(tx, { repository, pull }, plan));
       const earlier =
         run.reason === "re-review" && pull.completeRunId && (await findEarlierReview(db, pull.completeRunId));
