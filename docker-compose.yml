@@ -1,5 +1,5 @@
 # Copy .env.example to .env, fill it in, and run: docker compose up --build --detach --wait
-# See docs/deploy.md.
+# See docs/guides/run-the-service.md.
 name: assay
 
 x-assay: &assay

@@ -30,13 +30,13 @@ test("every command and flag is in the manual", () => {
 });
 
 test("every setting is on its page", () => {
-  const rows = all(read("docs/settings.md"), /^\| `(\w+)`/gm);
+  const rows = all(read("docs/reference/configuration.md"), /^\| `(\w+)`/gm);
   expectAllIn(rows.join(" "), Object.keys(settingsSchema.shape));
-  expectAllIn(read("docs/configuration.md"), Object.keys(configSchema.shape));
+  expectAllIn(read("docs/reference/configuration.md"), Object.keys(configSchema.shape));
 });
 
 test("every variable that the host reads is in the manual", () => {
-  const source = ["api", "cli", "infra", "worker"]
+  const source = ["api", "app", "cli", "infra", "worker"]
     .flatMap((folder) => filesIn(folder, /\.tsx?$/))
     .map(read)
     .join("\n");
@@ -60,7 +60,7 @@ test("every page is linked from the README, and every link leads to a page and a
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  const broken = pages.flatMap((page) =>
+  const broken = [...pages, "CHANGELOG.md"].flatMap((page) =>
     all(read(page), /\]\((?!https?:)([^)]+)\)/g).filter((link) => {
       const [path, anchor] = link.split("#");
       const target = path === "" ? page : join(dirname(page), path);
