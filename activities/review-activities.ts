@@ -5,6 +5,23 @@ import { createPostResult } from "./review/post-result.ts";
 import { createSnapshotRules } from "./review/snapshot-rules.ts";
 import type { Dependencies } from "./support/dependencies.ts";
 
+type Bound<Steps> = {
+  [Name in keyof Steps]: Steps[Name] extends (context: never, ...args: infer Args) => infer Result
+    ? (...args: Args) => Result
+    : never;
+};
+
+/** An activity is a plain function whose first parameter is what it depends on. This supplies it; a workflow gives the rest. */
+export function bind<Context, Steps extends Record<string, (context: Context, ...args: never[]) => Promise<unknown>>>(
+  context: Context,
+  steps: Steps,
+) {
+  return Object.fromEntries(
+    Object.entries(steps).map(([name, step]) => [name, step.bind(null, context)]),
+  ) as Bound<Steps>;
+}
+
+/** What a review or an audit needs. The command line loads only these. */
 export function createReviewActivities(deps: Dependencies) {
   return {
     ...createAuditSteps(deps),

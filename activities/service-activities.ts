@@ -7,17 +7,20 @@ import { UserError } from "../domain/errors.ts";
 import type { Jail } from "../infra/jail/jail.ts";
 import { createAnswerSteps } from "./answer/answer-steps.ts";
 import { checkStoredKey } from "./check-stored-key.ts";
+import { createObeyCommands } from "./commands/obey-commands.ts";
+import { createActOnDelivery } from "./deliveries/act-on-delivery.ts";
 import { createDeliverFix } from "./fix/deliver-fix.ts";
 import { createFixSteps } from "./fix/fix-steps.ts";
-import { createForgeActivities } from "./forge-activities.ts";
 import { createSpendGuard } from "./jail/spend-guard.ts";
 import { createWaitSteps } from "./jail/wait-steps.ts";
+import { createPublish } from "./publish/publish.ts";
 import { createLookAtPull } from "./pull/look-at-pull.ts";
 import { createRunUpkeep } from "./pull/run-upkeep.ts";
 import { createStartRun } from "./pull/start-run.ts";
 import { createQuotaActivities } from "./quota/quota-activities.ts";
-import { createReviewActivities } from "./review-activities.ts";
+import { bind, createReviewActivities } from "./review-activities.ts";
 import type { Dependencies } from "./support/dependencies.ts";
+import { createForgeSweep } from "./sweep/forge-sweep.ts";
 import { createSweepSteps } from "./sweep/sweep.ts";
 
 export function createServiceActivities(services: Services, jail: Jail) {
@@ -49,8 +52,11 @@ export function createServiceActivities(services: Services, jail: Jail) {
     ...createAnswerSteps(services),
     ...createFixSteps(services),
     ...createSweepSteps(services),
-    ...createForgeActivities(services),
-    checkStoredKey: checkStoredKey.bind(null, services),
+    ...createForgeSweep(services),
+    actOnDelivery: createActOnDelivery(services),
+    obeyCommands: createObeyCommands(services),
+    publish: createPublish(services),
+    ...bind(services, { checkStoredKey }),
     lookAtPull: createLookAtPull(services),
     startRun: createStartRun(services),
     deliverFix: createDeliverFix(services, deps),

@@ -3,7 +3,7 @@ import { NativeConnection } from "@temporalio/worker";
 import { createReviewActivities } from "../activities/review-activities.ts";
 import type { Dependencies } from "../activities/support/dependencies.ts";
 import type { Run } from "../infra/db/schema/tasks.ts";
-import type { review } from "../workflows/review.ts";
+import { auditWorkflow, type RunWorkflow, reviewWorkflow } from "../workflows/contracts.ts";
 import { createWorker, installRuntime } from "./create-worker.ts";
 
 /** Long enough for a laptop that is busy, since no other worker could take over. */
@@ -18,7 +18,7 @@ export async function reviewOnce(deps: Dependencies, address: string, run: Run, 
   const { limits, seconds } = run.config;
   const [worker, handle] = await Promise.all([
     createWorker({ connection, namespace: "default", taskQueue, activities, log: deps.log }),
-    new Client({ connection }).workflow.start<typeof review>(run.reason === "audit" ? "audit" : "review", {
+    new Client({ connection }).workflow.start<RunWorkflow>(run.reason === "audit" ? auditWorkflow : reviewWorkflow, {
       taskQueue,
       workflowId: run.workflowId,
       args: [{ id: run.id, limits, seconds, heartbeatSeconds: HEARTBEAT_SECONDS }],

@@ -12,6 +12,7 @@ import { openJail } from "../infra/jail/open-jail.ts";
 import type { Log } from "../infra/system/log.ts";
 import { ensureSchedule } from "../infra/temporal/ensure-schedule.ts";
 import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
+import { sweepWorkflow } from "../workflows/contracts.ts";
 import { createJailWorker, createWorker, installRuntime } from "./create-worker.ts";
 import { keepHouse } from "./housekeeping.ts";
 
@@ -102,7 +103,7 @@ function ensureSweep({ temporal, config }: Services): Promise<void> {
     spec: { intervals: [{ every: sweepSeconds * 1000 }] },
     action: {
       type: "startWorkflow",
-      workflowType: "sweep",
+      workflowType: sweepWorkflow,
       workflowId: "sweep",
       taskQueue: config.taskQueue,
       args: [{ heartbeatSeconds }],

@@ -1,19 +1,17 @@
 import { CancellationScope } from "@temporalio/workflow";
-import type { RunRef } from "../domain/review/run.ts";
+import type { answerWorkflow } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
+import { openRun, withQuotaRelease } from "./support/run.ts";
 import { runAgent } from "./support/run-agent.ts";
-import { openBudget, spending } from "./support/run-budget.ts";
-import { stepsFor } from "./support/steps.ts";
 
 /** Answers one question in a finding's thread. */
-export async function answer(run: RunRef): Promise<void> {
-  const steps = stepsFor(run);
-  const budget = openBudget(run);
+export const answer: typeof answerWorkflow = async (ref) => {
+  const run = openRun(ref);
+  const { id, seconds, steps, budget } = run;
   const ending = await endingOf(() =>
-    spending(steps, run, budget, async () => {
-      if (await steps.recording.beginAnswer(run.id))
-        await runAgent(steps, budget, { runId: run.id, part: "answer", seconds: run.seconds });
+    withQuotaRelease(run, async () => {
+      if (await steps.beginAnswer(id)) await runAgent(run, { part: "answer", seconds });
     }),
   );
-  await CancellationScope.nonCancellable(() => steps.recording.concludeAnswer(run.id, ending, budget.spent));
-}
+  await CancellationScope.nonCancellable(() => steps.concludeAnswer(id, ending, budget.spent));
+};

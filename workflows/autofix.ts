@@ -1,44 +1,42 @@
 import { CancellationScope, condition, setHandler } from "@temporalio/workflow";
-import type { RunRef } from "../domain/review/run.ts";
-import { nudgeSignal } from "./contracts.ts";
+import { type autofixWorkflow, nudgeSignal } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
-import { waitingOutOutages } from "./support/outages.ts";
+import { retryAfterOutages } from "./support/outages.ts";
+import { openRun, withQuotaRelease } from "./support/run.ts";
 import { runAgent } from "./support/run-agent.ts";
-import { openBudget, spending } from "./support/run-budget.ts";
-import { stepsFor } from "./support/steps.ts";
 
-const LOOK_EVERY_MS = 3_600_000;
+const POLL_EVERY_MS = 3_600_000;
 /** A follow-up holds its reservation while it waits for its turn, so it must not wait for long. */
-const LONGEST_WAIT_MS = 24 * LOOK_EVERY_MS;
+const MAX_WAIT_MS = 24 * POLL_EVERY_MS;
 
-export async function autofix(run: RunRef): Promise<void> {
-  const steps = stepsFor(run);
-  const budget = openBudget(run);
+/** Has an agent write a patch, waits for its approval if it needs one, and pushes it. */
+export const autofix: typeof autofixWorkflow = async (ref) => {
+  const run = openRun(ref);
+  const { id, seconds, steps, budget } = run;
   let isNudged = false;
   setHandler(nudgeSignal, () => {
     isNudged = true;
   });
 
-  /** The answer lies in the database, so one that came early, or whose signal was lost, is still found. */
-  async function awaited<T>(look: () => Promise<T | "wait">, patienceMs = LONGEST_WAIT_MS): Promise<T | "wait"> {
-    const deadline = Date.now() + patienceMs;
+  /** Repeats a step while it says "wait". It reads the database, so a lost or early signal does no harm. */
+  async function poll<T>(step: () => Promise<T | "wait">, maxWaitMs = MAX_WAIT_MS): Promise<T | "wait"> {
+    const deadline = Date.now() + maxWaitMs;
     for (;;) {
       isNudged = false;
-      const answer = await look();
+      const answer = await step();
       if (answer !== "wait" || Date.now() >= deadline) return answer;
-      await condition(() => isNudged, Math.min(LOOK_EVERY_MS, deadline - Date.now()));
+      await condition(() => isNudged, Math.min(POLL_EVERY_MS, deadline - Date.now()));
     }
   }
 
   const ending = await endingOf(async () => {
-    await spending(steps, run, budget, async () => {
-      if ((await awaited(() => steps.recording.beginFix(run.id))) === "begun")
-        await runAgent(steps, budget, { runId: run.id, part: "fix", seconds: run.seconds });
+    await withQuotaRelease(run, async () => {
+      if ((await poll(() => steps.beginFix(id))) === "begun") await runAgent(run, { part: "fix", seconds });
     });
-    const deliver = () => CancellationScope.nonCancellable(() => steps.waiting.deliverFix(run.id));
-    while ((await awaited(() => steps.recording.judgeFix(run.id), run.approvalMs)) === "deliver") {
-      if ((await waitingOutOutages(steps, run.id, deliver)) !== "held") break;
+    const deliver = () => CancellationScope.nonCancellable(() => steps.deliverFix(id));
+    while ((await poll(() => steps.judgeFix(id), run.approvalMs)) === "deliver") {
+      if ((await retryAfterOutages(run, deliver)) !== "held") break;
     }
   });
-  await CancellationScope.nonCancellable(() => steps.recording.concludeFix(run.id, ending, budget.spent));
-}
+  await CancellationScope.nonCancellable(() => steps.concludeFix(id, ending, budget.spent));
+};

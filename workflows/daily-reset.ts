@@ -1,19 +1,7 @@
-import { proxyActivities } from "@temporalio/workflow";
-import type { Activities } from "../activities/types.ts";
-import { newDaySignal } from "./contracts.ts";
-import { signalIfRunning } from "./support/signal-if-running.ts";
+import { type dailyResetWorkflow, newDaySignal, signalIfRunning } from "./contracts.ts";
+import { stepsFor } from "./support/steps.ts";
 
-const { readLocalDate } = proxyActivities<Activities>({
-  startToCloseTimeout: "1m",
-  retry: { maximumInterval: "1m", maximumAttempts: 1500 },
-});
-
-export async function dailyReset({
-  repositoryId,
-  quotaId,
-}: {
-  repositoryId: string | null;
-  quotaId: string;
-}): Promise<void> {
-  await signalIfRunning(quotaId, newDaySignal, await readLocalDate(repositoryId));
-}
+/** Tells a quota that its day has changed. A Schedule starts it at local midnight. */
+export const dailyReset: typeof dailyResetWorkflow = async ({ repositoryId, quotaId }) => {
+  await signalIfRunning(quotaId, newDaySignal, await stepsFor().readLocalDate(repositoryId));
+};

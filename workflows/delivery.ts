@@ -1,7 +1,7 @@
-import type { DeliveryRef } from "./contracts.ts";
+import type { deliveryWorkflow } from "./contracts.ts";
 import { stepsFor } from "./support/steps.ts";
 
 /** Acts on one stored webhook delivery. If it fails, the sweep starts it again. */
-export async function delivery(ref: DeliveryRef): Promise<void> {
-  await stepsFor(ref).patient.actOnDelivery(ref.id);
-}
+export const delivery: typeof deliveryWorkflow = async (ref) => {
+  await stepsFor(ref).actOnDelivery(ref.id);
+};

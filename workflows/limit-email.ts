@@ -1,15 +1,9 @@
-import { proxyActivities } from "@temporalio/workflow";
-import type { Activities } from "../activities/types.ts";
-import type { LimitNotice } from "../domain/quota/types.ts";
+import type { limitEmailWorkflow } from "./contracts.ts";
+import { stepsFor } from "./support/steps.ts";
 
-/** The retries last about a day, after which the news is stale. */
-const { recordLimitEmail, sendEmail } = proxyActivities<Activities>({
-  startToCloseTimeout: "15m",
-  heartbeatTimeout: "1m",
-  retry: { maximumInterval: "15m", maximumAttempts: 100 },
-});
-
-export async function limitEmail(notice: LimitNotice): Promise<void> {
-  const messageId = await recordLimitEmail(notice);
-  if (messageId) await sendEmail(messageId);
-}
+/** Tells a repository's payer that a daily limit was reached. */
+export const limitEmail: typeof limitEmailWorkflow = async (notice) => {
+  const steps = stepsFor();
+  const messageId = await steps.recordLimitEmail(notice);
+  if (messageId) await steps.sendEmail(messageId);
+};

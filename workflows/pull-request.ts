@@ -9,7 +9,7 @@ import {
   workflowInfo,
 } from "@temporalio/workflow";
 import type { Launch, Look } from "../activities/types.ts";
-import { changedSignal, limitLiftedSignal, type PullRef } from "./contracts.ts";
+import { changedSignal, limitLiftedSignal, type pullRequestWorkflow, type RunWorkflow } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
 import { Publisher } from "./support/publisher.ts";
 import { stepsFor } from "./support/steps.ts";
@@ -19,10 +19,10 @@ const MAX_EVENTS = 2000;
 const MAX_QUIET_WAITS = 5;
 
 /** Runs one review at a time, starts fixes, and stops whatever a push, a closing or a person has cancelled. */
-export async function pullRequest(ref: PullRef): Promise<void> {
+export const pullRequest: typeof pullRequestWorkflow = async (ref) => {
   const { pullId } = ref;
   const steps = stepsFor(ref);
-  const publisher = new Publisher(() => steps.patient.publish(pullId));
+  const publisher = new Publisher(() => steps.publish(pullId));
   let isHosted = false;
   let isOpen = true;
   let hasChanged = true;
@@ -36,7 +36,7 @@ export async function pullRequest(ref: PullRef): Promise<void> {
   async function launch(started: Launch | null): Promise<void> {
     if (!started) return;
     const { workflowType, workflowId, run } = started;
-    const child = await startChild(workflowType, {
+    const child = await startChild<RunWorkflow>(workflowType, {
       workflowId,
       args: [run],
       parentClosePolicy: ParentClosePolicy.ABANDON,
@@ -46,7 +46,7 @@ export async function pullRequest(ref: PullRef): Promise<void> {
     if (workflowType !== "review") return;
     reviewing = run.id;
     void endingOf(() => child.result()).then(async ({ kind }) => {
-      if (kind !== "finished") await endingOf(() => steps.recording.concludeAbandoned(run.id));
+      if (kind !== "finished") await endingOf(() => steps.concludeAbandoned(run.id));
       if (reviewing === run.id) reviewing = null;
       wake();
     });
@@ -55,7 +55,7 @@ export async function pullRequest(ref: PullRef): Promise<void> {
   async function stop({ runId, workflowId }: Look["toStop"][number]): Promise<void> {
     await getExternalWorkflowHandle(workflowId)
       .cancel()
-      .catch(() => steps.recording.concludeAbandoned(runId));
+      .catch(() => steps.concludeAbandoned(runId));
   }
 
   async function letBranchRest(): Promise<void> {
@@ -66,7 +66,7 @@ export async function pullRequest(ref: PullRef): Promise<void> {
   }
 
   async function advance(): Promise<void> {
-    const look = await steps.trying.lookAtPull(pullId);
+    const look = await steps.lookAtPull(pullId);
     ({ isOpen, isHosted } = look);
     await Promise.all(look.toStop.map(stop));
     if (reviewing && !look.hasActiveReview) {
@@ -75,10 +75,10 @@ export async function pullRequest(ref: PullRef): Promise<void> {
       if (isSuperseded) await letBranchRest();
       return wake();
     }
-    for (const askId of look.askIds) await launch(await steps.recording.startRun(pullId, askId, null));
+    for (const askId of look.askIds) await launch(await steps.startRun(pullId, askId, null));
     if (look.askIds.length > 0) return wake();
-    if (look.hasCommands) return steps.trying.obeyCommands(pullId).then(wake);
-    if (look.due) await launch(await steps.recording.startRun(pullId, uuid4(), look.due));
+    if (look.hasCommands) return steps.obeyCommands(pullId).then(wake);
+    if (look.due) await launch(await steps.startRun(pullId, uuid4(), look.due));
   }
 
   const isOver = () => !isOpen && !reviewing && !publisher.isBusy;
@@ -88,10 +88,10 @@ export async function pullRequest(ref: PullRef): Promise<void> {
     hasChanged = false;
     const { kind } = await endingOf(advance);
     if (kind === "cancelled") return;
-    if (kind === "faulted") await steps.recording.lookAgainLater(pullId);
+    if (kind === "faulted") await steps.lookAgainLater(pullId);
     const { historyLength, continueAsNewSuggested } = workflowInfo();
     const isLong = continueAsNewSuggested || historyLength > (ref.mostEvents ?? MAX_EVENTS);
     if (isLong && !reviewing && !publisher.isBusy && isOpen) await continueAsNew<typeof pullRequest>(ref);
     if (isHosted) publisher.request();
   }
-}
+};

@@ -7,47 +7,42 @@ import {
   startChild,
   workflowInfo,
 } from "@temporalio/workflow";
-import { Ledger, type LedgerState } from "../domain/quota/ledger.ts";
+import { Ledger } from "../domain/quota/ledger.ts";
 import type { LimitNotice } from "../domain/quota/types.ts";
 import {
   admitUpdate,
   drawUpdate,
   holdSignal,
+  limitEmailWorkflow,
   limitLiftedSignal,
   limitsChangedSignal,
   newDaySignal,
   overruledSignal,
   quotaQuery,
+  type quotaWorkflow,
   releaseSignal,
+  signalIfRunning,
   withdrawSignal,
 } from "./contracts.ts";
-import { limitEmail } from "./limit-email.ts";
-import { signalIfRunning } from "./support/signal-if-running.ts";
 
-/** A worker that takes over must replay them all within one workflow task, while every admission waits. */
+/** A worker that takes over must replay all the events of a run within one workflow task, while every admission waits. */
 const EVENTS_PER_RUN = 200;
 /** Temporal allows 2,000 pending signals. */
 const SIGNALS_AT_ONCE = 100;
 
-interface QuotaInput {
-  /** False for the instance, whose refusals are mailed by the repository that they hit. */
-  sendsEmail: boolean;
-  state?: LedgerState;
-  eventsPerRun?: number;
-}
-
-export async function quota(input: QuotaInput): Promise<never> {
+/** Holds the day's runs and dollars of one repository, or of the instance, and wakes the reviews that wait for them. */
+export const quota: typeof quotaWorkflow = async (input) => {
   const ledger = new Ledger(input.state);
   const { state } = ledger;
-  listen(ledger, input.sendsEmail);
+  setHandlers(ledger, input.sendsEmail);
 
   const isLong = () =>
     workflowInfo().continueAsNewSuggested || workflowInfo().historyLength >= (input.eventsPerRun ?? EVENTS_PER_RUN);
   do {
     const liftMs = ledger.nextLiftMs;
-    const hasNews = () => state.woken.length + state.notices.length > 0 || ledger.nextLiftMs !== liftMs || isLong();
-    if (liftMs === null) await condition(hasNews);
-    else await condition(hasNews, Math.max(1, liftMs - Date.now()));
+    const hasWork = () => state.woken.length + state.notices.length > 0 || ledger.nextLiftMs !== liftMs || isLong();
+    if (liftMs === null) await condition(hasWork);
+    else await condition(hasWork, Math.max(1, liftMs - Date.now()));
 
     ledger.wake(({ liftsAtMs }) => liftsAtMs !== undefined && liftsAtMs <= Date.now());
     await Promise.all([
@@ -57,10 +52,10 @@ export async function quota(input: QuotaInput): Promise<never> {
   } while (!isLong());
   await condition(allHandlersFinished);
   return continueAsNew<typeof quota>({ ...input, state });
-}
+};
 
 /** No handler waits for anything, so none can interleave with another or be cut off by a new run. */
-function listen(ledger: Ledger, sendsEmail: boolean): void {
+function setHandlers(ledger: Ledger, sendsEmail: boolean): void {
   setHandler(quotaQuery, () => ({ ...ledger.totals, waiters: ledger.state.waiters }));
   setHandler(releaseSignal, (runId, usd) => ledger.release(runId, usd));
   setHandler(holdSignal, (runId, hold) => void ledger.hold(runId, hold));
@@ -75,10 +70,10 @@ function listen(ledger: Ledger, sendsEmail: boolean): void {
     ledger.wake(() => true);
   });
   // Last, so that at the start of a run the signals that came before an update are applied before it.
-  setHandler(admitUpdate, (application) => {
-    const ruling = ledger.admit(application, Date.now());
-    if (sendsEmail && "denial" in ruling) ledger.notify(application.repositoryId, ruling.denial);
-    return ruling;
+  setHandler(admitUpdate, (request) => {
+    const decision = ledger.admit(request, Date.now());
+    if (sendsEmail && "denial" in decision) ledger.notify(request.repositoryId, decision.denial);
+    return decision;
   });
   setHandler(drawUpdate, (draw) => ledger.draw(draw, Date.now()));
 }
@@ -86,7 +81,7 @@ function listen(ledger: Ledger, sendsEmail: boolean): void {
 async function startEmail(notice: LimitNotice): Promise<void> {
   const workflowId = `${workflowInfo().workflowId}/email/${notice.date}`;
   try {
-    await startChild(limitEmail, { workflowId, args: [notice], parentClosePolicy: "ABANDON" });
+    await startChild(limitEmailWorkflow, { workflowId, args: [notice], parentClosePolicy: "ABANDON" });
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
   }

@@ -1,35 +1,26 @@
 import { CancellationScope } from "@temporalio/workflow";
-import type { Conclusion } from "../domain/check.ts";
-import type { Ending, RunRef } from "../domain/review/run.ts";
-import type { Budget } from "../domain/spend/budget.ts";
+import type { Ending } from "../domain/review/run.ts";
+import type { reviewWorkflow } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
-import { waitingOutOutages } from "./support/outages.ts";
+import { retryAfterOutages } from "./support/outages.ts";
 import { runAgentsInParallel } from "./support/parallel-agents.ts";
+import { type OpenRun, openRun, withQuotaRelease } from "./support/run.ts";
 import { runAgent, runAnalyzers } from "./support/run-agent.ts";
-import { openBudget, spending } from "./support/run-budget.ts";
-import { type Steps, stepsFor } from "./support/steps.ts";
 
-export async function review(run: RunRef): Promise<Conclusion | null> {
-  const steps = stepsFor(run);
-  const budget = openBudget(run);
-  const ending = await endingOf(() => spending(steps, run, budget, () => examine(steps, run, budget)));
-  return CancellationScope.nonCancellable(() => steps.recording.postResult(run.id, ending, budget.spent));
-}
+/** Reviews one commit of a pull request, and returns the conclusion of its check. */
+export const review: typeof reviewWorkflow = async (ref) => {
+  const run = openRun(ref);
+  const ending = await endingOf(() => withQuotaRelease(run, () => findAndVerify(run)));
+  return CancellationScope.nonCancellable(() => run.steps.postResult(run.id, ending, run.budget.spent));
+};
 
-async function examine(steps: Steps, { id: runId, seconds }: RunRef, budget: Budget): Promise<Ending> {
-  const { parts, reserve, analyze, verify } = await waitingOutOutages(steps, runId, () =>
-    steps.waiting.snapshotRules(runId),
-  );
-  if (analyze) await runAnalyzers(steps, budget, runId);
-  const { findings, secondsLeft, ending } = await runAgentsInParallel(steps, budget, {
-    runId,
-    seconds,
-    parts,
-    reserve,
-  });
+async function findAndVerify(run: OpenRun): Promise<Ending> {
+  const { parts, reserve, analyze, verify } = await retryAfterOutages(run, () => run.steps.snapshotRules(run.id));
+  if (analyze) await runAnalyzers(run);
+  const { findings, secondsLeft, ending } = await runAgentsInParallel(run, parts, reserve);
 
-  if (!verify || findings === 0 || secondsLeft < 1 || budget.remaining.requests === 0) return ending;
+  if (!verify || findings === 0 || secondsLeft < 1 || run.budget.remaining.requests === 0) return ending;
   // If it faults, the findings are posted as unverified.
-  const verification = await endingOf(() => runAgent(steps, budget, { runId, part: "verify", seconds: secondsLeft }));
+  const verification = await endingOf(() => runAgent(run, { part: "verify", seconds: secondsLeft }));
   return verification.kind === "cancelled" ? verification : ending;
 }

@@ -1,19 +1,22 @@
 import { ActivityFailure, isCancellation, patched } from "@temporalio/workflow";
-import type { RunRef } from "../domain/review/run.ts";
+import type { sweepWorkflow } from "./contracts.ts";
 import { stepsFor } from "./support/steps.ts";
 
 /** Catches up on whatever no event told us of. */
-export async function sweep(ref: Pick<RunRef, "heartbeatSeconds">): Promise<void> {
-  const { trying } = stepsFor(ref);
-  await trying.resendSignals().catch(goOn);
-  await trying.restartDeliveries().catch(goOn);
-  await Promise.all([trying.syncRepositories().catch(goOn), trying.catchUpOnForges().catch(goOn)]);
-  for (const runId of (await trying.listAbandonedRuns().catch(goOn)) ?? [])
-    await trying.concludeAbandoned(runId).catch(goOn);
-  await trying.removeOldData();
-}
+export const sweep: typeof sweepWorkflow = async (ref) => {
+  const steps = stepsFor(ref);
+  await steps.resendSignals().catch(ignoreFailedStep);
+  await steps.restartDeliveries().catch(ignoreFailedStep);
+  await Promise.all([
+    steps.syncRepositories().catch(ignoreFailedStep),
+    steps.catchUpOnForges().catch(ignoreFailedStep),
+  ]);
+  for (const runId of (await steps.listAbandonedRuns().catch(ignoreFailedStep)) ?? [])
+    await steps.concludeAbandoned(runId).catch(ignoreFailedStep);
+  await steps.removeOldData();
+};
 
 /** A step that fails has logged why, and the next sweep repeats it. */
-function goOn(error: unknown): undefined {
+function ignoreFailedStep(error: unknown): undefined {
   if (isCancellation(error) || !(error instanceof ActivityFailure) || !patched("sweep-goes-on")) throw error;
 }

@@ -10,7 +10,7 @@ import { emailsTo } from "../../infra/db/lists/emails.ts";
 import { listKeys, misplacedStoredKey, providersWithKey, removeKey, storeKey } from "../../infra/db/stored-keys.ts";
 import { isInstanceAdmin } from "../../infra/db/users.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
-import type { KeyRef } from "../../workflows/contracts.ts";
+import { type KeyRef, keyCheckWorkflow } from "../../workflows/contracts.ts";
 import { type Caller, checkInstance } from "../access.ts";
 import { numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
@@ -59,9 +59,11 @@ export async function saveModelKey(services: Services, caller: Caller, input: { 
 
 /** Null too when no worker answers in time. One that starts later still records what it finds. */
 function checkOnWorker({ temporal, config }: Services, ref: KeyRef): Promise<CredentialRefusal | null> {
-  const options = { workflowId: `key-check/${randomUUID()}`, taskQueue: config.taskQueue, args: [ref] };
+  const options = { workflowId: `key-check/${randomUUID()}`, taskQueue: config.taskQueue };
   return temporal
-    .withDeadline(Date.now() + KEY_CHECK_WAIT_MS, () => temporal.workflow.execute("keyCheck", options))
+    .withDeadline(Date.now() + KEY_CHECK_WAIT_MS, () =>
+      temporal.workflow.execute(keyCheckWorkflow, { ...options, args: [ref] }),
+    )
     .catch(() => null);
 }
 

@@ -1,7 +1,7 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
 import type { PullTarget } from "../../infra/db/pulls.ts";
 import { searchAttributesOf } from "../../infra/temporal/search-attributes.ts";
-import { changedSignal, nudgeSignal, type PullRef } from "../../workflows/contracts.ts";
+import { changedSignal, nudgeSignal, pullRequestWorkflow } from "../../workflows/contracts.ts";
 import type { Services } from "../services.ts";
 
 const SIGNAL_DEADLINE_MS = 5000;
@@ -13,12 +13,11 @@ export function pullWorkflowId({ repository, pull }: PullTarget): string {
 /** Tells the pull request's workflow to look again. Set `unseen` first: then the sweep makes up for a lost signal. */
 export async function notifyPull(services: Services, target: PullTarget): Promise<void> {
   const { heartbeatSeconds, quietMs, mostEvents } = services.config.durations;
-  const ref: PullRef = { pullId: target.pull.id, heartbeatSeconds, quietMs, mostEvents };
   await signalling(services, () =>
-    services.temporal.workflow.signalWithStart("pullRequest", {
+    services.temporal.workflow.signalWithStart(pullRequestWorkflow, {
       workflowId: pullWorkflowId(target),
       taskQueue: services.config.taskQueue,
-      args: [ref],
+      args: [{ pullId: target.pull.id, heartbeatSeconds, quietMs, mostEvents }],
       signal: changedSignal,
       typedSearchAttributes: searchAttributesOf(target.repository, target.pull.number),
     }),

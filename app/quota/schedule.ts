@@ -1,4 +1,5 @@
 import { ensureSchedule } from "../../infra/temporal/ensure-schedule.ts";
+import { dailyResetWorkflow } from "../../workflows/contracts.ts";
 import type { Services } from "../services.ts";
 import { idOf, type Scope } from "./workflow.ts";
 
@@ -11,7 +12,7 @@ export async function ensureResetSchedule({ temporal, config }: Services, scope:
     spec: { calendars: [{ hour: [0, 1] }], timezone },
     action: {
       type: "startWorkflow",
-      workflowType: "dailyReset",
+      workflowType: dailyResetWorkflow,
       workflowId: scheduleId,
       taskQueue: config.taskQueue,
       args: [{ repositoryId: scope?.id ?? null, quotaId: idOf(scope, "quota") }],

@@ -2,7 +2,7 @@ import { type Client, ServiceError, type WorkflowHandle, WorkflowNotFoundError }
 import { Ledger } from "../../domain/quota/ledger.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { Turns } from "../../infra/proxy/turns.ts";
-import { quotaQuery } from "../../workflows/contracts.ts";
+import { quotaQuery, quotaWorkflow } from "../../workflows/contracts.ts";
 import type { Services } from "../services.ts";
 import { recallWaiting, recordedLedger } from "./recover.ts";
 
@@ -44,7 +44,7 @@ export async function withQuota<T>(
     if (!(error instanceof WorkflowNotFoundError)) throw error;
   }
   await recallWaiting(services.db, scope?.id ?? null);
-  await temporal.workflow.start("quota", {
+  await temporal.workflow.start(quotaWorkflow, {
     workflowId: quota.workflowId,
     workflowIdConflictPolicy: "USE_EXISTING",
     taskQueue: config.taskQueue,

@@ -7,6 +7,7 @@ import { only } from "../../infra/db/only.ts";
 import { getRunScope, listTaskRuns, updateActiveRun } from "../../infra/db/runs.ts";
 import { runs, type Task, tasks } from "../../infra/db/schema/tasks.ts";
 import { searchAttributesOf } from "../../infra/temporal/search-attributes.ts";
+import { auditWorkflow } from "../../workflows/contracts.ts";
 import { releaseRun } from "../quota/client.ts";
 import type { Services } from "../services.ts";
 import { runRefOf } from "./run-ref.ts";
@@ -25,7 +26,7 @@ async function steer(services: Services, runId: string): Promise<void> {
   const { repository, run } = await getRunScope(db, runId);
   if (run.usage) return;
   try {
-    await temporal.workflow.start("audit", {
+    await temporal.workflow.start(auditWorkflow, {
       workflowId: run.workflowId,
       workflowIdReusePolicy: "REJECT_DUPLICATE",
       taskQueue: config.taskQueue,

@@ -6,7 +6,7 @@ import type { Db } from "../../infra/db/database.ts";
 import { type ConnectionRow, connections, deliveries } from "../../infra/db/schema/connections.ts";
 import { redeliverLost } from "../../infra/forges/github/deliveries.ts";
 import type { ForgeEvent } from "../../infra/forges/hosted.ts";
-import type { DeliveryRef } from "../../workflows/contracts.ts";
+import { deliveryWorkflow } from "../../workflows/contracts.ts";
 import { credentialsOf } from "../connections.ts";
 import type { Services } from "../services.ts";
 import { shortlyBefore } from "./take-commands.ts";
@@ -30,10 +30,15 @@ export async function storeDelivery(
 }
 
 export async function startDelivery({ temporal, config }: Services, id: string): Promise<void> {
-  const ref: DeliveryRef = { id, heartbeatSeconds: config.durations.heartbeatSeconds };
-  const options = { workflowId: `delivery/${id}`, taskQueue: config.taskQueue, args: [ref] };
+  const { heartbeatSeconds } = config.durations;
   try {
-    await temporal.withDeadline(Date.now() + START_DEADLINE_MS, () => temporal.workflow.start("delivery", options));
+    await temporal.withDeadline(Date.now() + START_DEADLINE_MS, () =>
+      temporal.workflow.start(deliveryWorkflow, {
+        workflowId: `delivery/${id}`,
+        taskQueue: config.taskQueue,
+        args: [{ id, heartbeatSeconds }],
+      }),
+    );
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
   }

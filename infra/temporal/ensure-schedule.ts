@@ -6,10 +6,17 @@ import {
 } from "@temporalio/client";
 import type { Workflow } from "@temporalio/common";
 
-type Schedule = Pick<ScheduleOptions<ScheduleOptionsStartWorkflowAction<Workflow>>, "spec" | "action" | "policies">;
+type Schedule<W extends Workflow> = Pick<
+  ScheduleOptions<ScheduleOptionsStartWorkflowAction<W>>,
+  "spec" | "action" | "policies"
+>;
 
 /** Creates or updates a Schedule. One that an operator has paused stays paused. */
-export async function ensureSchedule(temporal: Client, scheduleId: string, schedule: Schedule): Promise<void> {
+export async function ensureSchedule<W extends Workflow>(
+  temporal: Client,
+  scheduleId: string,
+  schedule: Schedule<W>,
+): Promise<void> {
   try {
     await temporal.schedule.create({ scheduleId, ...schedule });
   } catch (error) {

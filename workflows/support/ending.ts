@@ -16,13 +16,13 @@ export async function endingOf(steps: () => Promise<unknown>): Promise<Ending> {
     return isEnding(result) ? result : { kind: "finished" };
   } catch (error) {
     if (isCancellation(error)) return { kind: "cancelled" };
-    // A bug in workflow code should stall the workflow until it is mended, not end it.
+    // A bug in workflow code should stall the workflow until it is fixed, not end it.
     if (!(error instanceof TemporalFailure)) throw error;
     return { kind: "faulted", message: faultMessage(error) };
   }
 }
 
-export function isWorthRetrying(error: unknown): boolean {
+export function isRetryable(error: unknown): boolean {
   if (isCancellation(error) || !(error instanceof ActivityFailure)) return false;
   return !(error.cause instanceof ApplicationFailure && error.cause.nonRetryable);
 }

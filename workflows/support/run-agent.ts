@@ -1,10 +1,10 @@
 import { CancellationScope, patched, sleep } from "@temporalio/workflow";
 import type { Outage } from "../../domain/outage.ts";
 import type { JailTally, Part } from "../../domain/review/run.ts";
-import { type Budget, type Grant, NO_USAGE, type Usage } from "../../domain/spend/budget.ts";
-import { endingOf, isWorkerLost, isWorthRetrying } from "./ending.ts";
-import { OutageWait, outageIn, WaitExpired } from "./outages.ts";
-import type { Steps } from "./steps.ts";
+import { type Grant, NO_USAGE, type Usage } from "../../domain/spend/budget.ts";
+import { endingOf, isRetryable, isWorkerLost } from "./ending.ts";
+import { findOutage, OutageWait, WaitExpired } from "./outages.ts";
+import type { OpenRun } from "./run.ts";
 
 const MAX_FAULTS = 6;
 /** Enough for a rolling restart that strikes one run again and again. Bounded, as the run may be what kills its worker. */
@@ -13,11 +13,10 @@ const MAX_LOST_WORKERS = 20;
 const MIN_SECONDS = 30;
 const ANALYZER_SECONDS = 300;
 
-export interface AgentRun {
-  runId: string;
+interface AgentLaunch {
   part: Part;
   seconds: number;
-  /** Of what no other jail holds. By default, all of it. */
+  /** Its share of the budget that no other jail holds. By default, all of it. */
   share?: number;
 }
 
@@ -25,8 +24,9 @@ export interface AgentRun {
  * Runs one part of a run in a jail.
  * After an infrastructure fault or an outage it is launched again, with at least what is left of its grant.
  */
-export async function runAgent(steps: Steps, budget: Budget, { share, ...launch }: AgentRun): Promise<JailTally> {
-  const wait = new OutageWait(steps, launch.runId);
+export async function runAgent(run: OpenRun, { share, ...launch }: AgentLaunch): Promise<JailTally> {
+  const { id: runId, steps, budget } = run;
+  const wait = new OutageWait(run);
   let faults = 0;
   let lostWorkers = 0;
   let lost: Grant | undefined;
@@ -38,14 +38,14 @@ export async function runAgent(steps: Steps, budget: Budget, { share, ...launch 
     let outage: Outage | null = null;
     let usage: Usage;
     try {
-      tally = await steps.once.launchJail({ ...launch, seconds, grant });
+      tally = await steps.launchJail({ runId, ...launch, seconds, grant });
     } catch (error) {
-      outage = outageIn(error);
+      outage = findOutage(error);
       if (isWorkerLost(error)) lostWorkers++;
       else if (!outage) faults++;
-      if (faults === MAX_FAULTS || lostWorkers === MAX_LOST_WORKERS || !isWorthRetrying(error)) throw error;
+      if (faults === MAX_FAULTS || lostWorkers === MAX_LOST_WORKERS || !isRetryable(error)) throw error;
     } finally {
-      usage = await CancellationScope.nonCancellable(() => steps.recording.settleUsage(launch.runId, grant.id));
+      usage = await CancellationScope.nonCancellable(() => steps.settleUsage(runId, grant.id));
       budget.settle(grant, usage);
     }
     if (tally) {
@@ -60,13 +60,13 @@ export async function runAgent(steps: Steps, budget: Budget, { share, ...launch 
     } catch (error) {
       if (!(error instanceof WaitExpired)) throw error;
       budget.settle(grant, NO_USAGE);
-      await steps.recording.failPart(launch.runId, launch.part, error.reason);
+      await steps.failPart(runId, launch.part, error.reason);
       return { findings: 0, seconds: workedSeconds };
     }
   }
 }
 
 /** Goes first, so that the secrets are known before an agent can quote one. If it faults, the result says so. */
-export async function runAnalyzers(steps: Steps, budget: Budget, runId: string): Promise<void> {
-  await endingOf(() => runAgent(steps, budget, { runId, part: "analyze", share: 0, seconds: ANALYZER_SECONDS }));
+export async function runAnalyzers(run: OpenRun): Promise<void> {
+  await endingOf(() => runAgent(run, { part: "analyze", share: 0, seconds: ANALYZER_SECONDS }));
 }

@@ -1,4 +1,4 @@
-import { ActivityCancellationType, proxyActivities } from "@temporalio/workflow";
+import { ActivityCancellationType, type ActivityOptions, proxyActivities } from "@temporalio/workflow";
 import type { Activities } from "../../activities/types.ts";
 import { OUTAGE } from "../../domain/outage.ts";
 import type { RunRef } from "../../domain/review/run.ts";
@@ -6,41 +6,83 @@ import type { RunRef } from "../../domain/review/run.ts";
 /** For a fetch, a checkout and the last answers in flight, on top of the agent's own time. */
 const JAIL_MARGIN_SECONDS = 1800;
 
-/** The activities, under each of five retry policies. */
-export function stepsFor({ heartbeatSeconds, seconds = 0, jails }: Pick<RunRef, "heartbeatSeconds"> & Partial<RunRef>) {
-  const common = {
+/** The time-outs and the retry policy of every activity. A new activity does not compile until it is listed here. */
+function policiesFor({ heartbeatSeconds = 0, seconds = 0, jails }: Partial<RunRef>) {
+  const policy = (startToCloseTimeout: ActivityOptions["startToCloseTimeout"], retry: ActivityOptions["retry"]) => ({
+    startToCloseTimeout,
+    retry,
     heartbeatTimeout: heartbeatSeconds * 1000,
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-  };
+  });
+  /** Outlasts a day's outage of the database. */
+  const bookkeeping = policy("5m", { initialInterval: "500ms", maximumInterval: "30s", maximumAttempts: 3000 });
+  /** The next sweep repeats what these attempts could not do. */
+  const fiveAttempts = policy("30m", { maximumAttempts: 5 });
+  /** For steps inside `retryAfterOutages`, which must hear of an outage at once. */
+  const failsOnOutage = policy("30m", { maximumAttempts: 5, nonRetryableErrorTypes: [OUTAGE] });
+  /** A forge may be down for a while. After half an hour the sweep takes over. */
+  const forgeCall = policy("30m", { maximumInterval: "1m", maximumAttempts: 35 });
+  /** The retries last about a day, after which the news is stale. */
+  const email = {
+    startToCloseTimeout: "15m",
+    heartbeatTimeout: "1m",
+    retry: { maximumInterval: "15m", maximumAttempts: 100 },
+  } as const;
+
   return {
-    /** Work that a run can fail on. */
-    trying: proxyActivities<Activities>({ ...common, startToCloseTimeout: "30m", retry: { maximumAttempts: 5 } }),
-    /** The same, for `waitingOutOutages`, which must hear of an outage at once. */
-    waiting: proxyActivities<Activities>({
-      ...common,
-      startToCloseTimeout: "30m",
-      retry: { maximumAttempts: 5, nonRetryableErrorTypes: [OUTAGE] },
-    }),
-    /** Calls to a forge, which may be down for a while. After half an hour the sweep takes over. */
-    patient: proxyActivities<Activities>({
-      ...common,
-      startToCloseTimeout: "30m",
-      retry: { maximumInterval: "1m", maximumAttempts: 35 },
-    }),
-    /** Never retried as it is: each launch needs a grant of its own. */
-    once: proxyActivities<Activities>({
-      ...common,
-      startToCloseTimeout: (seconds + JAIL_MARGIN_SECONDS) * 1000,
-      retry: { maximumAttempts: 1 },
+    // Every run. `runAgent` repeats a launch itself, because each needs a grant of its own.
+    launchJail: {
+      ...policy((seconds + JAIL_MARGIN_SECONDS) * 1000, { maximumAttempts: 1 }),
       ...(jails && { taskQueue: jails.taskQueue, priority: { fairnessKey: jails.fairnessKey } }),
-    }),
-    /** Bookkeeping, which outlasts a day's outage of the database. */
-    recording: proxyActivities<Activities>({
-      ...common,
-      startToCloseTimeout: "5m",
-      retry: { initialInterval: "500ms", maximumInterval: "30s", maximumAttempts: 3000 },
-    }),
-  };
+    },
+    settleUsage: bookkeeping,
+    beginWait: bookkeeping,
+    endWait: bookkeeping,
+    failPart: bookkeeping,
+    releaseQuota: bookkeeping,
+    // review
+    snapshotRules: failsOnOutage,
+    postResult: bookkeeping,
+    // autofix
+    beginFix: bookkeeping,
+    judgeFix: bookkeeping,
+    deliverFix: failsOnOutage,
+    concludeFix: bookkeeping,
+    // answer
+    beginAnswer: bookkeeping,
+    concludeAnswer: bookkeeping,
+    // audit
+    beginAudit: bookkeeping,
+    concludeAudit: bookkeeping,
+    // pullRequest
+    lookAtPull: fiveAttempts,
+    obeyCommands: fiveAttempts,
+    startRun: bookkeeping,
+    lookAgainLater: bookkeeping,
+    publish: forgeCall,
+    // pullRequest and sweep. More attempts would let one run hold up every sweep.
+    concludeAbandoned: fiveAttempts,
+    // sweep
+    resendSignals: fiveAttempts,
+    restartDeliveries: fiveAttempts,
+    syncRepositories: fiveAttempts,
+    catchUpOnForges: fiveAttempts,
+    listAbandonedRuns: fiveAttempts,
+    removeOldData: fiveAttempts,
+    // delivery
+    actOnDelivery: forgeCall,
+    // limitEmail
+    recordLimitEmail: email,
+    sendEmail: email,
+    // dailyReset
+    readLocalDate: { startToCloseTimeout: "1m", retry: { maximumInterval: "1m", maximumAttempts: 1500 } },
+    // keyCheck
+    checkStoredKey: { startToCloseTimeout: "10s", retry: { maximumAttempts: 1 } },
+  } satisfies Record<keyof Activities, ActivityOptions>;
 }
 
-export type Steps = ReturnType<typeof stepsFor>;
+/** The activities as a workflow calls them, each under its own policy. */
+export function stepsFor(input: Partial<RunRef> = {}): Activities {
+  const steps = Object.entries(policiesFor(input)).map(([name, options]) => [name, proxyActivities(options)[name]]);
+  return Object.fromEntries(steps);
+}
