@@ -2,7 +2,8 @@ import { Client } from "@temporalio/client";
 import { messageOf, UserError } from "../domain/errors.ts";
 import type { Config } from "../infra/config/config.ts";
 import { connectDatabase } from "../infra/db/connect.ts";
-import { checkedSecrets, type MasterKey } from "../infra/secrets/master-key.ts";
+import { verifyMasterKey } from "../infra/db/installation.ts";
+import type { MasterKey } from "../infra/secrets/master-key.ts";
 import type { Log } from "../infra/system/log.ts";
 import { temporalConnection } from "../infra/temporal/connection.ts";
 import type { TemporalAccess } from "../infra/temporal/read-access.ts";
@@ -32,7 +33,7 @@ export async function openServices(foundations: Foundations): Promise<{ services
   const { config, log, masterKey, databaseUrl } = foundations;
   const database = await connectDatabase(databaseUrl);
   try {
-    const secrets = await checkedSecrets(database.db, masterKey);
+    const secrets = await verifyMasterKey(database.db, masterKey);
     const temporal = openTemporal(foundations.temporal);
     return {
       services: { config, db: database.db, log, secrets, temporal },

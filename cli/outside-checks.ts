@@ -1,10 +1,9 @@
-import { sql } from "drizzle-orm";
 import { openTemporal, requireTemporal } from "../app/open-services.ts";
 import { messageOf, UserError } from "../domain/errors.ts";
 import { variable } from "../infra/config/read-config.ts";
+import { isInstalled, verifyMasterKey } from "../infra/db/installation.ts";
 import { openPool, queriesOn } from "../infra/db/pool.ts";
-import { installation } from "../infra/db/schema/credentials.ts";
-import { checkedSecrets, ensureMasterKey } from "../infra/secrets/master-key.ts";
+import { ensureMasterKey } from "../infra/secrets/master-key.ts";
 import { assayHome } from "../infra/system/home.ts";
 import { NOTHING_EMBEDDED, temporalOf } from "./backends.ts";
 
@@ -23,9 +22,8 @@ export async function checkOutsideDatabase(env: NodeJS.ProcessEnv): Promise<stri
       throw new UserError(`It does not answer (${messageOf(cause)}). Check DATABASE_URL and the server.`);
     });
     const db = queriesOn(pool);
-    const { rows } = await db.execute(sql`select to_regclass('installation') as found`);
-    if (!rows[0]?.found || (await db.$count(installation)) === 0) return "answers, and Assay has not used it yet";
-    await checkedSecrets(db, masterKey);
+    if (!(await isInstalled(db))) return "answers, and Assay has not used it yet";
+    await verifyMasterKey(db, masterKey);
     return "answers, and the master key is its own";
   } finally {
     await pool.end();

@@ -4,15 +4,9 @@ import { counted } from "../domain/wording.ts";
 import { variable } from "../infra/config/read-config.ts";
 import { connectDatabase } from "../infra/db/connect.ts";
 import type { Db } from "../infra/db/database.ts";
+import { verifyMasterKey } from "../infra/db/installation.ts";
 import { listOtherProcesses, resealSecrets } from "../infra/db/reseal.ts";
-import {
-  checkedSecrets,
-  decodeKey,
-  ensureKeyFile,
-  ensureMasterKey,
-  HOW_TO_MAKE,
-  type MasterKey,
-} from "../infra/secrets/master-key.ts";
+import { decodeKey, ensureKeyFile, ensureMasterKey, HOW_TO_MAKE, type MasterKey } from "../infra/secrets/master-key.ts";
 import { Secrets } from "../infra/secrets/secrets.ts";
 import { startServiceStack } from "../infra/stack/service-stack.ts";
 import { assayHome } from "../infra/system/home.ts";
@@ -59,10 +53,10 @@ async function rotate(db: Db, current: MasterKey, next: MasterKey): Promise<stri
   const running = await listOtherProcesses(db);
   if (running.length > 0) throw new UserError(`Assay is using this database. Stop it first: ${running.join(", ")}.`);
   try {
-    const count = await resealSecrets(db, await checkedSecrets(db, current), new Secrets(next.bytes));
+    const count = await resealSecrets(db, await verifyMasterKey(db, current), new Secrets(next.bytes));
     return `Sealed ${counted(count, "secret")} under the new key.`;
   } catch (error) {
-    await checkedSecrets(db, next).catch(() => Promise.reject(error));
+    await verifyMasterKey(db, next).catch(() => Promise.reject(error));
     return "The secrets are already sealed under the new key.";
   }
 }

@@ -26,3 +26,8 @@ export class Problem extends UserError {
 export function invalid(field: string, message: string): Problem {
   return new Problem(422, "invalid_value", message, { field });
 }
+
+/** A failed query's own message lists its parameters, which may be keys or code. Its cause is the database's error. */
+export function withoutQueryData(error: unknown): unknown {
+  return error instanceof Error && "query" in error && "params" in error ? error.cause : error;
+}

@@ -1,9 +1,9 @@
 import { ApplicationFailure, CancelledFailure, Context } from "@temporalio/activity";
-import { messageOf, UserError } from "../../domain/errors.ts";
+import { messageOf, UserError, withoutQueryData } from "../../domain/errors.ts";
 import { shorten } from "../../domain/markdown/characters.ts";
 import { OUTAGE, OutageError } from "../../domain/outage.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
-import { type Log, withoutQueryData } from "../../infra/system/log.ts";
+import type { Log } from "../../infra/system/log.ts";
 
 export type Activity = (...args: never[]) => Promise<unknown>;
 

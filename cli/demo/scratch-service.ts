@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { sql } from "drizzle-orm";
 import type { Caller } from "../../api/access.ts";
 import { saveModelKey } from "../../api/use-cases/account.ts";
 import { addRepository } from "../../api/use-cases/repositories.ts";
@@ -9,7 +8,7 @@ import type { Services } from "../../app/services.ts";
 import type { Provider } from "../../domain/providers.ts";
 import type { Settings } from "../../domain/settings.ts";
 import { readConfig } from "../../infra/config/read-config.ts";
-import { openDatabase } from "../../infra/db/database.ts";
+import { withTemporaryDatabase } from "../../infra/db/database.ts";
 import { ensureUser } from "../../infra/db/users.ts";
 import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
 import { createLog } from "../../infra/system/log.ts";
@@ -37,7 +36,7 @@ export function withScratchService<T>(
   { folder, modelUrl, settings }: Setup,
   use: (service: ScratchService) => Promise<T>,
 ): Promise<T> {
-  return withOwnDatabase(stack.databaseUrl, async (databaseUrl) => {
+  return withTemporaryDatabase(stack.databaseUrl, DATABASE, async (databaseUrl) => {
     const temporal = { address: stack.temporalAddress, namespace: "default" };
     const { services, close } = await openServices({
       databaseUrl,
@@ -68,19 +67,4 @@ async function enroll(services: Services, url: string, settings: Setup["settings
   });
   await saveSettings(services, caller, { ...repository, body: { ...settings, accept_terms: true } });
   return { services, caller, repository };
-}
-
-/** The server's data outlives the stack, so a killed command may have left this database behind. */
-async function withOwnDatabase<T>(serverUrl: string, use: (url: string) => Promise<T>): Promise<T> {
-  const { db, close } = await openDatabase(serverUrl);
-  const drop = () => db.execute(sql`drop database if exists ${sql.identifier(DATABASE)} with (force)`);
-  try {
-    await drop();
-    await db.execute(sql`create database ${sql.identifier(DATABASE)} template template0`);
-    const url = new URL(serverUrl);
-    url.pathname = DATABASE;
-    return await use(url.href).finally(drop);
-  } finally {
-    await close();
-  }
 }

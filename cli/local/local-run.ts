@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { withoutQueryData } from "../../domain/errors.ts";
 import { type Db, openDatabase } from "../../infra/db/database.ts";
 import { addLocalRepository, forgetLocalReviews } from "../../infra/db/local-review.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
@@ -9,7 +10,7 @@ import { type Mirror, mirrorOf } from "../../infra/git/mirror.ts";
 import { Remote } from "../../infra/git/remote.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
 import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
-import { createLog, withoutQueryData } from "../../infra/system/log.ts";
+import { createLog } from "../../infra/system/log.ts";
 import { reviewOnce } from "../../worker/review-once.ts";
 import type { Progress } from "../progress.ts";
 import type { ModelAccess } from "./model-access.ts";

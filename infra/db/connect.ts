@@ -1,5 +1,4 @@
-import { messageOf, UserError } from "../../domain/errors.ts";
-import { withoutQueryData } from "../system/log.ts";
+import { messageOf, UserError, withoutQueryData } from "../../domain/errors.ts";
 import { type Database, openDatabase } from "./database.ts";
 
 /** Opens the service's database, with errors that an operator can act on. */

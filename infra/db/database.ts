@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
 import { drizzle, type NodePgQueryResultHKT } from "drizzle-orm/node-postgres";
 import { migrate } from "drizzle-orm/node-postgres/migrator";
 import type { PgDatabase } from "drizzle-orm/pg-core";
@@ -42,5 +43,24 @@ async function applyMigrations(pool: pg.Pool): Promise<void> {
   } finally {
     // Ending the session releases the lock.
     client.release(true);
+  }
+}
+
+/** Creates an empty database on the server and drops it afterwards. One that a killed command left is replaced. */
+export async function withTemporaryDatabase<T>(
+  serverUrl: string,
+  name: string,
+  use: (url: string) => Promise<T>,
+): Promise<T> {
+  const { db, close } = await openDatabase(serverUrl);
+  const drop = () => db.execute(sql`drop database if exists ${sql.identifier(name)} with (force)`);
+  try {
+    await drop();
+    await db.execute(sql`create database ${sql.identifier(name)} template template0`);
+    const url = new URL(serverUrl);
+    url.pathname = name;
+    return await use(url.href).finally(drop);
+  } finally {
+    await close();
   }
 }

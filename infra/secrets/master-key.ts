@@ -3,10 +3,7 @@ import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { variable } from "../config/read-config.ts";
-import type { Db } from "../db/database.ts";
-import { ensureKeyCheck } from "../db/installation.ts";
 import { ensurePrivateFolder } from "../system/home.ts";
-import { Secrets, secretPlaces } from "./secrets.ts";
 
 export interface MasterKey {
   bytes: Buffer;
@@ -49,23 +46,4 @@ export function ensureMasterKey(env: NodeJS.ProcessEnv, home: string): MasterKey
 export function ensureKeyFile(file: string): MasterKey {
   if (!existsSync(file)) generate(file);
   return decodeKey(readFileSync(file, "utf8").trim(), file);
-}
-
-/** Refuses any key but the one that the database's secrets are sealed under. */
-export async function checkedSecrets(db: Db, { bytes, source, isGenerated }: MasterKey): Promise<Secrets> {
-  const secrets = new Secrets(bytes);
-  const check = await ensureKeyCheck(db, secrets.seal("assay", secretPlaces.keyCheck));
-  try {
-    secrets.open(check, secretPlaces.keyCheck);
-  } catch {
-    // Left in the home, it would pass for the real key in every later backup.
-    if (isGenerated) rmSync(source, { force: true });
-    const fault = isGenerated
-      ? `${source} is missing, and so is the key`
-      : `The master key in ${source} is not the one`;
-    throw new UserError(
-      `${fault} that this database's secrets are sealed under. Set ASSAY_MASTER_KEY to that key, or restore its file.`,
-    );
-  }
-  return secrets;
 }

@@ -1,6 +1,6 @@
 import { statfs } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { DrizzleQueryError } from "drizzle-orm";
+import { withoutQueryData } from "../../domain/errors.ts";
 import { fieldsOf } from "../../domain/json.ts";
 
 export interface Disk {
@@ -10,9 +10,9 @@ export interface Disk {
   isFull: boolean;
 }
 
-/** One file of PostgreSQL's log. */
+/** The size of one file of PostgreSQL's write-ahead log. */
 const MIN_FREE_BYTES = 16 * 2 ** 20;
-/** On a disk that is too small for the former. */
+/** Takes the place of MIN_FREE_BYTES on a very small disk. */
 const MIN_FREE_SHARE = 0.02;
 const NO_SPACE = /\b(ENOSPC|EDQUOT)\b|no space left on device|disk quota exceeded|out of diskspace/i;
 
@@ -41,8 +41,6 @@ export async function isDiskFull(home: string): Promise<boolean> {
 
 /** Node, git and PostgreSQL all quote the system's words, perhaps in an error's cause. */
 export function isOutOfSpace(error: unknown): boolean {
-  const { message, cause } = fieldsOf(error);
-  // A failed query's own message lists its parameters, which may say anything.
-  const isSaid = !(error instanceof DrizzleQueryError) && typeof message === "string" && NO_SPACE.test(message);
-  return isSaid || (cause !== undefined && isOutOfSpace(cause));
+  const { message, cause } = fieldsOf(withoutQueryData(error));
+  return (typeof message === "string" && NO_SPACE.test(message)) || (cause !== undefined && isOutOfSpace(cause));
 }

@@ -1,12 +1,7 @@
-import { DrizzleQueryError } from "drizzle-orm";
 import { type Logger, pino } from "pino";
+import { withoutQueryData } from "../../domain/errors.ts";
 
 export type Log = Logger;
-
-/** A failed query's own message lists its parameters, which may be keys or code. */
-export function withoutQueryData(error: unknown): unknown {
-  return error instanceof DrizzleQueryError ? error.cause : error;
-}
 
 /** Only these three fields: errors of HTTP and database clients carry whole requests in their others. */
 function describe(thrown: unknown): object {

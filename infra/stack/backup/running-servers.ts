@@ -3,7 +3,6 @@ import { copyFile, mkdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import pg from "pg";
 import { UserError } from "../../../domain/errors.ts";
-import { only } from "../../db/only.ts";
 import { findRecordedProcess, isAlive, signalGroup } from "../../system/processes.ts";
 import { waitForLock } from "../lock.ts";
 import { startWatchdog } from "../supervise.ts";
@@ -32,7 +31,7 @@ export async function addRunningServers(archive: ArchiveWriter, running: Running
   const client = new pg.Client(databaseUrl).on("error", () => {});
   await client.connect();
   try {
-    const ask = async (query: string) => only((await client.query(query)).rows);
+    const ask = async (query: string) => (await client.query(query)).rows[0];
     const { server_version_num } = await ask("show server_version_num");
     const { start, stop } = Number(server_version_num) >= 150_000 ? FROM_15 : BEFORE_15;
     // Until we disconnect, the slot keeps the log from being recycled.

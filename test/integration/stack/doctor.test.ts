@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, jest, test } from "@jest/globals";
 import { doctor } from "../../../cli/doctor.ts";
-import { checkedSecrets } from "../../../infra/secrets/master-key.ts";
+import { verifyMasterKey } from "../../../infra/db/installation.ts";
 import { freshDatabase } from "../../support/database.ts";
 import { temporalAddress } from "../../support/stack.ts";
 import { temporaryFolder } from "./support.ts";
@@ -49,7 +49,7 @@ test("a deployment's own PostgreSQL, master key and Temporal are checked in plac
   expect(sound.output).toMatch(/^ok +PostgreSQL .*not used it yet\nok +Temporal .*namespace default\nok +bubblewrap/m);
   expect(sound.status).toBe(0);
 
-  await checkedSecrets(database.db, { bytes: otherKey, source: "another" }).finally(database.close);
+  await verifyMasterKey(database.db, { bytes: otherKey, source: "another" }).finally(database.close);
   const { status, output } = await examine({ ...env, TEMPORAL_NAMESPACE: "absent" });
   expect(output).toMatch(/^FAIL +PostgreSQL .*master key.*\nFAIL +Temporal .*namespace absent/m);
   expect(status).toBe(2);
