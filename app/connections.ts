@@ -3,14 +3,10 @@ import type { Db } from "../infra/db/database.ts";
 import { only } from "../infra/db/only.ts";
 import { type ConnectionRow, connections } from "../infra/db/schema/connections.ts";
 import type { Repository } from "../infra/db/schema/repositories.ts";
-import { connectGitea } from "../infra/forges/gitea/connection.ts";
-import { connectGitHub } from "../infra/forges/github/connection.ts";
-import { connectGitLab } from "../infra/forges/gitlab/connection.ts";
-import type { Connection, Credentials, HostedForge, HostedRepository } from "../infra/forges/hosted.ts";
+import { getAdapter } from "../infra/forges/registry.ts";
+import type { Connection, Credentials, HostedForge, HostedRepository } from "../infra/forges/types.ts";
 import { secretPlaces } from "../infra/secrets/secrets.ts";
 import type { Services } from "./services.ts";
-
-export const CONNECTORS = { github: connectGitHub, gitlab: connectGitLab, gitea: connectGitea };
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
@@ -47,7 +43,7 @@ export function webhookUrlOf({ config }: Services, connectionId: string): string
 export function openConnection(services: Services, row: ConnectionRow): Connection {
   const known = opened.get(row.id);
   if (known?.sealedCredentials === row.sealedCredentials) return known.connection;
-  const connection = CONNECTORS[row.forge](row.url, credentialsOf(services, row));
+  const connection = getAdapter(row.forge).connect(row.url, credentialsOf(services, row));
   opened.set(row.id, { sealedCredentials: row.sealedCredentials, connection });
   return connection;
 }

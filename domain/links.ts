@@ -16,17 +16,5 @@ export function pullUrl(publicUrl: string | null, repository: RepositoryName, nu
   return publicUrl && `${repositoryUrl(publicUrl, repository)}/pull/${number}`;
 }
 
-const FORGE_PAGES: Record<string, { title: string; pulls: string }> = {
-  github: { title: "GitHub", pulls: "pull" },
-  gitlab: { title: "GitLab", pulls: "-/merge_requests" },
-  gitea: { title: "Gitea", pulls: "pulls" },
-};
-
-/** A pull request's page on its forge. Plain git has none. */
-export function pullOnForge({ forge, url }: { forge: string; url: string }, number: number) {
-  const pages = FORGE_PAGES[forge];
-  return pages && /^https?:\/\//.test(url) ? { title: pages.title, url: `${url}/${pages.pulls}/${number}` } : null;
-}
-
 /** Where Assay's listener shows Temporal's web UI. No repository's owner can be called `-`. */
 export const TEMPORAL_UI_PATH = "/-/temporal";

@@ -15,9 +15,9 @@ import {
   takeDelivered,
 } from "../../app/sync/take-commands.ts";
 import type { Command } from "../../domain/commands/command.ts";
+import type { ForgeAccount, ForgeEvent } from "../../domain/forge-events.ts";
 import { type ConnectionRow, deliveries, type WebhookDelivery } from "../../infra/db/schema/connections.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
-import type { Actor, ForgeEvent } from "../../infra/forges/hosted.ts";
 import { judgeMergeGroup } from "./merge-group.ts";
 
 type RepositoryEvent = Exclude<ForgeEvent, { type: "repositories" }>;
@@ -67,7 +67,7 @@ async function actOn(
   if (event.type === "merge-group") return judgeMergeGroup(services, hosting, event);
   if (event.type === "pipeline") return followPipeline(services, hosting, event);
   const { number } = event;
-  const click = (actor: Actor, command: Command, threadId?: string) =>
+  const click = (actor: ForgeAccount, command: Command, threadId?: string) =>
     takeCommands(services, hosting, number, [
       { key: `click-${delivery.id}`, writtenAt: delivery.createdAt, isClick: true, actor, command, threadId },
     ]);

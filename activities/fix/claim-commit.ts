@@ -1,6 +1,6 @@
 import type { Db } from "../../infra/db/database.ts";
 import { type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
-import type { Forge } from "../../infra/forges/forge.ts";
+import type { Forge } from "../../infra/forges/types.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 
 /**

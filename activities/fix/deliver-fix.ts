@@ -8,7 +8,7 @@ import { findOutcome } from "../../infra/db/run-data.ts";
 import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { tasks } from "../../infra/db/schema/tasks.ts";
 import { updateTaskComments } from "../../infra/db/task-comments.ts";
-import type { Forge } from "../../infra/forges/forge.ts";
+import type { Forge } from "../../infra/forges/types.ts";
 import { commitPatch } from "../../infra/git/fix-commit.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";

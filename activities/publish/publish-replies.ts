@@ -7,7 +7,7 @@ import { listCommandsIn, updateCommand } from "../../infra/db/commands.ts";
 import { commands } from "../../infra/db/schema/hosted.ts";
 import { comments } from "../../infra/db/schema/postings.ts";
 import { runs, tasks } from "../../infra/db/schema/tasks.ts";
-import { nullIfNotFound } from "../../infra/forges/ensure-once.ts";
+import { nullIfNotFound } from "../../infra/forges/errors.ts";
 import type { Publishing } from "./publishing.ts";
 
 /** A thread is resolved or reopened only with a reply, so a person who folds or unfolds one is not fought. */

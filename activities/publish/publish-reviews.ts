@@ -14,7 +14,8 @@ import { withPullLocked } from "../../infra/db/pulls.ts";
 import { findSnapshot } from "../../infra/db/run-data.ts";
 import { type Comment, comments, reviews } from "../../infra/db/schema/postings.ts";
 import { findings } from "../../infra/db/schema/pulls.ts";
-import { ForgeError, type InlineComment, type PostedReview, type ReviewPost } from "../../infra/forges/hosted.ts";
+import { ForgeError } from "../../infra/forges/errors.ts";
+import type { InlineComment, PostedReview, ReviewPost } from "../../infra/forges/types.ts";
 import type { Publishing } from "./publishing.ts";
 
 type Review = typeof reviews.$inferSelect;

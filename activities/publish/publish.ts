@@ -4,7 +4,7 @@ import type { Services } from "../../app/services.ts";
 import { clearProblem, withForgeErrors } from "../../app/sync/forge-errors.ts";
 import { getPullTarget, updatePull } from "../../infra/db/pulls.ts";
 import { summaries } from "../../infra/db/schema/postings.ts";
-import { ForgeError } from "../../infra/forges/hosted.ts";
+import { ForgeError } from "../../infra/forges/errors.ts";
 import { publishChecks } from "./publish-checks.ts";
 import { publishCommandReplies, publishFixEndings, publishThreads } from "./publish-replies.ts";
 import { publishReviews } from "./publish-reviews.ts";

@@ -5,7 +5,7 @@ import { UserError } from "../../domain/errors.ts";
 import { DISK_FULL, type Outage, OutageError } from "../../domain/outage.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { ForgeError } from "../../infra/forges/hosted.ts";
+import { ForgeError } from "../../infra/forges/errors.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import { isDiskFull, isOutOfSpace } from "../../infra/system/disk.ts";
 import type { Activity } from "./heartbeat.ts";

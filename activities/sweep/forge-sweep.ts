@@ -8,7 +8,7 @@ import { followInstallations } from "../../app/sync/installations.ts";
 import { type ConnectionRow, connections, deliveries } from "../../infra/db/schema/connections.ts";
 import { commands } from "../../infra/db/schema/hosted.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
-import { ForgeError } from "../../infra/forges/hosted.ts";
+import { ForgeError, isForgeError } from "../../infra/forges/errors.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import { SweepLanes } from "./lanes.ts";
 
@@ -18,8 +18,7 @@ const REPOSITORIES_PER_SWEEP = 10;
 /** A forge that was down has lost webhooks, so it is read again soon. */
 const AFTER_OUTAGE_MS = 60_000;
 
-const isRateLimit = (error: unknown): error is ForgeError =>
-  error instanceof ForgeError && error.kind === "rate-limited";
+const isRateLimit = (error: unknown): error is ForgeError => isForgeError(error, "rate-limited");
 const isOutage = (error: unknown) =>
   (error instanceof ForgeError && error.isRetryable) || (error instanceof RemoteError && error.isOutage);
 const fromNow = (ms: number) => sql`now() + ${ms} * interval '1 millisecond'`;

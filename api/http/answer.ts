@@ -3,7 +3,7 @@ import { ServiceError } from "@temporalio/client";
 import type { Middleware } from "koa";
 import { Problem, UserError } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
-import { ForgeError } from "../../infra/forges/hosted.ts";
+import { ForgeError } from "../../infra/forges/errors.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import { isOutOfSpace } from "../../infra/system/disk.ts";
 import type { Log } from "../../infra/system/log.ts";

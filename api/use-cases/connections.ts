@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { CONNECTORS, findConnection } from "../../app/connections.ts";
+import { findConnection } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { connectionsWithLastDelivery } from "../../app/sync/deliveries.ts";
 import { followInstallations } from "../../app/sync/installations.ts";
@@ -11,7 +11,8 @@ import { type ConnectionRow, connections } from "../../infra/db/schema/connectio
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { addressesOf } from "../../infra/forges/github/addresses.ts";
 import type { OAuthClient } from "../../infra/forges/github/sign-in.ts";
-import type { Credentials, HostedForgeKind } from "../../infra/forges/hosted.ts";
+import { FORGES, getAdapter } from "../../infra/forges/registry.ts";
+import type { Credentials } from "../../infra/forges/types.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { type Caller, checkInstance, notFound } from "../access.ts";
 import { parse, requiredText, type WithBody } from "../input.ts";
@@ -32,7 +33,7 @@ export const credentialsInput = z
   .partial();
 
 export const connectionInput = credentialsInput.extend({
-  forge: z.enum(["github", "gitlab", "gitea"]),
+  forge: z.enum(Object.keys(FORGES)),
   url: siteSchema,
   webhook_secret: z.string().min(1).max(1000).optional(),
   client_id: requiredText(200).optional(),
@@ -41,7 +42,7 @@ export const connectionInput = credentialsInput.extend({
 
 export interface NewConnection {
   id: string;
-  forge: HostedForgeKind;
+  forge: string;
   url: string;
   login: string;
   credentials: Credentials;
@@ -49,12 +50,9 @@ export interface NewConnection {
   oauth: OAuthClient | null;
 }
 
-function credentialsIn(
-  forge: HostedForgeKind,
-  { token, app_id, private_key }: z.output<typeof credentialsInput>,
-): Credentials {
+function credentialsIn(forge: string, { token, app_id, private_key }: z.output<typeof credentialsInput>): Credentials {
   if (forge !== "github") {
-    if (!token) throw invalid("token", "`token` is required for GitLab and Gitea.");
+    if (!token) throw invalid("token", `\`token\` is required for ${getAdapter(forge).title}.`);
     return { token };
   }
   if (app_id && private_key) return { appId: String(app_id), privateKey: private_key };
@@ -89,7 +87,7 @@ export async function addConnection(services: Services, caller: Caller, { body }
     forge === "github" && client_id && client_secret ? { clientId: client_id, clientSecret: client_secret } : null;
   if (!oauth && (client_id || client_secret))
     throw invalid("client_id", "`client_id` and `client_secret` go together, and only with GitHub.");
-  const { login } = await CONNECTORS[forge](url, credentials).self();
+  const { login } = await getAdapter(forge).connect(url, credentials).self();
   const webhookSecret = webhook_secret ?? randomBytes(32).toString("hex");
   const connection = await storeConnection(services, caller, {
     id: randomUUID(),
@@ -121,7 +119,7 @@ export async function replaceCredentials(services: Services, caller: Caller, { i
   const connection = await findConnection(db, id);
   if (!connection) throw notFound("connection");
   const credentials = credentialsIn(connection.forge, parse(credentialsInput, body));
-  const { login } = await CONNECTORS[connection.forge](connection.url, credentials).self();
+  const { login } = await getAdapter(connection.forge).connect(connection.url, credentials).self();
   const sealedCredentials = secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(id));
   const catchUpDueAt = sql`now()`;
   await db.update(connections).set({ login, sealedCredentials, catchUpDueAt }).where(eq(connections.id, id));

@@ -51,7 +51,7 @@ const hostedInput = z.object({
 const gitInput = z.object({
   owner: nameSchema.refine(isFree, TAKEN),
   name: nameSchema,
-  forge: z.enum(["git"], "must be git. For GitHub, GitLab or Gitea, give `connection` instead"),
+  forge: z.enum(["git"], "must be git. For a hosted forge, give `connection` instead"),
   url: requiredText(2000).refine(
     isRemoteAddress,
     "must be an absolute path, or an http, https, ssh, git or file address (with a password only over http or https)",

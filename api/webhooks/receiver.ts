@@ -3,16 +3,13 @@ import { findConnection, webhookSecretOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { storeDelivery } from "../../app/sync/deliveries.ts";
 import { Problem } from "../../domain/errors.ts";
-import { giteaWebhooks } from "../../infra/forges/gitea/webhooks.ts";
-import { githubWebhooks } from "../../infra/forges/github/webhooks.ts";
-import { gitlabWebhooks } from "../../infra/forges/gitlab/webhooks.ts";
-import type { WebhookFormat } from "../../infra/forges/hosted.ts";
 import { parsePayload } from "../../infra/forges/payload.ts";
+import { getAdapter } from "../../infra/forges/registry.ts";
+import type { WebhookFormat } from "../../infra/forges/types.ts";
 import { notFound } from "../access.ts";
 import { readBytes } from "../http/read-json.ts";
 import { DeliveryStarter } from "./delivery-starter.ts";
 
-const FORMATS = { github: githubWebhooks, gitlab: gitlabWebhooks, gitea: giteaWebhooks };
 const MAX_MIB = 25;
 const MAX_KEY = 200;
 
@@ -26,7 +23,7 @@ export function webhookRouter(services: Services): Router {
     if (known) return known;
     const connection = await findConnection(services.db, id);
     if (!connection) throw notFound("connection");
-    const sender = { format: FORMATS[connection.forge], secret: webhookSecretOf(services, connection) };
+    const sender = { format: getAdapter(connection.forge).webhooks, secret: webhookSecretOf(services, connection) };
     senders.set(id, sender);
     return sender;
   }

@@ -3,7 +3,7 @@ import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-
 import { connections, githubAccounts } from "../../infra/db/schema/connections.ts";
 import { accessChecks } from "../../infra/db/schema/hosted.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
-import { ForgeError } from "../../infra/forges/hosted.ts";
+import { ForgeError } from "../../infra/forges/errors.ts";
 import { asHosted, openConnection } from "../connections.ts";
 import type { Services } from "../services.ts";
 

@@ -5,7 +5,7 @@ import { commands } from "../../infra/db/schema/hosted.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { findUser, permissionOn } from "../../infra/db/users.ts";
-import type { Forge } from "../../infra/forges/forge.ts";
+import type { Forge } from "../../infra/forges/types.ts";
 import { forgeOf } from "../pulls/forge-of.ts";
 import type { Services } from "../services.ts";
 

@@ -4,7 +4,7 @@ import type { Services } from "../../app/services.ts";
 import { agentPermission, type Permission } from "../../domain/access.ts";
 import { storable } from "../../domain/markdown/characters.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
-import { ForgeError } from "../forges/hosted.ts";
+import { ForgeError } from "../forges/errors.ts";
 import type { Db } from "./database.ts";
 import { only } from "./only.ts";
 import { type User, users } from "./schema/accounts.ts";

@@ -1,4 +1,4 @@
-import { ForgeError } from "./hosted.ts";
+import { ForgeError, nullIfNotFound } from "./errors.ts";
 
 export interface Copies<Copy> {
   /** Every copy that our own account wrote. */
@@ -10,12 +10,6 @@ export interface Copies<Copy> {
 /** Orders decimal ids of any length. */
 export function byId(a: { id: string }, b: { id: string }): number {
   return a.id.length - b.id.length || a.id.localeCompare(b.id, "en");
-}
-
-/** For `catch`, where something that is already gone is as good as removed. */
-export function nullIfNotFound(error: unknown): null {
-  if (error instanceof ForgeError && error.kind === "not-found") return null;
-  throw error;
 }
 
 /** Creates the thing unless it is there, and returns the one copy left. Writers that race all keep the lowest id. */
@@ -30,3 +24,4 @@ export async function ensureOnce<Copy extends { id: string }>(copies: Copies<Cop
   for (const double of doubles) await copies.remove(double).catch(nullIfNotFound);
   return kept;
 }
+export { nullIfNotFound };

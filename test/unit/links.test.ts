@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { pullOnForge } from "../../domain/links.ts";
+import { pullOnForge } from "../../infra/forges/registry.ts";
 
 test.each([
   ["github", "https://github.example/acme/shop", "https://github.example/acme/shop/pull/7"],

@@ -1,6 +1,6 @@
 import type { Finding } from "../../../domain/findings/types.ts";
-import { pullOnForge } from "../../../domain/links.ts";
 import { counted, shortSha } from "../../../domain/wording.ts";
+import { pullOnForge } from "../../../infra/forges/registry.ts";
 import { getPullChange } from "../../use-cases/pull-change.ts";
 import { changePull, getPull, listCheckRuns } from "../../use-cases/pulls.ts";
 import { getRepository } from "../../use-cases/repositories.ts";

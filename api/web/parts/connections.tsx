@@ -1,10 +1,14 @@
 import type { z } from "zod";
+import { FORGES } from "../../../infra/forges/registry.ts";
 import { addConnection, replaceCredentials } from "../../use-cases/connections.ts";
 import { beginAppSetup } from "../../use-cases/github-app.ts";
 import type { connectionView } from "../../views/connections.ts";
 import { filled, type Page, showOnce } from "../page.ts";
 import { Entry, Rows, Time } from "./basics.tsx";
 import { Field, FoldedForm, Submit } from "./form.tsx";
+
+/** GitHub is connected as an App, with a form of its own. Every other forge takes an access token. */
+const TOKEN_FORGES = Object.entries(FORGES).filter(([forge]) => forge !== "github");
 
 function Credentials({ forge }: { forge: string }) {
   if (forge !== "github")
@@ -57,14 +61,9 @@ export function Connections({ connections }: { connections: z.infer<typeof conne
           <Field name="name" label="The App's name" value="Assay" required />
           <Submit>Create a GitHub App</Submit>
         </FoldedForm>
-        {Object.entries({ gitlab: "GitLab", gitea: "Gitea" }).map(([forge, name]) => (
-          <FoldedForm name="connect" about={{ forge }} label={`Connect ${name}`}>
-            <Field
-              name="url"
-              label={`${name}'s address`}
-              value={forge === "gitlab" ? "https://gitlab.com" : ""}
-              required
-            />
+        {TOKEN_FORGES.map(([forge, { title, defaultUrl }]) => (
+          <FoldedForm name="connect" about={{ forge }} label={`Connect ${title}`}>
+            <Field name="url" label={`${title}'s address`} value={defaultUrl} required />
             <Credentials forge={forge} />
             <Submit>Connect</Submit>
           </FoldedForm>

@@ -1,13 +1,14 @@
 import { sql } from "drizzle-orm";
 import { index, jsonb, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
-import type { ForgeEvent, HostedForgeKind } from "../../forges/hosted.ts";
+import type { ForgeEvent } from "../../../domain/forge-events.ts";
 import { userId, users } from "./accounts.ts";
 import { CASCADE, createdAt, id, moment } from "./columns.ts";
 
 /** One account or App on one forge. */
 export const connections = pgTable("connections", {
   id: id(),
-  forge: text().$type<HostedForgeKind>().notNull(),
+  /** A key of `FORGES`. */
+  forge: text().notNull(),
   url: text().notNull(),
   /** Our own account there. */
   login: text().notNull(),

@@ -13,7 +13,6 @@ import {
 } from "drizzle-orm/pg-core";
 import type { Permission } from "../../../domain/access.ts";
 import { type Settings, settingsSchema } from "../../../domain/settings.ts";
-import type { HostedForgeKind } from "../../forges/hosted.ts";
 import { userId, users } from "./accounts.ts";
 import { CASCADE, createdAt, id, moment } from "./columns.ts";
 import { connections } from "./connections.ts";
@@ -42,7 +41,8 @@ export const repositories = pgTable(
     name: text().notNull(),
     /** Starts the ids of its workflows. It is `owner/name` as added, and outlives a renaming. */
     slug: text().notNull().unique(),
-    forge: text().$type<"git" | HostedForgeKind>().notNull(),
+    /** "git", or a key of `FORGES`. */
+    forge: text().notNull(),
     /** Without credentials. */
     url: text().notNull(),
     /** The whole address, when it holds credentials. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { allows, type Permission } from "../../../domain/access.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
 import type { Repo } from "./client.ts";
 import { User } from "./shapes.ts";
 

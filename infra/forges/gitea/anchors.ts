@@ -1,5 +1,5 @@
 import { headerPath } from "../../../domain/diff/paths.ts";
-import type { InlineComment } from "../hosted.ts";
+import type { InlineComment } from "../types.ts";
 import { isWithinHunk } from "../within-hunk.ts";
 
 /** Reads the name on a `---` or `+++` line. */

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { messageOf } from "../../../domain/errors.ts";
+import type { ForgeAccount } from "../../../domain/forge-events.ts";
+import { ForgeError } from "../errors.ts";
 import { fetchForge } from "../fetch-forge.ts";
-import { type Actor, ForgeError } from "../hosted.ts";
 import { parseJson, refusal } from "./errors.ts";
 import { User } from "./shapes.ts";
 
@@ -16,7 +17,7 @@ const ADDRESS_FIX = "Check that the connection's url is the address of Gitea's h
 /** The REST API of one Gitea or Forgejo server, as one account. */
 export class Client {
   readonly #token: string;
-  #self: Actor | undefined;
+  #self: ForgeAccount | undefined;
 
   /** `url` has no final slash. */
   constructor(
@@ -26,7 +27,7 @@ export class Client {
     this.#token = token;
   }
 
-  async readSelf(): Promise<Actor> {
+  async readSelf(): Promise<ForgeAccount> {
     this.#self = await this.get("/user", User);
     return this.#self;
   }

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import type { RepositoryName } from "../../../domain/links.ts";
 import { Remote } from "../../git/remote.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
-import { type Connection, type Credentials, ForgeError, type HostedRepository } from "../hosted.ts";
+import { ForgeError, nullIfNotFound } from "../errors.ts";
+import type { Connection, Credentials, ForgeAdapter, HostedRepository } from "../types.ts";
 import { Client, type Repo } from "./client.ts";
 import { SCOPES } from "./errors.ts";
 import { giteaForge } from "./forge.ts";
 import { ensureHook } from "./hooks.ts";
 import { Id, User } from "./shapes.ts";
+import { webhooks } from "./webhooks.ts";
 
 const Repository = z
   .object({ id: Id, owner: User, name: z.string(), html_url: z.string() })
@@ -34,7 +35,15 @@ function tokenOf(credentials: Credentials): string {
 }
 
 /** Serves Forgejo too. */
-export function connectGitea(url: string, credentials: Credentials): Connection {
+export const gitea: ForgeAdapter = {
+  title: "Gitea",
+  defaultUrl: "",
+  pullsPath: "pulls",
+  connect,
+  webhooks,
+};
+
+function connect(url: string, credentials: Credentials): Connection {
   const token = tokenOf(credentials);
   const client = new Client(homeOf(url), token);
   const repoOf = (hosted: HostedRepository): Repo => ({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ForgeError } from "../hosted.ts";
+import { ForgeError } from "../errors.ts";
 
 export const SCOPES = "write:repository, write:issue and read:user";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Remote } from "../../git/remote.ts";
 import { KeyedQueue } from "../../system/keyed-queue.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
-import type { HostedForge, HostedRepository } from "../hosted.ts";
+import { nullIfNotFound } from "../errors.ts";
+import type { HostedForge, HostedRepository } from "../types.ts";
 import { mayStillWrite, permissionOf } from "./access.ts";
 import type { Repo } from "./client.ts";
 import { ensureComment } from "./comments.ts";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { byId, nullIfNotFound } from "../ensure-once.ts";
+import { byId } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
 import type { Repo } from "./client.ts";
 import { Id } from "./shapes.ts";
 

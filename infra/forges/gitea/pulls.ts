@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { NewPull } from "../forge.ts";
-import type { ForgePull } from "../hosted.ts";
+import type { ForgePull, NewPull } from "../types.ts";
 import type { Repo } from "./client.ts";
 import { User } from "./shapes.ts";
 

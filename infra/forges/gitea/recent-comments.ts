@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { CommentEvent } from "../hosted.ts";
+import type { CommentEvent } from "../../../domain/forge-events.ts";
 import type { Repo } from "./client.ts";
 import { type CodeComment, isPending, listCodeComments, listReviews } from "./review-lists.ts";
 import { Comment } from "./shapes.ts";

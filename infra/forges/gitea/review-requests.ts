@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ReviewRequest } from "../hosted.ts";
+import type { ReviewRequest } from "../types.ts";
 import type { Repo } from "./client.ts";
 import { listTouchedPulls, wholeSeconds } from "./recent-comments.ts";
 import { Id, Time, User } from "./shapes.ts";

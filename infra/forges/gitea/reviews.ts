@@ -1,6 +1,7 @@
-import { ensureOnce, nullIfNotFound } from "../ensure-once.ts";
-import type { InlineComment, PostedReview, ReviewPost } from "../hosted.ts";
+import { ensureOnce } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
 import { keyOf, withMarker } from "../marker.ts";
+import type { InlineComment, PostedReview, ReviewPost } from "../types.ts";
 import { anchorsIn } from "./anchors.ts";
 import type { Repo } from "./client.ts";
 import { removeComment } from "./comments.ts";

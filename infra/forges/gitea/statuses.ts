@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Conclusion } from "../../../domain/check.ts";
 import { isOurStatusName, statusesToSet } from "../advisory-status.ts";
-import type { CheckPost } from "../hosted.ts";
+import type { CheckPost } from "../types.ts";
 import type { Repo } from "./client.ts";
 
 const LONGEST_DESCRIPTION = 255;

@@ -1,4 +1,4 @@
-import type { Resolution } from "../hosted.ts";
+import type { Resolution } from "../types.ts";
 import type { Repo } from "./client.ts";
 import { editComment, ensureComment } from "./comments.ts";
 import { listCodeComments, ourReviews } from "./review-lists.ts";

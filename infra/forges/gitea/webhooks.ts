@@ -1,8 +1,9 @@
 import { createHash, createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
+import type { ForgeEvent } from "../../../domain/forge-events.ts";
 import { isSameSecret } from "../../secrets/same-secret.ts";
-import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
+import type { WebhookFormat } from "../types.ts";
 import { describeComment } from "./recent-comments.ts";
 import { Comment, Id, User } from "./shapes.ts";
 
@@ -36,7 +37,7 @@ function pullEvents(payload: unknown): ForgeEvent[] {
   return PULL_ACTIONS.includes(data.action) ? [{ type: "pull", ...on }] : [];
 }
 
-export const giteaWebhooks: WebhookFormat = {
+export const webhooks: WebhookFormat = {
   isAuthentic(headers, body, secret) {
     return isSameSecret(header(headers, "signature"), createHmac("sha256", secret).update(body).digest("hex"));
   },

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { PERMISSIONS, type Permission } from "../../../domain/access.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
 import type { Installed } from "./app.ts";
 import { Id } from "./shapes.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { InlineComment } from "../hosted.ts";
+import type { InlineComment } from "../types.ts";
 import { isWithinHunk } from "../within-hunk.ts";
 import type { Client } from "./client.ts";
 import { Text } from "./shapes.ts";

@@ -1,9 +1,10 @@
 import appJwt from "universal-github-app-jwt";
 import { z } from "zod";
-import { type Credentials, ForgeError, type HostedRepository } from "../hosted.ts";
+import { ForgeError, isForgeError } from "../errors.ts";
+import type { Credentials, HostedRepository } from "../types.ts";
 import { type Addresses, addressesOf } from "./addresses.ts";
 import { type Bearer, Client } from "./client.ts";
-import { GRANT_PERMISSION, isKind } from "./errors.ts";
+import { GRANT_PERMISSION } from "./errors.ts";
 import { Id } from "./shapes.ts";
 
 /** Longer than a git transfer may take. */
@@ -70,7 +71,7 @@ export class App {
       return await this.client.get(route, { installation_id: installationId, ...scope }, Token);
     } catch (error) {
       // Callers read "not-found" and "rejected" as answers about the thing that they asked for.
-      if (!isKind(error, "not-found", "rejected")) throw error;
+      if (!isForgeError(error, "not-found", "rejected")) throw error;
       const wanted = Object.entries(scope.permissions).map(([name, level]) => `${name}: ${level}`);
       throw new ForgeError("permission", `GitHub gave no token with ${wanted.join(", ")}. ${GRANT_PERMISSION}`);
     }

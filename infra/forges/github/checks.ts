@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { byId } from "../ensure-once.ts";
 import { fitBytes } from "../fit-bytes.ts";
-import type { CheckPost } from "../hosted.ts";
+import type { CheckPost } from "../types.ts";
 import type { Installed } from "./app.ts";
 import { Id, Text } from "./shapes.ts";
 

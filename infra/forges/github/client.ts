@@ -1,9 +1,9 @@
 import { request } from "@octokit/request";
 import { z } from "zod";
+import { ForgeError, isForgeError } from "../errors.ts";
 import { fetchForge } from "../fetch-forge.ts";
-import { ForgeError } from "../hosted.ts";
 import type { Addresses } from "./addresses.ts";
-import { classify, GRANT_PERMISSION, isKind, rateLimited } from "./errors.ts";
+import { classify, GRANT_PERMISSION, rateLimited } from "./errors.ts";
 
 const TIMEOUT_MS = 30_000;
 const MAX_REDIRECTS = 3;
@@ -83,7 +83,7 @@ export class Client {
       });
     } catch (cause) {
       const error = classify(cause, route);
-      if (isKind(error, "credentials", "permission")) this.bearer?.forget?.();
+      if (isForgeError(error, "credentials", "permission")) this.bearer?.forget?.();
       throw error;
     }
   }

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { CommentEvent } from "../../../domain/forge-events.ts";
 import { fitMarkdown } from "../../../domain/markdown/fit.ts";
 import { ensureOnce } from "../ensure-once.ts";
-import type { CommentEvent } from "../hosted.ts";
 import { keyOf, withMarker } from "../marker.ts";
 import type { Installed } from "./app.ts";
 import { busy, discardPendingReviews, isSecondPending } from "./reviews.ts";

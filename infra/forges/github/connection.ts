@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Remote } from "../../git/remote.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
-import type { Connection, Credentials, HostedForge } from "../hosted.ts";
+import { nullIfNotFound } from "../errors.ts";
+import type { Connection, Credentials, ForgeAdapter, HostedForge } from "../types.ts";
 import { permissionOf } from "./account-permission.ts";
 import { App, Installed } from "./app.ts";
 import { ensureCheck } from "./checks.ts";
@@ -11,9 +11,18 @@ import { ensurePull, getPull, listOpenPulls } from "./pulls.ts";
 import { ReviewWriter } from "./reviews.ts";
 import { signCommit } from "./signed-commit.ts";
 import { ensureResolved, isResolved } from "./threads.ts";
+import { webhooks } from "./webhooks.ts";
+
+export const github: ForgeAdapter = {
+  title: "GitHub",
+  defaultUrl: "https://github.com",
+  pullsPath: "pull",
+  connect,
+  webhooks,
+};
 
 /** Installation tokens are cached for as long as the connection is kept. */
-export function connectGitHub(url: string, credentials: Credentials): Connection {
+function connect(url: string, credentials: Credentials): Connection {
   const app = new App(url, credentials);
   return {
     self: async () => ({ login: (await app.fetchIdentity()).login, isBot: true }),

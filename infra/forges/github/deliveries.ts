@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { nullIfNotFound } from "../ensure-once.ts";
-import type { Credentials } from "../hosted.ts";
+import { isForgeError, nullIfNotFound } from "../errors.ts";
+import type { Credentials } from "../types.ts";
 import { App } from "./app.ts";
-import { isKind } from "./errors.ts";
 import { Id } from "./shapes.ts";
 
 /** What reading pull requests and comments does not bring back. */
@@ -42,6 +41,6 @@ export async function redeliverLost(url: string, credentials: Credentials, since
     // GitHub refuses one that is too old.
     await client
       .send("POST /app/hook/deliveries/{delivery_id}/attempts", { delivery_id: id })
-      .catch((error) => isKind(error, "rejected") || nullIfNotFound(error));
+      .catch((error) => isForgeError(error, "rejected") || nullIfNotFound(error));
   }
 }

@@ -1,7 +1,7 @@
 import { RequestError } from "@octokit/request-error";
 import { messageOf } from "../../../domain/errors.ts";
 import { shorten } from "../../../domain/markdown/characters.ts";
-import { ForgeError, type ForgeErrorKind } from "../hosted.ts";
+import { ForgeError } from "../errors.ts";
 
 type Headers = Record<string, string | number | undefined>;
 
@@ -11,10 +11,6 @@ const DEFAULT_WAIT_MS = 60_000;
 export const GRANT_PERMISSION =
   "Check that the App is installed on the repository, is not suspended, and has the permissions in docs/github.md. " +
   "An owner must accept added permissions in the installation's settings.";
-
-export function isKind(error: unknown, ...kinds: ForgeErrorKind[]): error is ForgeError {
-  return error instanceof ForgeError && kinds.includes(error.kind);
-}
 
 export function rateLimited(headers: Headers): ForgeError {
   const untilReset = Number(headers["x-ratelimit-reset"]) * 1000 - Date.now();

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { RepositoryName } from "../../../domain/links.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
-import type { Credentials, HostedRepository } from "../hosted.ts";
+import { nullIfNotFound } from "../errors.ts";
+import type { Credentials, HostedRepository } from "../types.ts";
 import { App } from "./app.ts";
 import { Client } from "./client.ts";
 import { Id } from "./shapes.ts";

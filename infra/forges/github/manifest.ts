@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { ForgeError } from "../hosted.ts";
+import { ForgeError, isForgeError } from "../errors.ts";
 import { addressesOf } from "./addresses.ts";
 import { Client } from "./client.ts";
-import { isKind } from "./errors.ts";
 import { Id } from "./shapes.ts";
 
 export interface ManifestOptions {
@@ -76,7 +75,7 @@ const Conversion = z.object({
 export async function convertManifest(url: string, code: string): Promise<CreatedApp> {
   const client = new Client(addressesOf(url));
   const app = await client.get("POST /app-manifests/{code}/conversions", { code }, Conversion).catch((error) => {
-    if (!isKind(error, "not-found")) throw error;
+    if (!isForgeError(error, "not-found")) throw error;
     throw new ForgeError("rejected", "GitHub's code works once, and for an hour. Start creating the App again.");
   });
   return {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Credentials, HostedRepository } from "../hosted.ts";
+import type { Credentials, HostedRepository } from "../types.ts";
 import { App, Installed } from "./app.ts";
 import { PageInfo, PullNumber, Sha } from "./shapes.ts";
 

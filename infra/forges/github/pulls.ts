@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { nullIfNotFound } from "../ensure-once.ts";
-import type { NewPull } from "../forge.ts";
-import type { ForgePull } from "../hosted.ts";
+import { isForgeError, nullIfNotFound } from "../errors.ts";
+import type { ForgePull, NewPull } from "../types.ts";
 import type { Installed } from "./app.ts";
-import { isKind } from "./errors.ts";
 import { Id, PullNumber, Sha, Text, User } from "./shapes.ts";
 
 const PULLS = "/repos/{owner}/{repo}/pulls";
@@ -45,7 +43,7 @@ export async function ensurePull(on: Installed, { head, base, title, body }: New
     return ((await find()) ?? (await client.get(`POST ${PULLS}`, { head, base, title, body }, Pull))).number;
   } catch (error) {
     // GitHub refuses a second pull request for one head and base, so whoever lost a race finds the winner's.
-    const raced = isKind(error, "rejected") && (await find());
+    const raced = isForgeError(error, "rejected") && (await find());
     if (!raced) throw error;
     return raced.number;
   }

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { nullIfNotFound } from "../ensure-once.ts";
-import { ForgeError, type InlineComment, type PostedReview, type ReviewPost } from "../hosted.ts";
+import { ForgeError, isForgeError, nullIfNotFound } from "../errors.ts";
 import { keyOf, withMarker } from "../marker.ts";
+import type { InlineComment, PostedReview, ReviewPost } from "../types.ts";
 import { outsideHunks } from "./anchors.ts";
 import type { Installed } from "./app.ts";
 import type { Client } from "./client.ts";
-import { isKind } from "./errors.ts";
 import { Id, Text, User } from "./shapes.ts";
 
 const REVIEWS = "/repos/{owner}/{repo}/pulls/{pull_number}/reviews";
@@ -61,7 +60,7 @@ export class ReviewWriter {
   private async createWhatFits(): Promise<Review> {
     const { comments } = this.post;
     const orNull = (error: unknown) => {
-      if (comments.length > 0 && isKind(error, "rejected") && !isSecondPending(error)) return null;
+      if (comments.length > 0 && isForgeError(error, "rejected") && !isSecondPending(error)) return null;
       throw error;
     };
     const whole = await this.create([]).catch(orNull);
@@ -101,7 +100,7 @@ export class ReviewWriter {
     try {
       await this.client.send(`POST ${REVIEWS}/{review_id}/events`, { ...this.at(id), event: "COMMENT", body });
     } catch (error) {
-      if (!isKind(error, "rejected", "not-found")) throw error;
+      if (!isForgeError(error, "rejected", "not-found")) throw error;
       const now = (await ourReviews(this.on, this.number)).find((review) => review.id === id);
       if (!now) throw busy();
       if (isPending(now)) throw error;
@@ -127,7 +126,7 @@ async function discard(on: Installed, pull_number: number, review_id: string): P
   await on
     .with({ pull_requests: "write" })
     .send(`DELETE ${REVIEWS}/{review_id}`, { pull_number, review_id })
-    .catch((error) => isKind(error, "rejected") || nullIfNotFound(error));
+    .catch((error) => isForgeError(error, "rejected") || nullIfNotFound(error));
 }
 
 function anchored({ key, path, side, line, startLine, body }: InlineComment) {
@@ -136,7 +135,7 @@ function anchored({ key, path, side, line, startLine, body }: InlineComment) {
 }
 
 export function isSecondPending(error: unknown): boolean {
-  return isKind(error, "rejected") && /one pending review/i.test(error.message);
+  return isForgeError(error, "rejected") && /one pending review/i.test(error.message);
 }
 
 export function busy(): ForgeError {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Actor, CommentEvent } from "../hosted.ts";
+import type { CommentEvent, ForgeAccount } from "../../../domain/forge-events.ts";
 
 /** Past 2^53 an id must come as a bigint or a string. A number that large has been rounded, and is refused. */
 export const Id = z.union([z.int(), z.bigint(), z.string().regex(/^\d+$/)]).transform(String);
@@ -17,7 +17,7 @@ export const Text = z
 export const User = z
   .object({ login: z.string(), type: z.string().optional() })
   .nullable()
-  .transform((user): Actor => ({ login: user?.login ?? "ghost", isBot: user?.type === "Bot" }));
+  .transform((user): ForgeAccount => ({ login: user?.login ?? "ghost", isBot: user?.type === "Bot" }));
 
 export const Comment = z.object({
   id: Id,

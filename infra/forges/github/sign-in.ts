@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { ForgeError } from "../hosted.ts";
+import { ForgeError, isForgeError } from "../errors.ts";
 import { addressesOf } from "./addresses.ts";
 import { Client } from "./client.ts";
-import { isKind } from "./errors.ts";
 import { Id } from "./shapes.ts";
 
 export interface OAuthClient {
@@ -43,7 +42,7 @@ export async function signedInUser(url: string, oauth: OAuthClient, code: string
   const profile = await client.get("GET /user", {}, Profile);
   const emails = await client.list("GET /user/emails", {}, Emails).catch((error) => {
     // An App may lack the permission to read addresses.
-    if (isKind(error, "permission", "not-found")) return [];
+    if (isForgeError(error, "permission", "not-found")) return [];
     throw error;
   });
   const verified = emails.filter((entry) => entry.verified);

@@ -6,11 +6,9 @@ import type { Mirror } from "../../git/mirror.ts";
 import { isGone } from "../../git/mirror-health.ts";
 import type { Remote } from "../../git/remote.ts";
 import { changedEntries, MODES } from "../../git/tree-entries.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
-import { ForgeError } from "../hosted.ts";
+import { ForgeError, isForgeError, nullIfNotFound } from "../errors.ts";
 import type { Installed } from "./app.ts";
 import type { Client } from "./client.ts";
-import { isKind } from "./errors.ts";
 import { Sha } from "./shapes.ts";
 
 const GIT = "/repos/{owner}/{repo}/git";
@@ -46,7 +44,7 @@ export async function signCommit(
     });
     return signed;
   } catch (error) {
-    if (!isKind(error, "rejected", "not-found", "permission")) throw error;
+    if (!isForgeError(error, "rejected", "not-found", "permission")) throw error;
     for (const branch of branches) {
       if (!(await requiresSignatures(on, branch))) continue;
       const fix = "Apply the patch from the task's page, and sign that commit yourself.";
@@ -114,7 +112,7 @@ async function requiresSignatures(on: Installed, branch: string): Promise<boolea
   // Older servers have no rulesets, and some plans none for private repositories.
   const rules = await client
     .list(route, { branch }, z.array(z.object({ type: z.string() })))
-    .catch((error) => (isKind(error, "permission") ? null : nullIfNotFound(error)));
+    .catch((error) => (isForgeError(error, "permission") ? null : nullIfNotFound(error)));
   if (rules?.some(({ type }) => type === "required_signatures")) return true;
   const { owner, name } = on.repository;
   const { repository } = await client.graphql(CLASSIC_RULE, { owner, name, ref: `refs/heads/${branch}` }, ClassicRule);

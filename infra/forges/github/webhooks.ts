@@ -1,7 +1,8 @@
 import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
+import type { ForgeEvent } from "../../../domain/forge-events.ts";
 import { isSameSecret } from "../../secrets/same-secret.ts";
-import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
+import type { WebhookFormat } from "../types.ts";
 import { pullNumberIn } from "./checks.ts";
 import { Comment, commentEvent, Id, PullNumber, Sha, Text, User } from "./shapes.ts";
 
@@ -94,7 +95,7 @@ const EVENTS = new Map<unknown, z.ZodType<ForgeEvent[]>>([
   ["repository", repositoriesChanged],
 ]);
 
-export const githubWebhooks: WebhookFormat = {
+export const webhooks: WebhookFormat = {
   isAuthentic(headers, body, secret) {
     const expected = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
     return secret !== "" && isSameSecret(String(headers["x-hub-signature-256"]), expected);

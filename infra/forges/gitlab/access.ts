@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Permission } from "../../../domain/access.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
 import type { Project } from "./client.ts";
 import { read, user } from "./shapes.ts";
 

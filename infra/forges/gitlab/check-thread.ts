@@ -1,8 +1,9 @@
 import { CHECK_NAME } from "../../../domain/check.ts";
 import { plainText } from "../../../domain/markdown/text.ts";
 import { paragraphs } from "../../../domain/wording.ts";
-import { ensureOnce, nullIfNotFound } from "../ensure-once.ts";
-import type { CheckPost } from "../hosted.ts";
+import { ensureOnce } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
+import type { CheckPost } from "../types.ts";
 import type { Project } from "./client.ts";
 import { editNote, listNotes, type Note, noteBody, ownWithKey, removeNote } from "./discussions.ts";
 import type { MergeRequest } from "./pulls.ts";

@@ -1,5 +1,6 @@
-import { ensureOnce, nullIfNotFound } from "../ensure-once.ts";
-import type { Resolution } from "../hosted.ts";
+import { ensureOnce } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
+import type { Resolution } from "../types.ts";
 import type { Project } from "./client.ts";
 import {
   editNote,

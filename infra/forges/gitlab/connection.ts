@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Remote } from "../../git/remote.ts";
-import { nullIfNotFound } from "../ensure-once.ts";
-import { type Connection, type Credentials, ForgeError, type HostedForge, type HostedRepository } from "../hosted.ts";
+import { ForgeError, nullIfNotFound } from "../errors.ts";
+import type { Connection, Credentials, ForgeAdapter, HostedForge, HostedRepository } from "../types.ts";
 import { isProtected, permissionOf } from "./access.ts";
 import { type Client, createClient, type Project } from "./client.ts";
 import { ensureComment, ensureReply, ensureResolved, isResolved, listResolutions } from "./comments.ts";
@@ -11,12 +11,21 @@ import { listCommentsSince, listReviewRequestsSince } from "./recent-notes.ts";
 import { ensureReview } from "./reviews.ts";
 import { actorOf, id, read, user } from "./shapes.ts";
 import { ensureCheck } from "./statuses.ts";
+import { webhooks } from "./webhooks.ts";
 
 const ABILITIES = { bodyLimit: 1_000_000, ranges: true, resolving: true };
 
 const projectShape = z.object({ id, path: z.string(), namespace: z.object({ full_path: z.string() }) });
 
-export function connectGitLab(url: string, credentials: Credentials): Connection {
+export const gitlab: ForgeAdapter = {
+  title: "GitLab",
+  defaultUrl: "https://gitlab.com",
+  pullsPath: "-/merge_requests",
+  connect,
+  webhooks,
+};
+
+function connect(url: string, credentials: Credentials): Connection {
   const client = createClient(rootOf(url), tokenOf(credentials));
   return {
     self: async () => actorOf(await read(user, client.users.showCurrentUser())),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { shorten, withoutControls } from "../../../domain/markdown/characters.ts";
-import { ForgeError } from "../hosted.ts";
+import { ForgeError } from "../errors.ts";
 
 const DEFAULT_WAIT_MS = 60_000;
 const MIN_WAIT_MS = 1000;
@@ -28,10 +28,6 @@ export function failureOf(call: string, { status, headers }: Response, body: unk
     return new ForgeError("rejected", `${said} That redirect is not followed. Connect with GitLab's final address.`);
   }
   return new ForgeError("rejected", said);
-}
-
-export function isRejection(error: unknown): error is ForgeError {
-  return error instanceof ForgeError && error.kind === "rejected";
 }
 
 function reasonIn(body: unknown): string {

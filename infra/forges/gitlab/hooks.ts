@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { ensureOnce } from "../ensure-once.ts";
-import { ForgeError } from "../hosted.ts";
+import { ForgeError, isForgeError } from "../errors.ts";
 import { ALL_PAGES, type Project } from "./client.ts";
-import { isRejection } from "./failure.ts";
 import { id, read } from "./shapes.ts";
 
 const hooks = z.array(z.object({ id, url: z.string() }));
@@ -21,6 +20,6 @@ export async function ensureWebhook({ client, id }: Project, url: string, token:
     // GitLab never shows a hook's secret, so there is nothing to compare.
     await client.hooks.edit(id, Number(hook.id), url, settings);
   } catch (error) {
-    throw isRejection(error) ? new ForgeError("rejected", `${error.message} ${LOCAL_ADDRESS_FIX}`) : error;
+    throw isForgeError(error, "rejected") ? new ForgeError("rejected", `${error.message} ${LOCAL_ADDRESS_FIX}`) : error;
   }
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CHECK_NAME } from "../../../domain/check.ts";
-import { byId, nullIfNotFound } from "../ensure-once.ts";
+import { byId } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
 import { ALL_PAGES, type Project } from "./client.ts";
 import type { MergeRequest } from "./pulls.ts";
 import { id, type Pipeline, pipeline, read, user } from "./shapes.ts";

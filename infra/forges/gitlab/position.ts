@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { parseHunks } from "../../../domain/diff/parse-patch.ts";
-import { ForgeError, type InlineComment } from "../hosted.ts";
+import { ForgeError } from "../errors.ts";
+import type { InlineComment } from "../types.ts";
 import type { Project } from "./client.ts";
 import { read } from "./shapes.ts";
 

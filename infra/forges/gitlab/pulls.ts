@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { shorten } from "../../../domain/markdown/characters.ts";
-import type { NewPull } from "../forge.ts";
-import { ForgeError, type ForgePull } from "../hosted.ts";
+import { ForgeError, isForgeError } from "../errors.ts";
+import type { ForgePull, NewPull } from "../types.ts";
 import { findBranch } from "./access.ts";
 import { ALL_PAGES, type Project } from "./client.ts";
 import { withoutQuickActions } from "./quick-actions.ts";
@@ -70,7 +70,7 @@ export async function ensurePull(project: Project, { head, base, title, body }: 
     return (await read(mergeRequest, created)).iid;
   } catch (error) {
     // GitLab refuses a second one from the same branch, so another writer may have come first.
-    const raced = error instanceof ForgeError && error.kind === "unavailable" && (await find());
+    const raced = isForgeError(error, "unavailable") && (await find());
     if (raced) return raced.iid;
     throw error;
   }

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { nullIfNotFound } from "../ensure-once.ts";
-import type { CommentEvent, ReviewRequest } from "../hosted.ts";
+import type { CommentEvent } from "../../../domain/forge-events.ts";
+import { nullIfNotFound } from "../errors.ts";
+import type { ReviewRequest } from "../types.ts";
 import { ALL_PAGES, type Project } from "./client.ts";
 import { listNotes, type Note } from "./discussions.ts";
 import { actorOf, read } from "./shapes.ts";

@@ -1,7 +1,7 @@
 import { createRequesterFn, type FormattedResponse, type RequestOptions } from "@gitbeaker/requester-utils";
 import { messageOf } from "../../../domain/errors.ts";
+import { ForgeError } from "../errors.ts";
 import { fetchForge } from "../fetch-forge.ts";
-import { ForgeError } from "../hosted.ts";
 import { failureOf } from "./failure.ts";
 
 const TIMEOUT_MS = 30_000;

@@ -1,9 +1,9 @@
-import { byId, nullIfNotFound } from "../ensure-once.ts";
-import { ForgeError, type InlineComment, type PostedReview, type ReviewPost } from "../hosted.ts";
+import { byId } from "../ensure-once.ts";
+import { ForgeError, isForgeError, nullIfNotFound } from "../errors.ts";
+import type { InlineComment, PostedReview, ReviewPost } from "../types.ts";
 import type { Project } from "./client.ts";
 import { ensureNote } from "./comments.ts";
 import { listNotes, type Note, noteBody, ownWithKey, removeNote } from "./discussions.ts";
-import { isRejection } from "./failure.ts";
 import { findVersion, positionOf, type Version } from "./position.ts";
 import { bodyWithSuggestion } from "./suggestion.ts";
 
@@ -66,7 +66,7 @@ async function startThread(project: Project, number: number, version: Version, c
       });
       return true;
     } catch (error) {
-      if (!isRejection(error)) throw error;
+      if (!isForgeError(error, "rejected")) throw error;
     }
   }
   return false;

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type Actor, ForgeError } from "../hosted.ts";
+import type { ForgeAccount } from "../../../domain/forge-events.ts";
+import { ForgeError } from "../errors.ts";
 
 /** The names that GitLab gives to access tokens' accounts, to service accounts and to its own automation. */
 const BOT_NAME =
@@ -21,7 +22,7 @@ export function isInternal({ internal, confidential }: z.infer<typeof visibility
   return Boolean(internal || confidential);
 }
 
-export function actorOf({ username, bot }: User): Actor {
+export function actorOf({ username, bot }: User): ForgeAccount {
   return { login: username, isBot: bot === true || BOT_NAME.test(username) };
 }
 

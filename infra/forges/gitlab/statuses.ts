@@ -1,10 +1,10 @@
 import { CHECK_NAME, type Check, type Conclusion, completedCheck } from "../../../domain/check.ts";
 import { shorten } from "../../../domain/markdown/characters.ts";
 import { statusesToSet } from "../advisory-status.ts";
-import { type CheckPost, ForgeError } from "../hosted.ts";
+import { ForgeError, isForgeError } from "../errors.ts";
+import type { CheckPost } from "../types.ts";
 import { ensureCheckThread, retireCheckThread } from "./check-thread.ts";
 import type { Project } from "./client.ts";
-import { isRejection } from "./failure.ts";
 import { findHeadPipeline, hasCi, isActive, type Job, listActivePipelines, listJobs } from "./pipelines.ts";
 import { type MergeRequest, readMergeRequest } from "./pulls.ts";
 import type { Pipeline } from "./shapes.ts";
@@ -100,7 +100,8 @@ async function setStatus({ client, id }: Project, pipeline: Pipeline, post: Chec
   try {
     await client.commits.editStatus(id, pipeline.sha, state, fields);
   } catch (error) {
-    const wasBeaten = isActive(state) && isRejection(error) && error.message.includes("Cannot transition status");
+    const wasBeaten =
+      isActive(state) && isForgeError(error, "rejected") && error.message.includes("Cannot transition status");
     if (!wasBeaten) throw error;
   }
 }

@@ -1,4 +1,4 @@
-import type { InlineComment } from "../hosted.ts";
+import type { InlineComment } from "../types.ts";
 import { hasQuickAction } from "./quick-actions.ts";
 
 /** GitLab shortens a longer reach silently, and would then replace the wrong lines. */

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import type { ForgeEvent } from "../../../domain/forge-events.ts";
 import { isSameSecret } from "../../secrets/same-secret.ts";
-import type { ForgeEvent, WebhookFormat } from "../hosted.ts";
+import type { WebhookFormat } from "../types.ts";
 import { commentEvent } from "./recent-notes.ts";
 import { actorOf, id, isInternal, time, user, visibility } from "./shapes.ts";
 
@@ -43,7 +44,7 @@ const pipelineHook = z.object({
 
 const hook = z.discriminatedUnion("object_kind", [mergeRequestHook, noteHook, pipelineHook]);
 
-export const gitlabWebhooks: WebhookFormat = {
+export const webhooks: WebhookFormat = {
   /** GitLab sends the secret itself. */
   isAuthentic({ "x-gitlab-token": token }, _body, secret) {
     return typeof token === "string" && secret !== "" && isSameSecret(token, secret);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterEach, expect, test } from "@jest/globals";
-import { connectGitea } from "../../../infra/forges/gitea/connection.ts";
+import { gitea } from "../../../infra/forges/gitea/connection.ts";
 
 const TOKEN = "t0ken-of-ours";
 const servers = [];
@@ -19,7 +19,8 @@ async function answering(status, headers = {}, body = "") {
 }
 
 const failureAt = (url) =>
-  connectGitea(url, { token: TOKEN })
+  gitea
+    .connect(url, { token: TOKEN })
     .self()
     .catch((error) => error);
 
@@ -40,9 +41,9 @@ test.each([
 
 test("the token does not follow a redirect to another origin", async () => {
   const other = await answering(200);
-  const gitea = await answering(307, { location: other.url });
-  expect((await failureAt(`${gitea.url}/git/`)).message).toContain(`redirects to ${other.url}`);
-  expect([gitea.paths, other.paths]).toEqual([["/git/api/v1/user"], []]);
+  const proxy = await answering(307, { location: other.url });
+  expect((await failureAt(`${proxy.url}/git/`)).message).toContain(`redirects to ${other.url}`);
+  expect([proxy.paths, other.paths]).toEqual([["/git/api/v1/user"], []]);
 });
 
 test("a dropped connection may pass", async () => {
@@ -53,9 +54,9 @@ test("a dropped connection may pass", async () => {
 
 test("a bad address, token or name is refused before any call", async () => {
   const { url, paths } = await answering(200);
-  expect(() => connectGitea("gitea.example.com", { token: TOKEN })).toThrow("such as https://");
-  expect(() => connectGitea(url, { token: "two\nlines" })).toThrow("needs an access token");
-  expect(() => connectGitea(url, { appId: "1", privateKey: "key" })).toThrow("needs an access token");
-  expect(await connectGitea(url, { token: TOKEN }).findRepository({ owner: "..", name: "user" })).toBeNull();
+  expect(() => gitea.connect("gitea.example.com", { token: TOKEN })).toThrow("such as https://");
+  expect(() => gitea.connect(url, { token: "two\nlines" })).toThrow("needs an access token");
+  expect(() => gitea.connect(url, { appId: "1", privateKey: "key" })).toThrow("needs an access token");
+  expect(await gitea.connect(url, { token: TOKEN }).findRepository({ owner: "..", name: "user" })).toBeNull();
   expect(paths).toEqual([]);
 });

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, jest, test } from "@jest/globals";
 import { completedCheck } from "../../../domain/check.ts";
-import { connectGitea } from "../../../infra/forges/gitea/connection.ts";
 import { writeThread } from "../../../infra/forges/gitea/thread-text.ts";
 import { inlineComment, reviewPost, WEBHOOK_SECRET } from "../../support/forges/adapter.ts";
 import { describeForge } from "../../support/forges/behaviour.ts";
@@ -19,11 +18,11 @@ function gitea() {
 describe("on Gitea", () => {
   test("an account that may only write, or a token short of a scope, is told the fix", async () => {
     const { world, site, repository, hosted } = gitea();
-    const writer = connectGitea(`${world.url}/api/v1/`, { token: await site.tokenOf("alice") });
+    const writer = gitea.connect(`${world.url}/api/v1/`, { token: await site.tokenOf("alice") });
     const refused = { kind: "permission", message: containing("an Administrator of the repository") };
     await expect(writer.forgeOf(hosted).permissionOf(repository.owner)).rejects.toMatchObject(refused);
     await expect(writer.ensureWebhook(hosted, world.url, "secret")).rejects.toMatchObject(refused);
-    const narrow = connectGitea(world.url, { token: await site.tokenOf("alice", ["read:issue"]) });
+    const narrow = gitea.connect(world.url, { token: await site.tokenOf("alice", ["read:issue"]) });
     await expect(narrow.self()).rejects.toMatchObject({ kind: "permission", message: containing("write:repository") });
   });
 

@@ -3,7 +3,7 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "@jest/globals";
 import { addressesOf } from "../../../infra/forges/github/addresses.ts";
-import { connectGitHub } from "../../../infra/forges/github/connection.ts";
+import { github } from "../../../infra/forges/github/connection.ts";
 import { listInstalledRepositories } from "../../../infra/forges/github/installations.ts";
 import { appManifest, convertManifest, manifestFormUrl } from "../../../infra/forges/github/manifest.ts";
 import { authorizeUrl, signedInUser } from "../../../infra/forges/github/sign-in.ts";
@@ -50,8 +50,8 @@ test.each([
 });
 
 test("a plain token, a bad address and a name that is no name are refused", async () => {
-  expect(() => connectGitHub(world.url, { token: "made-up" })).toThrow("A token cannot write check runs");
-  expect(() => connectGitHub("git.example", world.credentials)).toThrow("http or https");
+  expect(() => github.connect(world.url, { token: "made-up" })).toThrow("A token cannot write check runs");
+  expect(() => github.connect("git.example", world.credentials)).toThrow("http or https");
   expect(await on.connection.findRepository({ owner: "..", name: "app" })).toBeNull();
 });
 
@@ -89,7 +89,7 @@ test("the manifest flow gives working credentials, once", async () => {
   expect(state).toBe("a&b");
   const { appId, privateKey, webhookSecret, ...rest } = await convertManifest(world.url, code);
   expect(rest).toMatchObject(world.oauthClient);
-  expect(await connectGitHub(world.url, { appId, privateKey }).self()).toEqual({ login: world.botLogin, isBot: true });
+  expect(await github.connect(world.url, { appId, privateKey }).self()).toEqual({ login: world.botLogin, isBot: true });
   await world.addRepository();
   const { headers, body } = on.receiver.deliveries.at(-1);
   expect(on.webhooks.isAuthentic(headers, body, webhookSecret)).toBe(true);
@@ -124,7 +124,7 @@ describe("signing in", () => {
 });
 
 describe("other answers", () => {
-  const selfAt = async (listener: RequestListener) => connectGitHub(await serve(listener), world.credentials).self();
+  const selfAt = async (listener: RequestListener) => github.connect(await serve(listener), world.credentials).self();
 
   test("a redirect is followed within the origin only", async () => {
     const reached = [];

@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { afterAll, describe, expect, test } from "@jest/globals";
-import { connectGitLab } from "../../../infra/forges/gitlab/connection.ts";
-import { gitlabWebhooks } from "../../../infra/forges/gitlab/webhooks.ts";
+import { gitlab } from "../../../infra/forges/gitlab/connection.ts";
 
 const servers: Server[] = [];
 afterAll(() => {
@@ -18,7 +17,7 @@ async function listen(listener: RequestListener) {
 }
 
 const connect = async (listener: RequestListener) =>
-  connectGitLab(`${await listen(listener)}/api/v4/`, { token: "made-up" });
+  gitlab.connect(`${await listen(listener)}/api/v4/`, { token: "made-up" });
 
 describe("the client", () => {
   test("follows a moved project within its origin, and keeps a long id whole", async () => {
@@ -59,8 +58,8 @@ describe("the client", () => {
   });
 
   test("refuses a bad address or token before any request", () => {
-    expect(() => connectGitLab("gitlab.example", { token: "made-up" })).toThrow("scheme");
-    expect(() => connectGitLab("https://gitlab.example", { token: "made\nup" })).toThrow("access token");
+    expect(() => gitlab.connect("gitlab.example", { token: "made-up" })).toThrow("scheme");
+    expect(() => gitlab.connect("https://gitlab.example", { token: "made\nup" })).toThrow("access token");
   });
 });
 
@@ -74,7 +73,7 @@ describe("webhooks", () => {
     created_at: "2025-05-17 18:08:09 UTC",
   };
   const noteEvents = (changed = {}, username = "alice") =>
-    gitlabWebhooks.eventsOf(
+    gitlab.webhooks.eventsOf(
       {},
       {
         ...common,
@@ -105,7 +104,7 @@ describe("webhooks", () => {
   test("a reviewer is requested at opening, when added and when asked again, and not by other updates", () => {
     const bob = { username: "bob" };
     const requested = (action: string, reviewers?: object) =>
-      gitlabWebhooks
+      gitlab.webhooks
         .eventsOf(
           {},
           {
@@ -125,10 +124,10 @@ describe("webhooks", () => {
 
   test("a repeat keeps its id, and an empty secret admits nothing", () => {
     const idOf = (key: string | undefined, body: string) =>
-      gitlabWebhooks.deliveryId({ "idempotency-key": key }, Buffer.from(body));
+      gitlab.webhooks.deliveryId({ "idempotency-key": key }, Buffer.from(body));
     expect(
       new Set([idOf("k", "a"), idOf("k", "a"), idOf("l", "a"), idOf(undefined, "a"), idOf(undefined, "b")]).size,
     ).toBe(4);
-    expect(gitlabWebhooks.isAuthentic({ "x-gitlab-token": "" }, Buffer.from(""), "")).toBe(false);
+    expect(gitlab.webhooks.isAuthentic({ "x-gitlab-token": "" }, Buffer.from(""), "")).toBe(false);
   });
 });

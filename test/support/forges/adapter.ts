@@ -3,19 +3,13 @@ import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type {
-  Connection,
-  Credentials,
-  InlineComment,
-  ReviewPost,
-  WebhookFormat,
-} from "../../../infra/forges/hosted.ts";
 import { parsePayload } from "../../../infra/forges/payload.ts";
+import { getAdapter } from "../../../infra/forges/registry.ts";
+import type { InlineComment, ReviewPost } from "../../../infra/forges/types.ts";
 import type { ForgeWorld } from "./world.ts";
 
 export const WEBHOOK_SECRET = "a secret for webhooks";
 
-const CONNECTORS = { github: "connectGitHub", gitlab: "connectGitLab", gitea: "connectGitea" };
 const WAIT_LIMIT_MS = 60_000;
 
 /** Polls until `look` finds something. */
@@ -41,11 +35,7 @@ async function startReceiver() {
 
 /** Connects the world's adapter to a new repository, and collects that repository's deliveries. */
 export async function attachAdapter(world: ForgeWorld) {
-  const folder = `../../../infra/forges/${world.kind}`;
-  const connect: (url: string, credentials: Credentials) => Connection = (await import(`${folder}/connection.ts`))[
-    CONNECTORS[world.kind]
-  ];
-  const webhooks: WebhookFormat = (await import(`${folder}/webhooks.ts`))[`${world.kind}Webhooks`];
+  const { connect, webhooks } = getAdapter(world.kind);
   const connection = connect(world.url, world.credentials);
   const repository = await world.addRepository();
   const hosted = await connection.findRepository({ owner: repository.owner, name: repository.name });

@@ -1,5 +1,5 @@
 import type { Permission } from "../../../domain/access.ts";
-import type { Credentials, HostedForgeKind } from "../../../infra/forges/hosted.ts";
+import type { Credentials } from "../../../infra/forges/types.ts";
 
 export interface SeenComment {
   id: string;
@@ -68,7 +68,8 @@ export interface Fault {
 
 /** A forge for tests: the real server, or a stand-in that enforces the real rules. */
 export interface ForgeWorld {
-  kind: HostedForgeKind;
+  /** A key of `FORGES`. */
+  kind: string;
   /** The address that people would type, without an API path. */
   url: string;
   credentials: Credentials;
