@@ -7,7 +7,10 @@ const failedQuery = (parameter, cause) => new DrizzleQueryError("insert into key
 
 test("a failed query is logged with the database's error, and without its parameters", () => {
   const lines = [];
-  createLog("error", { write: (line) => lines.push(line) }).error({ err: failedQuery("made-up-key", "deadlock") });
+  createLog("error", { write: (line) => lines.push(line) }).error(
+    { err: failedQuery("made-up-key", "deadlock") },
+    "Saving failed",
+  );
   expect(JSON.parse(lines[0]).err.message).toBe("deadlock");
   expect(lines[0]).not.toContain("made-up-key");
 });
