@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { chooseAuditors } from "../domain/audit/auditors.ts";
 import { MAX_BRIEF_CHARACTERS } from "../domain/audit/plan.ts";
 import { auditSummary, renderAudit } from "../domain/audit/render.ts";
-import { decodeProse } from "../domain/diff/text.ts";
+import { decodeText } from "../domain/diff/text.ts";
 import { messageOf, UserError } from "../domain/errors.ts";
 import { storable, withoutControls } from "../domain/markdown/characters.ts";
 import { LocalRepository } from "../infra/git/local-repository.ts";
@@ -74,7 +74,7 @@ async function readBrief(file: string): Promise<string> {
       `--brief ${file} ${cause}. Give a text file of at most ${MAX_BRIEF_CHARACTERS.toLocaleString("en-US")} characters.`,
     );
   const bytes = await readFile(file).catch((error) => Promise.reject(refusal(`cannot be read (${messageOf(error)})`)));
-  const text = decodeProse(bytes)?.trim();
+  const text = decodeText(bytes)?.trim()?.text ?? null;
   if (!text) throw refusal("holds no text");
   if (text.length > MAX_BRIEF_CHARACTERS) throw refusal("is too long");
   return storable(text);

@@ -1,4 +1,4 @@
-import { isObject } from "./json.ts";
+import { isObject, parseJson } from "./json.ts";
 
 const MAX_DEPTH = 12;
 
@@ -9,7 +9,7 @@ const MAX_DEPTH = 12;
 export function causeOf(error: unknown, depth = 0): string {
   if (depth > MAX_DEPTH) return "";
   const inner = (value: unknown) => causeOf(value, depth + 1);
-  if (typeof error === "string") return (/^\s*[[{]/.test(error) && inner(parsedOrNull(error))) || error.trim();
+  if (typeof error === "string") return (/^\s*[[{]/.test(error) && inner(parseJson(error))) || error.trim();
   if (Array.isArray(error)) return error.map(inner).filter(Boolean).join("; ");
   if (!isObject(error)) return "";
   const own = inner(error.message ?? error.msg) || inner(error.detail);
@@ -17,12 +17,4 @@ export function causeOf(error: unknown, depth = 0): string {
   const wrapped = isObject(error.metadata) ? inner(error.metadata.raw) : "";
   const nested = inner(error.error);
   return (isObject(error.error) && nested) || [place, own || nested, wrapped].filter(Boolean).join(": ");
-}
-
-function parsedOrNull(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }

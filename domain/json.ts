@@ -9,13 +9,22 @@ export function fieldsOf(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
-export function parseObject(text: string): JsonObject | null {
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : null;
+    return JSON.parse(text);
   } catch {
-    return null;
+    return undefined;
   }
+}
+
+export function isJson(text: string): boolean {
+  return parseJson(text) !== undefined;
+}
+
+export function parseObject(text: string): JsonObject | null {
+  const value = parseJson(text);
+  return isObject(value) ? value : null;
 }
 
 /** The index after the JSON string that opens at `start`. */
@@ -26,13 +35,4 @@ export function endOfString(text: string, start: number): number {
     if (backslashes % 2 === 0) return end + 1;
   }
   return text.length;
-}
-
-export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

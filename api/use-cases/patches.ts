@@ -1,5 +1,4 @@
 import { Readable } from "node:stream";
-import { setImmediate as pause } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
@@ -16,7 +15,7 @@ const previews = new LRUCache<string, PatchPreview, Db>({
   max: 20,
   ignoreFetchAbort: true,
   async fetchMethod(runId, _, { context: db }) {
-    const preview = await previewPatch(patchPieces(db, runId, "quick"), pause);
+    const preview = await previewPatch(patchPieces(db, runId, "quick"));
     return preview.bytes > 0 ? preview : undefined;
   },
 });

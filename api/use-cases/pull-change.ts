@@ -1,4 +1,4 @@
-import { setImmediate as pause } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { readHead } from "../../app/pulls/read-head.ts";
 import type { Services } from "../../app/services.ts";
@@ -36,9 +36,9 @@ async function linesIn(mirror: Mirror, file: ChangedFile, window: Window): Promi
   const [old, now] = [contentOf(entry.oldPath ?? entry.path, before.bytes), contentOf(entry.path, after.bytes)];
   if (typeof now === "string") return NO_LINES;
   if (before.isCut || after.isCut) return { ...NO_LINES, notes: ["too large to show here, so read it with git"] };
-  await pause();
+  await setImmediate();
   const { patch, notes } = await decodedPatch(mirror, file, old, now);
-  const lines = await windowOf(patch, window, pause);
+  const lines = await windowOf(patch, window);
   return { ...lines, notes: [...lines.notes, ...notes] };
 }
 

@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
 import type { Colors } from "picocolors/types.js";
-import { isUnread, type SkippedFile } from "../../domain/diff/types.ts";
+import { isUnread, type SkippedFile, unreadFirst } from "../../domain/diff/types.ts";
 import { bySeverity } from "../../domain/findings/place.ts";
 import { locationOf } from "../../domain/findings/types.ts";
 import { showControls } from "../../domain/markdown/characters.ts";
@@ -61,7 +61,7 @@ function detailLines(details: Report["details"], colors: Colors, width: number):
 
 function skippedLines(skipped: SkippedFile[], colors: Colors): string[] {
   if (skipped.length === 0) return [];
-  const listed = skipped.toSorted((a, b) => Number(isUnread(b)) - Number(isUnread(a))).slice(0, MAX_SKIPS_LISTED);
+  const listed = unreadFirst(skipped).slice(0, MAX_SKIPS_LISTED);
   const lines = listed.map(
     (file) => `   ${showControls(file.path)}  ${(isUnread(file) ? colors.red : colors.dim)(`(${file.reason})`)}`,
   );

@@ -1,3 +1,4 @@
+import { groupedBy } from "../collections.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { AuditFile, AuditPart } from "./plan.ts";
 
@@ -35,15 +36,10 @@ export function piecesOf(name: string, files: AuditFile[]): AuditPart[] {
 
 /** The files by the subfolder that holds them. Those that lie in `folder` itself go under its own name. */
 export function bySubfolder(folder: string, files: AuditFile[]): Map<string, AuditFile[]> {
-  const groups = new Map<string, AuditFile[]>();
-  for (const file of files) {
-    const end = file.path.indexOf("/", folder === ROOT ? 0 : folder.length + 1);
-    const name = end === -1 ? folder : file.path.slice(0, end);
-    const group = groups.get(name) ?? [];
-    group.push(file);
-    groups.set(name, group);
-  }
-  return groups;
+  return groupedBy(files, ({ path }) => {
+    const end = path.indexOf("/", folder === ROOT ? 0 : folder.length + 1);
+    return end === -1 ? folder : path.slice(0, end);
+  });
 }
 
 /** `files` all lie below `folder`. A huge folder is split by its subfolders, and tiny ones are merged. */

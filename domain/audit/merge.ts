@@ -1,6 +1,6 @@
+import { mapInTurns } from "../collections.ts";
 import { bySeverity } from "../findings/place.ts";
 import { type Candidate, CONFIDENCES } from "../findings/types.ts";
-import { mapInTurns } from "../in-turns.ts";
 import { shorten } from "../markdown/characters.ts";
 import { cleanTitle, sharedCleaner } from "../markdown/clean.ts";
 import { neighbourFinder } from "../review/neighbours.ts";

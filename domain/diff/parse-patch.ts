@@ -1,4 +1,4 @@
-import { mapInTurns } from "../in-turns.ts";
+import { mapInTurns } from "../collections.ts";
 import { headerPath } from "./paths.ts";
 import { withoutNul } from "./text.ts";
 import type { FileDiff, Hunk } from "./types.ts";
@@ -7,14 +7,13 @@ const SECTION_START = /(?<=\n)(?=diff --git )/;
 const MODE_NOTES: Record<string, string> = { 100755: "executable", 120000: "a symbolic link", 160000: "a submodule" };
 
 function fileIn(section: string): FileDiff {
-  const names = section.slice("diff --git ".length, section.indexOf("\n"));
   const header = (key: string) => new RegExp(`\n${key} (\\d+)\n`).exec(section)?.[1];
   const [added, deleted, newMode] = [header("new file mode"), header("deleted file mode"), header("new mode")];
   const { hunks, notes } = parseHunks(section);
   if (added && MODE_NOTES[added]) notes.push(MODE_NOTES[added]);
   if (newMode) notes.push(`mode ${header("old mode")} became ${newMode}`);
   if (section.includes("\nGIT binary patch\n")) notes.push("binary, so its content cannot be shown");
-  const path = headerPath(names.slice(0, (names.length - 1) / 2));
+  const path = headerPath(section.slice(0, section.indexOf("\n")));
   return { path, oldPath: null, status: added ? "added" : deleted ? "deleted" : "modified", hunks, notes };
 }
 
@@ -30,7 +29,10 @@ export function parsePatchInTurns(patch: string): Promise<FileDiff[]> {
 
 const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 
-/** Reads one file's part of a unified diff. The notes tell of changes that the lines alone would hide. */
+/**
+ * Reads one file's part of a unified diff. The notes name changes that the lines would hide, such as line endings.
+ * The diff may stop in the middle of a hunk, as previews do. `parsePatch` of the `diff` package throws on that.
+ */
 export function parseHunks(patch: string): { hunks: Hunk[]; notes: string[] } {
   const hunks: Hunk[] = [];
   const endings = { "+": new Set<string>(), "-": new Set<string>() };

@@ -21,15 +21,20 @@ export function foldersAbove(path: string): string[] {
   return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1));
 }
 
-export const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };
+const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };
 
-/** Reads `a/PATH` or `b/PATH` in a diff's header, which git quotes as C would when it has to. */
-export function headerPath(written: string): string {
-  if (!written.startsWith('"')) return written.slice("a/".length);
-  const bytes = Buffer.from(written.slice('"a/'.length, -1))
+/** Undoes git's C-style quoting of a path. The quotes may be missing, as when a model copies a name from a diff. */
+export function unquotePath(written: string): string {
+  const bytes = Buffer.from(written.replace(/^"(.*)"$/s, "$1"))
     .toString("latin1")
-    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+    .replace(/\\([0-3][0-7]{2}|.)/g, (_, code: string) =>
       code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
     );
   return Buffer.from(bytes, "latin1").toString();
+}
+
+/** The path in a line `diff --git a/PATH b/PATH`. Git must have run without rename detection, so that both are equal. */
+export function headerPath(line: string): string {
+  const names = line.slice("diff --git ".length);
+  return unquotePath(names.slice(0, (names.length - 1) / 2)).slice("a/".length);
 }

@@ -10,12 +10,7 @@ export interface DecodedText {
 /** Besides UTF-16, only encodings that leave ASCII as it is, so that no script can pose as other text. */
 const ENCODINGS = `utf-8 utf-16 utf-16-le utf-16-be cp932 euc-jp gb18030 big5 cp949 koi8-r cp866 cp874
   cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257`.split(/\s+/);
-const USUAL_NAMES: Record<string, string> = {
-  "utf-16-le": "utf-16le",
-  "utf-16-be": "utf-16be",
-  cp932: "shift_jis",
-  euc_jis_2004: "euc-jp",
-};
+const USUAL_NAMES: Record<string, string> = { "utf-16-le": "utf-16le", "utf-16-be": "utf-16be", cp932: "shift_jis" };
 /** In bytes read as Latin-1: each line that is more than ASCII text. */
 const NON_ASCII_LINES = /(?<![^\n])[^\n\0\x80-\xff]*[\0\x80-\xff][^\n]*\n?/g;
 const DETECTED_BYTES = 8192;
@@ -29,11 +24,6 @@ const CONTROLS = /[\u0000-\u0008\u000e-\u001a\u001c-\u001f]/g;
 export function decodeText(file: Buffer): DecodedText | null {
   const encoding = encodingOf(file);
   return encoding === null ? null : { text: decodeAs(file, encoding).replace(/^\ufeff/, ""), encoding };
-}
-
-/** As `decodeText`, for a reader that never writes the file. */
-export function decodeProse(file: Buffer): string | null {
-  return decodeText(file)?.text ?? null;
 }
 
 /** Reads any part of a file whose encoding is known. */
@@ -51,7 +41,7 @@ export function encodeAs(text: string, encoding: string): Buffer | null {
 export function encodingOf(file: Buffer): string | null {
   if (isPlainUtf8(file)) return "utf-8";
   const sample = file.subarray(0, SAMPLE_BYTES);
-  const detected = detect(file);
+  const detected = detectEncoding(file);
   // A script still runs behind the mark or the few NULs that make it look like UTF-16.
   const isDisguised = isUtf16(detected) && asciiWithin(sample).join("").length > sample.length / 2;
   const encoding = isDisguised ? "utf-8" : detected;
@@ -90,17 +80,19 @@ export function withoutNul(text: string): string {
   return text.replaceAll("\0", "␀");
 }
 
-/** Given all of a source file, the library is swayed by its ASCII and names Windows-1250, so it gets the other lines. */
-function detect(file: Buffer): string {
+/** The detector gets only the lines that are not ASCII. Given a whole source file, it mostly answers Windows-1250. */
+function detectEncoding(file: Buffer): string {
   let lines = "";
   for (const [line] of file.toString("latin1").matchAll(NON_ASCII_LINES)) {
     lines += line;
     if (lines.length > DETECTED_BYTES) break;
   }
-  const options = { includeEncodings: ENCODINGS, compatNames: false, maxBytes: DETECTED_BYTES };
-  const name = chardet().detect(Buffer.from(lines, "latin1"), options).encoding ?? "utf-8";
+  const options = { includeEncodings: ENCODINGS, maxBytes: DETECTED_BYTES };
+  // It names no encoding for text with a stray NUL.
+  const name = chardet().detect(Buffer.from(lines, "latin1"), options).encoding?.toLowerCase() ?? "utf-8";
+  // Only the file's start has the byte order mark, and parts of the file are decoded and encoded on their own.
   if (name === "utf-16") return file[0] === 0xfe ? "utf-16be" : "utf-16le";
-  return USUAL_NAMES[name] ?? name.replace(/^cp(?=125)/, "windows-");
+  return USUAL_NAMES[name] ?? name;
 }
 
 /** Whether an edit left a text file in another encoding or in two, or lost characters that the editor could not read. */

@@ -39,6 +39,10 @@ export function isUnread(file: SkippedFile): boolean {
   return !HARMLESS_SKIPS.some((reason) => reason === file.reason);
 }
 
+export function unreadFirst(skipped: SkippedFile[]): SkippedFile[] {
+  return skipped.toSorted((a, b) => Number(isUnread(b)) - Number(isUnread(a)));
+}
+
 /** Everything that differs between a merge base and a head. */
 export interface Change {
   diffs: FileDiff[];

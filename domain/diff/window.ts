@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { parseHunks } from "./parse-patch.ts";
 import type { FileDiff, Hunk } from "./types.ts";
 
@@ -17,10 +18,10 @@ export type Windowed = Pick<ShownDiff, "hunks" | "notes" | "added" | "removed"> 
 /** A page shows no more of a line. */
 export const MAX_LINE_CHARACTERS = 2000;
 const NOTED_CHARACTERS = 100_000;
-const LINES_BETWEEN_PAUSES = 50_000;
+const LINES_BETWEEN_YIELDS = 50_000;
 
 /** Reads part of one file's diff, and only counts the rest, so that millions of lines take no memory. */
-export async function windowOf(patch: string, window: Window, pause: () => Promise<unknown>): Promise<Windowed> {
+export async function windowOf(patch: string, window: Window): Promise<Windowed> {
   const { notes } = parseHunks(patch.slice(0, patch.lastIndexOf("\n", NOTED_CHARACTERS) + 1));
   const result: Windowed = { hunks: [], notes, added: 0, removed: 0, left: 0 };
   let { lines, characters } = window;
@@ -53,7 +54,7 @@ export async function windowOf(patch: string, window: Window, pause: () => Promi
     else oldLine++;
     if (marker === "-") result.removed++;
     else newLine++;
-    if (++index % LINES_BETWEEN_PAUSES === 0) await pause();
+    if (++index % LINES_BETWEEN_YIELDS === 0) await setImmediate();
   }
   return result;
 }

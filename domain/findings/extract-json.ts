@@ -1,4 +1,4 @@
-import { endOfString, isJson } from "../json.ts";
+import { endOfString, isJson, parseJson } from "../json.ts";
 import { MAX_LENGTH_WITH_THINKING, withoutThinking } from "./thinking.ts";
 
 export type Extracted = { ok: true; value: unknown } | { ok: false; problem: string };
@@ -7,6 +7,7 @@ export type Extracted = { ok: true; value: unknown } | { ok: false; problem: str
 const JSON_FENCE = /(?:```|~~~)[ \t]*json[c5]?[ \t]*(?:\r?\n|$|(?=\{\s*"))/gi;
 const CUT_OFF = "The answer's JSON is cut off or has an unclosed bracket or quote.";
 const TOO_LONG = "The answer is too long to be read. Report less, in fewer words.";
+const INVALID = "The answer is not valid JSON. Check its quotes and commas.";
 const AMBIGUOUS = "The answer holds more than one list of findings.";
 
 /** Strings, brackets, commas, colons and mended characters. A finding has about 35. */
@@ -63,11 +64,8 @@ function fromProse(text: string, list: string, room: Room): Extracted {
 function parse(object: ScannedObject): Extracted {
   // JSON.parse keeps only the last of two equal keys.
   if (object.listKeys > 1) return { ok: false, problem: AMBIGUOUS };
-  try {
-    return { ok: true, value: JSON.parse(object.json) };
-  } catch {
-    return { ok: false, problem: "The answer is not valid JSON. Check its quotes and commas." };
-  }
+  const value = parseJson(object.json);
+  return value === undefined ? { ok: false, problem: INVALID } : { ok: true, value };
 }
 
 interface ScannedObject {

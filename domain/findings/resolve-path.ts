@@ -1,4 +1,4 @@
-import { ESCAPES } from "../diff/paths.ts";
+import { unquotePath } from "../diff/paths.ts";
 import type { FileDiff } from "../diff/types.ts";
 
 /** Finds the changed file that a model means, also by its old name or as a diff's header spells it. */
@@ -7,18 +7,8 @@ export function fileFinder(files: FileDiff[]): (path: string) => FileDiff | unde
   for (const file of files) if (file.oldPath !== null) byName.set(file.oldPath, file);
   for (const file of files) byName.set(file.path, file);
   return (path) =>
-    [path, path.trim(), unquote(path)]
+    [path, path.trim(), unquotePath(path)]
       .flatMap((name) => [name, name.replace(/^[ab]\//, "")])
       .map((name) => byName.get(name))
       .find((file) => file !== undefined);
-}
-
-function unquote(path: string): string {
-  return path
-    .replace(/^"(.*)"$/s, "$1")
-    .replace(/((?:\\[0-3][0-7]{2})+)|\\(.)/g, (_, octal: string | undefined, letter: string) => {
-      if (!octal) return ESCAPES[letter] ?? letter;
-      const bytes = octal.slice(1).split("\\");
-      return new TextDecoder().decode(Uint8Array.from(bytes, (digits) => Number.parseInt(digits, 8)));
-    });
 }

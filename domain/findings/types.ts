@@ -1,6 +1,5 @@
 import type { CheckJudgement } from "../config/pre-merge.ts";
 import type { DiffLine } from "../diff/lines.ts";
-import type { Walkthrough } from "./walkthrough.ts";
 
 export const CONFIDENCES = ["high", "medium", "low"] as const;
 
@@ -29,6 +28,22 @@ export interface Candidate {
   advice?: string;
 }
 
+/** A group of changed files in the walkthrough. All fields are plain text. */
+export interface Area {
+  name: string;
+  files: string[];
+  change: string;
+}
+
+/** The agent's overview of a change, shown in the summary comment. */
+export interface Walkthrough {
+  areas: Area[];
+  diagram: string | null;
+  /** How hard the change is for a person to review, from 1 to 5. */
+  effort: number | null;
+}
+
+/** A review agent's final message, parsed. */
 export interface Answer {
   summary: string;
   findings: Candidate[];

@@ -3,20 +3,7 @@ import { isObject } from "../json.ts";
 import { shorten } from "../markdown/characters.ts";
 import { readBoolean, readText } from "./candidate.ts";
 import { readDiagram } from "./diagram.ts";
-
-/** All plain text. */
-export interface Area {
-  name: string;
-  files: string[];
-  change: string;
-}
-
-export interface Walkthrough {
-  areas: Area[];
-  diagram: string | null;
-  /** From 1 to 5. */
-  effort: number | null;
-}
+import type { Walkthrough } from "./types.ts";
 
 const MAX_AREAS = 30;
 const MAX_FILES = 20;

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { parsePatch, sectionPieces } from "../diff/parse-patch.ts";
 import { decodeText } from "../diff/text.ts";
 import type { FileDiff } from "../diff/types.ts";
@@ -46,7 +47,7 @@ class Section {
 }
 
 /** Reads a patch of any size in little memory. One huge file does not crowd out the small ones after it. */
-export async function previewPatch(patch: AsyncIterable<Buffer>, pause: () => Promise<unknown>): Promise<PatchPreview> {
+export async function previewPatch(patch: AsyncIterable<Buffer>): Promise<PatchPreview> {
   const preview: PatchPreview = { files: [], hiddenFiles: 0, bytes: 0 };
   const room = { ...PREVIEW };
   let section = new Section();
@@ -58,7 +59,7 @@ export async function previewPatch(patch: AsyncIterable<Buffer>, pause: () => Pr
       if (!isLast) continue;
       preview.files.push(...shownFile(section, room));
       section = new Section();
-      await pause();
+      await setImmediate();
     }
   }
   return preview;

@@ -37,10 +37,10 @@ export function binarySizesIn(patch: Buffer): FileSize[] {
   for (let at = patch.indexOf(BINARY); at !== -1; at = patch.indexOf(BINARY, searched)) {
     const before = patch.subarray(searched, at + 1);
     const start = before.lastIndexOf(`\n${HEADER}`) + 1;
-    const names = before.toString("utf8", start + HEADER.length, before.indexOf("\n", start));
+    const header = before.toString("utf8", start, before.indexOf("\n", start));
     searched = at + BINARY.length;
     const bytes = Number(/^\w+ (\d+)/.exec(patch.toString("latin1", searched, searched + 32))?.[1] ?? 0);
-    sizes.push({ path: headerPath(names.slice(0, (names.length - 1) / 2)), bytes });
+    sizes.push({ path: headerPath(header), bytes });
   }
   return sizes;
 }

@@ -1,6 +1,6 @@
 import { cutShort, evenShare, head, MAX_MARKDOWN_LENGTH, shorten, withoutControls } from "./characters.ts";
-import { disarm, isHarmless } from "./disarm.ts";
 import { MAX_PARSE_COST, parseCost } from "./parse.ts";
+import { disarm, isHarmless } from "./sanitize.ts";
 import { BREAKER, codeBlock, codeSpan } from "./text.ts";
 
 const MAX_TITLE_LENGTH = 300;

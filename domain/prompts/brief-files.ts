@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupedBy } from "../collections.ts";
 import { MAX_SHOWN_FILES } from "../diff/abridge.ts";
 import { oneLine } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
@@ -25,25 +26,22 @@ export function briefFilesSection(diffs: FileDiff[]): string {
   let folders = byFolder(files, depth);
   while (folders.size > MAX_FOLDERS && depth > 0) folders = byFolder(files, --depth);
   const each = Math.floor(MAX_NAMES / folders.size);
-  const rows = [...folders].map(([label, names]) => {
+  const rows = [...folders].map(([label, inFolder]) => {
+    const names = inFolder.map(({ path, oldPath }) => (oldPath === null ? path : `${oldPath} → ${path}`));
     const more = names.length > each ? `, and ${names.length - each} more` : "";
     return oneLine(`* ${counted(names.length, "file")} ${label}: ${names.slice(0, each).join(", ")}${more}`);
   });
   return [INTRO, ...rows].join("\n");
 }
 
-function byFolder(files: FileDiff[], depth: number): Map<string, string[]> {
+function byFolder(files: FileDiff[], depth: number): Map<string, FileDiff[]> {
   const folderOf = (path: string) => `${path.split("/").slice(0, -1).slice(0, depth).join("/") || "."}/`;
-  const folders = new Map<string, string[]>();
   // Names are cut from the end, and a new extension can make a file run.
   const keepsExtension = ({ path, oldPath }: FileDiff) =>
     Number(posix.extname(path) === posix.extname(oldPath ?? path));
-  for (const { path, oldPath } of files.toSorted((a, b) => keepsExtension(a) - keepsExtension(b))) {
-    const label =
-      oldPath === null ? `deleted in ${folderOf(path)}` : `moved from ${folderOf(oldPath)} to ${folderOf(path)}`;
-    const names = folders.get(label) ?? [];
-    names.push(oldPath === null ? path : `${oldPath} → ${path}`);
-    folders.set(label, names);
-  }
-  return folders;
+  return groupedBy(
+    files.toSorted((a, b) => keepsExtension(a) - keepsExtension(b)),
+    ({ path, oldPath }) =>
+      oldPath === null ? `deleted in ${folderOf(path)}` : `moved from ${folderOf(oldPath)} to ${folderOf(path)}`,
+  );
 }

@@ -3,6 +3,7 @@ import type { Finding } from "../findings/types.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { RulesFile } from "../review/rules.ts";
 import type { SentComment } from "../task-comment.ts";
+import { paragraphs } from "../wording.ts";
 import { findingLine, indented, rulesSection } from "./sections.ts";
 
 export interface EarlierAttempt {
@@ -36,7 +37,7 @@ export function fixPrompt({ pull, findings, instructions, comments = [], rules, 
     const suggestion = finding.suggestion === null ? "" : `\nA suggested replacement:\n${finding.suggestion}`;
     return `${findingLine(finding)}\n${indented(shorten(finding.body, 4000) + suggestion)}`;
   });
-  return [
+  return paragraphs(
     `You are fixing pull request #${pull.number}, "${oneLine(shorten(pull.title, 300))}". You are at the root of a clone of its branch; the branch "base" is where it started.`,
     described.length > 0 && `## Findings to fix\n\n${described.join("\n")}`,
     attempts.length > 0 && `## Earlier in this task\n\n${attempts.map(attemptText).join("\n\n")}`,
@@ -45,9 +46,7 @@ export function fixPrompt({ pull, findings, instructions, comments = [], rules, 
     rulesSection(rules),
     TASK,
     comments.length > 0 && REPORT,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 function commentText({ id, author, path, startIndex, endIndex, anchorContent, body }: SentComment): string {

@@ -1,7 +1,7 @@
 import { money } from "../spend/budget.ts";
 import { findPrice } from "../spend/prices.ts";
 import type { Coverage } from "./coverage.ts";
-import { roomFor } from "./room.ts";
+import { roomFor } from "./groups.ts";
 import type { Failure, RunConfig } from "./run.ts";
 import { UNFINISHED } from "./verdict.ts";
 

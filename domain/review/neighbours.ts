@@ -1,3 +1,4 @@
+import { around, groupedBy } from "../collections.ts";
 import type { Candidate } from "../findings/types.ts";
 
 /** How many findings of its file, on either side, a finding is compared with. */
@@ -22,27 +23,4 @@ export function neighbourFinder<Item>(items: Item[], findingOf: (item: Item) => 
 function compare(a: Located, b: Located): number {
   const order = (one: string, other: string) => (one === other ? 0 : one < other ? -1 : 1);
   return a.line - b.line || order(a.title, b.title) || order(a.body, b.body);
-}
-
-/** Up to `reach` items on either side of the place in a sorted list where `isBefore` stops holding. */
-export function around<Item>(sorted: Item[], reach: number, isBefore: (item: Item) => boolean): Item[] {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (isBefore(sorted[middle] as Item)) low = middle + 1;
-    else high = middle;
-  }
-  return sorted.slice(Math.max(0, low - reach), low + reach);
-}
-
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupedBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -1,9 +1,9 @@
+import { mapInTurns } from "../collections.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { capInline, findingPlacer } from "../findings/place.ts";
 import type { Answer, Finding, PlacedFinding } from "../findings/types.ts";
-import { mapInTurns } from "../in-turns.ts";
 import { paragraphs } from "../wording.ts";
-import { onlyPointsAt, wordingOf } from "./finding-wording.ts";
+import { onlyPointsAt, wordingOf } from "./finding-terms.ts";
 import { relocator } from "./relocate.ts";
 import { pairUp } from "./same-finding.ts";
 import { type Judgement, keyOfFinding, type RefutedFinding } from "./verification.ts";

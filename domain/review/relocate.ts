@@ -1,9 +1,9 @@
+import { around, groupedBy } from "../collections.ts";
 import { type DiffLine, numberedLines } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { lineOn } from "../findings/anchor.ts";
 import { fileFinder } from "../findings/resolve-path.ts";
 import type { Finding, Side } from "../findings/types.ts";
-import { around, groupedBy } from "./neighbours.ts";
 
 /** Of a line that its file repeats, such as `}`, so many copies on either side of a finding are considered. */
 const MAX_COPIES = 200;

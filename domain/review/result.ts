@@ -1,7 +1,6 @@
 import type { PreMergeResult } from "../config/pre-merge.ts";
 import type { SkippedFile } from "../diff/types.ts";
-import type { Finding } from "../findings/types.ts";
-import type { Walkthrough } from "../findings/walkthrough.ts";
+import type { Finding, Walkthrough } from "../findings/types.ts";
 import type { Coverage } from "./coverage.ts";
 import type { RefutedFinding } from "./verification.ts";
 

@@ -1,7 +1,7 @@
+import { mapInTurns } from "../collections.ts";
 import { lineOn } from "../findings/anchor.ts";
 import type { Candidate, Finding, PlacedFinding } from "../findings/types.ts";
-import { mapInTurns } from "../in-turns.ts";
-import { nameOtherCode, onlyPointsAt, saySameProblem, type Wording, wordingOf } from "./finding-wording.ts";
+import { nameOtherCode, onlyPointsAt, saySameProblem, type Wording, wordingOf } from "./finding-terms.ts";
 import { neighbourFinder } from "./neighbours.ts";
 import { codeOf, type Relocated } from "./relocate.ts";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { mapInTurns } from "../collections.ts";
 import type { FileDiff } from "../diff/types.ts";
-import { mapInTurns } from "../in-turns.ts";
 
 const NAME = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)(README|LICENSE|CHANGELOG|NOTICE|AUTHORS)(\.txt)?$/i;

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
+import { takeWithinBytes } from "../collections.ts";
 import { preMergeChecks } from "../config/pre-merge.ts";
 import type { Change, FileDiff, SkippedFile } from "../diff/types.ts";
 import { type Coverage, isRead } from "./coverage.ts";
-import { type Group, groupFiles, promptBytes } from "./groups.ts";
-import { roomFor } from "./room.ts";
+import { type Group, groupFiles, promptBytes, roomFor } from "./groups.ts";
 import type { Guidance } from "./rules.ts";
 import type { RunConfig } from "./run.ts";
 
@@ -105,11 +105,6 @@ function dueForReview({ change, earlier, hasOpenFindings, sharedWithBase }: Snap
 
 function smallestThatFit(files: FileDiff[], room: number): Set<FileDiff> {
   const sized = files.map((file) => ({ file, bytes: promptBytes(file) }));
-  const fitting = new Set<FileDiff>();
-  let used = 0;
-  for (const { file, bytes } of sized.sort((a, b) => a.bytes - b.bytes)) {
-    used += bytes;
-    if (used <= room) fitting.add(file);
-  }
-  return fitting;
+  sized.sort((a, b) => a.bytes - b.bytes);
+  return new Set(takeWithinBytes(sized, room).map(({ file }) => file));
 }

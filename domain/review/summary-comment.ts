@@ -1,8 +1,7 @@
 import { folded, foldedPrompt } from "../findings/agent-prompt.ts";
 import { SEVERITY_LABELS } from "../findings/render.ts";
-import type { Finding } from "../findings/types.ts";
+import type { Area, Finding } from "../findings/types.ts";
 import { locationOf } from "../findings/types.ts";
-import type { Area } from "../findings/walkthrough.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
 import type { Usage } from "../spend/budget.ts";

@@ -1,6 +1,7 @@
 import { type Check, completedCheck } from "../check.ts";
+import { groupedBy } from "../collections.ts";
 import { failedPreMerge, type PreMergeResult } from "../config/pre-merge.ts";
-import { isUnread, type SkippedFile } from "../diff/types.ts";
+import { type SkippedFile, unreadFirst } from "../diff/types.ts";
 import type { Finding } from "../findings/types.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
 import { counted } from "../wording.ts";
@@ -37,10 +38,8 @@ export function verdictOf(input: VerdictInput): { conclusion: "success" | "failu
 
 function nothingRead(coverage: Coverage): string | null {
   if (coverage.length === 0 || coverage.some(isRead)) return null;
-  const counts = new Map<string, number>();
-  for (const { reason } of skippedFiles(coverage)) counts.set(reason, (counts.get(reason) ?? 0) + 1);
-  const reasons = [...counts].map(
-    ([reason, count]) =>
+  const reasons = [...groupedBy(skippedFiles(coverage), ({ reason }) => reason)].map(
+    ([reason, { length: count }]) =>
       `${counted(count, "file")} skipped (${reason === "excluded" ? "excluded by path_filters" : reason})`,
   );
   return `No file was read: ${reasons.join(", ")}`;
@@ -90,8 +89,9 @@ export function failureCheck(
 
 export function renderSkipped(skipped: SkippedFile[]): string {
   if (skipped.length === 0) return "";
-  const unreadFirst = [...skipped.filter(isUnread), ...skipped.filter((file) => !isUnread(file))];
-  const lines = unreadFirst.slice(0, MAX_LISTED).map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
+  const lines = unreadFirst(skipped)
+    .slice(0, MAX_LISTED)
+    .map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
   if (skipped.length > MAX_LISTED) lines.push(`- and ${counted(skipped.length - MAX_LISTED, "more file")}`);
   return `**Skipped files**\n\n${lines.join("\n")}`;
 }

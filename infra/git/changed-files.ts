@@ -2,7 +2,7 @@ import { hasNotebookName } from "../../domain/diff/notebook.ts";
 import { type Blob, blobsOf } from "./blobs.ts";
 import type { Mirror } from "./mirror.ts";
 import { MAX_FILE_BYTES, patchesOf } from "./patches.ts";
-import { MODES, type TreeEntry, type Version } from "./tree-entries.ts";
+import { isBlob, MODES, type TreeEntry, type Version } from "./tree-entries.ts";
 
 /** A side that does not exist, or that was not asked for, is empty. */
 export interface ChangedFile {
@@ -23,7 +23,6 @@ export async function* changedFiles(
   needsContent: (entry: TreeEntry) => boolean,
 ): AsyncGenerator<ChangedFile> {
   const wanted = new Set(entries.filter(needsContent));
-  const isBlob = (version: Version | null): version is Version => version !== null && version.mode !== MODES.submodule;
   const blobs = blobsOf(
     mirror,
     [...wanted].flatMap(({ path, before, after }) => {

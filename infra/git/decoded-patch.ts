@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setImmediate as pause } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type { Content } from "../../domain/diff/binary.ts";
 import { asciiWithin, decodeAs, isUtf16 } from "../../domain/diff/text.ts";
 import { withTemporaryFolder } from "../system/files.ts";
@@ -9,7 +9,7 @@ import type { ChangedFile } from "./changed-files.ts";
 import type { Mirror } from "./mirror.ts";
 import { changesType } from "./tree-entries.ts";
 
-const BYTES_BETWEEN_PAUSES = 16_384;
+const BYTES_BETWEEN_YIELDS = 16_384;
 
 /** The patch of a file whose new version is text. An old version that is data counts as empty. */
 export async function decodedPatch(
@@ -58,13 +58,13 @@ async function decodeLines(patch: Buffer, oldEncoding: string, encoding: string)
   const decodeLine = (line: string) => decodeAs(Buffer.from(line, "latin1"), line[0] === "-" ? oldEncoding : encoding);
   let text = "";
   for (let start = 0, end = 0; start < patch.length; start = end) {
-    end = patch.indexOf("\n", start + BYTES_BETWEEN_PAUSES) + 1 || patch.length;
+    end = patch.indexOf("\n", start + BYTES_BETWEEN_YIELDS) + 1 || patch.length;
     const part = patch.subarray(start, end);
     text +=
       oldEncoding === encoding
         ? decodeAs(part, encoding)
         : part.toString("latin1").split("\n").map(decodeLine).join("\n");
-    await pause();
+    await setImmediate();
   }
   return text;
 }

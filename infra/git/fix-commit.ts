@@ -4,7 +4,7 @@ import { binarySizesIn, type FileSize, oversize } from "../../domain/fix/patch-s
 import { changedFiles } from "./changed-files.ts";
 import { GitError } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
-import { changedEntries, MODES, type TreeEntry, type Version } from "./tree-entries.ts";
+import { changedEntries, isBlob, type TreeEntry, type Version } from "./tree-entries.ts";
 
 /** A few bytes of a binary delta can ask for any amount of memory. */
 const MEMORY_LIMIT = { GIT_ALLOC_LIMIT: "512m" };
@@ -26,7 +26,6 @@ function refuseOversize(files: FileSize[]): void {
 }
 
 async function growthOf(mirror: Mirror, entries: TreeEntry[]): Promise<FileSize[]> {
-  const isBlob = (version: Version | null): version is Version => version !== null && version.mode !== MODES.submodule;
   const oids = entries.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ oid }) => oid));
   const input = oids.map((oid) => `${oid}\n`).join("");
   const rows = (await mirror.git(["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n");

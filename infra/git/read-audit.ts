@@ -2,6 +2,7 @@ import { dearestRateOf } from "../../domain/audit/auditors.ts";
 import { chooseParts, emptyPartNotes } from "../../domain/audit/choose-parts.ts";
 import { MAX_PART_BYTES } from "../../domain/audit/folders.ts";
 import type { AuditFile, Auditor, AuditPlan, LeftOut } from "../../domain/audit/plan.ts";
+import { takeWithinBytes } from "../../domain/collections.ts";
 import { excluder } from "../../domain/config/paths.ts";
 import { contentOf } from "../../domain/diff/binary.ts";
 import {
@@ -131,19 +132,10 @@ export async function readForScan(mirror: Mirror, sha: string, { parts, leftOut 
   const audited = new Set(parts.flatMap(({ paths }) => paths));
   const binary = new Set(leftOut.filter(({ reason }) => reason === "binary").map(({ path }) => path));
   const entries = (await listTree(mirror, sha))
-    .filter(({ path }) => !binary.has(path))
+    // A submodule has no size, so this leaves it out too.
+    .filter(({ path, bytes }) => !binary.has(path) && bytes > 0 && bytes <= MAX_SCANNED_FILE_BYTES)
     .sort((a, b) => Number(audited.has(b.path)) - Number(audited.has(a.path)) || a.bytes - b.bytes);
-  return readTexts(mirror, thatFit(entries, MAX_SCANNED_FILE_BYTES, MAX_SCANNED_BYTES));
-}
-
-/** A submodule has no size, so it never fits. */
-function thatFit(entries: Entry[], mostEach: number, mostInAll: number): Entry[] {
-  let room = mostInAll;
-  return entries.filter(({ bytes }) => {
-    const fits = bytes > 0 && bytes <= Math.min(mostEach, room);
-    if (fits) room -= bytes;
-    return fits;
-  });
+  return readTexts(mirror, takeWithinBytes(entries, MAX_SCANNED_BYTES));
 }
 
 async function* readBlobs(mirror: Mirror, entries: Entry[], maxBytes = Infinity) {

@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
+import { type ConfigFile, configWhileMending } from "../../domain/config/broken-file.ts";
 import { isExclusion } from "../../domain/config/globs.ts";
-import { type ConfigFile, configWhileMending } from "../../domain/config/mending.ts";
 import { CONFIG_FILES, parseConfig } from "../../domain/config/parse.ts";
 import { filterNotes, rootOnlyNotes, unmatched } from "../../domain/config/paths.ts";
 import { DEFAULT_CONFIG, type RepositoryConfig } from "../../domain/config/schema.ts";
-import { decodeProse } from "../../domain/diff/text.ts";
+import { decodeText } from "../../domain/diff/text.ts";
 import { UserError } from "../../domain/errors.ts";
 import { shorten, showControls } from "../../domain/markdown/characters.ts";
 import {
@@ -110,8 +110,8 @@ async function openTree(mirror: Mirror, sha: string, changedPaths: string[]): Pr
       has(path) && (await mirror.remembered(["blob", name], () => findBlob(mirror, name, present.has(path))));
     if (!blob) return undefined;
     if (blob.length > MAX_BYTES) return { problem: `${path} on the base branch is over 1 MB. Shorten it.` };
-    const text = decodeProse(blob);
-    return text === null
+    const text = decodeText(blob)?.text;
+    return text === undefined
       ? { problem: `${path} on the base branch is not text. Save it as UTF-8.` }
       : { text: text.replace(/\r\n?/g, "\n") };
   }

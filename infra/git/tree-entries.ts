@@ -45,6 +45,10 @@ export async function changedEntries(
   return entries;
 }
 
+export function isBlob(version: Version | null): version is Version {
+  return version !== null && version.mode !== MODES.submodule;
+}
+
 export function namesOf(entry: Pick<TreeEntry, "path" | "oldPath">): string[] {
   return entry.oldPath === null ? [entry.path] : [entry.oldPath, entry.path];
 }

@@ -8,7 +8,6 @@ import { isPartial, PREVIEW, previewPatch } from "../../domain/fix/patch-preview
 import { binarySizesIn, MAX_FIX_BYTES, oversize, sizesAsPatch } from "../../domain/fix/patch-size.ts";
 
 const SEEDED = { seed: 11, numRuns: 100 };
-const pause = async () => {};
 
 const line = fc
   .tuple(fc.constantFrom("+", "-", " "), fc.constantFrom("", "a", "++ b", "@@ -1 +1 @@", "diff --git a/x b/x", "é\r"))
@@ -35,7 +34,7 @@ test("a window holds the same lines, under the same numbers, as the whole diff",
     fc.asyncProperty(hunks, fc.nat(20), fc.integer({ min: 1, max: 20 }), async (bodies, start, lines) => {
       const patch = section("a", bodies);
       const all = parseHunks(patch).hunks.flatMap(numberedLines);
-      const window = await windowOf(patch, { start, lines, characters: 1000 }, pause);
+      const window = await windowOf(patch, { start, lines, characters: 1000 });
       expect(window.hunks.flatMap(numberedLines)).toEqual(all.slice(start, start + lines));
       expect(window).toMatchObject({ ...countsOf(bodies.flat()), left: all.slice(start + lines).length });
     }),
@@ -44,7 +43,7 @@ test("a window holds the same lines, under the same numbers, as the whole diff",
 
 test("a window of long lines ends early", async () => {
   const patch = section("a", [Array(100).fill(`+${"x".repeat(50_000)}`)]);
-  const { hunks, left } = await windowOf(patch, { start: 0, lines: 100, characters: 10_000 }, pause);
+  const { hunks, left } = await windowOf(patch, { start: 0, lines: 100, characters: 10_000 });
   expect([hunks[0].lines.length, left]).toEqual([5, 95]);
 });
 
@@ -52,7 +51,7 @@ test("a small patch is previewed whole, however it is cut into pieces", () =>
   fc.assert(
     fc.asyncProperty(fc.array(hunks, { minLength: 1, maxLength: 3 }), fc.nat(60), async (files, size) => {
       const patch = files.map((bodies, index) => section(`f${index}`, bodies)).join("");
-      const preview = await previewPatch(inPieces(patch, size + 1), pause);
+      const preview = await previewPatch(inPieces(patch, size + 1));
       const expected = parsePatch(patch).map((file, index) => ({ ...file, ...countsOf(files[index].flat()) }));
       expect(preview).toMatchObject({ files: expected, bytes: Buffer.byteLength(patch) });
       expect(isPartial(preview)).toBe(false);
@@ -64,14 +63,14 @@ test.each([
   ["many lines", Array(PREVIEW.lines).fill("+a")],
   ["one long line", [`+${"a".repeat(PREVIEW.bytes)}`]],
 ])("a file of %s is marked as cut, and the next file is still shown", async (_, lines) => {
-  const preview = await previewPatch(inPieces(section("big", [lines]) + section("small", [["+b"]]), 65_536), pause);
+  const preview = await previewPatch(inPieces(section("big", [lines]) + section("small", [["+b"]]), 65_536));
   expect(isPartial(preview)).toBe(true);
   expect(preview.files).toMatchObject([{ added: lines.length }, { hiddenBytes: 0, hunks: [{ lines: ["+b"] }] }]);
 });
 
 test("files past the limit are counted", async () => {
   const patch = Array.from({ length: PREVIEW.files + 7 }, (_, index) => section(`f${index}`, [["+a"]])).join("");
-  expect((await previewPatch(inPieces(patch, 1000), pause)).hiddenFiles).toBe(7);
+  expect((await previewPatch(inPieces(patch, 1000))).hiddenFiles).toBe(7);
 });
 
 test("declared sizes come back under any name", () =>

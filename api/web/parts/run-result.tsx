@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { isUnread } from "../../../domain/diff/types.ts";
+import { isUnread, unreadFirst } from "../../../domain/diff/types.ts";
 import { locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
@@ -33,9 +33,7 @@ function Fold({
 /** `allSkippedAt` is a page that lists every skipped file. Without it, this does. */
 export function RunResult({ result, allSkippedAt }: { result: ReviewResult; allSkippedAt?: string }) {
   const { walkthrough, preMerge, refuted, notes, skipped } = result;
-  const listed = skipped
-    .toSorted((a, b) => Number(isUnread(b)) - Number(isUnread(a)))
-    .slice(0, allSkippedAt ? MAX_SKIPPED : undefined);
+  const listed = unreadFirst(skipped).slice(0, allSkippedAt ? MAX_SKIPPED : undefined);
   return (
     <>
       {notes.map((note) => (

@@ -60,7 +60,7 @@ test("a damaged patch gives only lines that it holds", () => {
 
 test("a quoted name is read back, from a header and from a model", () => {
   always(path, (name) => {
-    expect(headerPath(quoted(`a/${name}`))).toBe(name);
+    expect(headerPath(`diff --git ${quoted(`a/${name}`)} ${quoted(`b/${name}`)}`)).toBe(name);
     expect(fileFinder([{ path: name, oldPath: null }])(quoted(`b/${name}`))?.path).toBe(name);
   });
 });

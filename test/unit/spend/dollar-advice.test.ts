@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { runConfigOf } from "../../../app/runs/payer.ts";
 import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
-import { roomFor } from "../../../domain/review/room.ts";
+import { roomFor } from "../../../domain/review/groups.ts";
 import { gapIn, verdictOf } from "../../../domain/review/verdict.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
 import { Budget } from "../../../domain/spend/budget.ts";

@@ -1,7 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { groupFiles, MAX_GROUP_BYTES } from "../../../domain/review/groups.ts";
-import { roomFor } from "../../../domain/review/room.ts";
+import { groupFiles, MAX_GROUP_BYTES, roomFor } from "../../../domain/review/groups.ts";
 import { Budget } from "../../../domain/spend/budget.ts";
 
 const file = (path: string, kilobytes: number) => ({

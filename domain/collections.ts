@@ -1,0 +1,52 @@
+import { setImmediate } from "node:timers/promises";
+
+const MAX_BLOCKING_MS = 20;
+
+/** Like `map`, but yields to the event loop every few milliseconds, so that long work does not block other requests. */
+export async function mapInTurns<Item, Result>(
+  items: Item[],
+  each: (item: Item, index: number) => Result,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  let yieldAt = performance.now() + MAX_BLOCKING_MS;
+  for (const [index, item] of items.entries()) {
+    results.push(each(item, index));
+    if (performance.now() < yieldAt) continue;
+    await setImmediate();
+    yieldAt = performance.now() + MAX_BLOCKING_MS;
+  }
+  return results;
+}
+
+/** Up to `reach` items on either side of the place in a sorted list where `isBefore` stops holding. */
+export function around<Item>(sorted: Item[], reach: number, isBefore: (item: Item) => boolean): Item[] {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isBefore(sorted[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return sorted.slice(Math.max(0, low - reach), low + reach);
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupedBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Goes through the items in order, and keeps each one that still fits in `maxBytes` with those kept before it. */
+export function takeWithinBytes<Item extends { bytes: number }>(items: Item[], maxBytes: number): Item[] {
+  let room = maxBytes;
+  return items.filter(({ bytes }) => {
+    const fits = bytes <= room;
+    if (fits) room -= bytes;
+    return fits;
+  });
+}
