@@ -74,7 +74,7 @@ async function readBrief(file: string): Promise<string> {
       `--brief ${file} ${cause}. Give a text file of at most ${MAX_BRIEF_CHARACTERS.toLocaleString("en-US")} characters.`,
     );
   const bytes = await readFile(file).catch((error) => Promise.reject(refusal(`cannot be read (${messageOf(error)})`)));
-  const text = decodeText(bytes)?.trim()?.text ?? null;
+  const text = decodeText(bytes)?.text.trim();
   if (!text) throw refusal("holds no text");
   if (text.length > MAX_BRIEF_CHARACTERS) throw refusal("is too long");
   return storable(text);

@@ -3,6 +3,9 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** A whole commit id, in SHA-1 or SHA-256. */
+export const FULL_SHA = /^(?:[\da-f]{40}|[\da-f]{64})$/;
+
 export function shortSha(sha: string): string {
   return sha.slice(0, 7);
 }

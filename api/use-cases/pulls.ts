@@ -5,6 +5,7 @@ import type { Services } from "../../app/services.ts";
 import { waitingCheck } from "../../domain/check.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
+import { FULL_SHA } from "../../domain/wording.ts";
 import { commentsOf, pullsOf, reviewsOf } from "../../infra/db/lists/pulls.ts";
 import { isDiskFull } from "../../infra/system/disk.ts";
 import { type Caller, type NumberedRef, pullFor, type RepositoryRef, repositoryFor } from "../access.ts";
@@ -67,7 +68,7 @@ export async function listComments(services: Services, caller: Caller, input: Nu
 export async function listCheckRuns(services: Services, caller: Caller, input: RepositoryRef & { sha: string }) {
   const { repository } = await repositoryFor(services, caller, input, "read");
   const sha = input.sha.toLowerCase();
-  if (!/^([\da-f]{40}|[\da-f]{64})$/.test(sha))
+  if (!FULL_SHA.test(sha))
     throw new Problem(404, "commit_not_found", "Name the commit by its full SHA, such as a pull request's `head.sha`.");
   const stored = await commitCheck(services.db, repository, sha);
   // The database may be on the disk that is full, and then no run can record that it waits.

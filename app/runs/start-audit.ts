@@ -3,6 +3,7 @@ import { agentChoice } from "../../domain/agent-choice.ts";
 import { agreedAuditors, chooseAuditors } from "../../domain/audit/auditors.ts";
 import { invalid, Problem, UserError } from "../../domain/errors.ts";
 import { problemOf } from "../../domain/pull/intent.ts";
+import { FULL_SHA } from "../../domain/wording.ts";
 import { addAudit } from "../../infra/db/audits.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import type { Task } from "../../infra/db/schema/tasks.ts";
@@ -81,7 +82,7 @@ async function fetchRef(services: Services, repository: Repository, mirror: Mirr
     return tip;
   });
   const sha = named ?? ref.toLowerCase();
-  if (!/^([\da-f]{40}|[\da-f]{64})$/.test(sha)) throw unknown;
+  if (!FULL_SHA.test(sha)) throw unknown;
   await fetch(sha).catch((error) => Promise.reject(error instanceof RemoteError && !error.isOutage ? unknown : error));
   if ((await mirror.git(["cat-file", "-t", sha])) !== "commit") throw unknown;
   return sha;

@@ -36,5 +36,6 @@ export function unquotePath(written: string): string {
 /** The path in a line `diff --git a/PATH b/PATH`. Git must have run without rename detection, so that both are equal. */
 export function headerPath(line: string): string {
   const names = line.slice("diff --git ".length);
-  return unquotePath(names.slice(0, (names.length - 1) / 2)).slice("a/".length);
+  const name = names.slice(0, (names.length - 1) / 2);
+  return (name.startsWith('"') ? unquotePath(name) : name).slice("a/".length);
 }

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { GitError, type GitOptions, git } from "./git.ts";
+import { commitIdsIn } from "./kept-refs.ts";
 
 export interface Branch {
   /** Such as `refs/remotes/origin/main`, which no tag can be taken for. */
@@ -95,7 +96,7 @@ export class LocalRepository {
   /** The other parents of the merge in progress, if there is one. */
   mergeHeads(): string[] {
     const file = join(this.gitFolder, "MERGE_HEAD");
-    return existsSync(file) ? (readFileSync(file, "utf8").match(/^[0-9a-f]{40,64}$/gm) ?? []) : [];
+    return existsSync(file) ? commitIdsIn(readFileSync(file, "utf8")) : [];
   }
 
   isRebasing(): boolean {
