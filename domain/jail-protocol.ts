@@ -30,9 +30,17 @@ export interface RelayLimits {
 /** Why the relay opens a channel. The last two carry nothing: they name a cap that was passed. */
 export type ChannelPurpose = "clone" | "output" | JailSocket | "processes" | "disk";
 
+/** What an agent can be asked to do. It reads its role from `ASSAY_JOB`. */
+export const AGENT_ROLES = ["review", "fix", "verify", "audit", "answer"] as const;
+export type AgentRole = (typeof AGENT_ROLES)[number];
+
+/** The contents of `JAIL_PATHS.job`: what the entry program is to run. */
 export interface JailJob {
   command: string;
-  job: string;
+  job?: AgentRole;
+  /** Whether `JAIL_PATHS.prompt` exists. */
+  hasPrompt: boolean;
+  files: Record<string, string>;
   env: Record<string, string>;
   patchAgainst: string | null;
   /** The sockets that the host serves for this jail. */

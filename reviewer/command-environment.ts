@@ -9,9 +9,10 @@ const AUTHOR = { name: "Assay", email: "assay@assay.invalid" };
 
 function promptVariables(): Record<string, string> {
   const prompt = readFileSync(JAIL_PATHS.prompt);
-  if (prompt.length + "DIFFINERY_TASK_PROMPT=".length > MAX_VARIABLE_BYTES || prompt.includes(0)) return {};
+  const file = { ASSAY_PROMPT_FILE: JAIL_PATHS.prompt };
+  if (prompt.length + "DIFFINERY_TASK_PROMPT=".length > MAX_VARIABLE_BYTES || prompt.includes(0)) return file;
   const text = prompt.toString();
-  return { ASSAY_TASK_PROMPT: text, DIFFINERY_TASK_PROMPT: text };
+  return { ...file, ASSAY_TASK_PROMPT: text, DIFFINERY_TASK_PROMPT: text };
 }
 
 function modelVariables(proxyOrigin: string): Record<string, string> {
@@ -36,8 +37,7 @@ export function commandEnvironment(job: JailJob, proxyOrigin: string | undefined
     GIT_COMMITTER_EMAIL: AUTHOR.email,
     ...(proxyOrigin && modelVariables(proxyOrigin)),
     ASSAY_JOB: job.job,
-    ASSAY_PROMPT_FILE: JAIL_PATHS.prompt,
-    ...promptVariables(),
+    ...(job.hasPrompt && promptVariables()),
     ...job.env,
   };
 }

@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { messageOf } from "../domain/errors.ts";
 import { encodeFrame, type FrameKind, JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
 import { commandEnvironment } from "./command-environment.ts";
@@ -12,9 +13,15 @@ function send(kind: FrameKind, payload: Buffer): void {
   writeAll(1, encodeFrame(kind, payload));
 }
 
+function writeNewFile(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { flag: "wx" });
+}
+
 async function work(job: JailJob, env: NodeJS.ProcessEnv): Promise<number> {
   try {
-    const code = await runCommand(job.command, env, send);
+    for (const [path, text] of Object.entries(job.files)) writeNewFile(resolve(JAIL_PATHS.clone, path), text);
+    const code = await runCommand(job, env, send);
     if (code === 0 && job.patchAgainst !== null) await streamPatch(job.patchAgainst, (piece) => send("patch", piece));
     return code;
   } catch (error) {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { constants, openSync, readSync, unlinkSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants as os } from "node:os";
-import { JAIL_PATHS } from "../domain/jail-protocol.ts";
+import { JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
 import { killGroup } from "./kill-group.ts";
 
 const STREAMS = ["stdout", "stderr"] as const;
@@ -32,7 +32,11 @@ function openPipe(stream: Stream, onOutput: OnOutput) {
 }
 
 /** Returns the command's exit status, in the shell's form for a signal. */
-export async function runCommand(command: string, env: NodeJS.ProcessEnv, onOutput: OnOutput): Promise<number> {
+export async function runCommand(
+  { command, hasPrompt }: JailJob,
+  env: NodeJS.ProcessEnv,
+  onOutput: OnOutput,
+): Promise<number> {
   // Node's own "pipes" are sockets, on which `echo > /dev/stderr` fails.
   execFileSync("mkfifo", STREAMS.map(pipePath));
   const pipes = STREAMS.map((stream) => openPipe(stream, onOutput));
@@ -40,7 +44,7 @@ export async function runCommand(command: string, env: NodeJS.ProcessEnv, onOutp
     cwd: JAIL_PATHS.clone,
     env,
     detached: true,
-    stdio: [openSync(JAIL_PATHS.prompt, "r"), ...pipes.map((pipe) => pipe.writeEnd)],
+    stdio: [hasPrompt ? openSync(JAIL_PATHS.prompt, "r") : "ignore", ...pipes.map((pipe) => pipe.writeEnd)],
   });
   await once(child, "exit");
   killGroup(child.pid);

@@ -6,7 +6,7 @@ import type { FileDiff } from "../../domain/diff/types.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
 import { JAIL_PROGRAMS, JAIL_TOOLS, type JailSpec } from "../../infra/jail/jail.ts";
 
-type AnalyzerLaunch = Pick<JailSpec, "command" | "env" | "prompt" | "tools">;
+type AnalyzerLaunch = Pick<JailSpec, "command" | "env" | "tools"> & { prompt: string };
 
 export const UNREADABLE: JailOutcome = {
   failure: { title: "No usable answer", message: "The analyzers' output was unreadable." },

@@ -1,5 +1,6 @@
+import { basename } from "node:path";
 import type { Duplex } from "node:stream";
-import type { JailJob, JailSocket } from "../../domain/jail-protocol.ts";
+import { type AgentRole, JAIL_PATHS, type JailJob, type JailSocket } from "../../domain/jail-protocol.ts";
 
 /** Where the bundles built from `reviewer/` appear inside every jail. */
 export const JAIL_PROGRAMS = "/opt/assay";
@@ -62,10 +63,14 @@ export interface JailSpec {
   toolServer?: string;
   /** Awaited between the checkout and the start of the jail. It must settle once `signal` aborts. */
   beforeStart?(): Promise<void>;
-  job: "review" | "fix" | "verify" | "audit" | "answer";
-  prompt: string;
+  /** An agent's role. A plain command has none. */
+  job?: AgentRole;
+  /** An agent's prompt. Unset, the jail has no prompt file and standard input is empty. */
+  prompt?: string;
+  /** New files, by path from the clone's root. They are written inside the jail, where no link leads to the host. */
+  files?: Record<string, string>;
   /** Added to the variables that every jail gets. */
-  env: Record<string, string>;
+  env?: Record<string, string>;
   /** Host folders of large programs, by name. They are read-only inside, and never change under the same path. */
   tools?: Record<string, string>;
   /** When set, exit 0 yields the working tree as a patch against this commit. */
@@ -87,10 +92,15 @@ export function socketsOf(spec: JailSpec): Map<JailSocket, (connection: Duplex) 
   return sockets;
 }
 
-/** What the programs inside are told of a spec. */
-export function jobOf(spec: JailSpec): JailJob {
-  const { command, job, env, patchAgainst = null } = spec;
-  return { command, job, env, patchAgainst, sockets: [...socketsOf(spec).keys()] };
+/** The files that tell the programs inside what to do, by name in the folder of `JAIL_PATHS.job`. */
+export function jobFiles(spec: JailSpec): Record<string, string> {
+  const { command, job, prompt, files = {}, env = {}, patchAgainst = null } = spec;
+  const hasPrompt = prompt !== undefined;
+  const told: JailJob = { command, job, hasPrompt, files, env, patchAgainst, sockets: [...socketsOf(spec).keys()] };
+  return {
+    [basename(JAIL_PATHS.job)]: JSON.stringify(told),
+    ...(hasPrompt && { [basename(JAIL_PATHS.prompt)]: prompt }),
+  };
 }
 
 export type JailStop = "time" | "memory" | "processes" | "output" | "disk" | "aborted";

@@ -1,4 +1,4 @@
-import type { Job } from "./settings.ts";
+import type { AgentRole } from "../../domain/jail-protocol.ts";
 
 const WORKPLACE = `You work alone, at the root of a throwaway git clone. HEAD is the change's head, and the branch \`base\` is the merge base. There is no network, so nothing can be installed. Nobody can answer a question.
 
@@ -9,7 +9,7 @@ Your budget is limited. Make independent tool calls together in one turn, read r
 const FINISH =
   "When you are done, reply with no tool call. That message is your answer, in the form that the task gives.";
 
-const METHODS: Record<Job, string> = {
+const METHODS: Record<AgentRole, string> = {
   verify: `Use the tools to test each claim against the code, and run its failing case where you can.\n\n${FINISH}`,
   audit: `Read the files that the task names, and follow calls out of them as far as you need to. Take line numbers from read_file; never count them.\n\n${FINISH}`,
   answer: `Use the tools to check what you say against the code.\n\n${FINISH}`,
@@ -21,7 +21,7 @@ ${FINISH}`,
 When you are done, reply with no tool call. Say briefly what you changed and how you checked it.`,
 };
 
-export const systemPrompt = (job: Job) => `${WORKPLACE}\n\n${METHODS[job]}`;
+export const systemPrompt = (job: AgentRole) => `${WORKPLACE}\n\n${METHODS[job]}`;
 
 const NO_MORE_TOOLS = "There is no room for more tool calls.";
 const ANSWER_NOW = `${NO_MORE_TOOLS} Give your final answer now, in the form that the task gives. Keep it brief, and say what you could not check.`;
@@ -29,7 +29,7 @@ const ANSWER_NOW = `${NO_MORE_TOOLS} Give your final answer now, in the form tha
 const finishedFiles = (files: string) =>
   `${ANSWER_NOW} Add "finished": ["path", …] beside "findings", with each of ${files} that you really finished checking. Leave out any that you still meant to look into: it will be reported as unread.`;
 
-const WRAP_UPS: Record<Job, string> = {
+const WRAP_UPS: Record<AgentRole, string> = {
   review: finishedFiles("the changed files"),
   audit: finishedFiles("the part's files"),
   verify: `${ANSWER_NOW} Add "finished": ["id", …] beside "verdicts", with each claim that you really finished checking. Your verdicts on the others will not count.`,
@@ -37,7 +37,7 @@ const WRAP_UPS: Record<Job, string> = {
   fix: `${NO_MORE_TOOLS} Say what you changed and what is still to do.`,
 };
 
-export const wrapUpRequest = (job: Job) => WRAP_UPS[job];
+export const wrapUpRequest = (job: AgentRole) => WRAP_UPS[job];
 
 export const DIFF_ONLY_REQUEST = `${NO_MORE_TOOLS} Give your final answer now, from the code that the task shows, in the form that it gives.`;
 

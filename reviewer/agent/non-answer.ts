@@ -1,7 +1,7 @@
 import { findUnquoted } from "../../domain/findings/thinking.ts";
+import type { AgentRole } from "../../domain/jail-protocol.ts";
 import { parseVerdicts } from "../../domain/review/verification.ts";
 import { readDraft } from "./drafts.ts";
-import type { Job } from "./settings.ts";
 
 /** A reply with no tool call that is not even an attempt at the job's answer, so that there is nothing to repair. */
 export interface NonAnswer {
@@ -24,7 +24,7 @@ const WRITTEN_CALL = new RegExp(
 const OUT_OF_ROOM = { problem: "It reached the output cap before it answered.", isProse: false };
 
 /** `text` holds no thinking. */
-export function nonAnswerOf(job: Job, reply: { text: string; cutOff: boolean }): NonAnswer | null {
+export function nonAnswerOf(job: AgentRole, reply: { text: string; cutOff: boolean }): NonAnswer | null {
   const { text, cutOff } = reply;
   if (text.trim() === "") return cutOff ? OUT_OF_ROOM : { problem: "Its reply was empty.", isProse: false };
   if (findUnquoted(text, WRITTEN_CALL).length > 0) {

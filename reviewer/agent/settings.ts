@@ -1,10 +1,8 @@
 import { z } from "zod";
+import { AGENT_ROLES, type AgentRole } from "../../domain/jail-protocol.ts";
 import { EFFORTS, type Effort } from "../../domain/models.ts";
 import { KEY_VARIABLES, MODEL_APIS, type ModelApi, PROVIDERS, type Provider } from "../../domain/providers.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
-
-const JOBS = ["review", "fix", "verify", "audit", "answer"] as const;
-export type Job = (typeof JOBS)[number];
 
 /** Dollars per token, as the proxy books them. */
 export interface Rates {
@@ -25,7 +23,7 @@ export interface ModelSettings {
 }
 
 export interface Settings extends ModelSettings {
-  job: Job;
+  job: AgentRole;
   promptFile: string;
   seconds: number;
   allowance: Allowance;
@@ -51,7 +49,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   const usd = env.ASSAY_USD_LEFT ? read("ASSAY_USD_LEFT", amount) : null;
   const rate = (name: string) => (usd === null ? 0 : read(name, amount));
   return {
-    job: read("ASSAY_JOB", z.enum(JOBS)),
+    job: read("ASSAY_JOB", z.enum(AGENT_ROLES)),
     promptFile: read("ASSAY_PROMPT_FILE", text),
     provider,
     model: read("ASSAY_MODEL", text),

@@ -1,9 +1,9 @@
 import { jsonSchema, type ToolResultPart, type ToolSet } from "ai";
+import type { AgentRole } from "../../domain/jail-protocol.ts";
 import { connectToHost } from "../connect-to-host.ts";
 import type { Clock } from "./clock.ts";
 import type { Reply } from "./model.ts";
 import { report } from "./report.ts";
-import type { Job } from "./settings.ts";
 import { ToolClient } from "./tool-client.ts";
 import { errorResult } from "./tool-protocol.ts";
 import { toolsFor } from "./tools/registry.ts";
@@ -18,7 +18,7 @@ export class Toolbox {
   private readonly tools: Tool[];
   private readonly client = new ToolClient(() => connectToHost("tools"));
 
-  constructor(job: Job) {
+  constructor(job: AgentRole) {
     this.tools = toolsFor(job);
   }
 

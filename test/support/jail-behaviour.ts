@@ -173,6 +173,21 @@ export function describeJail(open: () => Promise<Jail>) {
       expect(await stdoutOf(command, { prompt })).toBe(sizes);
     });
 
+    test("a plain command has no prompt", async () => {
+      const command = "ls /run/assay; cat; env | grep -E 'PROMPT|ASSAY_JOB|_KEY|_URL'";
+      const plain = { job: undefined, prompt: undefined, onModelConnection: undefined };
+      expect(await stdoutOf(command, plain)).toBe("job.json\n");
+    });
+
+    test("a command's files are added to the clone, and replace none of its own", async () => {
+      const files = { "proofs/é.txt": "added\n" };
+      expect(await stdoutOf("cat kept proofs/é.txt", { checkout, files })).toBe("kept\nadded\n");
+      expect(await run("echo ran", { checkout, files: { kept: "replaced" } })).toMatchObject({
+        code: 1,
+        printed: { stdout: "", stderr: expect.stringContaining("already exists") },
+      });
+    });
+
     test("long output arrives whole, with no character split", async () => {
       const result = await run("yes €😀 | head -n 300000");
       expect(result.stdout === "€😀\n".repeat(300_000)).toBe(true);

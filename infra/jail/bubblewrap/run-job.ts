@@ -8,7 +8,7 @@ import {
   type JailResult,
   type JailSpec,
   type JailStop,
-  jobOf,
+  jobFiles,
   socketsOf,
 } from "../jail.ts";
 import { DiskGauge } from "./disk-gauge.ts";
@@ -93,8 +93,7 @@ export async function runJob(
   }
 
   const onHost = (path: string) => join(workspace, "run", basename(path));
-  await writeOpenFile(onHost(JAIL_PATHS.job), JSON.stringify(jobOf(spec)));
-  await writeOpenFile(onHost(JAIL_PATHS.prompt), spec.prompt);
+  for (const [name, text] of Object.entries(jobFiles(spec))) await writeOpenFile(onHost(name), text);
   const disk = new DiskGauge(writable, await handOver(writable), spec.limits.diskBytes);
   const closers: (() => Promise<void>)[] = [];
   try {

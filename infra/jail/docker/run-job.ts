@@ -1,8 +1,7 @@
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { Readable } from "node:stream";
-import { JAIL_PATHS } from "../../../domain/jail-protocol.ts";
-import { type JailResult, type JailSpec, jobOf } from "../jail.ts";
+import { type JailResult, type JailSpec, jobFiles } from "../jail.ts";
 import { archiveOfTexts } from "./archive.ts";
 import { containerOptions, JOB_FOLDER } from "./container-options.ts";
 import { type Engine, removeContainer } from "./engine.ts";
@@ -11,18 +10,13 @@ import { bytesInMemory } from "./send-clone.ts";
 import { supervise } from "./supervise.ts";
 import { ensureFilled, type Volume } from "./volumes.ts";
 
-function jobFiles(spec: JailSpec): Readable {
-  const files = { [basename(JAIL_PATHS.job)]: JSON.stringify(jobOf(spec)), [basename(JAIL_PATHS.prompt)]: spec.prompt };
-  return Readable.from(archiveOfTexts(files));
-}
-
 async function runContainer(engine: Engine, clone: string, volumes: Map<string, Volume>, spec: JailSpec) {
   const options = containerOptions(engine, spec.limits, await bytesInMemory(clone), volumes);
   const container = await engine.docker.createContainer(options);
   try {
     // Only now, since a volume that no container holds can be removed at any time.
     for (const mount of volumes) await ensureFilled(engine, container, mount, spec.signal);
-    await container.putArchive(jobFiles(spec), { path: JOB_FOLDER });
+    await container.putArchive(Readable.from(archiveOfTexts(jobFiles(spec))), { path: JOB_FOLDER });
     return await supervise(engine.docker, container, clone, spec);
   } finally {
     await removeContainer(container);
