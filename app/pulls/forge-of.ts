@@ -1,5 +1,5 @@
 import type { Repository } from "../../infra/db/schema/repositories.ts";
-import type { Forge } from "../../infra/forges/forge.ts";
+import type { Forge } from "../../infra/forges/types.ts";
 import { hostingOf } from "../connections.ts";
 import type { Services } from "../services.ts";
 import { gitForge } from "./git-forge.ts";

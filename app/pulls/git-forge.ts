@@ -1,6 +1,6 @@
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { findUser, permissionOn } from "../../infra/db/users.ts";
-import type { Forge } from "../../infra/forges/forge.ts";
+import type { Forge } from "../../infra/forges/types.ts";
 import type { Services } from "../services.ts";
 import { openOwnPull } from "./git-pulls.ts";
 import { gitRemote } from "./git-remote.ts";

@@ -8,7 +8,7 @@ import { getPullTarget, listOpenPulls, type PullTarget } from "../../infra/db/pu
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
-import type { NewPull } from "../../infra/forges/forge.ts";
+import type { NewPull } from "../../infra/forges/types.ts";
 import type { Services } from "../services.ts";
 import { applyChange } from "./apply-change.ts";
 import { addPull, changePull } from "./change-pull.ts";

@@ -7,8 +7,8 @@ import { listOpenPulls } from "../../infra/db/pulls.ts";
 import { checks, reviews } from "../../infra/db/schema/postings.ts";
 import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
-import { nullIfNotFound } from "../../infra/forges/ensure-once.ts";
-import { ForgeError, type ForgePull } from "../../infra/forges/hosted.ts";
+import { isForgeError, nullIfNotFound } from "../../infra/forges/errors.ts";
+import type { ForgePull } from "../../infra/forges/types.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import { type ForgeContext, hostingOf } from "../connections.ts";
 import { applyChange } from "../pulls/apply-change.ts";
@@ -48,7 +48,7 @@ async function catchUpOnCommands(services: Services, hosting: ForgeContext, sinc
   const { repository } = hosting;
   const failures: unknown[] = [];
   const keep = (error: unknown) => {
-    if (error instanceof ForgeError && error.kind === "rate-limited") throw error;
+    if (isForgeError(error, "rate-limited")) throw error;
     if (!isPermanent(error)) failures.push(error);
   };
   const comments = await commentsAround(hosting, since);

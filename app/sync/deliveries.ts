@@ -1,11 +1,11 @@
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import { eq, max } from "drizzle-orm";
+import type { ForgeEvent } from "../../domain/forge-events.ts";
 import { storable } from "../../domain/markdown/characters.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { type ConnectionRow, connections, deliveries } from "../../infra/db/schema/connections.ts";
 import { redeliverLost } from "../../infra/forges/github/deliveries.ts";
-import type { ForgeEvent } from "../../infra/forges/hosted.ts";
 import { deliveryWorkflow } from "../../workflows/contracts.ts";
 import { credentialsOf } from "../connections.ts";
 import type { Services } from "../services.ts";

@@ -1,7 +1,7 @@
 import { and, eq, exists, or, type SQL, sql } from "drizzle-orm";
+import type { PipelineEvent } from "../../domain/forge-events.ts";
 import { checks } from "../../infra/db/schema/postings.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
-import type { PipelineEvent } from "../../infra/forges/hosted.ts";
 import type { ForgeContext } from "../connections.ts";
 import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";

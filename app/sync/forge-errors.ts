@@ -1,14 +1,14 @@
 import { and, eq, isNotNull, notExists } from "drizzle-orm";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
-import { ForgeError } from "../../infra/forges/hosted.ts";
+import { ForgeError, isForgeError } from "../../infra/forges/errors.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
 import { recordProblem } from "../pulls/remote-errors.ts";
 import type { Services } from "../services.ts";
 
 /** The thing is gone, or the forge will never take the request. */
 export function isPermanent(error: unknown): boolean {
-  return error instanceof ForgeError && (error.kind === "not-found" || error.kind === "rejected");
+  return isForgeError(error, "not-found", "rejected");
 }
 
 /** For `catch`, where a write that can never succeed should not hold up those behind it. */

@@ -9,7 +9,7 @@ import { type ConnectionRow, connections } from "../../infra/db/schema/connectio
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
 import { getUser, isInstanceAdmin } from "../../infra/db/users.ts";
 import { listInstalledRepositories } from "../../infra/forges/github/installations.ts";
-import type { HostedRepository } from "../../infra/forges/hosted.ts";
+import type { HostedRepository } from "../../infra/forges/types.ts";
 import { credentialsOf, type ForgeContext } from "../connections.ts";
 import { cancelRuns } from "../pulls/cancel-runs.ts";
 import { changePull } from "../pulls/change-pull.ts";

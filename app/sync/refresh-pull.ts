@@ -4,7 +4,7 @@ import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { findPullByNumber, updatePull } from "../../infra/db/pulls.ts";
 import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
-import type { ForgePull } from "../../infra/forges/hosted.ts";
+import type { ForgePull } from "../../infra/forges/types.ts";
 import { type ForgeContext, isOurAccount } from "../connections.ts";
 import { applyChange } from "../pulls/apply-change.ts";
 import { addPull, changePull } from "../pulls/change-pull.ts";

@@ -2,10 +2,10 @@ import { and, eq, inArray } from "drizzle-orm";
 import { allows } from "../../domain/access.ts";
 import type { Command } from "../../domain/commands/command.ts";
 import { parseCommand } from "../../domain/commands/parse.ts";
+import type { CommentEvent, ForgeAccount } from "../../domain/forge-events.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { commands, type NewCommand } from "../../infra/db/schema/hosted.ts";
-import type { Actor, CommentEvent } from "../../infra/forges/hosted.ts";
 import { type ForgeContext, isOurAccount } from "../connections.ts";
 import type { Services } from "../services.ts";
 import { readPull, refreshPull } from "./refresh-pull.ts";
@@ -14,7 +14,7 @@ import { readPull, refreshPull } from "./refresh-pull.ts";
 const LOOK_BACK_MS = 600_000;
 
 export type IncomingCommand = Pick<NewCommand, "key" | "threadId" | "writtenAt" | "isClick"> & {
-  actor: Actor;
+  actor: ForgeAccount;
   command: Command | null;
 };
 
@@ -26,7 +26,7 @@ export function isNameOfAgent(hosting: ForgeContext, login: string): boolean {
   return namesOfAgent(hosting).some((name) => name.toLowerCase() === login.toLowerCase());
 }
 
-export function isPerson({ connection }: ForgeContext, actor: Actor): boolean {
+export function isPerson({ connection }: ForgeContext, actor: ForgeAccount): boolean {
   return !actor.isBot && !isOurAccount(connection, actor.login);
 }
 

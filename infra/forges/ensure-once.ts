@@ -24,4 +24,3 @@ export async function ensureOnce<Copy extends { id: string }>(copies: Copies<Cop
   for (const double of doubles) await copies.remove(double).catch(nullIfNotFound);
   return kept;
 }
-export { nullIfNotFound };

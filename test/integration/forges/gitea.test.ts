@@ -17,12 +17,12 @@ function gitea() {
 
 describe("on Gitea", () => {
   test("an account that may only write, or a token short of a scope, is told the fix", async () => {
-    const { world, site, repository, hosted } = gitea();
-    const writer = gitea.connect(`${world.url}/api/v1/`, { token: await site.tokenOf("alice") });
+    const { world, site, repository, hosted, connect } = gitea();
+    const writer = connect(`${world.url}/api/v1/`, { token: await site.tokenOf("alice") });
     const refused = { kind: "permission", message: containing("an Administrator of the repository") };
     await expect(writer.forgeOf(hosted).permissionOf(repository.owner)).rejects.toMatchObject(refused);
     await expect(writer.ensureWebhook(hosted, world.url, "secret")).rejects.toMatchObject(refused);
-    const narrow = gitea.connect(world.url, { token: await site.tokenOf("alice", ["read:issue"]) });
+    const narrow = connect(world.url, { token: await site.tokenOf("alice", ["read:issue"]) });
     await expect(narrow.self()).rejects.toMatchObject({ kind: "permission", message: containing("write:repository") });
   });
 
