@@ -7,16 +7,16 @@ import { UserError } from "../domain/errors.ts";
 import type { Jail } from "../infra/jail/jail.ts";
 import { createAnswerSteps } from "./answer/answer-steps.ts";
 import { checkStoredKey } from "./check-stored-key.ts";
-import { createObeyCommands } from "./commands/obey-commands.ts";
+import { obeyCommands } from "./commands/execute-commands.ts";
 import { createActOnDelivery } from "./deliveries/act-on-delivery.ts";
 import { createDeliverFix } from "./fix/deliver-fix.ts";
 import { createFixSteps } from "./fix/fix-steps.ts";
 import { createSpendGuard } from "./jail/spend-guard.ts";
 import { createWaitSteps } from "./jail/wait-steps.ts";
 import { createPublish } from "./publish/publish.ts";
-import { createLookAtPull } from "./pull/look-at-pull.ts";
+import { lookAtPull } from "./pull/look-at-pull.ts";
 import { createRunUpkeep } from "./pull/run-upkeep.ts";
-import { createStartRun } from "./pull/start-run.ts";
+import { startRun } from "./pull/start-run.ts";
 import { createQuotaActivities } from "./quota/quota-activities.ts";
 import { bind, createReviewActivities } from "./review-activities.ts";
 import type { Dependencies } from "./support/dependencies.ts";
@@ -54,11 +54,8 @@ export function createServiceActivities(services: Services, jail: Jail) {
     ...createSweepSteps(services),
     ...createForgeSweep(services),
     actOnDelivery: createActOnDelivery(services),
-    obeyCommands: createObeyCommands(services),
     publish: createPublish(services),
-    ...bind(services, { checkStoredKey }),
-    lookAtPull: createLookAtPull(services),
-    startRun: createStartRun(services),
+    ...bind(services, { lookAtPull, startRun, obeyCommands, checkStoredKey }),
     deliverFix: createDeliverFix(services, deps),
   };
 }

@@ -15,7 +15,7 @@ import { Publisher } from "./support/publisher.ts";
 import { stepsFor } from "./support/steps.ts";
 
 const MAX_EVENTS = 2000;
-/** A branch that never rests is still reviewed. */
+/** A branch that is pushed to without pause is still reviewed. */
 const MAX_QUIET_WAITS = 5;
 
 /** Runs one review at a time, starts fixes, and stops whatever a push, a closing or a person has cancelled. */
@@ -58,24 +58,24 @@ export const pullRequest: typeof pullRequestWorkflow = async (ref) => {
       .catch(() => steps.concludeAbandoned(runId));
   }
 
-  async function letBranchRest(): Promise<void> {
+  async function waitForQuietBranch(): Promise<void> {
     for (let waits = 0; waits < MAX_QUIET_WAITS && hasChanged; waits++) {
       hasChanged = false;
       await condition(() => hasChanged, ref.quietMs);
     }
   }
 
-  async function advance(): Promise<void> {
+  async function reconcile(): Promise<void> {
     const look = await steps.lookAtPull(pullId);
     ({ isOpen, isHosted } = look);
     await Promise.all(look.toStop.map(stop));
     if (reviewing && !look.hasActiveReview) {
       const isSuperseded = look.due === "review" && look.toStop.some(({ runId }) => runId === reviewing);
       await condition(() => !reviewing);
-      if (isSuperseded) await letBranchRest();
+      if (isSuperseded) await waitForQuietBranch();
       return wake();
     }
-    for (const askId of look.askIds) await launch(await steps.startRun(pullId, askId, null));
+    for (const intentId of look.askIds) await launch(await steps.startRun(pullId, intentId, null));
     if (look.askIds.length > 0) return wake();
     if (look.hasCommands) return steps.obeyCommands(pullId).then(wake);
     if (look.due) await launch(await steps.startRun(pullId, uuid4(), look.due));
@@ -86,7 +86,7 @@ export const pullRequest: typeof pullRequestWorkflow = async (ref) => {
     await condition(() => hasChanged || isOver());
     if (!hasChanged) return;
     hasChanged = false;
-    const { kind } = await endingOf(advance);
+    const { kind } = await endingOf(reconcile);
     if (kind === "cancelled") return;
     if (kind === "faulted") await steps.lookAgainLater(pullId);
     const { historyLength, continueAsNewSuggested } = workflowInfo();

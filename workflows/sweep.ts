@@ -2,7 +2,7 @@ import { ActivityFailure, isCancellation, patched } from "@temporalio/workflow";
 import type { sweepWorkflow } from "./contracts.ts";
 import { stepsFor } from "./support/steps.ts";
 
-/** Catches up on whatever no event told us of. */
+/** Runs on a schedule, to make up for lost signals and webhooks, poll plain git remotes, and delete old data. */
 export const sweep: typeof sweepWorkflow = async (ref) => {
   const steps = stepsFor(ref);
   await steps.resendSignals().catch(ignoreFailedStep);

@@ -1,25 +1,13 @@
-import { and, eq, isNull } from "drizzle-orm";
 import { setFindingState } from "../../app/pulls/finding-state.ts";
 import type { Services } from "../../app/services.ts";
 import type { Finding } from "../../domain/findings/types.ts";
-import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
 import type { CommandRow } from "../../infra/db/schema/hosted.ts";
-import { comments } from "../../infra/db/schema/postings.ts";
 
 const ids = (findings: Finding[]) => findings.map(({ id }) => id).join(", ");
 
-export async function findingOfThread(db: Db, pullId: string, threadId: string | null): Promise<Finding | undefined> {
-  if (threadId === null) return undefined;
-  const [root] = await db
-    .select()
-    .from(comments)
-    .where(and(eq(comments.pullId, pullId), eq(comments.threadId, threadId), isNull(comments.inReplyTo)));
-  return root && (await listFindings(db, pullId)).find(({ commentId }) => commentId === root.id);
-}
-
-/** In the finding's own thread, the dismissal's reply is the only one. */
+/** Returns no reply in the finding's own thread, since the dismissal posts one there. */
 export async function dismiss(
   services: Services,
   target: PullTarget,

@@ -1,12 +1,12 @@
 import { eq } from "drizzle-orm";
 import { changePull } from "../../app/pulls/change-pull.ts";
 import { nudgeRun } from "../../app/pulls/notify.ts";
-import { addIntent } from "../../app/pulls/requests.ts";
 import type { Services } from "../../app/services.ts";
 import { type Ending, type Failure, isActive } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { addIntent } from "../../infra/db/intents.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
 import { getRunContext, listTaskRuns, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { type Run, runs } from "../../infra/db/schema/tasks.ts";

@@ -1,32 +1,36 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 
-/** How long one item may keep a lane to itself. */
-const PATIENCE_MS = 2000;
+/** How long one item may keep its slot before it goes on in the background. */
+const SLOT_MS = 2000;
 
 /**
  * Works through what a sweep must read, so that nothing slow holds up the rest. An item that takes long goes on in the
  * background, and is read once more if sweeps ask for it meanwhile. So its work must be safe to lose, and must not reject.
  */
 export class SweepLanes {
-  /** What is queued or under way, each with the work that it has yet to begin. */
-  private readonly taken = new Map<string, (() => Promise<void>) | null>();
+  /** By id, what is queued or under way, each with the work that it has yet to begin. */
+  private readonly active = new Map<string, (() => Promise<void>) | null>();
 
-  constructor(private readonly patienceMs = PATIENCE_MS) {}
+  constructor(private readonly slotMs = SLOT_MS) {}
 
-  async run<T extends { id: string }>(items: T[], lanes: number, work: (item: T) => Promise<void>): Promise<void> {
-    const queue = items.filter(({ id }) => !this.taken.has(id)).values();
-    for (const item of items) this.taken.set(item.id, () => work(item));
-    const lane = async () => {
-      for (const { id } of queue) await Promise.race([this.drain(id), sleep(this.patienceMs, null, { ref: false })]);
-    };
-    await Promise.all(Array.from({ length: lanes }, lane));
+  async run<T extends { id: string }>(
+    items: T[],
+    concurrency: number,
+    work: (item: T) => Promise<void>,
+  ): Promise<void> {
+    const idle = items.filter(({ id }) => !this.active.has(id));
+    for (const item of items) this.active.set(item.id, () => work(item));
+    await pLimit(concurrency).map(idle, ({ id }) =>
+      Promise.race([this.drain(id), sleep(this.slotMs, null, { ref: false })]),
+    );
   }
 
   private async drain(id: string): Promise<void> {
-    for (let work = this.taken.get(id); work; work = this.taken.get(id)) {
-      this.taken.set(id, null);
+    for (let work = this.active.get(id); work; work = this.active.get(id)) {
+      this.active.set(id, null);
       await work();
     }
-    this.taken.delete(id);
+    this.active.delete(id);
   }
 }

@@ -1,5 +1,4 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
-import { and, eq, exists, inArray, isNotNull, lt } from "drizzle-orm";
 import { resendPullSignals } from "../../app/pulls/change-pull.ts";
 import { nudgeRun } from "../../app/pulls/notify.ts";
 import { showingSlowness } from "../../app/pulls/remote-errors.ts";
@@ -7,12 +6,11 @@ import { announceLimits } from "../../app/quota/announce.ts";
 import { steerAudits } from "../../app/runs/reconcile-audit.ts";
 import type { Services } from "../../app/services.ts";
 import { syncRepository } from "../../app/sync/sync-repository.ts";
-import { ACTIVE_STATES } from "../../domain/review/run.ts";
 import { daysAgo } from "../../infra/config/config.ts";
+import { listGitRepositoriesWithOpenPulls } from "../../infra/db/pulls.ts";
 import { pruneRuns } from "../../infra/db/retention.ts";
-import { pulls } from "../../infra/db/schema/pulls.ts";
-import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
-import { runs } from "../../infra/db/schema/tasks.ts";
+import { listActiveRuns, listDecidedRuns } from "../../infra/db/runs.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { foldRuns } from "../../infra/db/statistics.ts";
 import { SweepLanes } from "./lanes.ts";
 
@@ -24,16 +22,7 @@ export function createSweepSteps(services: Services) {
 
   /** One remote that is down must not keep the others from being read. */
   async function syncRepositories(): Promise<void> {
-    const hasOpenPull = exists(
-      db
-        .select()
-        .from(pulls)
-        .where(and(eq(pulls.repositoryId, repositories.id), eq(pulls.state, "open"))),
-    );
-    const due = await db
-      .select()
-      .from(repositories)
-      .where(and(eq(repositories.forge, "git"), hasOpenPull));
+    const due = await listGitRepositoriesWithOpenPulls(db);
     const sync = (repository: Repository) =>
       showingSlowness(services, repository, syncRepository(services, repository)).catch((err) =>
         log.warn({ err, repository: repository.slug }, "A repository could not be synced"),
@@ -55,23 +44,15 @@ export function createSweepSteps(services: Services) {
   async function resendSignals(): Promise<void> {
     await announceLimits(services);
     await resendPullSignals(services);
-    const decided = await db
-      .select({ workflowId: runs.workflowId })
-      .from(runs)
-      .where(and(eq(runs.state, "waiting"), isNotNull(runs.decision)));
-    for (const { workflowId } of decided) await nudgeRun(services, workflowId);
+    for (const { workflowId } of await listDecidedRuns(db)) await nudgeRun(services, workflowId);
     await steerAudits(services);
   }
 
   /** Runs whose workflows are gone: they were terminated, or the database was restored without Temporal's. */
   async function listAbandonedRuns(): Promise<string[]> {
     const startedBy = new Date(Date.now() - services.config.durations.hourMs / 6);
-    const active = await db
-      .select({ id: runs.id, workflowId: runs.workflowId })
-      .from(runs)
-      .where(and(inArray(runs.state, ACTIVE_STATES), lt(runs.createdAt, startedBy)));
     const abandoned: string[] = [];
-    for (const { id, workflowId } of active) {
+    for (const { id, workflowId } of await listActiveRuns(db, startedBy)) {
       const isRunning = await services.temporal.workflow
         .getHandle(workflowId)
         .describe()

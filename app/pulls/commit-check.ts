@@ -1,12 +1,15 @@
 import { and, eq, isNotNull, not, or, sql } from "drizzle-orm";
 import { type Check, pendingCheck } from "../../domain/check.ts";
 import { shownCheck } from "../../domain/pull/shown-check.ts";
+import type { Failure } from "../../domain/review/run.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";
+import { findCheck, saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { checks, reviews } from "../../infra/db/schema/postings.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 
+/** The one check that a commit shows, combined from those of the pull requests that have or had it as their head. */
 export async function commitCheck(db: Db, repository: Repository, sha: string): Promise<Check | null> {
   const isLive = and(eq(pulls.state, "open"), eq(pulls.headSha, sha));
   const stored = await db
@@ -28,8 +31,17 @@ export async function commitCheck(db: Db, repository: Repository, sha: string): 
   );
   // A pull request that was closed, or has moved on, cannot merge this commit, so it does not hold back one that can.
   const live = rows.filter((row) => row.isLive);
-  const words = (live.length > 0 ? live : rows).map((row) => ({ ...row, check: row.check ?? unreviewed(row.number) }));
-  return shownCheck(words, repository.settings?.mode ?? "gate");
+  const combined = (live.length > 0 ? live : rows).map((row) => ({
+    ...row,
+    check: row.check ?? unreviewed(row.number),
+  }));
+  return shownCheck(combined, repository.settings?.mode ?? "gate");
+}
+
+/** Shows in the check why no review was started. It never replaces a verdict. */
+export async function saveRefusal(db: Db, pullId: string, sha: string, failure: Failure): Promise<void> {
+  if (!(await findCheck(db, pullId, sha))?.verdictRunId)
+    await saveCheck(db, pullId, sha, failureCheck("action_required", failure));
 }
 
 /** Against another base the same commit is another change, so it cannot borrow a pass. */

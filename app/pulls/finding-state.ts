@@ -11,7 +11,7 @@ import type { PullTarget } from "../../infra/db/pulls.ts";
 import { findings, type Pull } from "../../infra/db/schema/pulls.ts";
 import type { Services } from "../services.ts";
 import { changePull } from "./change-pull.ts";
-import { refreshStanding } from "./summary-and-check.ts";
+import { refreshSummaryAndChecks } from "./summary-and-check.ts";
 
 export interface StateChange {
   state: "open" | "dismissed";
@@ -20,7 +20,14 @@ export interface StateChange {
   by: string;
 }
 
-/** Dismisses or reopens a finding. A check that holds a verdict follows. */
+/** Throws a 404 if the pull request has no such finding. */
+export async function getFinding(db: Db, pull: Pull, findingId: string): Promise<Finding> {
+  const finding = (await listFindings(db, pull.id)).find(({ id }) => id === findingId.toUpperCase());
+  if (!finding) throw new Problem(404, "finding_not_found", `Pull request #${pull.number} has no such finding.`);
+  return finding;
+}
+
+/** Dismisses or reopens a finding, and updates the summary and the check to match. */
 export function setFindingState(
   services: Services,
   target: PullTarget,
@@ -41,8 +48,7 @@ export async function saveFindingState(
   publicUrl: string | null,
 ): Promise<Finding> {
   const { state, by } = change;
-  const finding = (await listFindings(tx, pull.id)).find(({ id }) => id === findingId.toUpperCase());
-  if (!finding) throw new Problem(404, "finding_not_found", `Pull request #${pull.number} has no such finding.`);
+  const finding = await getFinding(tx, pull, findingId);
   if (finding.state === state) return finding;
   if (finding.state === "fixed") throw new Problem(409, "already_fixed", `${finding.id} is already fixed.`);
 
@@ -54,6 +60,6 @@ export async function saveFindingState(
   await setLearning(tx, pull, finding, { text: isDismissed ? change.reason : null, by });
   const body = isDismissed ? dismissalText(change) : plainText(`Reopened by ${by}.`);
   if (finding.commentId) await answerThread(tx, finding.commentId, { body, resolved: isDismissed });
-  await refreshStanding(tx, pull, publicUrl);
+  await refreshSummaryAndChecks(tx, pull, publicUrl);
   return { ...finding, state };
 }

@@ -3,13 +3,13 @@ import { Problem } from "../../domain/errors.ts";
 import { cleanMarkdown } from "../../domain/markdown/clean.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { listFindings } from "../../infra/db/findings.ts";
+import { addIntent } from "../../infra/db/intents.ts";
 import { addReply } from "../../infra/db/postings.ts";
 import { type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
 import type { Comment } from "../../infra/db/schema/postings.ts";
 import type { Services } from "../services.ts";
 import { changePull } from "./change-pull.ts";
-import { addIntent } from "./requests.ts";
+import { getFinding } from "./finding-state.ts";
 
 /** Adds a writer's reply to a finding's thread in a plain git repository. One that mentions the agent asks for an answer. */
 export async function replyToFinding(
@@ -24,9 +24,7 @@ export async function replyToFinding(
   const isQuestion = parseCommand(text, [repository.settings?.agent ?? DEFAULT_AGENT]) !== null;
   const body = cleanMarkdown(text);
   const save = async (tx: Db) => {
-    const finding = (await listFindings(tx, pull.id)).find(({ id }) => id === findingId.toUpperCase());
-    if (!finding) throw new Problem(404, "finding_not_found", `Pull request #${pull.number} has no such finding.`);
-    const { id, commentId } = finding;
+    const { id, commentId } = await getFinding(tx, pull, findingId);
     if (!commentId) throw new Problem(409, "no_thread", `${id} is in the review's body, so it has no thread.`);
     if (isQuestion)
       await addIntent(tx, { pullId: pull.id, by, intent: { kind: "answer", finding: id, commentId, text } });

@@ -31,8 +31,8 @@ export async function saveSummaryAndCheck(tx: Db, runId: string, publicUrl: stri
   await saveCheck(tx, context.pull.id, standing.sha, verdictCheck(standing), standing.gap ? null : runId);
 }
 
-/** Makes the summary comment and the verdicts follow the findings as they now stand. */
-export async function refreshStanding(tx: Db, pull: Pull, publicUrl: string | null): Promise<void> {
+/** Rewrites the summary comment and the verdicts from the findings' present states. */
+export async function refreshSummaryAndChecks(tx: Db, pull: Pull, publicUrl: string | null): Promise<void> {
   const runId = await findLastPostedRunId(tx, pull.id);
   const standing = runId && (await findStanding(tx, await getRunContext(tx, runId), publicUrl));
   if (standing) await saveSummary(tx, pull.id, standing);

@@ -2,14 +2,14 @@ import { head, shorten, storable } from "../markdown/characters.ts";
 import { parseBlocks, rangeOf } from "../markdown/parse.ts";
 import type { Command } from "./command.ts";
 
-const MAX_READ = 20_000;
-const MAX_LINES_OF_TANGLED = 20;
+const MAX_CHARACTERS = 20_000;
+const MAX_LINES_IF_UNPARSABLE = 20;
 const MAX_REASON = 2000;
-const BARE = ["generate tests", "pause", "resume", "resolve", "status", "help"] as const;
+const WITHOUT_ARGUMENTS = ["generate tests", "pause", "resume", "resolve", "status", "help"] as const;
 
 /** The first command in a comment. It starts a line, outside code, quotes, lists and HTML. Null without a mention. */
 export function parseCommand(body: string, logins: string[]): Command | null {
-  const text = head(storable(body), MAX_READ);
+  const text = head(storable(body), MAX_CHARACTERS);
   const mention = mentionOf(logins);
   const anywhere = new RegExp(`(?<![\\w/.-])${mention}`, "i");
   if (!anywhere.test(text)) return null;
@@ -28,9 +28,9 @@ function mentionOf(logins: string[]): string {
   return `@(?:${names.join("|")})(?:\\[bot\\])?(?![\\w/@-]|\\.\\w)`;
 }
 
-/** Of a comment that is too tangled to parse, such as a pasted log, only the start is read. */
+/** Of a comment that is too complex to parse as Markdown, such as a pasted log, only the start is read. */
 function proseLines(text: string): string[] {
-  const tree = parseBlocks(text) ?? parseBlocks(text.split("\n", MAX_LINES_OF_TANGLED).join("\n"));
+  const tree = parseBlocks(text) ?? parseBlocks(text.split("\n", MAX_LINES_IF_UNPARSABLE).join("\n"));
   return (tree?.children ?? [])
     .filter(({ type }) => type === "paragraph")
     .flatMap((paragraph) => text.slice(...rangeOf(paragraph)).split(/\r?\n/))
@@ -50,6 +50,6 @@ function commandOf(line: string): Command | null {
   const fix = /^fix((?:(?:,| and)? f\d{1,9})*)( in a new (?:pr|mr|pull request|merge request))?$/.exec(words);
   if (fix)
     return { name: "fix", findings: [...new Set(fix[1]?.toUpperCase().match(/F\d+/g))], inNewPull: Boolean(fix[2]) };
-  const name = BARE.find((bare) => bare === words);
+  const name = WITHOUT_ARGUMENTS.find((each) => each === words);
   return name ? { name } : null;
 }

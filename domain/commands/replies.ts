@@ -5,7 +5,7 @@ import type { Failure } from "../review/run.ts";
 import type { Settings } from "../settings.ts";
 import { paragraphs } from "../wording.ts";
 
-const USES = {
+const COMMAND_HELP = {
   review: "Reviews what changed since the last review",
   "full review": "Reviews the whole change again",
   fix: "Fixes the open findings, or those named: `fix F1 F2`",
@@ -21,7 +21,7 @@ const USES = {
 };
 
 export function helpText(agent: string): string {
-  const rows = Object.entries(USES).map(([command, use]) => `| ${codeSpan(`@${agent} ${command}`)} | ${use} |`);
+  const rows = Object.entries(COMMAND_HELP).map(([command, use]) => `| ${codeSpan(`@${agent} ${command}`)} | ${use} |`);
   return ["| Command | Does |", "| --- | --- |", ...rows].join("\n");
 }
 
@@ -40,7 +40,7 @@ export function fixEndingText(
   return fixPullUrl ? `The fix is in ${fixPullUrl}` : null;
 }
 
-interface Standing {
+interface PullStatus {
   paused: boolean;
   checkTitle: string | null;
   /** Null when reviews are off. */
@@ -49,7 +49,7 @@ interface Standing {
   pullNumber: number;
 }
 
-export function statusText({ paused, checkTitle, settings, quota, pullNumber }: Standing): string {
+export function statusText({ paused, checkTitle, settings, quota, pullNumber }: PullStatus): string {
   if (!settings) return "Agent review isn't turned on for this repository.";
   const cap = settings.usd_per_day === null ? "" : ` of $${settings.usd_per_day.toFixed(2)}`;
   const waiting = quota?.waiters.filter((waiter) => waiter.pullNumber === pullNumber).map(({ refusal }) => refusal);

@@ -1,7 +1,5 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { Check } from "../../domain/check.ts";
-import type { Failure } from "../../domain/review/run.ts";
-import { failureCheck } from "../../domain/review/verdict.ts";
 import type { Db } from "./database.ts";
 import { checks } from "./schema/postings.ts";
 
@@ -26,12 +24,6 @@ export async function saveCheck(
     .insert(checks)
     .values({ pullId, sha, check, verdictRunId })
     .onConflictDoUpdate({ target: [checks.pullId, checks.sha], set: { check, verdictRunId } });
-}
-
-/** A refusal says what to do, but never takes the place of a verdict. */
-export async function saveRefusal(db: Db, pullId: string, sha: string, failure: Failure): Promise<void> {
-  if (!(await findCheck(db, pullId, sha))?.verdictRunId)
-    await saveCheck(db, pullId, sha, failureCheck("action_required", failure));
 }
 
 /** Takes away verdicts and overrides. */

@@ -16,10 +16,10 @@ export function listCommandsIn(db: Db, pull: Pull, state: CommandRow["state"]): 
   return listCommands(db, pull, eq(commands.state, state));
 }
 
-/** The last word written counts, whichever arrived last. */
-export async function isLastWordPause(db: Db, pull: Pull): Promise<boolean> {
-  const words = await listCommands(db, pull, sql`${commands.command} ->> 'name' in ('pause', 'resume')`);
-  return words.at(-1)?.command?.name === "pause";
+/** Of `pause` and `resume`, the one that was written last counts, in whatever order they arrived. */
+export async function isPausedByCommand(db: Db, pull: Pull): Promise<boolean> {
+  const written = await listCommands(db, pull, sql`${commands.command} ->> 'name' in ('pause', 'resume')`);
+  return written.at(-1)?.command?.name === "pause";
 }
 
 export async function updateCommand(db: Db, id: string, values: Partial<CommandRow>): Promise<void> {

@@ -1,6 +1,7 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, gte, isNull, or, sql } from "drizzle-orm";
 import type { Finding } from "../../domain/findings/types.ts";
 import type { Db } from "./database.ts";
+import { comments } from "./schema/postings.ts";
 import { findings } from "./schema/pulls.ts";
 
 export async function listFindings(db: Db, pullId: string): Promise<Finding[]> {
@@ -24,4 +25,19 @@ export async function saveFindings(db: Db, pullId: string, list: Finding[]): Pro
       target: [findings.pullId, findings.number],
       set: { state: sql`excluded.state`, commentId: sql`excluded.comment_id`, content: sql`excluded.content` },
     });
+}
+
+/** The finding whose comment began this thread on the forge. */
+export async function findFindingByThread(db: Db, pullId: string, threadId: string): Promise<Finding | undefined> {
+  const [root] = await db
+    .select()
+    .from(comments)
+    .where(and(eq(comments.pullId, pullId), eq(comments.threadId, threadId), isNull(comments.inReplyTo)));
+  return root && (await listFindings(db, pullId)).find(({ commentId }) => commentId === root.id);
+}
+
+/** Whether an open finding is blocking, or was first reported since then. */
+export async function hasBlockingOrNewFinding(db: Db, pullId: string, since: Date): Promise<boolean> {
+  const matters = or(sql`${findings.content} ->> 'severity' = 'blocking'`, gte(findings.createdAt, since));
+  return (await db.$count(findings, and(eq(findings.pullId, pullId), eq(findings.state, "open"), matters))) > 0;
 }

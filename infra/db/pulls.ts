@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, exists } from "drizzle-orm";
 import type { Db } from "./database.ts";
 import { only } from "./only.ts";
 import { type Pull, pulls } from "./schema/pulls.ts";
@@ -34,7 +34,21 @@ export function listOpenPulls(db: Db, repositoryId: string): Promise<Pull[]> {
     .where(and(eq(pulls.repositoryId, repositoryId), eq(pulls.state, "open")));
 }
 
-/** Whatever changes a pull request's runs, findings or check holds its row lock, so that such changes take turns. */
+export function listGitRepositoriesWithOpenPulls(db: Db): Promise<Repository[]> {
+  const open = db
+    .select()
+    .from(pulls)
+    .where(and(eq(pulls.repositoryId, repositories.id), eq(pulls.state, "open")));
+  return db
+    .select()
+    .from(repositories)
+    .where(and(eq(repositories.forge, "git"), exists(open)));
+}
+
+/**
+ * Whatever changes a pull request's runs, findings or check holds its row lock, so that such changes take turns.
+ * Use `changePull` instead if the pull request's workflow must act on the change.
+ */
 export function withPullLocked<T>(db: Db, pullId: string, change: (tx: Db, pull: Pull) => Promise<T>): Promise<T> {
   return db.transaction(async (tx) =>
     change(tx, only(await tx.select().from(pulls).where(eq(pulls.id, pullId)).for("no key update"))),

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, max, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, lt, max, sql } from "drizzle-orm";
 import { ACTIVE_STATES, isActive, type TaskKind } from "../../domain/review/run.ts";
 import { deleteCheckpoints } from "./checkpoints.ts";
 import type { Db } from "./database.ts";
@@ -7,7 +7,7 @@ import { type Pull, pulls } from "./schema/pulls.ts";
 import { type Repository, repositories } from "./schema/repositories.ts";
 import { type Run, runData, runs, type Task, tasks } from "./schema/tasks.ts";
 
-/** What every run has, an audit too. */
+/** A run with its task and repository. An audit has no more than this. */
 export interface RunScope {
   run: Run;
   task: Task;
@@ -97,7 +97,7 @@ export async function createRun(
   const row = { ...values, taskId: task.id, number, workflowId, revision, headSha, baseSha };
   const run = only(await db.insert(runs).values(row).returning());
   await db.insert(runData).values({ runId: run.id });
-  await followRuns(db, task.id);
+  await updateTaskState(db, task.id);
   return run;
 }
 
@@ -109,13 +109,13 @@ export async function updateActiveRun(db: Db, runId: string, values: Partial<Run
     .set({ ...values, finishedAt })
     .where(and(eq(runs.id, runId), inArray(runs.state, ACTIVE_STATES)))
     .returning({ taskId: runs.taskId });
-  if (run && values.state) await followRuns(db, run.taskId);
+  if (run && values.state) await updateTaskState(db, run.taskId);
   if (run && finishedAt) await deleteCheckpoints(db, runId);
   return run !== undefined;
 }
 
 /** A task shows its earliest run that is under way, or else its latest. */
-async function followRuns(db: Db, taskId: string): Promise<void> {
+async function updateTaskState(db: Db, taskId: string): Promise<void> {
   const shown = db
     .select({ state: runs.state })
     .from(runs)
@@ -141,4 +141,19 @@ export async function listPullRuns(db: Db, pullId: string): Promise<Run[]> {
 
 export function listTaskRuns(db: Db, taskId: string): Promise<Run[]> {
   return db.select().from(runs).where(eq(runs.taskId, taskId)).orderBy(runs.number);
+}
+
+export function listActiveRuns(db: Db, createdBefore: Date): Promise<Run[]> {
+  return db
+    .select()
+    .from(runs)
+    .where(and(inArray(runs.state, ACTIVE_STATES), lt(runs.createdAt, createdBefore)));
+}
+
+/** Fixes that still wait, although their patch has been approved or refused. */
+export function listDecidedRuns(db: Db): Promise<Run[]> {
+  return db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.state, "waiting"), isNotNull(runs.decision)));
 }

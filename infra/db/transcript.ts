@@ -57,3 +57,8 @@ export function runTranscript(db: Db, runId: string): Promise<TranscriptEntry[]>
     .where(eq(transcript.runId, runId))
     .orderBy(transcript.id);
 }
+
+/** Adds a line of Assay's own to a run's transcript. */
+export async function addSystemLine(db: Db, runId: string, line: string): Promise<void> {
+  await db.insert(transcript).values({ runId, stream: "system", text: `${line}\n` });
+}

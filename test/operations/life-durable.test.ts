@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { eq } from "drizzle-orm";
-import { createStartRun } from "../../activities/pull/start-run.ts";
+import { startRun } from "../../activities/pull/start-run.ts";
 import { intents } from "../../infra/db/schema/intents.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
@@ -90,12 +90,12 @@ describe("A crash loses nothing and repeats nothing", () => {
       .from(pulls)
       .innerJoin(repositories, eq(repositories.id, pulls.repositoryId))
       .where(eq(repositories.slug, `acme/${shop.name}`));
-    const [ask] = await services.db
+    const [intent] = await services.db
       .insert(intents)
       .values({ pullId: pull.id, by: ADMIN, intent: { kind: "review" } })
       .returning();
-    const [first, second] = await Promise.all([1, 2].map(() => createStartRun(services)(pull.id, ask.id, null)));
-    expect([first?.run.id, second?.run.id]).toEqual([ask.id, ask.id]);
+    const [first, second] = await Promise.all([1, 2].map(() => startRun(services, pull.id, intent.id, null)));
+    expect([first?.run.id, second?.run.id]).toEqual([intent.id, intent.id]);
     expect(await temporal().workflow.getHandle(`acme/${shop.name}/quota`).query("quota")).toMatchObject({ runs: 1 });
   });
 
