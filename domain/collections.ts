@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 const MAX_BLOCKING_MS = 20;
 
 /** Like `map`, but yields to the event loop every few milliseconds, so that long work does not block other requests. */
-export async function mapInTurns<Item, Result>(
+export async function mapYielding<Item, Result>(
   items: Item[],
   each: (item: Item, index: number) => Result,
 ): Promise<Result[]> {
@@ -19,7 +19,7 @@ export async function mapInTurns<Item, Result>(
 }
 
 /** Up to `reach` items on either side of the place in a sorted list where `isBefore` stops holding. */
-export function around<Item>(sorted: Item[], reach: number, isBefore: (item: Item) => boolean): Item[] {
+export function itemsAround<Item>(sorted: Item[], reach: number, isBefore: (item: Item) => boolean): Item[] {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -30,7 +30,7 @@ export function around<Item>(sorted: Item[], reach: number, isBefore: (item: Ite
 }
 
 /** `Map.groupBy`, which Node 20 lacks. */
-export function groupedBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {
     const key = keyOf(item);

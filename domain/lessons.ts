@@ -25,10 +25,14 @@ function partsOf(path: string) {
   return { path, folder, parent: posix.dirname(folder), ext, subject };
 }
 
-type Parts = ReturnType<typeof partsOf>;
+type PathParts = ReturnType<typeof partsOf>;
 
 /** Files with the same key under one of these are related, and the higher the score, the more closely. */
-const KINSHIPS: { score: number; ofFile(file: Parts): unknown[]; ofLearning?(learning: Parts): unknown[] | null }[] = [
+const RELATIONS: {
+  score: number;
+  ofFile(file: PathParts): unknown[];
+  ofLearning?(learning: PathParts): unknown[] | null;
+}[] = [
   { score: SAME_FILE, ofFile: ({ path }) => [path] },
   {
     score: 3,
@@ -50,13 +54,13 @@ const KINSHIPS: { score: number; ofFile(file: Parts): unknown[]; ofLearning?(lea
 export function chooseLessons(learnings: Learning[], paths: string[]): Lesson[] {
   // Reversed, so that the first file with a key is the one that stays in the map.
   const files = learnings.length === 0 ? [] : paths.map(partsOf).reverse();
-  const kinships = KINSHIPS.map(({ score, ofFile, ofLearning = ofFile }) => {
+  const relations = RELATIONS.map(({ score, ofFile, ofLearning = ofFile }) => {
     const byKey = new Map(files.map((file) => [ofFile(file).join("\0"), file.path]));
     return { score, ofLearning, byKey };
   });
   const ranked = learnings.flatMap(({ path, text }) => {
     const own = partsOf(path);
-    for (const { score, ofLearning, byKey } of kinships) {
+    for (const { score, ofLearning, byKey } of relations) {
       const key = ofLearning(own);
       const near = key && byKey.get(key.join("\0"));
       if (near) return [{ score, near, text }];

@@ -16,13 +16,13 @@ export function paragraphs(...blocks: (string | false | null | undefined)[]): st
 }
 
 /** The first few paths in quotes, and how many more there are. */
-export function namedPaths(paths: string[], max = 10): string {
+export function quotePaths(paths: string[], max = 10): string {
   const names = paths.slice(0, max).map((path) => JSON.stringify(path));
   return `${names.join(", ")}${paths.length > max ? ` and ${counted(paths.length - max, "other")}` : ""}`;
 }
 
 /** "812 bytes", "11.4 MiB". */
-export function byteSize(bytes: number): string {
+export function formatBytes(bytes: number): string {
   if (bytes < 1024) return counted(bytes, "byte");
   const [amount, unit] = bytes < 1024 ** 2 ? [bytes / 1024, "KiB"] : [bytes / 1024 ** 2, "MiB"];
   return `${amount.toLocaleString("en-US", { maximumFractionDigits: 1 })} ${unit}`;

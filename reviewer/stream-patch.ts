@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { oversize, sizesAsPatch } from "../domain/fix/patch-size.ts";
+import { oversizeMessage, sizesAsPatch } from "../domain/fix/patch-size.ts";
 import { JAIL_PATHS, LEFT_OUT_LIST } from "../domain/jail-protocol.ts";
 import { grownFiles } from "./grown-files.ts";
 
@@ -38,7 +38,7 @@ export async function streamPatch(commit: string, onPiece: (piece: Buffer) => vo
     await git(["update-index", "--skip-worktree", "-z", "--stdin"], { input: readFileSync(leftOut) });
   // The worker would refuse such a patch, and making it would mean compressing all that the agent left.
   const grown = await grownFiles(outputOf, commit);
-  if (oversize(grown)) return onPiece(sizesAsPatch(grown));
+  if (oversizeMessage(grown)) return onPiece(sizesAsPatch(grown));
   await git(["add", "--all"]);
   await git(["diff-index", "--cached", "--binary", "--full-index", "--end-of-options", commit, "--"], {
     onOutput: onPiece,

@@ -1,4 +1,4 @@
-import { readingsOf, weightOf } from "../../domain/audit/plan.ts";
+import { partWeight, readingsOf } from "../../domain/audit/plan.ts";
 import type { Ending } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { endAudit, getAudit } from "../../infra/db/audits.ts";
@@ -11,7 +11,7 @@ export function createAuditSteps({ db }: Dependencies) {
     async beginAudit(runId: string) {
       if (!(await updateActiveRun(db, runId, { state: "running" }))) return [];
       const { plan } = await getAudit(db, runId);
-      return readingsOf(plan).map(({ key, part }) => ({ part: key, weight: weightOf(part) }));
+      return readingsOf(plan).map(({ key, part }) => ({ part: key, weight: partWeight(part) }));
     },
     concludeAudit: (runId: string, ending: Ending, usage: Usage) => endAudit(db, runId, ending, usage),
   };

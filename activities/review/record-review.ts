@@ -3,7 +3,7 @@ import { preMergeChecks, preMergeResults } from "../../domain/config/pre-merge.t
 import { renderComment } from "../../domain/findings/render.ts";
 import { mergeWalkthroughs } from "../../domain/findings/walkthrough.ts";
 import { pullUrl } from "../../domain/links.ts";
-import type { Assembled } from "../../domain/review/assemble.ts";
+import type { AssembledReview } from "../../domain/review/assemble.ts";
 import { fileLists, unreadFiles, withFixedElsewhere } from "../../domain/review/coverage.ts";
 import { withDollarAdvice } from "../../domain/review/dollar-advice.ts";
 import type { Outcomes } from "../../domain/review/outcome.ts";
@@ -11,7 +11,7 @@ import { type Reconciled, reconcile } from "../../domain/review/reconcile.ts";
 import type { ReviewResult } from "../../domain/review/result.ts";
 import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../domain/review/review-body.ts";
 import type { Snapshot } from "../../domain/review/snapshot.ts";
-import { gapIn } from "../../domain/review/verdict.ts";
+import { findGap } from "../../domain/review/verdict.ts";
 import { paragraphs, shortSha } from "../../domain/wording.ts";
 import { dropOverrideBefore } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
@@ -25,7 +25,7 @@ import { type RunContext, updateActiveRun } from "../../infra/db/runs.ts";
 export interface FinishedReview extends Pick<ReviewResult, "leftToday"> {
   snapshot: Snapshot;
   outcomes: Outcomes;
-  assembled: Assembled;
+  assembled: AssembledReview;
   publicUrl: string | null;
 }
 
@@ -35,7 +35,7 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
   const { snapshot, assembled, publicUrl } = review;
   const findings = await findingsAfter(tx, context, review);
   const result = await resultOf(tx, context, review, findings);
-  const found = gapIn(assembled.coverage, assembled.answer.malformed, assembled.failures);
+  const found = findGap(assembled.coverage, assembled.answer.malformed, assembled.failures);
   const gap = found && withDollarAdvice(found, assembled.coverage, run.config);
   const shortcut = snapshot.shortcut ?? (run.config.runtime === "static" ? "static" : null);
   const summary = paragraphs(shortcutText(shortcut, pull.reviewedSha), result.isDiffOnly && DIFF_ONLY, result.overview);

@@ -1,6 +1,6 @@
 import { pendingCheck } from "../../domain/check.ts";
 import { preMergeChecks } from "../../domain/config/pre-merge.ts";
-import { NOTHING_TO_DO, planOf, type ReviewPlan } from "../../domain/review/plan.ts";
+import { NOTHING_TO_DO, planReview, type ReviewPlan } from "../../domain/review/plan.ts";
 import { counted, shortSha } from "../../domain/wording.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
@@ -42,7 +42,7 @@ export function createSnapshotRules(deps: Dependencies) {
       `Reading ${scope} at ${shortSha(run.headSha)}, under ${counted(rules.length, "rules file")}\n`,
     );
     await transcript.flush();
-    return planOf(snapshot, run.config);
+    return planReview(snapshot, run.config);
   };
 }
 

@@ -2,8 +2,8 @@ import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { readHead } from "../../app/pulls/read-head.ts";
 import type { Services } from "../../app/services.ts";
-import { contentOf } from "../../domain/diff/binary.ts";
-import { type ShownDiff, type Window, type Windowed, windowOf } from "../../domain/diff/window.ts";
+import { classifyContent } from "../../domain/diff/binary.ts";
+import { type DiffWindow, readDiffWindow, type ShownDiff, type WindowBounds } from "../../domain/diff/window.ts";
 import { UserError } from "../../domain/errors.ts";
 import { findingPages } from "../../domain/findings/pages.ts";
 import type { Finding } from "../../domain/findings/types.ts";
@@ -17,12 +17,12 @@ import { changedEntries, namesOf, type TreeEntry } from "../../infra/git/tree-en
 import { type Caller, type NumberedRef, type PullAccess, pullFor } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
 
-export type ShownFile = ShownDiff & Windowed;
+export type ShownFile = ShownDiff & DiffWindow;
 
 const FILES_PER_PART = 10;
 const AMONG_OTHERS = { lines: 200, characters: 40_000 };
 const ALONE = { lines: 1000, characters: 200_000 };
-const NO_LINES: Windowed = { hunks: [], notes: [], added: 0, removed: 0, left: 0 };
+const NO_LINES: DiffWindow = { hunks: [], notes: [], added: 0, removed: 0, left: 0 };
 
 const changeQuery = z.object({
   part: queryNumber(1_000_000).default(1),
@@ -31,14 +31,17 @@ const changeQuery = z.object({
   findings: queryNumber(1_000_000).default(1),
 });
 
-async function linesIn(mirror: Mirror, file: ChangedFile, window: Window): Promise<Windowed> {
+async function linesIn(mirror: Mirror, file: ChangedFile, window: WindowBounds): Promise<DiffWindow> {
   const { entry, before, after } = file;
-  const [old, now] = [contentOf(entry.oldPath ?? entry.path, before.bytes), contentOf(entry.path, after.bytes)];
+  const [old, now] = [
+    classifyContent(entry.oldPath ?? entry.path, before.bytes),
+    classifyContent(entry.path, after.bytes),
+  ];
   if (typeof now === "string") return NO_LINES;
   if (before.isCut || after.isCut) return { ...NO_LINES, notes: ["too large to show here, so read it with git"] };
   await setImmediate();
   const { patch, notes } = await decodedPatch(mirror, file, old, now);
-  const lines = await windowOf(patch, window);
+  const lines = await readDiffWindow(patch, window);
   return { ...lines, notes: [...lines.notes, ...notes] };
 }
 
@@ -47,12 +50,12 @@ async function readDiffs(
   from: string,
   to: string,
   wanted: TreeEntry[],
-  window: Window,
+  window: WindowBounds,
 ): Promise<ShownFile[]> {
   if (wanted.length === 0) return [];
   const paths = wanted.flatMap(namesOf);
   const entries = await changedEntries(mirror, from, to, paths);
-  const windows = new Map<string, Windowed>();
+  const windows = new Map<string, DiffWindow>();
   for await (const file of changedFiles(mirror, { from, to, entries, paths }, () => true))
     windows.set(file.entry.path, await linesIn(mirror, file, window));
   return wanted.map(({ path, oldPath, status, before, after }) => {

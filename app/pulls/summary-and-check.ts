@@ -1,7 +1,7 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { pendingCheck } from "../../domain/check.ts";
 import { pullUrl } from "../../domain/links.ts";
-import { type Standing, verdictCheck } from "../../domain/review/summary-and-check.ts";
+import { type ReviewStatus, verdictCheck } from "../../domain/review/summary-and-check.ts";
 import { summaryComment } from "../../domain/review/summary-comment.ts";
 import { NO_USAGE } from "../../domain/spend/budget.ts";
 import { findCheck, saveCheck } from "../../infra/db/checks.ts";
@@ -56,7 +56,7 @@ async function findStanding(
   tx: Db,
   { repository, pull, run }: RunContext,
   publicUrl: string | null,
-): Promise<Standing | null> {
+): Promise<ReviewStatus | null> {
   const result = await findResult(tx, run.id);
   if (!result) return null;
   const dismissed = await tx
@@ -81,7 +81,7 @@ async function findStanding(
   };
 }
 
-async function saveSummary(tx: Db, pullId: string, standing: Standing): Promise<void> {
+async function saveSummary(tx: Db, pullId: string, standing: ReviewStatus): Promise<void> {
   const body = summaryComment(standing);
   await tx
     .insert(summaries)

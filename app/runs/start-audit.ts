@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { agentChoice } from "../../domain/agent-choice.ts";
-import { agreedAuditors, chooseAuditors } from "../../domain/audit/auditors.ts";
+import { chooseAuditors, payerApprovedAuditors } from "../../domain/audit/auditors.ts";
 import { invalid, Problem, UserError } from "../../domain/errors.ts";
 import { problemOf } from "../../domain/pull/intent.ts";
 import { FULL_SHA } from "../../domain/wording.ts";
@@ -46,7 +46,7 @@ export async function startAudit(services: Services, repository: Repository, req
   const auditors =
     by === payer.user.login
       ? chooseAuditors(models, providers, agent)
-      : agreedAuditors(models, providers, agent, settings);
+      : payerApprovedAuditors(models, providers, agent, settings);
 
   const mirror = mirrorOf(services.config.home, repository.id);
   const sha = await fetchRef(services, repository, mirror, request.ref);

@@ -1,4 +1,4 @@
-import { nameOf } from "../../domain/audit/plan.ts";
+import { auditorName } from "../../domain/audit/plan.ts";
 import { counted, shortSha } from "../../domain/wording.ts";
 import { addAudit, getAudit } from "../../infra/db/audits.ts";
 import { getRunScope } from "../../infra/db/runs.ts";
@@ -14,7 +14,7 @@ export function runAudit(audit: LocalRun & { sha: string; order: AuditOrder }, s
     async file(db, repository, mirror) {
       await borrowCommit(mirror, source, sha);
       const plan = await planAudit(mirror, sha, order);
-      const models = plan.auditors.map(nameOf).join(", ");
+      const models = plan.auditors.map(auditorName).join(", ");
       progress.line(`Auditing ${shortSha(sha)} in ${counted(plan.parts.length, "part")} with ${models}`);
       progress.showDoing("Auditing");
       return (await addAudit(db, repository, { sha, plan, config, by: null })).run;

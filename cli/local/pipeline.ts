@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Report } from "../../domain/report.ts";
 import type { RunConfig } from "../../domain/review/run.ts";
-import { leftOf } from "../../domain/spend/budget.ts";
-import { namedPaths } from "../../domain/wording.ts";
+import { remainingAllowance } from "../../domain/spend/budget.ts";
+import { quotePaths } from "../../domain/wording.ts";
 import { addLocalReview, reportOf } from "../../infra/db/local-review.ts";
 import { borrowLocal } from "../../infra/git/borrow-local.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
@@ -33,10 +33,10 @@ export async function runPipeline(review: LocalChange & LocalRun, stack: Scratch
   const startedAt = Date.now();
   let report = await reviewCommit(head, config);
   if (staged) {
-    const differ = `What is staged differs from the work tree in ${namedPaths(staged.paths)}`;
+    const differ = `What is staged differs from the work tree in ${quotePaths(staged.paths)}`;
     if (report.check.conclusion === "success") {
       tell(`${differ}, so each gets a review. After "git add", one is enough.`);
-      const limits = leftOf(config.limits, report.run.usage);
+      const limits = remainingAllowance(config.limits, report.run.usage);
       const seconds = Math.max(1, config.seconds - Math.floor((Date.now() - startedAt) / 1000));
       report = withStaged(report, await reviewCommit(staged.head, { ...config, limits, seconds }), staged.paths);
     } else tell(`${differ}. It was not reviewed, since the work tree did not pass.`);

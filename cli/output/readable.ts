@@ -2,7 +2,7 @@ import type { Nodes } from "mdast";
 import { visit } from "unist-util-visit";
 import { showControls } from "../../domain/markdown/characters.ts";
 import { parseMarkdown, rangeOf } from "../../domain/markdown/parse.ts";
-import { BREAKER } from "../../domain/markdown/text.ts";
+import { ZERO_WIDTH_SPACE } from "../../domain/markdown/text.ts";
 
 const MIN_WIDTH = 20;
 
@@ -83,7 +83,7 @@ function inline(node: Nodes): string {
   if (node.type === "break") return "\n";
   if (node.type === "footnoteReference") return `[${node.identifier}]`;
   if (node.type === "inlineCode") return `\`${node.value.replaceAll("\n", " ")}\``;
-  if ("value" in node) return node.value.replaceAll(BREAKER, "");
+  if ("value" in node) return node.value.replaceAll(ZERO_WIDTH_SPACE, "");
   const text = "children" in node ? node.children.map(inline).join("") : "";
   if (node.type === "link" && !node.url.endsWith(text)) return `${text} (${node.url})`;
   return node.type === "delete" ? `~${text}~` : text;

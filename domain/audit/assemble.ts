@@ -4,7 +4,7 @@ import type { Outcomes } from "../review/outcome.ts";
 import type { Usage } from "../spend/budget.ts";
 import { counted } from "../wording.ts";
 import { type Claim, mergeClaims } from "./merge.ts";
-import { type AuditPlan, nameOf, readingsOf } from "./plan.ts";
+import { type AuditPlan, auditorName, readingsOf } from "./plan.ts";
 import type { AuditReport } from "./report.ts";
 
 const NO_OUTCOME = "Its jail did not run to its end.";
@@ -24,7 +24,7 @@ export async function assembleAudit(
   const claims: Claim[] = [];
   const failures: AuditReport["failures"] = [];
   for (const { key, part, auditor } of readingsOf(plan)) {
-    const model = nameOf(auditor);
+    const model = auditorName(auditor);
     const note = (text: string) =>
       failures.push({ model, part: part.name, message: shorten(withoutControls(text), 1000) });
     const outcome = outcomes.get(key);
@@ -57,7 +57,7 @@ export async function assembleAudit(
     .map(([path]) => ({ path, reason: unfinished.has(path) ? "not finished" : "no model answered" }));
   return {
     commit,
-    models: plan.auditors.map(nameOf),
+    models: plan.auditors.map(auditorName),
     findings: await mergeClaims(claims, (path) => [...(readers.get(path) ?? [])]),
     parts: [...parts.values()],
     failures,

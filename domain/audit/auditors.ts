@@ -39,7 +39,7 @@ export function chooseAuditors(
  * Whom an audit asks when someone other than the payer starts it: only what the settings agree to.
  * That is the reviews' provider, with their model or one in `prices`, or its cheap models if no model was chosen.
  */
-export function agreedAuditors(
+export function payerApprovedAuditors(
   asked: string[],
   [first]: Provider[],
   agent: Pick<RunConfig, "runtime" | "provider" | "model" | "payer">,
@@ -57,7 +57,7 @@ export function agreedAuditors(
 }
 
 /** In dollars per million input tokens. Zero when no price is known. */
-export function dearestRateOf(auditors: Auditor[], prices: Prices): number {
+export function highestInputRate(auditors: Auditor[], prices: Prices): number {
   const known = auditors.flatMap(
     ({ provider, model }) => (provider && model && findPrice(provider, model, prices)) || [],
   );

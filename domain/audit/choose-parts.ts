@@ -1,14 +1,14 @@
-import { matcher } from "../config/paths.ts";
+import { globMatcher } from "../config/paths.ts";
 import { invalid } from "../errors.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
 import type { Allowance } from "../spend/budget.ts";
-import { namedPaths } from "../wording.ts";
-import { bySubfolder, MAX_PART_BYTES, partsByFolder, piecesOf, ROOT } from "./folders.ts";
-import { type AuditFile, type AuditPart, type LeftOut, weightOf } from "./plan.ts";
+import { quotePaths } from "../wording.ts";
+import { bySubfolder, MAX_PART_BYTES, partsByFolder, ROOT, splitPart } from "./folders.ts";
+import { type AuditFile, type AuditPart, type LeftOut, partWeight } from "./plan.ts";
 
 const MAX_PARTS = 40;
 /** An answer, and a few looks at the code around the part. */
-const REQUESTS_PER_READING = 4;
+const REQUESTS_PER_JOB = 4;
 
 export interface PartsRequest {
   /** Globs by name, from `.assay.yaml`. */
@@ -25,7 +25,7 @@ export function chooseParts(all: AuditFile[], request: PartsRequest): { parts: A
   const { named, asked } = request;
   const files = all.filter(({ bytes }) => bytes <= MAX_PART_BYTES);
   const wanted = Object.keys(named).length > 0 ? namedParts(files, request) : folderParts(files, asked);
-  const parts = affordable(wanted, request);
+  const parts = partsWithinBudget(wanted, request);
   const pathsOf = (list: AuditPart[]) => new Set(list.flatMap(({ paths }) => paths));
   const [isWanted, isRead] = [pathsOf(wanted), pathsOf(parts)];
   const reasonFor = ({ path, bytes }: AuditFile) => {
@@ -39,8 +39,8 @@ export function chooseParts(all: AuditFile[], request: PartsRequest): { parts: A
 
 export function emptyPartNotes(files: AuditFile[], named: PartsRequest["named"]): string[] {
   const paths = files.map(({ path }) => path);
-  const empty = Object.keys(named).filter((name) => !paths.some(matcher(named[name] ?? [])));
-  return empty.length === 0 ? [] : [`In audit.parts, no file that can be audited belongs to ${namedPaths(empty)}.`];
+  const empty = Object.keys(named).filter((name) => !paths.some(globMatcher(named[name] ?? [])));
+  return empty.length === 0 ? [] : [`In audit.parts, no file that can be audited belongs to ${quotePaths(empty)}.`];
 }
 
 function unknownPart(name: string, known: string[], kind: string) {
@@ -52,8 +52,8 @@ function namedParts(files: AuditFile[], { named, asked }: PartsRequest): AuditPa
   const known = Object.keys(named);
   return [...new Set(asked.length > 0 ? asked : known)].flatMap((name) => {
     if (!known.includes(name)) throw unknownPart(name, known, "The parts in .assay.yaml are");
-    const isInside = matcher(named[name] ?? []);
-    return piecesOf(
+    const isInside = globMatcher(named[name] ?? []);
+    return splitPart(
       name,
       files.filter(({ path }) => isInside(path)),
     );
@@ -74,16 +74,16 @@ function folderParts(files: AuditFile[], asked: string[]): AuditPart[] {
  * A byte is booked as a third of a token, so the files take at most a third of the tokens.
  * Dollars are booked at a token a byte, and each reading's share of them must cover its first request.
  */
-function affordable(parts: AuditPart[], { limits, auditors, rate }: PartsRequest): AuditPart[] {
-  const most = Math.min(MAX_PARTS, Math.floor(limits.requests / auditors / REQUESTS_PER_READING));
+function partsWithinBudget(parts: AuditPart[], { limits, auditors, rate }: PartsRequest): AuditPart[] {
+  const maxParts = Math.min(MAX_PARTS, Math.floor(limits.requests / auditors / REQUESTS_PER_JOB));
   let room = limits.tokens / auditors;
-  let paidRoom = limits.usd === null ? Number.POSITIVE_INFINITY : (limits.usd * 1e6) / rate / auditors;
+  let affordableBytes = limits.usd === null ? Number.POSITIVE_INFINITY : (limits.usd * 1e6) / rate / auditors;
   const chosen: AuditPart[] = [];
   for (const part of parts) {
-    if (chosen.length >= most || part.bytes > room || weightOf(part) > paidRoom) continue;
+    if (chosen.length >= maxParts || part.bytes > room || partWeight(part) > affordableBytes) continue;
     chosen.push(part);
     room -= part.bytes;
-    paidRoom -= weightOf(part);
+    affordableBytes -= partWeight(part);
   }
   // These bounds are cautious, so the smallest part is still worth a try.
   return chosen.length > 0 ? chosen : parts.toSorted((a, b) => a.bytes - b.bytes).slice(0, 1);

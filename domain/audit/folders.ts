@@ -1,4 +1,4 @@
-import { groupedBy } from "../collections.ts";
+import { groupBy } from "../collections.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { AuditFile, AuditPart } from "./plan.ts";
 
@@ -11,7 +11,7 @@ export const ROOT = ".";
 const bytesOf = (items: { bytes: number }[]) => items.reduce((sum, { bytes }) => sum + bytes, 0);
 
 /** Fills one bin after another, so that neighbours stay together. */
-function binned<Item extends { bytes: number }>(items: Item[]): Item[][] {
+function packIntoBins<Item extends { bytes: number }>(items: Item[]): Item[][] {
   const bins: Item[][] = [];
   let room = -1;
   for (const item of items) {
@@ -26,8 +26,8 @@ function binned<Item extends { bytes: number }>(items: Item[]): Item[][] {
 }
 
 /** One part, or numbered pieces of it when it is too large. */
-export function piecesOf(name: string, files: AuditFile[]): AuditPart[] {
-  return binned(files).map((bin, index, { length }) => ({
+export function splitPart(name: string, files: AuditFile[]): AuditPart[] {
+  return packIntoBins(files).map((bin, index, { length }) => ({
     name: length === 1 ? name : `${name} (${index + 1}/${length})`,
     paths: bin.map(({ path }) => path),
     bytes: bytesOf(bin),
@@ -36,7 +36,7 @@ export function piecesOf(name: string, files: AuditFile[]): AuditPart[] {
 
 /** The files by the subfolder that holds them. Those that lie in `folder` itself go under its own name. */
 export function bySubfolder(folder: string, files: AuditFile[]): Map<string, AuditFile[]> {
-  return groupedBy(files, ({ path }) => {
+  return groupBy(files, ({ path }) => {
     const end = path.indexOf("/", folder === ROOT ? 0 : folder.length + 1);
     return end === -1 ? folder : path.slice(0, end);
   });
@@ -44,11 +44,11 @@ export function bySubfolder(folder: string, files: AuditFile[]): Map<string, Aud
 
 /** `files` all lie below `folder`. A huge folder is split by its subfolders, and tiny ones are merged. */
 export function partsByFolder(folder: string, files: AuditFile[]): AuditPart[] {
-  if (folder !== ROOT && bytesOf(files) <= MAX_PART_BYTES) return piecesOf(folder, files);
+  if (folder !== ROOT && bytesOf(files) <= MAX_PART_BYTES) return splitPart(folder, files);
   const parts = [...bySubfolder(folder, files)].flatMap(([name, own]) =>
-    name === folder ? piecesOf(name, own) : partsByFolder(name, own),
+    name === folder ? splitPart(name, own) : partsByFolder(name, own),
   );
-  const merged = binned(parts.filter(({ bytes }) => bytes < TINY_BYTES)).map((bin) => ({
+  const merged = packIntoBins(parts.filter(({ bytes }) => bytes < TINY_BYTES)).map((bin) => ({
     name: shorten(bin.map(({ name }) => name).join(", "), 200),
     paths: bin.flatMap(({ paths }) => paths),
     bytes: bytesOf(bin),

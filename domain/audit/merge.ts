@@ -1,10 +1,10 @@
-import { mapInTurns } from "../collections.ts";
+import { mapYielding } from "../collections.ts";
 import { bySeverity } from "../findings/place.ts";
 import { type Candidate, CONFIDENCES } from "../findings/types.ts";
 import { shorten } from "../markdown/characters.ts";
-import { cleanTitle, sharedCleaner } from "../markdown/clean.ts";
+import { batchCleaner, cleanTitle } from "../markdown/clean.ts";
 import { neighbourFinder } from "../review/neighbours.ts";
-import { isRepeat } from "../review/same-finding.ts";
+import { isDuplicate } from "../review/same-finding.ts";
 import type { AuditFinding } from "./report.ts";
 
 const MAX_CHARACTERS = 8000;
@@ -15,7 +15,7 @@ export interface Claim extends Candidate {
   reading: string;
 }
 
-const doubt = ({ confidence }: Claim) => (confidence ? CONFIDENCES.indexOf(confidence) : CONFIDENCES.length);
+const uncertainty = ({ confidence }: Claim) => (confidence ? CONFIDENCES.indexOf(confidence) : CONFIDENCES.length);
 
 interface Group {
   lead: Claim;
@@ -25,16 +25,16 @@ interface Group {
 
 /** One finding for each problem, in the words of its gravest and surest claim. `readersOf` answered on a file. */
 export async function mergeClaims(claims: Claim[], readersOf: (path: string) => string[]): Promise<AuditFinding[]> {
-  const groups = (await groupsOf(claims))
+  const groups = (await groupDuplicates(claims))
     .map(({ lead, all }) => ({
       lead,
       models: [...new Set(all.map(({ model }) => model))].sort(),
       advice: all.find(({ advice }) => advice)?.advice,
     }))
     .sort((a, b) => bySeverity(a.lead, b.lead) || b.models.length - a.models.length);
-  const clean = sharedCleaner(groups.length);
+  const clean = batchCleaner(groups.length);
   const cleaned = (text: string) => clean(shorten(text, MAX_CHARACTERS));
-  return mapInTurns(groups, ({ lead, models, advice }, index) => ({
+  return mapYielding(groups, ({ lead, models, advice }, index) => ({
     id: `A${index + 1}`,
     path: lead.path,
     line: lead.line,
@@ -48,17 +48,17 @@ export async function mergeClaims(claims: Claim[], readersOf: (path: string) => 
   }));
 }
 
-async function groupsOf(claims: Claim[]): Promise<Group[]> {
+async function groupDuplicates(claims: Claim[]): Promise<Group[]> {
   const neighboursOf = neighbourFinder(claims, (claim) => claim);
   const groupOf = new Map<Claim, Group>();
-  await mapInTurns(
-    claims.toSorted((a, b) => bySeverity(a, b) || doubt(a) - doubt(b)),
+  await mapYielding(
+    claims.toSorted((a, b) => bySeverity(a, b) || uncertainty(a) - uncertainty(b)),
     (claim) => {
       // One agent that reports two things on a line means both.
-      const [twin] = neighboursOf(claim)
-        .filter((other) => groupOf.get(other)?.readings.has(claim.reading) === false && isRepeat(other, claim))
+      const [duplicate] = neighboursOf(claim)
+        .filter((other) => groupOf.get(other)?.readings.has(claim.reading) === false && isDuplicate(other, claim))
         .sort((a, b) => Math.abs(a.line - claim.line) - Math.abs(b.line - claim.line));
-      const group = (twin && groupOf.get(twin)) ?? { lead: claim, all: [], readings: new Set<string>() };
+      const group = (duplicate && groupOf.get(duplicate)) ?? { lead: claim, all: [], readings: new Set<string>() };
       group.all.push(claim);
       group.readings.add(claim.reading);
       groupOf.set(claim, group);

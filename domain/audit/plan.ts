@@ -40,11 +40,11 @@ export const MAX_BRIEF_CHARACTERS = 40_000;
 const FIXED_BYTES = 60_000;
 
 /** A reading's share of the budget goes by this. */
-export function weightOf({ bytes }: AuditPart): number {
+export function partWeight({ bytes }: AuditPart): number {
   return FIXED_BYTES + bytes;
 }
 
-export function nameOf({ model }: Auditor): string {
+export function auditorName({ model }: Auditor): string {
   return model ?? "the custom command";
 }
 

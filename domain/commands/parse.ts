@@ -1,4 +1,4 @@
-import { head, shorten, storable } from "../markdown/characters.ts";
+import { prefixOf, shorten, storable } from "../markdown/characters.ts";
 import { parseBlocks, rangeOf } from "../markdown/parse.ts";
 import type { Command } from "./command.ts";
 
@@ -9,7 +9,7 @@ const WITHOUT_ARGUMENTS = ["generate tests", "pause", "resume", "resolve", "stat
 
 /** The first command in a comment. It starts a line, outside code, quotes, lists and HTML. Null without a mention. */
 export function parseCommand(body: string, logins: string[]): Command | null {
-  const text = head(storable(body), MAX_CHARACTERS);
+  const text = prefixOf(storable(body), MAX_CHARACTERS);
   const mention = mentionOf(logins);
   const anywhere = new RegExp(`(?<![\\w/.-])${mention}`, "i");
   if (!anywhere.test(text)) return null;

@@ -1,6 +1,6 @@
 import { UserError } from "../errors.ts";
-import { namedPaths } from "../wording.ts";
-import { bare, globsIn, isExclusion } from "./globs.ts";
+import { quotePaths } from "../wording.ts";
+import { bareGlob, globsIn, isExclusion } from "./globs.ts";
 import { CONFIG_FILES, type ParsedConfig } from "./parse.ts";
 import { excluder } from "./paths.ts";
 import { DEFAULT_CONFIG, LIMITS, type RepositoryConfig } from "./schema.ts";
@@ -18,15 +18,15 @@ const MAX_EXCLUSIONS_READ = 2000;
  * It cannot set its own rules, so it gets the defaults, and the exclusions that can be made out in the broken file.
  * Where those and the mended ones disagree about a changed file, that file can be neither sent nor skipped.
  */
-export function configWhileMending(
+export function configDuringRepair(
   base: BrokenFile,
   head: ConfigFile | null,
   changedPaths: string[],
 ): { config: RepositoryConfig; notes: string[] } {
   // A branch from before the mistake has a readable file too, but leaves the broken one in place.
   const deciding = CONFIG_FILES.slice(0, CONFIG_FILES.indexOf(base.file ?? "") + 1);
-  const mends = deciding.some((file) => changedPaths.includes(file) && [base.file, head?.file].includes(file));
-  if (!head || !mends) {
+  const isRepair = deciding.some((file) => changedPaths.includes(file) && [base.file, head?.file].includes(file));
+  if (!head || !isRepair) {
     throw new UserError(
       `${base.problem} Nothing is reviewed or audited until the file is corrected or removed. The change that does so is reviewed.`,
     );
@@ -40,7 +40,7 @@ export function configWhileMending(
   ]
     .slice(0, MAX_EXCLUSIONS_READ)
     .flatMap(globsIn)
-    .filter((glob) => isExclusion(glob) && bare(glob) !== "");
+    .filter((glob) => isExclusion(glob) && bareGlob(glob) !== "");
   const config = { ...DEFAULT_CONFIG, path_filters: [...new Set(exclusions)].slice(0, LIMITS.filters) };
   const byBase = excluder(config);
   const byHead = excluder({
@@ -49,10 +49,10 @@ export function configWhileMending(
       isExclusion(glob) ? config.path_filters.includes(glob) : text.includes(glob),
     ),
   });
-  const doubtful = changedPaths.filter((path) => !CONFIG_FILES.includes(path) && byBase(path) !== byHead(path));
-  if (doubtful.length > 0) {
+  const disputed = changedPaths.filter((path) => !CONFIG_FILES.includes(path) && byBase(path) !== byHead(path));
+  if (disputed.length > 0) {
     throw new UserError(
-      `${base.problem} So it is unclear whether ${namedPaths(doubtful, 3)} may be sent to a model. Correct the file in a change of its own.`,
+      `${base.problem} So it is unclear whether ${quotePaths(disputed, 3)} may be sent to a model. Correct the file in a change of its own.`,
     );
   }
   const note = `${base.problem} This change mends the file, and is reviewed with the defaults and the file's exclusions.`;

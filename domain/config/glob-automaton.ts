@@ -1,14 +1,14 @@
 import type { Piece } from "./glob-syntax.ts";
 
 /** Making a place takes about as long as this many other steps. */
-const STEPS_PER_PLACE = 20;
+const STEPS_PER_POSITION = 20;
 
 /** A place in a pattern. */
-interface Place {
+interface Position {
   id: number;
   /** The places that can be reached from here without reading. */
-  skips: Place[];
-  read?(character: string): Place | null;
+  skips: Position[];
+  read?(character: string): Position | null;
   /** The patterns that end here. */
   ends?: number[];
   /** The patterns that lead here, each with the index of its next piece, until a text does too. */
@@ -17,7 +17,7 @@ interface Place {
 
 /** All the places at which the characters read so far can have led. */
 interface State {
-  readers: Place[];
+  readers: Position[];
   matched: number[];
   next: Map<number, State>;
 }
@@ -29,7 +29,7 @@ interface State {
  */
 export class GlobAutomaton {
   private places = 0;
-  private readonly root: Place;
+  private readonly root: Position;
   private readonly sets = new Map<string, RegExp>();
   private readonly states = new Map<string, State>();
   private start: State | undefined;
@@ -68,7 +68,7 @@ export class GlobAutomaton {
     return next;
   }
 
-  private stateAt(places: Place[]): State {
+  private stateAt(places: Position[]): State {
     this.spend(1 + places.length);
     const reached = new Set(places);
     const key = Uint32Array.from([...reached].map(({ id }) => id))
@@ -89,9 +89,9 @@ export class GlobAutomaton {
   }
 
   /** Adds the next piece of each pattern that waits at a place. Patterns share a common start, such as `**` and `/`. */
-  private unfold(place: Place): void {
+  private unfold(place: Position): void {
     if (!place.waiting) return;
-    const places = new Map<string, Place>();
+    const places = new Map<string, Position>();
     for (const { pieces, at, pattern } of place.waiting) {
       this.spend(1);
       const piece = pieces[at];
@@ -110,7 +110,7 @@ export class GlobAutomaton {
   }
 
   /** Adds a piece after a place, and returns the place after the piece. No way leads back to either. */
-  private extend(from: Place, piece: Piece): Place {
+  private extend(from: Position, piece: Piece): Position {
     if ("text" in piece) {
       const characters = piece.text.split("").map((character) => this.folded(character));
       return characters.reduce((place, own) => this.reading(place, (character) => character === own), from);
@@ -133,14 +133,14 @@ export class GlobAutomaton {
     return after;
   }
 
-  private reading(from: Place, accepts: (character: string) => boolean): Place {
+  private reading(from: Position, accepts: (character: string) => boolean): Position {
     const after = this.place();
     from.skips.push(this.place([], (character) => (accepts(character) ? after : null)));
     return after;
   }
 
   /** Follows the excepted patterns through a name, and leads on wherever none of them matches. */
-  private negation(excepted: State, after: Place, known: Map<State, Place>): Place {
+  private negation(excepted: State, after: Position, known: Map<State, Position>): Position {
     const place =
       known.get(excepted) ??
       this.place(excepted.matched.length === 0 ? [after] : [], (character) =>
@@ -150,8 +150,8 @@ export class GlobAutomaton {
     return place;
   }
 
-  private place(skips: Place[] = [], read?: Place["read"]): Place {
-    this.spend(STEPS_PER_PLACE);
+  private place(skips: Position[] = [], read?: Position["read"]): Position {
+    this.spend(STEPS_PER_POSITION);
     return { id: this.places++, skips, read, ends: undefined, waiting: undefined };
   }
 

@@ -1,5 +1,5 @@
 import { UserError } from "../errors.ts";
-import { namedPaths } from "../wording.ts";
+import { quotePaths } from "../wording.ts";
 import { GlobAutomaton } from "./glob-automaton.ts";
 import { CONTENTS, parseGlob } from "./glob-syntax.ts";
 
@@ -27,7 +27,7 @@ export function isExclusion(glob: string): boolean {
 }
 
 /** The glob without its `!`, and without the marks for the root and for a folder. Empty for the root itself. */
-export function bare(glob: string): string {
+export function bareGlob(glob: string): string {
   return glob.replace(/^!?\s*(\.?\/)*(\.$)?|\/$/g, "");
 }
 
@@ -36,18 +36,22 @@ export function bare(glob: string): string {
  * that is in it. With `isNarrow`, a pattern for an extension matches no folder, unless it ends in `/`.
  * Throws, and never guesses, when the globs take too much work.
  */
-export function compile(globs: string[], { isNarrow = false, ignoresCase = true } = {}): (path: string) => number[] {
-  let room = Math.min(MAX_STEPS.most, MAX_STEPS.least + MAX_STEPS.perGlobCharacter * globs.join().length);
+export function compileGlobs(
+  globs: string[],
+  { isNarrow = false, ignoresCase = true } = {},
+): (path: string) => number[] {
+  let stepsLeft = Math.min(MAX_STEPS.most, MAX_STEPS.least + MAX_STEPS.perGlobCharacter * globs.join().length);
   const automaton = new GlobAutomaton(ignoresCase, (steps) => {
-    room -= steps;
-    if (room < 0) throw tooComplex(globs);
+    stepsLeft -= steps;
+    if (stepsLeft < 0) throw tooComplex(globs);
   });
   for (const [index, glob] of globs.entries()) {
     const contents = isNarrow && FILE_PATTERN.test(glob) ? [] : [CONTENTS];
-    for (const reading of readingsOf(bare(glob) || "**")) automaton.add([...parseGlob(reading), ...contents], index);
+    for (const interpretation of interpretationsOf(bareGlob(glob) || "**"))
+      automaton.add([...parseGlob(interpretation), ...contents], index);
   }
   return (path) => {
-    room += MAX_STEPS.perPathCharacter * path.length;
+    stepsLeft += MAX_STEPS.perPathCharacter * path.length;
     return automaton.matching(path);
   };
 }
@@ -56,12 +60,12 @@ function tooComplex(globs: string[]): UserError {
   const wildcards = (glob: string) => glob.replace(/[^*?[{(]/g, "").length;
   const worstFirst = globs.toSorted((a, b) => wildcards(b) - wildcards(a));
   return new UserError(
-    `The globs of the configuration take too much work to match against these paths: ${namedPaths(worstFirst, 3)}. Give them fewer wildcards on the base branch.`,
+    `The globs of the configuration take too much work to match against these paths: ${quotePaths(worstFirst, 3)}. Give them fewer wildcards on the base branch.`,
   );
 }
 
 /** Brackets are also plain characters, as in the web routes `app/(shop)/[...slug]`, and lists get typed with spaces. */
-function readingsOf(glob: string): string[] {
+function interpretationsOf(glob: string): string[] {
   const tight = glob.replace(/\{[^{}]*\}/g, (list) => list.replace(/, +/g, ","));
   return [...new Set([glob, tight, tight.replace(/(?<!\\)[()[\]|]/g, "\\$&")])];
 }

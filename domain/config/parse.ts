@@ -2,9 +2,9 @@ import { isObject } from "../json.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
 import { counted } from "../wording.ts";
 import { isCodeRabbitFile, unusedKeysNotes, withCodeRabbitFilters } from "./coderabbit.ts";
-import { bare, globsIn, isExclusion } from "./globs.ts";
+import { bareGlob, globsIn, isExclusion } from "./globs.ts";
 import { configSchema, LIMITS, type RepositoryConfig } from "./schema.ts";
-import { entriesOf, type Given, type Remark, ValueReader } from "./values.ts";
+import { type ConfigValue, entriesOf, type Remark, ValueReader } from "./values.ts";
 import { readYaml } from "./yaml.ts";
 
 /** In order of preference. */
@@ -32,25 +32,25 @@ export function parseConfig(file: string, text: string): ParsedConfig {
     showControls(`${file}, line ${yaml.lineOf(path)}: ${shorten(path.join("."), 100)} ${text}.`);
 
   const reader = new ValueReader();
-  const isBorrowed = isCodeRabbitFile(file);
-  const settings = readSettings(reader, { path: [], value }, isBorrowed);
+  const isCodeRabbit = isCodeRabbitFile(file);
+  const settings = readSettings(reader, { path: [], value }, isCodeRabbit);
   const [refusal] = reader.refusals;
   if (refusal) return { problem: sentence(refusal) };
 
   const unknown = reader.unknownKeys.map((path) => ({ path, text: "is not a setting of this file, so it is ignored" }));
-  const remarks = isBorrowed ? reader.remarks : [...reader.remarks, ...unknown];
+  const remarks = isCodeRabbit ? reader.remarks : [...reader.remarks, ...unknown];
   const notes = remarks.slice(0, MAX_NOTES).map(sentence);
   if (remarks.length > MAX_NOTES) notes.push(`${file} has ${counted(remarks.length - MAX_NOTES, "more mistake")}.`);
   const config = configSchema.parse(settings);
-  return isBorrowed
+  return isCodeRabbit
     ? { config: withCodeRabbitFilters(config), notes: [...notes, ...unusedKeysNotes(file, reader.unknownKeys)] }
     : { config, notes };
 }
 
 /** CodeRabbit keeps most keys under `reviews`, and people copy between the two files, so both places are read. */
-function readSettings(reader: ValueReader, root: Given, isBorrowed: boolean) {
+function readSettings(reader: ValueReader, root: ConfigValue, isCodeRabbit: boolean) {
   const shared = ["language", "path_filters", "path_instructions", "pre_merge_checks"] as const;
-  const keys = [...shared, ...(isBorrowed ? [] : (["min_severity", "audit"] as const))];
+  const keys = [...shared, ...(isCodeRabbit ? [] : (["min_severity", "audit"] as const))];
   const top = reader.fields([root], [...keys, "reviews", "$schema"]);
   const nested = reader.fields(top.reviews, keys, /path_filters|pre_merge_checks/);
   const all = (key: (typeof keys)[number]) => (keys.includes(key) ? [...top[key], ...nested[key]] : []);
@@ -64,24 +64,24 @@ function readSettings(reader: ValueReader, root: Given, isBorrowed: boolean) {
   };
 }
 
-function readFilters(reader: ValueReader, lists: Given[]): string[] {
+function readFilters(reader: ValueReader, lists: ConfigValue[]): string[] {
   const filters = readGlobs(reader, lists, MAY_EXCLUDE);
   const [list] = lists;
   if (!list) return [];
   if (filters.length > LIMITS.filters) reader.refuse(list, `must have at most ${LIMITS.filters} globs`);
-  const excluded = new Set(filters.filter(isExclusion).map(bare));
+  const excluded = new Set(filters.filter(isExclusion).map(bareGlob));
   return filters.filter((glob) => {
-    const isContradicted = !isExclusion(glob) && excluded.has(bare(glob));
+    const isContradicted = !isExclusion(glob) && excluded.has(bareGlob(glob));
     if (isContradicted) reader.remark(list, `has ${glob} both with and without !, so it is left out of review`);
     return !isContradicted;
   });
 }
 
-function readGlobs(reader: ValueReader, lists: Given[], guard?: RegExp): string[] {
+function readGlobs(reader: ValueReader, lists: ConfigValue[], guard?: RegExp): string[] {
   return entriesOf(lists).flatMap((entry) => {
     const { value } = entry;
     const globs = typeof value === "string" ? globsIn(shorten(value, LIMITS.glob * 10)) : [];
-    const fault = typeof value === "string" ? faultIn(value, globs) : "must be a glob in quotes";
+    const fault = typeof value === "string" ? findGlobProblem(value, globs) : "must be a glob in quotes";
     if (fault) reader.drop(entry, fault, guard);
     else if (String(value).includes("\\") && !globs.join().includes("\\"))
       reader.remark(entry, `has \\ between folders, and is read as ${globs.join(", ")}`);
@@ -89,18 +89,18 @@ function readGlobs(reader: ValueReader, lists: Given[], guard?: RegExp): string[
   });
 }
 
-function faultIn(text: string, globs: string[]): string | null {
+function findGlobProblem(text: string, globs: string[]): string | null {
   if (text.length > LIMITS.glob * 10 || globs.some((glob) => glob.length > LIMITS.glob))
     return `must be at most ${LIMITS.glob} characters`;
   const shown = `(${shorten(text, 100)})`;
   if (globs.some((glob) => /^-([\s!"'*]|$)/.test(glob))) return `${shown} must be a list, with "- " before each glob`;
-  if (globs.some((glob) => isExclusion(glob) && bare(glob) === "")) return `${shown} must name files after the !`;
+  if (globs.some((glob) => isExclusion(glob) && bareGlob(glob) === "")) return `${shown} must name files after the !`;
   // On one line, the ! may be meant for the first glob or for all, and either guess could hide code.
   const isAmbiguous = isExclusion(globs[0] ?? "") && !globs.every(isExclusion) && !text.includes("\n");
   return isAmbiguous ? `${shown} must be split into one entry for each glob, with ! before each exclusion` : null;
 }
 
-function readInstructions(reader: ValueReader, lists: Given[]) {
+function readInstructions(reader: ValueReader, lists: ConfigValue[]) {
   const entries = entriesOf(lists).flatMap((entry) => {
     const fields = reader.fields([entry], ["path", "instructions"]);
     const instructions = reader.text(fields.instructions, LIMITS.pathInstructions);
@@ -116,7 +116,7 @@ function readInstructions(reader: ValueReader, lists: Given[]) {
   return reader.atMost(entries, LIMITS.instructionEntries, lists);
 }
 
-function readChecks(reader: ValueReader, maps: Given[]) {
+function readChecks(reader: ValueReader, maps: ConfigValue[]) {
   const { title, description, custom_checks } = reader.fields(
     maps,
     ["title", "description", "custom_checks"],
@@ -134,16 +134,16 @@ function readChecks(reader: ValueReader, maps: Given[]) {
 }
 
 /** `title: error` is short for its mode. */
-function readTextCheck(reader: ValueReader, givens: Given[]) {
-  const [first] = givens;
+function readTextCheck(reader: ValueReader, values: ConfigValue[]) {
+  const [first] = values;
   if (!first) return undefined;
-  if (typeof first.value !== "object") return { mode: reader.choice(givens, MODES, "error") };
-  const { mode, requirements } = reader.fields(entriesOf(givens), ["mode", "requirements"], MAY_BLOCK);
+  if (typeof first.value !== "object") return { mode: reader.choice(values, MODES, "error") };
+  const { mode, requirements } = reader.fields(entriesOf(values), ["mode", "requirements"], MAY_BLOCK);
   return { mode: reader.choice(mode, MODES, "error"), requirements: reader.text(requirements, LIMITS.requirements) };
 }
 
 /** A check that lacks its name or its instructions still holds: the one stands in for the other. */
-function readCustomCheck(reader: ValueReader, entry: Given) {
+function readCustomCheck(reader: ValueReader, entry: ConfigValue) {
   const fields = reader.fields([entry], ["name", "mode", "instructions"], MAY_BLOCK);
   const mode = reader.choice(fields.mode, MODES, "error");
   const name = reader.text(fields.name, LIMITS.name);
@@ -157,7 +157,7 @@ function readCustomCheck(reader: ValueReader, entry: Given) {
   return { name: name ?? shorten(text.replace(/\s+/g, " "), LIMITS.name), mode, instructions: text };
 }
 
-function readParts(reader: ValueReader, maps: Given[]): Record<string, string[]> {
+function readParts(reader: ValueReader, maps: ConfigValue[]): Record<string, string[]> {
   let room = LIMITS.partCharacters;
   const parts = maps.flatMap((map) => {
     if (!isObject(map.value)) reader.drop(map, "must have the parts' names below it");

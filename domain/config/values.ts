@@ -3,7 +3,7 @@ import { shorten } from "../markdown/characters.ts";
 import type { KeyPath } from "./yaml.ts";
 
 /** A value of the file, with its place. */
-export interface Given {
+export interface ConfigValue {
   path: KeyPath;
   value: unknown;
 }
@@ -21,23 +21,23 @@ export class ValueReader {
   /** Faults that cannot be passed over, since that could send an excluded file or drop a check that must pass. */
   readonly refusals: Remark[] = [];
 
-  remark({ path }: Given, text: string): void {
+  remark({ path }: ConfigValue, text: string): void {
     this.remarks.push({ path, text });
   }
 
-  refuse({ path }: Given, text: string): void {
+  refuse({ path }: ConfigValue, text: string): void {
     this.refusals.push({ path, text });
   }
 
   /** Passes over a faulty value, unless it shows the sign of being a guard. */
-  drop(given: Given, fault: string, guard?: RegExp): void {
+  drop(given: ConfigValue, fault: string, guard?: RegExp): void {
     if (guard?.test(JSON.stringify(given.value))) this.refuse(given, fault);
     else this.remark(given, `${fault}, so it is ignored`);
   }
 
   /** The values of each key in these maps. A misspelt key counts as the one that it is nearest to. */
-  fields<Key extends string>(maps: Given[], keys: Key[], guard?: RegExp): Record<Key, Given[]> {
-    const fields = Object.fromEntries(keys.map((key) => [key, [] as Given[]])) as Record<Key, Given[]>;
+  fields<Key extends string>(maps: ConfigValue[], keys: Key[], guard?: RegExp): Record<Key, ConfigValue[]> {
+    const fields = Object.fromEntries(keys.map((key) => [key, [] as ConfigValue[]])) as Record<Key, ConfigValue[]>;
     for (const map of maps) {
       if (!isObject(map.value)) {
         this.drop(map, `must have keys below it (${keys.join(", ")})`, guard);
@@ -58,14 +58,14 @@ export class ValueReader {
   }
 
   /** The value of a key that takes only one. */
-  one([first, ...others]: Given[]): Given | undefined {
+  one([first, ...others]: ConfigValue[]): ConfigValue | undefined {
     for (const other of others) this.drop(other, "is given twice");
     return first;
   }
 
   /** A list of texts reads as its lines. */
-  text(givens: Given[], maxLength: number): string | undefined {
-    const given = this.one(givens);
+  text(values: ConfigValue[], maxLength: number): string | undefined {
+    const given = this.one(values);
     if (!given) return undefined;
     const lines = entriesOf([given]).map(({ value }) => value);
     if (!lines.every((line) => typeof line === "string" || typeof line === "number")) {
@@ -78,8 +78,8 @@ export class ValueReader {
   }
 
   /** `fallback` stands in for a word that `meanings` lacks, so it must be the strictest choice. */
-  choice<Choice extends string>(givens: Given[], meanings: Record<Choice, RegExp>, fallback: NoInfer<Choice>) {
-    const given = this.one(givens);
+  choice<Choice extends string>(values: ConfigValue[], meanings: Record<Choice, RegExp>, fallback: NoInfer<Choice>) {
+    const given = this.one(values);
     if (!given) return undefined;
     const choices = Object.keys(meanings) as Choice[];
     const word = entriesOf([given])
@@ -91,14 +91,14 @@ export class ValueReader {
   }
 
   /** The first `max` items. */
-  atMost<Item>(items: Item[], max: number, [list]: Given[]): Item[] {
+  atMost<Item>(items: Item[], max: number, [list]: ConfigValue[]): Item[] {
     if (list && items.length > max) this.remark(list, `has over ${max} entries, and the rest are ignored`);
     return items.slice(0, max);
   }
 }
 
 /** The entries of these lists. A lone value is a list of one, and an empty item is none. */
-export function entriesOf(lists: Given[]): Given[] {
+export function entriesOf(lists: ConfigValue[]): ConfigValue[] {
   return lists.flatMap(({ path, value }) => {
     if (!Array.isArray(value)) return value === null ? [] : [{ path, value }];
     return entriesOf(value.map((item, index) => ({ path: [...path, index], value: item })));

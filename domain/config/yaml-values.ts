@@ -9,7 +9,7 @@ const MAX_VALUES = 20_000;
 const MAX_CHARACTERS = 2_000_000;
 
 /** What is wrong with a file, and at which character. */
-export class YamlFault extends Error {
+export class YamlError extends Error {
   constructor(
     message: string,
     readonly offset: number,
@@ -18,7 +18,7 @@ export class YamlFault extends Error {
   }
 }
 
-const faultAt = (node: unknown, message: string) => new YamlFault(message, (isNode(node) && node.range?.[0]) || 0);
+const errorAt = (node: unknown, message: string) => new YamlError(message, (isNode(node) && node.range?.[0]) || 0);
 
 /**
  * A document as plain values. Blank text is null, and a key with nothing after it means the same as leaving it out.
@@ -33,8 +33,8 @@ export function plainValues(document: Document): unknown {
     const value = isScalar(node) ? node.value : null;
     room.characters -= typeof value === "string" ? value.length : 0;
     if (--room.values < 0 || room.characters < 0)
-      throw faultAt(given, "the file is too long with its aliases written out. Use fewer");
-    if (depth > MAX_DEPTH) throw faultAt(given, TOO_DEEP);
+      throw errorAt(given, "the file is too long with its aliases written out. Use fewer");
+    if (depth > MAX_DEPTH) throw errorAt(given, TOO_DEEP);
     if (isSeq(node)) return node.items.map((item) => read(item, depth + 1));
     if (isMap(node) || isPair(node)) return readPairs(isMap(node) ? node.items : [node], depth + 1);
     if (typeof value === "string") return storable(value).trim() || null;
@@ -49,13 +49,13 @@ export function plainValues(document: Document): unknown {
       // The parser gives the merge key, `<<`, as a symbol.
       if (typeof key === "symbol") {
         for (const source of [value].flat()) {
-          if (!isObject(source)) throw faultAt(pair.key, "only keys can be merged with <<");
+          if (!isObject(source)) throw errorAt(pair.key, "only keys can be merged with <<");
           for (const [name, item] of Object.entries(source)) if (!entries.has(name)) entries.set(name, item);
         }
         continue;
       }
       const name = typeof key === "object" && key !== null ? "(a list or a map)" : String(key ?? "");
-      if (own.has(name) && isScalar(pair.key)) throw faultAt(pair.key, "Map keys must be unique");
+      if (own.has(name) && isScalar(pair.key)) throw errorAt(pair.key, "Map keys must be unique");
       own.add(name);
       entries.set(name, value);
     }
@@ -71,11 +71,11 @@ function aliasTargets(document: Document): Map<unknown, unknown> {
   const targets = new Map<unknown, unknown>();
   visit(document, {
     Node(_, node, above) {
-      if (above.length > 2 * MAX_DEPTH + 1) throw faultAt(node, TOO_DEEP);
+      if (above.length > 2 * MAX_DEPTH + 1) throw errorAt(node, TOO_DEEP);
       if (!isAlias(node)) {
         if (node.anchor) anchored.set(node.anchor, node);
       } else if (anchored.has(node.source)) targets.set(node, anchored.get(node.source));
-      else throw faultAt(node, "an alias comes before its anchor");
+      else throw errorAt(node, "an alias comes before its anchor");
     },
   });
   return targets;

@@ -1,5 +1,5 @@
 import { CST, type Document, isMap, isNode, isScalar, Lexer, parseDocument } from "yaml";
-import { MAX_DEPTH, plainValues, TOO_DEEP, YamlFault } from "./yaml-values.ts";
+import { MAX_DEPTH, plainValues, TOO_DEEP, YamlError } from "./yaml-values.ts";
 
 /** The keys and list indexes that lead to a value. */
 export type KeyPath = (string | number)[];
@@ -12,7 +12,7 @@ const TOO_LONG = `the file has over ${MAX_TOKENS.toLocaleString("en-US")} keys, 
 /** The parser reads these one by one. A glob that lacks its quotes is given them, so it counts too. */
 const MAX_QUOTED_CHARACTERS = 250_000;
 const TOO_MUCH_QUOTED = `the file has over ${MAX_QUOTED_CHARACTERS.toLocaleString("en-US")} characters in double quotes or in globs. Shorten it, or write long texts as blocks, after a |`;
-const OWN_WORDS: Record<string, string> = {
+const ERROR_MESSAGES: Record<string, string> = {
   MULTIPLE_DOCS: "a second document starts here",
   RESOURCE_EXHAUSTION: TOO_DEEP,
 };
@@ -24,7 +24,7 @@ const WINDOWS_GLOB = /^"(?=!|.*\*)(?=.*[^\\]\\(?!\\|u[\da-fA-F]{4}))[^\s/]*"$/;
 
 /** Reads YAML as it is typed and pasted. */
 export function readYaml(given: string): Yaml {
-  let text = tidied(given);
+  let text = withoutPasteDamage(given);
   const lineAt = (offset: number) => text.slice(0, offset).split("\n").length;
   try {
     text = withGlobsQuoted(text);
@@ -32,17 +32,17 @@ export function readYaml(given: string): Yaml {
     const document = parseDocument(text, { merge: true, prettyErrors: false, uniqueKeys: false });
     const [error] = document.errors;
     if (error) {
-      throw new YamlFault(OWN_WORDS[error.code] ?? error.message.replace(/\.$/, ""), error.pos[0]);
+      throw new YamlError(ERROR_MESSAGES[error.code] ?? error.message.replace(/\.$/, ""), error.pos[0]);
     }
     return { value: plainValues(document), lineOf: (path) => lineAt(offsetOf(document, path)) };
   } catch (error) {
-    if (error instanceof YamlFault) return { error: error.message, line: lineAt(error.offset) };
+    if (error instanceof YamlError) return { error: error.message, line: lineAt(error.offset) };
     throw error;
   }
 }
 
 /** Undoes what copying from a web page adds, and keeps every line's number. */
-function tidied(text: string): string {
+function withoutPasteDamage(text: string): string {
   return (
     text
       .replace(/\r\n?/g, "\n")
@@ -63,7 +63,7 @@ function withGlobsQuoted(text: string): string {
   let [tokens, nestedOnLine, inQuotes] = [0, 0, 0];
   const countQuoted = (start: number, source: string) => {
     inQuotes += source.length;
-    if (inQuotes > MAX_QUOTED_CHARACTERS) throw new YamlFault(TOO_MUCH_QUOTED, start);
+    if (inQuotes > MAX_QUOTED_CHARACTERS) throw new YamlError(TOO_MUCH_QUOTED, start);
   };
   const quote = (start: number, source: string, value: string) => {
     countQuoted(start, source);
@@ -77,11 +77,11 @@ function withGlobsQuoted(text: string): string {
     if (!LEXER_MARKS.includes(token)) end += token.length;
     if (type !== "space" && end > start)
       tokens += type === "newline" ? 1 : token.split(/[\n\\]/, MAX_TOKENS + 1).length;
-    if (tokens > MAX_TOKENS) throw new YamlFault(TOO_LONG, start);
+    if (tokens > MAX_TOKENS) throw new YamlError(TOO_LONG, start);
     if (type === "newline") nestedOnLine = 0;
     else if (type === "seq-item-ind" || type === "explicit-key-ind" || (type === "map-value-ind" && flowDepth === 0))
       nestedOnLine++;
-    if (Math.max(flowDepth, nestedOnLine) > MAX_DEPTH) throw new YamlFault(TOO_DEEP, start);
+    if (Math.max(flowDepth, nestedOnLine) > MAX_DEPTH) throw new YamlError(TOO_DEEP, start);
     if (start < copied) continue;
     if (type === "anchor") anchors.add(token.slice(1));
     else if (type === "flow-seq-start" || type === "flow-map-start") flowDepth++;

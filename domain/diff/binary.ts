@@ -3,7 +3,7 @@ import { hasSourceName } from "./file-kinds.ts";
 import { countControls, decodeAs, encodingOf, isPlainUtf8, isUtf16, SAMPLE_BYTES } from "./text.ts";
 
 /** `disguised` is data that may still run as code, so it can be neither read nor passed over. */
-export type Content = { encoding: string } | "binary" | "disguised";
+export type ContentKind = { encoding: string } | "binary" | "disguised";
 
 const HEADER = { bytes: 16, controls: 4 };
 const MAX_STRAY_CONTROLS = 32;
@@ -11,19 +11,19 @@ const MAX_PADDINGS = 4;
 const APPLE_DOUBLE_MAGIC = "\0\x05\x16\x07";
 
 /** Tells text from data by content. A name can make data suspect, but never gets text skipped. */
-export function contentOf(path: string, bytes: Buffer): Content {
+export function classifyContent(path: string, bytes: Buffer): ContentKind {
   if (isPlainUtf8(bytes)) return { encoding: "utf-8" };
   const encoding = encodingOf(bytes);
   // All of it, since a PDF or a model can open with a long stretch of text.
   const raw = bytes.toString("latin1");
   if (mayBeCode(path, raw)) return encoding === null ? "disguised" : { encoding };
   if (encoding === null) return "binary";
-  const isData = isUtf16(encoding) ? isNumberTable(bytes, encoding) : isWordyData(raw);
+  const isData = isUtf16(encoding) ? isNumberTable(bytes, encoding) : isDataWithText(raw);
   return isData ? "binary" : { encoding };
 }
 
 /** A database or a pickle can be mostly words, but it has a header, or more control characters than text picks up. */
-function isWordyData(raw: string): boolean {
+function isDataWithText(raw: string): boolean {
   const hasHeader = countControls(raw.slice(0, HEADER.bytes)) >= HEADER.controls;
   return raw.includes("\0") && (hasHeader || countControls(raw) > MAX_STRAY_CONTROLS);
 }

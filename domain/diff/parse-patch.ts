@@ -1,4 +1,4 @@
-import { mapInTurns } from "../collections.ts";
+import { mapYielding } from "../collections.ts";
 import { headerPath } from "./paths.ts";
 import { withoutNul } from "./text.ts";
 import type { FileDiff, Hunk } from "./types.ts";
@@ -6,7 +6,7 @@ import type { FileDiff, Hunk } from "./types.ts";
 const SECTION_START = /(?<=\n)(?=diff --git )/;
 const MODE_NOTES: Record<string, string> = { 100755: "executable", 120000: "a symbolic link", 160000: "a submodule" };
 
-function fileIn(section: string): FileDiff {
+function parseSection(section: string): FileDiff {
   const header = (key: string) => new RegExp(`\n${key} (\\d+)\n`).exec(section)?.[1];
   const [added, deleted, newMode] = [header("new file mode"), header("deleted file mode"), header("new mode")];
   const { hunks, notes } = parseHunks(section);
@@ -19,12 +19,12 @@ function fileIn(section: string): FileDiff {
 
 /** Reads a fix's patch. Git made it without looking for renames, so each header holds one name twice. */
 export function parsePatch(patch: string): FileDiff[] {
-  return patch.split(SECTION_START).map(fileIn);
+  return patch.split(SECTION_START).map(parseSection);
 }
 
 /** For a patch that may have thousands of files. */
-export function parsePatchInTurns(patch: string): Promise<FileDiff[]> {
-  return mapInTurns(patch.split(SECTION_START), fileIn);
+export function parsePatchYielding(patch: string): Promise<FileDiff[]> {
+  return mapYielding(patch.split(SECTION_START), parseSection);
 }
 
 const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;

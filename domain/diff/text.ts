@@ -43,7 +43,7 @@ export function encodingOf(file: Buffer): string | null {
   const sample = file.subarray(0, SAMPLE_BYTES);
   const detected = detectEncoding(file);
   // A script still runs behind the mark or the few NULs that make it look like UTF-16.
-  const isDisguised = isUtf16(detected) && asciiWithin(sample).join("").length > sample.length / 2;
+  const isDisguised = isUtf16(detected) && hiddenAscii(sample).join("").length > sample.length / 2;
   const encoding = isDisguised ? "utf-8" : detected;
   const text = iconv().decode(sample, encoding);
   const controls = countControls(text);
@@ -53,7 +53,7 @@ export function encodingOf(file: Buffer): string | null {
 }
 
 /** Stretches of a UTF-16 file that a shell or PHP would read as ASCII, and that its text shows as other characters. */
-export function asciiWithin(bytes: Buffer): string[] {
+export function hiddenAscii(bytes: Buffer): string[] {
   // Japanese kana are pairs of a letter and the digit 0.
   const stretches =
     bytes

@@ -3,7 +3,7 @@ import { parseHunks } from "./parse-patch.ts";
 import type { FileDiff, Hunk } from "./types.ts";
 
 /** The lines of a diff from the index `start`, until either limit is reached. */
-export interface Window {
+export interface WindowBounds {
   start: number;
   lines: number;
   characters: number;
@@ -13,17 +13,17 @@ export interface Window {
 export type ShownDiff = FileDiff & { added: number; removed: number };
 
 /** `left` is how many lines come after the window. */
-export type Windowed = Pick<ShownDiff, "hunks" | "notes" | "added" | "removed"> & { left: number };
+export type DiffWindow = Pick<ShownDiff, "hunks" | "notes" | "added" | "removed"> & { left: number };
 
 /** A page shows no more of a line. */
 export const MAX_LINE_CHARACTERS = 2000;
-const NOTED_CHARACTERS = 100_000;
+const MAX_CHARACTERS_FOR_NOTES = 100_000;
 const LINES_BETWEEN_YIELDS = 50_000;
 
 /** Reads part of one file's diff, and only counts the rest, so that millions of lines take no memory. */
-export async function windowOf(patch: string, window: Window): Promise<Windowed> {
-  const { notes } = parseHunks(patch.slice(0, patch.lastIndexOf("\n", NOTED_CHARACTERS) + 1));
-  const result: Windowed = { hunks: [], notes, added: 0, removed: 0, left: 0 };
+export async function readDiffWindow(patch: string, window: WindowBounds): Promise<DiffWindow> {
+  const { notes } = parseHunks(patch.slice(0, patch.lastIndexOf("\n", MAX_CHARACTERS_FOR_NOTES) + 1));
+  const result: DiffWindow = { hunks: [], notes, added: 0, removed: 0, left: 0 };
   let { lines, characters } = window;
   let [index, oldLine, newLine] = [0, 0, 0];
   let header: string | undefined;

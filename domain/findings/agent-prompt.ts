@@ -7,7 +7,7 @@ const MAX_BODY = 1500;
 const MAX_PROMPT = 15_000;
 
 /** `label` is our own text. */
-export function folded(label: string, markdown: string): string {
+export function detailsBlock(label: string, markdown: string): string {
   return markdown === "" ? "" : `<details>\n<summary>${label}</summary>\n\n${markdown}\n\n</details>`;
 }
 
@@ -21,6 +21,6 @@ export function agentPrompt(findings: Finding[]): string {
   return shorten([intro, ...entries].join("\n\n"), MAX_PROMPT);
 }
 
-export function foldedPrompt(findings: Finding[], label = "Prompt for a coding agent"): string {
-  return findings.length === 0 ? "" : folded(label, codeBlock(agentPrompt(findings), "text"));
+export function collapsedPrompt(findings: Finding[], label = "Prompt for a coding agent"): string {
+  return findings.length === 0 ? "" : detailsBlock(label, codeBlock(agentPrompt(findings), "text"));
 }

@@ -1,7 +1,7 @@
 import { type DiffLine, numberedLines } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { shorten, storable } from "../markdown/characters.ts";
-import type { Target } from "./suggestion.ts";
+import type { SuggestionTarget } from "./suggestion.ts";
 import type { Candidate, Side } from "./types.ts";
 
 const CONTEXT_LINES = 2;
@@ -17,10 +17,10 @@ export interface Anchor {
   startLine: number | null;
   excerpt: DiffLine[];
   /** The new lines that the finding names, when the anchor covers exactly those. Otherwise null. */
-  target: Target | null;
+  target: SuggestionTarget | null;
 }
 
-interface Spot {
+interface HunkPosition {
   hunk: DiffLine[];
   index: number;
   line: DiffLine;
@@ -32,7 +32,10 @@ export function lineOn(side: Side, line: DiffLine): number | null {
 
 /** The lines of one file's diff that can carry a comment. */
 export class Anchors {
-  private readonly spots = { LEFT: new Map<number | null, Spot>(), RIGHT: new Map<number | null, Spot>() };
+  private readonly spots = {
+    LEFT: new Map<number | null, HunkPosition>(),
+    RIGHT: new Map<number | null, HunkPosition>(),
+  };
 
   constructor(private readonly file: FileDiff) {
     for (const hunk of file.hunks.map(numberedLines)) {
@@ -76,14 +79,14 @@ export class Anchors {
   }
 }
 
-function excerpt(first: Spot, last: Spot): DiffLine[] {
+function excerpt(first: HunkPosition, last: HunkPosition): DiffLine[] {
   const end = last.index + 1 + CONTEXT_LINES;
   return last.hunk
     .slice(Math.max(0, first.index - CONTEXT_LINES, end - MAX_EXCERPT_LINES), end)
     .map((line) => ({ ...line, text: storable(shorten(line.text, MAX_EXCERPT_WIDTH)) }));
 }
 
-function target(path: string, first: Spot, last: Spot): Target {
+function target(path: string, first: HunkPosition, last: HunkPosition): SuggestionTarget {
   const { hunk } = last;
   const newLines = (from: number, to: number) =>
     hunk

@@ -19,7 +19,7 @@ const MILD_SEVERITIES = new Set(
   ),
 );
 /** What models write in place of a line or a path, when a finding has none. */
-const NOWHERE =
+const NO_LOCATION =
   /^(?:|0|-1?|\*|n\/a|none|null|unknown|all|general|global|multiple|various|(?:whole |entire |top of )?(?:file|change|pr)(?:.level|.wide)?)$/i;
 
 export function readText(value: unknown): string {
@@ -61,7 +61,7 @@ export function readCandidate(entry: unknown): Candidate | string {
   const line = end ?? named.at(-1) ?? start ?? WHOLE_FILE;
   const first = named.length > 1 ? named[0] : (start ?? named[0]);
 
-  const hasNoPath = name === undefined || (typeof name === "string" && (name === "." || NOWHERE.test(name.trim())));
+  const hasNoPath = name === undefined || (typeof name === "string" && (name === "." || NO_LOCATION.test(name.trim())));
   // A line needs a file, and a title alone is no finding.
   const isAboutChange = hasNoPath && line === WHOLE_FILE && (givenSeverity !== undefined || body !== "");
   const path = isAboutChange ? WHOLE_CHANGE : readPath(name);
@@ -133,7 +133,7 @@ function readLines(value: unknown): number[] | null {
   if (!parts.every((part) => typeof part === "string" || typeof part === "number")) return null;
   const text = parts.join(",").trim();
   if (text.length > MAX_LINES_LENGTH) return null;
-  if (NOWHERE.test(text)) return [];
+  if (NO_LOCATION.test(text)) return [];
   const words = text
     .replace(/lines?|around|near|\((?:new|added)\)|\bL(?=\d)|[~+[\]]/gi, "")
     .trim()

@@ -16,7 +16,7 @@ const MAX_TOKENS = 200_000;
 const MIN_CHECKED_LENGTH = 1000;
 
 /** The tokens that the rest of a message may have. */
-interface Room {
+interface TokenBudget {
   tokens: number;
 }
 
@@ -27,17 +27,17 @@ interface Room {
 export function extractJson(message: string, list = "findings"): Extracted {
   const text = withoutThinking(message);
   if (text === "" && message.length > MAX_LENGTH_WITH_THINKING) return { ok: false, problem: TOO_LONG };
-  const room = { tokens: MAX_TOKENS };
+  const budget = { tokens: MAX_TOKENS };
   let start = -1;
   for (const match of text.matchAll(JSON_FENCE)) start = match.index + match[0].length;
-  const found = start < 0 ? fromProse(text, list, room) : fromFence(text.slice(start).trimStart(), list, room);
-  return room.tokens < 0 ? { ok: false, problem: TOO_LONG } : found;
+  const found = start < 0 ? fromProse(text, list, budget) : fromFence(text.slice(start).trimStart(), list, budget);
+  return budget.tokens < 0 ? { ok: false, problem: TOO_LONG } : found;
 }
 
-function fromFence(text: string, list: string, room: Room): Extracted {
+function fromFence(text: string, list: string, budget: TokenBudget): Extracted {
   if (text === "") return { ok: false, problem: CUT_OFF };
   if (!text.startsWith("{")) return { ok: false, problem: "The last json fence does not hold a JSON object." };
-  const object = scanObject(text, 0, list, room);
+  const object = scanObject(text, 0, list, budget);
   if (!object.closed) return { ok: false, problem: CUT_OFF };
   const rest = text.slice(object.end).trimStart();
   if (!/^(?:$|`|~~~)/.test(rest)) return { ok: false, problem: "The last json fence has text after its object." };
@@ -45,11 +45,11 @@ function fromFence(text: string, list: string, room: Room): Extracted {
   return parse(object);
 }
 
-function fromProse(text: string, list: string, room: Room): Extracted {
+function fromProse(text: string, list: string, budget: TokenBudget): Extracted {
   const opening = /\{\s*"/g;
   let answer: ScannedObject | null = null;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
-    const object = scanObject(text, match.index, list, room);
+    const object = scanObject(text, match.index, list, budget);
     opening.lastIndex = object.end;
     if (!object.closed && (answer || object.listKeys > 0 || object.end >= text.length)) {
       return { ok: false, problem: CUT_OFF };
@@ -79,7 +79,7 @@ interface ScannedObject {
  * Reads one object and mends only slips that cannot lose a finding: trailing commas, and raw line breaks or stray
  * backslashes in strings. A general repair library would also close a cut-off list, or read `[...]` as an empty one.
  */
-function scanObject(text: string, start: number, list: string, room: Room): ScannedObject {
+function scanObject(text: string, start: number, list: string, budget: TokenBudget): ScannedObject {
   const token = /["{}[\]`:]|,(?=\s*([}\]])|)/g;
   token.lastIndex = start;
   const parts: string[] = [];
@@ -87,14 +87,14 @@ function scanObject(text: string, start: number, list: string, room: Room): Scan
   let depth = 0;
   let listKeys = 0;
   let lastString = "";
-  for (let match = token.exec(text); match && --room.tokens >= 0; match = token.exec(text)) {
+  for (let match = token.exec(text); match && --budget.tokens >= 0; match = token.exec(text)) {
     const [mark, closer] = match;
     if (mark === "," && !closer) continue;
     if (mark === "`") return { json: "", end: token.lastIndex, closed: false, listKeys };
     if (mark === '"') token.lastIndex = endOfString(text, match.index);
     if (mark === '"' || mark === ",") {
       const written = text.slice(match.index, token.lastIndex);
-      lastString = mark === "," ? "" : mendString(written, room);
+      lastString = mark === "," ? "" : repairString(written, budget);
       if (lastString === written) continue;
       parts.push(text.slice(copied, match.index), lastString);
       copied = token.lastIndex;
@@ -110,10 +110,10 @@ function scanObject(text: string, start: number, list: string, room: Room): Scan
   return { json: "", end: text.length, closed: false, listKeys };
 }
 
-function mendString(literal: string, room: Room): string {
+function repairString(literal: string, budget: TokenBudget): string {
   if (literal.length >= MIN_CHECKED_LENGTH && isJson(literal)) return literal;
-  room.tokens -= literal.split(/[\\\p{Cc}]/u, MAX_TOKENS + 2).length - 1;
-  if (room.tokens < 0) return literal;
+  budget.tokens -= literal.split(/[\\\p{Cc}]/u, MAX_TOKENS + 2).length - 1;
+  if (budget.tokens < 0) return literal;
   return literal.replace(/(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\'|[\\\p{Cc}]/gu, (found, valid?: string) => {
     if (valid) return valid;
     return found === "\\'" ? "'" : JSON.stringify(found).slice(1, -1);

@@ -1,5 +1,5 @@
 import { isObject } from "../json.ts";
-import { cutShort, evenShare, MAX_MARKDOWN_LENGTH } from "../markdown/characters.ts";
+import { MAX_MARKDOWN_LENGTH, maxLengthEach, truncateWithNotice } from "../markdown/characters.ts";
 import { readCandidate, readId, readPath, readText } from "./candidate.ts";
 import { extractJson } from "./extract-json.ts";
 import type { Answer, Candidate } from "./types.ts";
@@ -23,7 +23,7 @@ export function parseAnswer(text: string): ParsedAnswer {
 
   const fixed = Array.isArray(value.fixed) ? value.fixed.flatMap((id) => readId(id) ?? []) : [];
   const answer: Answer = {
-    summary: cutShort(readText(value.summary), MAX_MARKDOWN_LENGTH),
+    summary: truncateWithNotice(readText(value.summary), MAX_MARKDOWN_LENGTH),
     findings: [],
     fixed: [...new Set(fixed)],
     malformed: [],
@@ -36,7 +36,7 @@ export function parseAnswer(text: string): ParsedAnswer {
   for (const [index, entry] of value.findings.slice(0, MAX_FINDINGS).entries()) {
     const candidate = readCandidate(entry);
     if (typeof candidate === "string") answer.malformed.push(`Finding ${index + 1}: ${candidate}.`);
-    else answer.findings.push(withinShare(candidate, evenShare(value.findings.length)));
+    else answer.findings.push(truncateTexts(candidate, maxLengthEach(value.findings.length)));
   }
   if (value.findings.length > MAX_FINDINGS) {
     answer.malformed.push(
@@ -46,14 +46,14 @@ export function parseAnswer(text: string): ParsedAnswer {
   return { ok: true, answer };
 }
 
-function withinShare(candidate: Candidate, length: number): Candidate {
+function truncateTexts(candidate: Candidate, length: number): Candidate {
   const { title, body, advice, suggestion } = candidate;
   return {
     ...candidate,
-    title: cutShort(title, length),
-    body: cutShort(body, length),
-    suggestion: suggestion && cutShort(suggestion, Math.max(length, MIN_SUGGESTION_CUT)),
-    ...(advice && { advice: cutShort(advice, length) }),
+    title: truncateWithNotice(title, length),
+    body: truncateWithNotice(body, length),
+    suggestion: suggestion && truncateWithNotice(suggestion, Math.max(length, MIN_SUGGESTION_CUT)),
+    ...(advice && { advice: truncateWithNotice(advice, length) }),
   };
 }
 

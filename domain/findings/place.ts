@@ -1,10 +1,10 @@
 import type { FileDiff } from "../diff/types.ts";
-import { cutShort, evenShare, storable } from "../markdown/characters.ts";
-import { cleanTitle, sharedCleaner } from "../markdown/clean.ts";
+import { maxLengthEach, storable, truncateWithNotice } from "../markdown/characters.ts";
+import { batchCleaner, cleanTitle } from "../markdown/clean.ts";
 import { paragraphs } from "../wording.ts";
 import { Anchors } from "./anchor.ts";
 import { fileFinder } from "./resolve-path.ts";
-import { applicable, suggestedCode } from "./suggestion.ts";
+import { suggestedCode, toApplicableSuggestion } from "./suggestion.ts";
 import type { Candidate, PlacedFinding } from "./types.ts";
 
 const MAX_INLINE = 25;
@@ -13,7 +13,7 @@ const MAX_INLINE = 25;
 export function findingPlacer(files: FileDiff[], count: number): (candidate: Candidate) => PlacedFinding {
   const findFile = fileFinder(files);
   const anchorsByFile = new Map<FileDiff, Anchors>();
-  const clean = sharedCleaner(count);
+  const clean = batchCleaner(count);
 
   return (candidate) => {
     const file = findFile(candidate.path);
@@ -23,9 +23,9 @@ export function findingPlacer(files: FileDiff[], count: number): (candidate: Can
     const proposed = candidate.suggestion?.trim()
       ? candidate.suggestion.replaceAll("\r\n", "\n").replace(/\n$/, "")
       : null;
-    const suggestion = proposed !== null && anchor?.target ? applicable(proposed, anchor.target) : null;
+    const suggestion = proposed !== null && anchor?.target ? toApplicableSuggestion(proposed, anchor.target) : null;
     const unapplied =
-      proposed !== null && suggestion === null ? suggestedCode(cutShort(proposed, evenShare(count))) : "";
+      proposed !== null && suggestion === null ? suggestedCode(truncateWithNotice(proposed, maxLengthEach(count))) : "";
     const ownStart = candidate.startLine !== null && candidate.startLine < candidate.line ? candidate.startLine : null;
     return {
       path: storable(file?.path ?? candidate.path),

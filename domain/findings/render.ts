@@ -1,7 +1,7 @@
 import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan } from "../markdown/text.ts";
 import { paragraphs } from "../wording.ts";
-import { foldedPrompt } from "./agent-prompt.ts";
+import { collapsedPrompt } from "./agent-prompt.ts";
 import { bySeverity } from "./place.ts";
 import { suggestedCode } from "./suggestion.ts";
 import type { Finding, Severity } from "./types.ts";
@@ -15,7 +15,7 @@ export const SEVERITY_LABELS: Record<Severity, string> = { blocking: "🔴 Block
 export function renderComment(finding: Finding, restUrl: string | null): string {
   const text = paragraphs(heading(finding), finding.body);
   const block = finding.suggestion === null ? "" : `\n\n${codeBlock(finding.suggestion, "suggestion")}`;
-  const prompt = `\n\n${foldedPrompt([finding])}`;
+  const prompt = `\n\n${collapsedPrompt([finding])}`;
   const room = MAX_COMMENT_LENGTH - block.length - prompt.length;
   if (room >= 1000) return fitMarkdown(text, room, restUrl) + prompt + block;
   return fitMarkdown(paragraphs(text, suggestedCode(finding.suggestion ?? "")), MAX_COMMENT_LENGTH, restUrl);

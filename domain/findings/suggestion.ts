@@ -3,7 +3,7 @@ import { codeBlock } from "../markdown/text.ts";
 import { indentOf, restoreIndentation } from "./indent.ts";
 
 /** The lines that a suggestion replaces, and those around them that the diff shows. */
-export interface Target {
+export interface SuggestionTarget {
   path: string;
   /** The number of the last replaced line. */
   line: number;
@@ -29,7 +29,7 @@ const NUMBERED = /^([-+]?) *(\d+)\| ?(.*)$/;
 const ELLIPSIS = String.raw`(?:\.\.\.|…)`;
 const COMMENT = String.raw`(?://|/\*|#|--|<!--)`;
 /** Signs that a line shows or describes code, and is not the code. Each counts only if no replaced line has it too. */
-const PRESENTATION = [
+const NOT_CODE_SIGNS = [
   FENCE,
   /^\s*`[^`]+`\s*$/,
   /^\+/,
@@ -47,20 +47,19 @@ export function suggestedCode(suggestion: string): string {
 }
 
 /** The text that gives the code that was meant when it takes the place of the target's lines. Null when that is in doubt. */
-export function applicable(suggestion: string, target: Target): string | null {
+export function toApplicableSuggestion(suggestion: string, target: SuggestionTarget): string | null {
   // One click would commit characters that the reader cannot see.
   if (suggestion.length > MAX_LENGTH || withoutControls(suggestion) !== suggestion) return null;
   if (target.replaced.reduce((sum, { length }) => sum + length, 0) > MAX_REPLACED_LENGTH) return null;
-  const lines = unwrapped(suggestion.split("\n"), target);
-  if (!lines || Math.max(lines.length, target.replaced.length) > MAX_LINES || isPresentation(lines, target))
-    return null;
+  const lines = unwrap(suggestion.split("\n"), target);
+  if (!lines || Math.max(lines.length, target.replaced.length) > MAX_LINES || isNotCode(lines, target)) return null;
   if (isFragment(lines, target)) return null;
-  const fitted = fitting(lines, target) ?? fitting(withoutNeighbours(lines, target), target);
+  const fitted = fitToTarget(lines, target) ?? fitToTarget(withoutNeighbours(lines, target), target);
   return fitted !== null && fitted.length <= MAX_LENGTH ? fitted : null;
 }
 
 /** Takes off a fence, the line numbers of our prompts, and the markers of a diff of exactly the replaced lines. */
-function unwrapped(given: string[], { path, line, replaced }: Target): string[] | null {
+function unwrap(given: string[], { path, line, replaced }: SuggestionTarget): string[] | null {
   const isFenced = given.length > 2 && FENCE.test(given[0] ?? "") && FENCE.test(given.at(-1) ?? "");
   let lines = isFenced && !PROSE_FILE.test(path) ? given.slice(1, -1) : given;
 
@@ -76,20 +75,20 @@ function unwrapped(given: string[], { path, line, replaced }: Target): string[] 
   return isDiff ? lines.filter((text) => !text.startsWith("-")).map((text) => text.slice(1)) : lines;
 }
 
-function isPresentation(lines: string[], { path, replaced }: Target): boolean {
-  const signs = PROSE_FILE.test(path) ? PRESENTATION : [...PRESENTATION, SENTENCE];
+function isNotCode(lines: string[], { path, replaced }: SuggestionTarget): boolean {
+  const signs = PROSE_FILE.test(path) ? NOT_CODE_SIGNS : [...NOT_CODE_SIGNS, SENTENCE];
   const has = (texts: string[], sign: RegExp) => texts.some((text) => sign.test(text.slice(0, MAX_COMPARED_WIDTH)));
   return signs.some((sign) => has(lines, sign) && !has(replaced, sign));
 }
 
 /** Whether it is one bare line that starts with a word from the middle of the line that it replaces. */
-function isFragment(lines: string[], { replaced }: Target): boolean {
+function isFragment(lines: string[], { replaced }: SuggestionTarget): boolean {
   const word = lines.length === 1 && /^[\p{L}_][\p{L}\p{N}_]*/u.exec(lines[0] ?? "")?.[0];
   return word ? [...tokensOf(replaced[0] ?? "")].indexOf(word) > 0 : false;
 }
 
 /** The lines with their indentation, if they change the range, keep its brackets and repeat nothing around it. */
-function fitting(lines: string[], target: Target): string | null {
+function fitToTarget(lines: string[], target: SuggestionTarget): string | null {
   const { before, replaced, after, isAtEdge } = target;
   const first = lines.find((text) => text.trim() !== "");
   if (first === undefined || (isAtEdge && lines.length > replaced.length)) return null;
@@ -100,13 +99,13 @@ function fitting(lines: string[], target: Target): string | null {
   const repeats = (own?: string, neighbour?: string, old?: string) => own?.trim() && own === neighbour && own !== old;
   const repeatsEdge =
     repeats(indented[0], before.at(-1), replaced[0]) || repeats(indented.at(-1), after[0], replaced.at(-1));
-  return isCopy || repeatsEdge || balance(lines) !== balance(replaced) || restatesNeighbour(lines, target)
+  return isCopy || repeatsEdge || bracketBalance(lines) !== bracketBalance(replaced) || restatesNeighbour(lines, target)
     ? null
     : text;
 }
 
 /** Whether a line is more like one near the range than like any inside it. */
-function restatesNeighbour(lines: string[], { before, replaced, after }: Target): boolean {
+function restatesNeighbour(lines: string[], { before, replaced, after }: SuggestionTarget): boolean {
   const reach = Math.min(lines.length, MAX_REACH);
   const near = [...before.slice(-reach), ...after.slice(0, reach)].map(tokensOf);
   const inside = replaced.map(tokensOf);
@@ -119,7 +118,7 @@ function restatesNeighbour(lines: string[], { before, replaced, after }: Target)
 }
 
 /** Drops the lines at either end that copy those beside the range. Empty when they may be new lines that look the same. */
-function withoutNeighbours(lines: string[], { before, replaced, after }: Target): string[] {
+function withoutNeighbours(lines: string[], { before, replaced, after }: SuggestionTarget): string[] {
   const [own, above, below] = [trimmed(lines), trimmed(before), trimmed(after)];
   const lead = longest(own.length, (count) => isSame(own.slice(0, count), above.slice(-count)));
   const trail = longest(own.length - lead, (count) => isSame(own.slice(-count), below.slice(0, count)));
@@ -131,7 +130,7 @@ function withoutNeighbours(lines: string[], { before, replaced, after }: Target)
     ...shift(kept[0], replaced[0]),
     ...lines.slice(lines.length - trail).flatMap((text, index) => shift(text, after[index])),
   ];
-  return new Set(shifts).size === 1 || balance(lines) !== balance(replaced) ? kept : [];
+  return new Set(shifts).size === 1 || bracketBalance(lines) !== bracketBalance(replaced) ? kept : [];
 }
 
 function longest(max: number, holds: (count: number) => boolean): number {
@@ -141,7 +140,7 @@ function longest(max: number, holds: (count: number) => boolean): number {
 }
 
 /** How many more brackets of each kind open than close. */
-function balance(lines: string[]): string {
+function bracketBalance(lines: string[]): string {
   const text = lines.join("");
   const count = (bracket = "") => text.split(bracket).length;
   return ["()", "[]", "{}"].map(([open, close]) => count(open) - count(close)).join();

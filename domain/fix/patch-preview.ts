@@ -4,9 +4,9 @@ import { decodeText } from "../diff/text.ts";
 import type { FileDiff } from "../diff/types.ts";
 import type { ShownDiff } from "../diff/window.ts";
 
-/** What a page shows of a patch. A file that does not fit in what is left is shown only as far as `GLIMPSE`. */
+/** What a page shows of a patch. A file that does not fit in what is left is shown only as far as `EXCERPT`. */
 export const PREVIEW = { files: 200, lines: 3000, bytes: 256 * 1024 };
-const GLIMPSE = { lines: 10, bytes: 1000 };
+const EXCERPT = { lines: 10, bytes: 1000 };
 /** Room for a section's header, which names its file four times. */
 const MAX_HEADER_BYTES = 64 * 1024;
 const FIRST_HUNK = "\n@@ ";
@@ -75,7 +75,7 @@ function shownFile(section: Section, room: { lines: number; bytes: number }): Pa
     room.lines -= section.lines;
     room.bytes -= section.bytes;
   }
-  const hunks = fits ? start.subarray(hunksAt) : glimpseOf(start.subarray(hunksAt));
+  const hunks = fits ? start.subarray(hunksAt) : excerptOf(start.subarray(hunksAt));
   const text = start.toString("utf8", 0, hunksAt) + (decodeText(hunks)?.text ?? hunks.toString());
   const hiddenBytes = section.bytes - hunksAt - hunks.length;
   // The header's `+++` and `---` are no changed lines.
@@ -90,10 +90,10 @@ function shownFile(section: Section, room: { lines: number; bytes: number }): Pa
 const withoutLines = (file: FileDiff) => ({ ...file, added: 0, removed: 0, hiddenBytes: 0 });
 
 /** Whole lines only, so that none looks shorter than it is. The first is the hunk's header. */
-function glimpseOf(hunks: Buffer): Buffer {
-  const lines = hunks.toString("latin1", 0, GLIMPSE.bytes).split("\n").slice(0, -1);
+function excerptOf(hunks: Buffer): Buffer {
+  const lines = hunks.toString("latin1", 0, EXCERPT.bytes).split("\n").slice(0, -1);
   return hunks.subarray(
     0,
-    lines.slice(0, GLIMPSE.lines + 1).reduce((sum, line) => sum + line.length + 1, 0),
+    lines.slice(0, EXCERPT.lines + 1).reduce((sum, line) => sum + line.length + 1, 0),
   );
 }

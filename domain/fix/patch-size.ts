@@ -1,6 +1,6 @@
 import { headerPath } from "../diff/paths.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
-import { byteSize } from "../wording.ts";
+import { formatBytes } from "../wording.ts";
 
 /** What a fix may add to a repository's files, uncompressed. */
 export const MAX_FIX_BYTES = 16 * 1024 * 1024;
@@ -15,16 +15,16 @@ export interface FileSize {
 }
 
 /** Why a fix that adds this much is refused, or null. A file that shrinks makes no room for another. */
-export function oversize(files: FileSize[]): string | null {
+export function oversizeMessage(files: FileSize[]): string | null {
   const grown = files.filter(({ bytes }) => bytes > 0);
   const total = grown.reduce((sum, { bytes }) => sum + bytes, 0);
   if (total <= MAX_FIX_BYTES) return null;
   const largest = grown
     .sort((a, b) => b.bytes - a.bytes)
     .slice(0, MAX_NAMED_FILES)
-    .map(({ path, bytes }) => `${showControls(JSON.stringify(shorten(path, 200)))} (${byteSize(bytes)})`);
+    .map(({ path, bytes }) => `${showControls(JSON.stringify(shorten(path, 200)))} (${formatBytes(bytes)})`);
   return [
-    `The patch was refused because it adds ${byteSize(total)}, and a fix may add ${byteSize(MAX_FIX_BYTES)}.`,
+    `The patch was refused because it adds ${formatBytes(total)}, and a fix may add ${formatBytes(MAX_FIX_BYTES)}.`,
     `The largest: ${largest.join(", ")}.`,
     "Ask again and tell the agent to remove what it does not need, or list such files in .gitignore.",
   ].join(" ");

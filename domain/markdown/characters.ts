@@ -21,13 +21,13 @@ export function showControls(text: string): string {
 }
 
 /** The first `length` UTF-16 units, or one fewer where that would halve a character. */
-export function head(text: string, length: number): string {
+export function prefixOf(text: string, length: number): string {
   const splitsPair = (text.codePointAt(length - 1) ?? 0) > 0xffff;
   return text.slice(0, Math.max(0, splitsPair ? length - 1 : length));
 }
 
 export function shorten(text: string, length: number): string {
-  return text.length <= length ? text : `${head(text, length - 1)}…`;
+  return text.length <= length ? text : `${prefixOf(text, length - 1)}…`;
 }
 
 export const MAX_MARKDOWN_LENGTH = 200_000;
@@ -35,10 +35,10 @@ const SHARED = { characters: 2_000_000, leastEach: 4000 };
 const NOTICE = "… (cut short)";
 
 /** How long each of the `count` texts of one answer or report may be. */
-export function evenShare(count: number): number {
+export function maxLengthEach(count: number): number {
   return Math.min(MAX_MARKDOWN_LENGTH, Math.max(SHARED.leastEach, Math.floor(SHARED.characters / count)));
 }
 
-export function cutShort(text: string, length: number): string {
-  return text.length <= length ? text : head(text, length - NOTICE.length) + NOTICE;
+export function truncateWithNotice(text: string, length: number): string {
+  return text.length <= length ? text : prefixOf(text, length - NOTICE.length) + NOTICE;
 }

@@ -1,4 +1,4 @@
-import { head, storable } from "./characters.ts";
+import { prefixOf, storable } from "./characters.ts";
 import { cleanMarkdown } from "./clean.ts";
 
 const OPENING_FENCE = /^( {0,3})(`{3,}(?=[^`]*$)|~{3,})/;
@@ -6,7 +6,7 @@ const CLOSING_FENCE = /^ {0,3}(`{3,}|~{3,})[ \t]*$/;
 
 /** Cuts safe Markdown to `limit` UTF-16 units so that it stays safe, and says where the rest is. */
 export function fitMarkdown(markdown: string, limit: number, restUrl: string | null): string {
-  const text = storable(head(markdown, limit + 2));
+  const text = storable(prefixOf(markdown, limit + 2));
   if (text.length <= limit) return text;
   const address =
     restUrl &&
@@ -15,7 +15,7 @@ export function fitMarkdown(markdown: string, limit: number, restUrl: string | n
       .replaceAll("(", "%28")
       .replaceAll(")", "%29");
   const notices = [...(address ? [`… [Read the rest](${address})`] : []), "… (cut short)"];
-  const notice = notices.find(({ length }) => length <= limit) ?? head("…", limit);
+  const notice = notices.find(({ length }) => length <= limit) ?? prefixOf("…", limit);
   const kept = cut(text, limit - notice.length - 2);
   return kept === "" ? notice : `${kept}\n\n${notice}`;
 }
@@ -23,7 +23,7 @@ export function fitMarkdown(markdown: string, limit: number, restUrl: string | n
 /** Keeps whole blocks, and part of the next one only where that would otherwise waste half of the room. */
 function cut(text: string, room: number): string {
   if (room <= 0) return "";
-  const start = head(text, room);
+  const start = prefixOf(text, room);
   const { boundary, fence } = lastBlock(start);
   const whole = start.slice(0, boundary).trimEnd();
   const isSuggestion = fence !== null && /^\s*suggestion/i.test(start.slice(boundary + fence.length));
@@ -69,7 +69,7 @@ function lastBlock(text: string): { boundary: number; fence: string | null } {
 }
 
 function upToBreak(text: string, length: number, separator: string): string {
-  const part = head(text, length);
+  const part = prefixOf(text, length);
   const at = part.lastIndexOf(separator);
   if (at > length / 2) return part.slice(0, at);
   // The last character may be a part of a longer one, such as a flag or a letter with an accent.

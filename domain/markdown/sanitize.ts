@@ -2,7 +2,7 @@ import type { Root } from "mdast";
 import { visit } from "unist-util-visit";
 import { withoutControls } from "./characters.ts";
 import { fenceOf, isSuggestion, MAX_PARSE_COST, parseCost, parseMarkdown, rangeOf } from "./parse.ts";
-import { BREAKER, isMention } from "./text.ts";
+import { isMention, ZERO_WIDTH_SPACE } from "./text.ts";
 
 interface Edit {
   start: number;
@@ -24,7 +24,7 @@ const LINE_HAZARD = /^[ \t>*+\-\d.)]*(?=\/[a-z]|<(?!https?:)[a-z/!?])/gim;
  * Edits the source in place, so that harmless text keeps its exact form. An edit can change how its neighbours parse,
  * so only a text that needs no further edit is returned. Null when there is none within bounded work.
  */
-export function disarm(source: string): string | null {
+export function sanitize(source: string): string | null {
   if (isHarmless(source)) return source;
   let text = source;
   let room = MAX_COST_OF_ROUNDS;
@@ -91,7 +91,7 @@ function textEdits(text: string, zones: Uint8Array): Edit[] {
     } else if (found === "![") {
       edits.push(insert(start + 1, "\\"));
     } else if (character === "@") {
-      if (zone === PROSE && isMention(text, start, end)) edits.push(insert(end, BREAKER));
+      if (zone === PROSE && isMention(text, start, end)) edits.push(insert(end, ZERO_WIDTH_SPACE));
     } else if (withoutControls(character) !== character) {
       edits.push({ start, end: start + 1, text: "&amp;" });
     }
@@ -99,7 +99,7 @@ function textEdits(text: string, zones: Uint8Array): Edit[] {
   for (const { 0: prefix, index } of text.matchAll(LINE_HAZARD)) {
     const start = index + prefix.length;
     if (zones[start] === CODE_BLOCK) continue;
-    edits.push(text[start] === "<" ? { start, end: start + 1, text: "&lt;" } : insert(start, BREAKER));
+    edits.push(text[start] === "<" ? { start, end: start + 1, text: "&lt;" } : insert(start, ZERO_WIDTH_SPACE));
   }
   return edits;
 }

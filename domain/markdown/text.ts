@@ -1,7 +1,7 @@
 import { showControls, withoutControls } from "./characters.ts";
 
 /** A zero-width space. After `@` or before `/`, it stops a forge from seeing a mention or a command. */
-export const BREAKER = "\u200B";
+export const ZERO_WIDTH_SPACE = "\u200B";
 
 /** Any path or name as inline code on one line. */
 export function codeSpan(text: string): string {
@@ -29,8 +29,10 @@ function plainLine(line: string): string {
     .replace(/[\\`*[\]~|]|&(?=#?\w{1,32};)|(?<![a-z\d])_|_(?![a-z\d])|^[-+=>#:]/gi, "\\$&")
     .replace(/^(\d{1,9})([.)])(?=\s|$)/, "$1\\$2")
     .replaceAll("<", "&lt;")
-    .replace(/@/g, (at, index: number, text: string) => (isMention(text, index, index + 1) ? at + BREAKER : at))
-    .replace(/^\//, `${BREAKER}/`);
+    .replace(/@/g, (at, index: number, text: string) =>
+      isMention(text, index, index + 1) ? at + ZERO_WIDTH_SPACE : at,
+    )
+    .replace(/^\//, `${ZERO_WIDTH_SPACE}/`);
 }
 
 /** Whether the at sign between these offsets may notify someone. The first one inside a word is part of an address. */

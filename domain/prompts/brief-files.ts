@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupedBy } from "../collections.ts";
+import { groupBy } from "../collections.ts";
 import { MAX_SHOWN_FILES } from "../diff/abridge.ts";
 import { oneLine } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
@@ -39,7 +39,7 @@ function byFolder(files: FileDiff[], depth: number): Map<string, FileDiff[]> {
   // Names are cut from the end, and a new extension can make a file run.
   const keepsExtension = ({ path, oldPath }: FileDiff) =>
     Number(posix.extname(path) === posix.extname(oldPath ?? path));
-  return groupedBy(
+  return groupBy(
     files.toSorted((a, b) => keepsExtension(a) - keepsExtension(b)),
     ({ path, oldPath }) =>
       oldPath === null ? `deleted in ${folderOf(path)}` : `moved from ${folderOf(oldPath)} to ${folderOf(path)}`,

@@ -61,13 +61,13 @@ function linesAround({ side, line, startLine }: Finding, blocks: DiffLine[][]): 
     const last = block.findIndex((each) => lineOn(side, each) === line);
     if (last === -1) continue;
     const first = block.findIndex((each) => lineOn(side, each) === (startLine ?? line));
-    return widened(block, Math.max(0, first), last);
+    return withContext(block, Math.max(0, first), last);
   }
-  return widened(blocks.flat(), 0, 0);
+  return withContext(blocks.flat(), 0, 0);
 }
 
 /** Takes the range from its last line up, and then lines on either side in turn, for as long as they fit. */
-function widened(lines: DiffLine[], first: number, last: number): DiffLine[] {
+function withContext(lines: DiffLine[], first: number, last: number): DiffLine[] {
   const taken: DiffLine[] = [];
   let [above, below, room] = [last, last + 1, MAX_CLAIM_CHARACTERS];
   for (;;) {

@@ -105,12 +105,12 @@ export function reviewPrompt({
     `Changed files:\n${listedFiles(diffs)
       .map((file) => `- ${oneLine(file.path)}`)
       .join("\n")}`,
-    named("Other reviewers have the rest, which you may read but need not report on", elsewhere),
-    named(
+    labelledList("Other reviewers have the rest, which you may read but need not report on", elsewhere),
+    labelledList(
       "Also changed, but not yours to review",
       snapshot.skipped.map(({ path }) => path),
     ),
-    named(
+    labelledList(
       "Analyzers already report these, so do not repeat them",
       analyzed.filter(({ path }) => own.has(path)).map(({ path, line, title }) => `${title} at ${path}:${line}`),
     ),
@@ -141,8 +141,8 @@ function description(body: string): string {
 function checksSection(checks: PreMergeCheck[]): string {
   const intro =
     "## Pre-merge checks\n\nJudge each of these for the whole pull request (git diff base). Do not repeat them as findings.";
-  const told = checks.map(({ name, instructions }) => `Check ${JSON.stringify(name)}:\n${indented(instructions)}`);
-  return checks.length === 0 ? "" : paragraphs(intro, ...told);
+  const entries = checks.map(({ name, instructions }) => `Check ${JSON.stringify(name)}:\n${indented(instructions)}`);
+  return checks.length === 0 ? "" : paragraphs(intro, ...entries);
 }
 
 function earlierSection(
@@ -157,8 +157,11 @@ function earlierSection(
     snapshot.unchanged.length > 0 &&
       `The diff below leaves out ${counted(snapshot.unchanged.length, "file")} that you reviewed then and whose changes are the same now. Check that they still fit with what is new.`,
     summary && `Your summary must still describe the whole pull request. It was: ${oneLine(shorten(summary, 1000))}`,
-    named("No longer changed by this pull request", snapshot.reverted),
-    named("The base has moved since, and both it and this change touch these names", snapshot.sharedWithBase ?? []),
+    labelledList("No longer changed by this pull request", snapshot.reverted),
+    labelledList(
+      "The base has moved since, and both it and this change touch these names",
+      snapshot.sharedWithBase ?? [],
+    ),
     open.length === 0
       ? "None of your findings is still open."
       : `These findings are still open. Check each against HEAD:\n${open.map(detailed).join("\n")}`,
@@ -167,7 +170,7 @@ function earlierSection(
   );
 }
 
-function named(label: string, items: string[]): string {
+function labelledList(label: string, items: string[]): string {
   const more = items.length > MAX_NAMED ? `, and ${items.length - MAX_NAMED} more` : "";
   return items.length === 0 ? "" : `${label}: ${oneLine(items.slice(0, MAX_NAMED).join(", "))}${more}.`;
 }

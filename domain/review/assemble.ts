@@ -5,12 +5,12 @@ import { mergeWalkthroughs } from "../findings/walkthrough.ts";
 import { type Coverage, coverageOf, finishedPaths } from "./coverage.ts";
 import type { Outcomes } from "./outcome.ts";
 import type { Failure, RunConfig } from "./run.ts";
-import { withoutTwins } from "./same-finding.ts";
+import { withoutDuplicates } from "./same-finding.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { diffWithoutSecrets } from "./without-secrets.ts";
 
 /** What all of a review's jails found, as one answer with no secret in it. */
-export interface Assembled {
+export interface AssembledReview {
   answer: Answer;
   diffs: FileDiff[];
   coverage: Coverage;
@@ -23,7 +23,10 @@ export interface Assembled {
   notes: string[];
 }
 
-const LOST: Failure = { title: "No usable answer", message: "The agent could not be run. Review the change again." };
+const NO_ANSWER: Failure = {
+  title: "No usable answer",
+  message: "The agent could not be run. Review the change again.",
+};
 const NO_ANALYSIS: Failure = {
   title: "The analyzers failed",
   message: "The analyzers could not be run. Review the change again.",
@@ -35,7 +38,7 @@ export function assemble(
   outcomes: Outcomes,
   config: Pick<RunConfig, "runtime" | "analyzers">,
   secrets: string[],
-): Assembled {
+): AssembledReview {
   const isStatic = config.runtime === "static";
   const analyzed = outcomes.get("analyze");
   const analysis = analyzed && "analysis" in analyzed ? analyzed.analysis : null;
@@ -48,7 +51,7 @@ export function assemble(
     else if (outcome && "answer" in outcome) {
       answers.push(outcome.answer);
       read.push(finishedPaths(snapshot, paths, outcome.answer));
-    } else failures.push(outcome && "failure" in outcome ? outcome.failure : LOST);
+    } else failures.push(outcome && "failure" in outcome ? outcome.failure : NO_ANSWER);
   }
   if (config.analyzers && !snapshot.shortcut && !analysis) {
     failures.push(analyzed && "failure" in analyzed ? { ...analyzed.failure, title: NO_ANALYSIS.title } : NO_ANALYSIS);
@@ -77,7 +80,7 @@ export function assemble(
 function merge(answers: Answer[]): Answer {
   return {
     summary: [...new Set(answers.map(({ summary }) => summary.trim()).filter(Boolean))].join("\n\n"),
-    findings: withoutTwins(answers.map(({ findings }) => findings)),
+    findings: withoutDuplicates(answers.map(({ findings }) => findings)),
     fixed: answers.flatMap(({ fixed }) => fixed),
     isDiffOnly: answers.some(({ isDiffOnly }) => isDiffOnly),
     malformed: answers.flatMap(({ malformed }) => malformed),

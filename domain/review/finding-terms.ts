@@ -1,7 +1,7 @@
 import type { DiffLine } from "../diff/lines.ts";
 
 /** What a finding says, as sets of word stems. */
-export interface Wording {
+export interface FindingTerms {
   writtenTitle: string;
   /** A title of empty words, such as "Security issue", leaves it to the body. */
   title: Set<string>;
@@ -18,7 +18,7 @@ const WORD = /[\p{L}\p{N}_]+/gu;
 const WRITTEN_AS_CODE = /`[^`]*`|\b\w+(?=\()|\b\w*(?:\w_\w|[a-z][A-Z])\w*/g;
 
 /** Words that fit any finding. */
-const EMPTY_WORDS = new Set(
+const STOP_WORDS = new Set(
   `a an and are as at be but by can could do does for from has have here in instead into is it its may no not of on or
   rather should still than that the this to via was when will with
   bad bug call check code error fail fault function incorrect issue logic method missing operator possible potential problem
@@ -33,10 +33,10 @@ function stem(word: string): string {
 
 function wordsOf(text: string): Set<string> {
   const words = text.toLowerCase().match(WORD) ?? [];
-  return new Set(words.map(stem).filter((word) => !EMPTY_WORDS.has(word)));
+  return new Set(words.map(stem).filter((word) => !STOP_WORDS.has(word)));
 }
 
-export function wordingOf(finding: { title: string; body: string; excerpt?: DiffLine[] }): Wording {
+export function termsOf(finding: { title: string; body: string; excerpt?: DiffLine[] }): FindingTerms {
   // Cleaned Markdown escapes the underscore in a name.
   const text = `${finding.title} ${finding.body}`.slice(0, MAX_COMPARED_CHARACTERS).replaceAll("\\", "");
   const title = finding.title.slice(0, MAX_COMPARED_CHARACTERS).replaceAll("\\", "");
@@ -56,23 +56,23 @@ export function wordingOf(finding: { title: string; body: string; excerpt?: Diff
 }
 
 /** Whether each finding is about code that the other never mentions, as "in list()" and "in find()" do. */
-export function nameOtherCode(a: Wording, b: Wording): boolean {
-  const hasOwnName = (one: Wording, other: Wording) => one.subjects.some((name) => !other.text.has(name));
+export function nameDifferentCode(a: FindingTerms, b: FindingTerms): boolean {
+  const hasOwnName = (one: FindingTerms, other: FindingTerms) => one.subjects.some((name) => !other.text.has(name));
   return hasOwnName(a, b) && hasOwnName(b, a);
 }
 
 /** Whether a title says only that code which the earlier title names is wrong, as "Wrong result in add" does. */
-export function onlyPointsAt(earlier: Wording, { title }: Wording): boolean {
+export function isVagueRestatement(earlier: FindingTerms, { title }: FindingTerms): boolean {
   return title.size > 0 && [...title].every((word) => earlier.names.has(word) && earlier.title.has(word));
 }
 
 /** Whether the titles agree, or most of what each says, names aside, is said by the other finding too. */
-export function saySameProblem(a: Wording, b: Wording): boolean {
+export function describeSameProblem(a: FindingTerms, b: FindingTerms): boolean {
   const isProse = (word: string) => !a.names.has(word) && !b.names.has(word);
-  const shareSaidBy = (one: Wording, other: Wording) => {
+  const shareSaidBy = (one: FindingTerms, other: FindingTerms) => {
     const words = [...one.title].filter(isProse);
     return words.filter((word) => other.text.has(word)).length / Math.max(1, words.length);
   };
   const isSameTitle = a.writtenTitle === b.writtenTitle && [...a.title].join() === [...b.title].join();
-  return !nameOtherCode(a, b) && (isSameTitle || shareSaidBy(a, b) + shareSaidBy(b, a) > 1);
+  return !nameDifferentCode(a, b) && (isSameTitle || shareSaidBy(a, b) + shareSaidBy(b, a) > 1);
 }

@@ -11,7 +11,7 @@ export interface Group {
   bytes: number;
 }
 
-export interface Room {
+export interface DiffCapacity {
   /** Of diff, for all groups together. */
   bytes: number;
   groups: number;
@@ -45,7 +45,7 @@ function riskOf({ path, hunks }: FileDiff): number {
 }
 
 /** Sorts a test beside the code that it tests, and otherwise keeps folders together. */
-function kinOf(path: string): string {
+function sortKeyOf(path: string): string {
   return path
     .replace(/(^|\/)(src|lib|tests?|__tests__|specs?)(?=\/)/g, "")
     .replace(/[._-](test|spec)(?=\.)|(?<=\/)test_/, "")
@@ -53,19 +53,19 @@ function kinOf(path: string): string {
 }
 
 /** Splits files into groups of related ones, riskiest first. Those that do not fit, the least risky and largest, are in none. */
-export function groupFiles(files: FileDiff[], room: Room): Group[] {
+export function groupFiles(files: FileDiff[], capacity: DiffCapacity): Group[] {
   const sized = files.map((file) => ({
     path: file.path,
     bytes: promptBytes(file),
     risk: riskOf(file),
-    kin: kinOf(file.path),
+    kin: sortKeyOf(file.path),
   }));
   const chosen = takeWithinBytes(
     sized.filter(({ bytes }) => bytes <= MAX_GROUP_BYTES).sort((a, b) => b.risk - a.risk || a.bytes - b.bytes),
-    Math.min(room.bytes, room.groups * MAX_GROUP_BYTES),
+    Math.min(capacity.bytes, capacity.groups * MAX_GROUP_BYTES),
   );
   const total = chosen.reduce((sum, { bytes }) => sum + bytes, 0);
-  const target = total / Math.min(room.groups, Math.ceil(total / USUAL_GROUP_BYTES));
+  const target = total / Math.min(capacity.groups, Math.ceil(total / USUAL_GROUP_BYTES));
   const groups: (Group & { risk: number })[] = [];
   for (const { path, bytes, risk } of chosen.sort((a, b) => (a.kin < b.kin ? -1 : 1))) {
     const last = groups.at(-1);
@@ -77,7 +77,7 @@ export function groupFiles(files: FileDiff[], room: Room): Group[] {
   }
   return groups
     .sort((a, b) => b.risk - a.risk)
-    .slice(0, room.groups)
+    .slice(0, capacity.groups)
     .map(({ paths, bytes }) => ({ paths, bytes }));
 }
 
@@ -87,7 +87,7 @@ const REQUESTS_PER_GROUP = 8;
 const OVERHEAD_BYTES = 30_000;
 
 /** How much diff a run's budget can read with enough left over to use tools and answer. */
-export function roomFor({ runtime, limits, provider, model, prices }: RunConfig): Room {
+export function diffCapacity({ runtime, limits, provider, model, prices }: RunConfig): DiffCapacity {
   if (runtime === "static") return { bytes: MAX_GROUPS * MAX_GROUP_BYTES, groups: MAX_GROUPS };
   // A byte is booked as a third of a token, so the diff takes at most a third of the budget.
   const bytes = limits.tokens;

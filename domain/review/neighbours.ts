@@ -1,4 +1,4 @@
-import { around, groupedBy } from "../collections.ts";
+import { groupBy, itemsAround } from "../collections.ts";
 import type { Candidate } from "../findings/types.ts";
 
 /** How many findings of its file, on either side, a finding is compared with. */
@@ -12,12 +12,12 @@ type Located = Pick<Candidate, "path" | "line" | "title" | "body" | "mark">;
  */
 export function neighbourFinder<Item>(items: Item[], findingOf: (item: Item) => Located): (finding: Located) => Item[] {
   const keyOf = ({ path, mark }: Located) => `${mark ?? ""}\0${path}`;
-  const byFile = groupedBy(
+  const byFile = groupBy(
     items.toSorted((a, b) => compare(findingOf(a), findingOf(b))),
     (item) => keyOf(findingOf(item)),
   );
   return (finding) =>
-    around(byFile.get(keyOf(finding)) ?? [], MAX_COMPARED, (item) => compare(findingOf(item), finding) < 0);
+    itemsAround(byFile.get(keyOf(finding)) ?? [], MAX_COMPARED, (item) => compare(findingOf(item), finding) < 0);
 }
 
 function compare(a: Located, b: Located): number {

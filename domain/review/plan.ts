@@ -16,7 +16,7 @@ export const NOTHING_TO_DO: ReviewPlan = { parts: [], reserve: 0, analyze: false
 const BASE_WEIGHT = 40_000;
 const VERIFICATION_SHARE = 0.15;
 
-export function planOf({ shortcut, groups }: Snapshot, { runtime, analyzers, verify }: RunConfig): ReviewPlan {
+export function planReview({ shortcut, groups }: Snapshot, { runtime, analyzers, verify }: RunConfig): ReviewPlan {
   if (shortcut) return NOTHING_TO_DO;
   const parts = (runtime === "static" ? [] : groups).map(({ bytes }, index) => ({
     part: `find/${index}` as const,

@@ -1,11 +1,11 @@
-import { mapInTurns } from "../collections.ts";
+import { mapYielding } from "../collections.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { capInline, findingPlacer } from "../findings/place.ts";
 import type { Answer, Finding, PlacedFinding } from "../findings/types.ts";
 import { paragraphs } from "../wording.ts";
-import { onlyPointsAt, wordingOf } from "./finding-terms.ts";
+import { isVagueRestatement, termsOf } from "./finding-terms.ts";
 import { relocator } from "./relocate.ts";
-import { pairUp } from "./same-finding.ts";
+import { matchToEarlier } from "./same-finding.ts";
 import { type Judgement, keyOfFinding, type RefutedFinding } from "./verification.ts";
 
 export interface Reconciled {
@@ -16,7 +16,7 @@ export interface Reconciled {
   refuted: RefutedFinding[];
 }
 
-export interface Evidence {
+export interface ReconcileInput {
   answer: Answer;
   diffs: FileDiff[];
   /** Null when verification is off. */
@@ -28,40 +28,40 @@ export interface Evidence {
 }
 
 /** Folds an answer into a pull request's findings. An open finding stays open until its finder says that it is gone. */
-export async function reconcile(earlier: Finding[], evidence: Evidence): Promise<Reconciled> {
-  const { answer, diffs } = evidence;
+export async function reconcile(earlier: Finding[], input: ReconcileInput): Promise<Reconciled> {
+  const { answer, diffs } = input;
   const place = findingPlacer(diffs, answer.findings.length);
-  const reported = await mapInTurns(answer.findings, (candidate) => {
+  const reported = await mapYielding(answer.findings, (candidate) => {
     const { byAnalyzer, mark } = candidate;
     return byAnalyzer ? { ...place(candidate), byAnalyzer, mark } : place(candidate);
   });
   const relocate = relocator(diffs);
-  const relocated = await mapInTurns(earlier, (finding) =>
+  const relocated = await mapYielding(earlier, (finding) =>
     finding.state === "fixed" ? { finding, isAnchored: false } : relocate(finding),
   );
   const saidFixed = new Set(answer.fixed);
   const isSaidFixed = (finding: Finding) =>
-    !finding.byAnalyzer && saidFixed.has(finding.id) && !evidence.unread?.has(finding.path);
-  const retold = await pairUp(
+    !finding.byAnalyzer && saidFixed.has(finding.id) && !input.unread?.has(finding.path);
+  const repeats = await matchToEarlier(
     relocated.filter(
       ({ finding }) => finding.state === "dismissed" || (finding.state === "open" && !isSaidFixed(finding)),
     ),
     reported.map((finding, index) => ({ finding, id: answer.findings[index]?.id ?? null })),
   );
   const fixed: Finding[] = [];
-  const updated = await mapInTurns(relocated, ({ finding }) => {
-    const again = retold.get(finding.id);
+  const updated = await mapYielding(relocated, ({ finding }) => {
+    const repeat = repeats.get(finding.id);
     if (finding.state !== "open") return finding;
-    if (again) return toldAgain(finding, again);
-    if (!(finding.byAnalyzer ? evidence.isAnalyzed(finding.path) : isSaidFixed(finding))) return finding;
+    if (repeat) return mergeRepeat(finding, repeat);
+    if (!(finding.byAnalyzer ? input.isAnalyzed(finding.path) : isSaidFixed(finding))) return finding;
     const closed: Finding = { ...finding, state: "fixed" };
     fixed.push(closed);
     return closed;
   });
-  const known = new Set(retold.values());
-  const { kept, refuted } = sift(
+  const known = new Set(repeats.values());
+  const { kept, refuted } = applyJudgements(
     withoutRepeats(reported.filter((finding) => !known.has(finding))),
-    evidence.judgements,
+    input.judgements,
   );
   const added = capInline(kept).map(
     (finding, index): Finding => ({ ...finding, id: `F${earlier.length + index + 1}`, state: "open", commentId: null }),
@@ -70,7 +70,7 @@ export async function reconcile(earlier: Finding[], evidence: Evidence): Promise
 }
 
 /** Only a verdict against it drops a finding. One that was not judged is kept, and marked so. */
-function sift(findings: PlacedFinding[], judgements: Judgement[] | null) {
+function applyJudgements(findings: PlacedFinding[], judgements: Judgement[] | null) {
   const kept: PlacedFinding[] = [];
   const refuted: RefutedFinding[] = [];
   const byKey = new Map(judgements?.toReversed().map((judgement) => [judgement.key, judgement]));
@@ -85,13 +85,13 @@ function sift(findings: PlacedFinding[], judgements: Judgement[] | null) {
 }
 
 /** It keeps its comment. Only a person, by dismissing it, can make a blocking finding stop blocking. */
-function toldAgain(finding: Finding, again: PlacedFinding): Finding {
-  const severity = finding.severity === "blocking" ? "blocking" : again.severity;
-  const told = { ...finding, ...again, severity, inline: finding.inline };
-  if (finding.title === again.title || !onlyPointsAt(wordingOf(finding), wordingOf(again))) return told;
+function mergeRepeat(finding: Finding, repeat: PlacedFinding): Finding {
+  const severity = finding.severity === "blocking" ? "blocking" : repeat.severity;
+  const merged = { ...finding, ...repeat, severity, inline: finding.inline };
+  if (finding.title === repeat.title || !isVagueRestatement(termsOf(finding), termsOf(repeat))) return merged;
   // A vague title may stand for another problem, so neither text is lost.
-  const body = finding.body.includes(again.body) ? finding.body : paragraphs(finding.body, again.body);
-  return { ...told, title: finding.title, body };
+  const body = finding.body.includes(repeat.body) ? finding.body : paragraphs(finding.body, repeat.body);
+  return { ...merged, title: finding.title, body };
 }
 
 function withoutRepeats(findings: PlacedFinding[]): PlacedFinding[] {

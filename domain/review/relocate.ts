@@ -1,4 +1,4 @@
-import { around, groupedBy } from "../collections.ts";
+import { groupBy, itemsAround } from "../collections.ts";
 import { type DiffLine, numberedLines } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { lineOn } from "../findings/anchor.ts";
@@ -19,12 +19,12 @@ export const codeOf = (line: DiffLine) => line.text.replace(/\s+/g, "");
 /** Follows findings to where their lines of code are in these diffs. */
 export function relocator(diffs: FileDiff[]): (finding: Finding) => Relocated {
   const findFile = fileFinder(diffs);
-  const indexes = new Map<FileDiff, ReturnType<typeof indexOf>>();
+  const indexes = new Map<FileDiff, ReturnType<typeof indexLines>>();
   return (finding) => {
     const { path, side, excerpt } = finding;
     const file = findFile(path);
     if (!file || (file.path !== path && file.oldPath !== path)) return { finding, isAnchored: false };
-    const { lines, code, copies } = indexes.get(file) ?? indexOf(file);
+    const { lines, code, copies } = indexes.get(file) ?? indexLines(file);
     indexes.set(file, { lines, code, copies });
     const at = excerpt.findIndex((line) => lineOn(side, line) === finding.line);
     const wanted = excerpt.map(codeOf);
@@ -34,7 +34,7 @@ export function relocator(diffs: FileDiff[]): (finding: Finding) => Relocated {
       .filter((i) => copiesOf(i).length > 0)
       .sort((a, b) => copiesOf(a).length - copiesOf(b).length);
     const places = [at, rarest].flatMap((i) =>
-      around(copiesOf(i), MAX_COPIES, ({ number }) => number < finding.line).map(({ index }) => index + at - i),
+      itemsAround(copiesOf(i), MAX_COPIES, ({ number }) => number < finding.line).map(({ index }) => index + at - i),
     );
     let best: { shift: number; score: number } | null = null;
     for (const index of new Set(places)) {
@@ -51,11 +51,11 @@ export function relocator(diffs: FileDiff[]): (finding: Finding) => Relocated {
 }
 
 /** The code of each line of a diff, and where on either side each piece of code stands. */
-function indexOf(file: FileDiff) {
+function indexLines(file: FileDiff) {
   const lines = file.hunks.flatMap(numberedLines);
   const code = lines.map(codeOf);
   const copiesOn = (side: Side) =>
-    groupedBy(
+    groupBy(
       lines.map((line, index) => ({ index, number: lineOn(side, line) ?? 0 })).filter(({ number }) => number > 0),
       ({ index }) => code[index],
     );

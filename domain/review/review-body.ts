@@ -1,4 +1,4 @@
-import { foldedPrompt } from "../findings/agent-prompt.ts";
+import { collapsedPrompt } from "../findings/agent-prompt.ts";
 import { renderFindingList } from "../findings/render.ts";
 import type { Finding } from "../findings/types.ts";
 import { cleanMarkdown } from "../markdown/clean.ts";
@@ -6,7 +6,7 @@ import { fitMarkdown } from "../markdown/fit.ts";
 import { paragraphs, shortSha } from "../wording.ts";
 import type { Reconciled } from "./reconcile.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { headline, MAX_BODY, notesText, preMergeText, type Standing, signature } from "./summary-and-check.ts";
+import { headline, MAX_BODY, notesText, preMergeText, type ReviewStatus, signature } from "./summary-and-check.ts";
 import { renderSkipped } from "./verdict.ts";
 
 const MAX_SUMMARY = 8000;
@@ -29,27 +29,27 @@ export function shortcutText(shortcut: Snapshot["shortcut"] | "static", earlierS
 }
 
 export function reviewBody(
-  standing: Omit<Standing, "dismissals" | "usage">,
+  status: Omit<ReviewStatus, "dismissals" | "usage">,
   { added, fixed }: Omit<Reconciled, "all">,
 ): string {
   const listed = (label: string, list: Finding[]) =>
     list.length > 0 ? `${label}: ${list.map(({ id }) => id).join(", ")}.` : "";
-  const open = standing.findings.filter(({ state }) => state === "open");
+  const open = status.findings.filter(({ state }) => state === "open");
   const isAdded = new Set(added);
   const notInline = open.filter(({ inline }) => !inline);
   const text = paragraphs(
-    headline(standing),
-    standing.summary,
-    notesText(standing.result.notes),
-    preMergeText(standing.result.preMerge),
+    headline(status),
+    status.summary,
+    notesText(status.result.notes),
+    preMergeText(status.result.preMerge),
     listed("Fixed", fixed),
     listed(
       "Still open",
       open.filter((finding) => !isAdded.has(finding)),
     ),
     notInline.length > 0 ? `**Findings with no inline comment**\n\n${renderFindingList(notInline)}` : "",
-    renderSkipped(standing.result.skipped),
+    renderSkipped(status.result.skipped),
   );
-  const ending = paragraphs(foldedPrompt(notInline), signature(standing));
-  return paragraphs(fitMarkdown(text, MAX_BODY - ending.length - 2, standing.url), ending);
+  const ending = paragraphs(collapsedPrompt(notInline), signature(status));
+  return paragraphs(fitMarkdown(text, MAX_BODY - ending.length - 2, status.url), ending);
 }

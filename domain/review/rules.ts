@@ -43,7 +43,7 @@ export function pathsAbove(changedPaths: string[], names: string[]): string[] {
 export const TOOL_FOLDERS = [".github/", ".gitlab/", ".gitea/", ".forgejo/", ".config/"];
 
 /** For a file whose name suggests that it is meant for reviews: what would make them read it. */
-export function adviceFor(path: string, configFile: string | null): string | null {
+export function misplacedFileAdvice(path: string, configFile: string | null): string | null {
   const name = path.slice(path.lastIndexOf("/") + 1);
   const isAtTop = name === path || TOOL_FOLDERS.includes(path.slice(0, -name.length));
   if (CONFIG_FILES.includes(path) && configFile && CONFIG_FILES.indexOf(configFile) < CONFIG_FILES.indexOf(path))

@@ -1,7 +1,13 @@
-import { mapInTurns } from "../collections.ts";
+import { mapYielding } from "../collections.ts";
 import { lineOn } from "../findings/anchor.ts";
 import type { Candidate, Finding, PlacedFinding } from "../findings/types.ts";
-import { nameOtherCode, onlyPointsAt, saySameProblem, type Wording, wordingOf } from "./finding-terms.ts";
+import {
+  describeSameProblem,
+  type FindingTerms,
+  isVagueRestatement,
+  nameDifferentCode,
+  termsOf,
+} from "./finding-terms.ts";
 import { neighbourFinder } from "./neighbours.ts";
 import { codeOf, type Relocated } from "./relocate.ts";
 
@@ -13,21 +19,21 @@ export interface Reported {
   id: string | null;
 }
 
-type Worded<T> = T & { wording: Wording };
+type WithTerms<T> = T & { wording: FindingTerms };
 
 /** The reported findings that are earlier ones told again, by the earlier one's id. One to one, surest first. */
-export async function pairUp(earlier: Relocated[], reported: Reported[]): Promise<Map<string, PlacedFinding>> {
-  const worded = <T extends { finding: PlacedFinding }>(item: T) => ({ ...item, wording: wordingOf(item.finding) });
-  const candidates = await mapInTurns(earlier.length > 0 ? reported : [], worded);
+export async function matchToEarlier(earlier: Relocated[], reported: Reported[]): Promise<Map<string, PlacedFinding>> {
+  const withTerms = <T extends { finding: PlacedFinding }>(item: T) => ({ ...item, wording: termsOf(item.finding) });
+  const candidates = await mapYielding(earlier.length > 0 ? reported : [], withTerms);
   const order = new Map(candidates.map((candidate, index) => [candidate, index]));
   const neighboursOf = neighbourFinder(candidates, ({ finding }) => finding);
   const byId = new Map(candidates.map((candidate) => [candidate.id, candidate]));
-  const pairsOfEach = await mapInTurns(earlier, (relocated) => {
+  const pairsOfEach = await mapYielding(earlier, (relocated) => {
     const near = [...new Set([...neighboursOf(relocated.finding), byId.get(relocated.finding.id) ?? []].flat())];
     if (near.length === 0) return [];
-    const old = worded(relocated);
+    const old = withTerms(relocated);
     return near
-      .filter((candidate) => isToldAgain(old, candidate))
+      .filter((candidate) => isSameFinding(old, candidate))
       .sort((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0))
       .map(({ finding, id }) => ({
         id: old.finding.id,
@@ -39,18 +45,18 @@ export async function pairUp(earlier: Relocated[], reported: Reported[]): Promis
           Number(finding.body !== old.finding.body) / 4,
       }));
   });
-  const retold = new Map<string, PlacedFinding>();
+  const matches = new Map<string, PlacedFinding>();
   const taken = new Set<PlacedFinding>();
   for (const { id, finding } of pairsOfEach.flat().sort((a, b) => a.doubt - b.doubt)) {
-    if (retold.has(id) || taken.has(finding)) continue;
-    retold.set(id, finding);
+    if (matches.has(id) || taken.has(finding)) continue;
+    matches.set(id, finding);
     taken.add(finding);
   }
-  return retold;
+  return matches;
 }
 
 /** It takes the same place and the same problem. In doubt a finding is new: a twin costs less than a loss. */
-function isToldAgain(earlier: Worded<Relocated>, reported: Worded<Reported>): boolean {
+function isSameFinding(earlier: WithTerms<Relocated>, reported: WithTerms<Reported>): boolean {
   const [old, now] = [earlier.finding, reported.finding];
   if (old.path !== now.path || Boolean(old.byAnalyzer) !== Boolean(now.byAnalyzer) || old.mark !== now.mark)
     return false;
@@ -61,17 +67,17 @@ function isToldAgain(earlier: Worded<Relocated>, reported: Worded<Reported>): bo
   if (!isInPlace && (!isNamed || earlier.isAnchored)) return false;
   // Dismissing a remark must not hide a serious problem that turns up in the same place.
   if (old.state === "dismissed" && old.severity !== "blocking" && now.severity === "blocking") return false;
-  const isEcho =
+  const isRestatement =
     old.state === "open" &&
     old.severity === now.severity &&
     earlier.isAnchored &&
-    onlyPointsAt(earlier.wording, reported.wording);
+    isVagueRestatement(earlier.wording, reported.wording);
   const isSameProblem = old.byAnalyzer
     ? old.title === now.title
-    : isEcho || saySameProblem(earlier.wording, reported.wording);
+    : isRestatement || describeSameProblem(earlier.wording, reported.wording);
   if (isSameProblem || !isNamed) return isSameProblem;
   const sharesWord = [...earlier.wording.title].some((word) => reported.wording.title.has(word));
-  return old.severity === now.severity && sharesWord && !nameOtherCode(earlier.wording, reported.wording);
+  return old.severity === now.severity && sharesWord && !nameDifferentCode(earlier.wording, reported.wording);
 }
 
 function isSamePlace({ finding: old, isAnchored }: Relocated, now: PlacedFinding): boolean {
@@ -93,27 +99,27 @@ function coversOtherCode(old: Finding, { excerpt, side, startLine, line }: Place
   });
 }
 
-const wordings = new WeakMap<Candidate, Wording>();
+const termsCache = new WeakMap<Candidate, FindingTerms>();
 
 /** Whether two agents have reported the same problem. */
-export function isRepeat(a: Candidate, b: Candidate): boolean {
-  const remembered = (candidate: Candidate) => {
-    const wording = wordings.get(candidate) ?? wordingOf(candidate);
-    wordings.set(candidate, wording);
+export function isDuplicate(a: Candidate, b: Candidate): boolean {
+  const cachedTerms = (candidate: Candidate) => {
+    const wording = termsCache.get(candidate) ?? termsOf(candidate);
+    termsCache.set(candidate, wording);
     return wording;
   };
-  return a.path === b.path && Math.abs(a.line - b.line) <= 2 && saySameProblem(remembered(a), remembered(b));
+  return a.path === b.path && Math.abs(a.line - b.line) <= 2 && describeSameProblem(cachedTerms(a), cachedTerms(b));
 }
 
 /** The findings of several agents, with each problem once. One agent that reports two things on a line means both. */
-export function withoutTwins(lists: Candidate[][]): Candidate[] {
+export function withoutDuplicates(lists: Candidate[][]): Candidate[] {
   const all = lists.flatMap((list, agent) =>
     list.map((finding) => ({ finding: { ...finding }, agent, isTwin: false })),
   );
   const neighboursOf = neighbourFinder(all, ({ finding }) => finding);
   for (const each of all) {
     const first = neighboursOf(each.finding).find(
-      (other) => other.agent < each.agent && !other.isTwin && isRepeat(other.finding, each.finding),
+      (other) => other.agent < each.agent && !other.isTwin && isDuplicate(other.finding, each.finding),
     );
     each.isTwin = first !== undefined;
     if (first && each.finding.severity === "blocking") first.finding.severity = "blocking";

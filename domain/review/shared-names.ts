@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { mapInTurns } from "../collections.ts";
+import { mapYielding } from "../collections.ts";
 import type { FileDiff } from "../diff/types.ts";
 
 const NAME = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
@@ -55,7 +55,7 @@ async function namesIn(files: FileDiff[]): Promise<{ defined: Set<string>; used:
     .filter(({ path }) => !PROSE.test(path))
     .map((file) => ({ ...file, removed: new Set<string>(), remaining: new Set<string>() }));
   const lines = code.flatMap((file) => file.hunks.flatMap((hunk) => hunk.lines.map((line) => ({ file, line }))));
-  await mapInTurns(lines, ({ file, line }) => {
+  await mapYielding(lines, ({ file, line }) => {
     const isChanged = !line.startsWith(" ");
     for (const name of line.match(NAME) ?? []) {
       (line.startsWith("-") ? file.removed : file.remaining).add(name);

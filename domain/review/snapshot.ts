@@ -3,7 +3,7 @@ import { takeWithinBytes } from "../collections.ts";
 import { preMergeChecks } from "../config/pre-merge.ts";
 import type { Change, FileDiff, SkippedFile } from "../diff/types.ts";
 import { type Coverage, isRead } from "./coverage.ts";
-import { type Group, groupFiles, promptBytes, roomFor } from "./groups.ts";
+import { diffCapacity, type Group, groupFiles, promptBytes } from "./groups.ts";
 import type { Guidance } from "./rules.ts";
 import type { RunConfig } from "./run.ts";
 
@@ -24,7 +24,7 @@ export interface Snapshot extends Change, Guidance {
   shortcut: "no change" | "nothing to read" | "carried over" | null;
 }
 
-export interface ReviewSetting {
+export interface SnapshotContext {
   pull: { title: string; body: string };
   runConfig: RunConfig;
   /** The last complete review, when this one may build on it. */
@@ -32,7 +32,7 @@ export interface ReviewSetting {
   hasOpenFindings: boolean;
 }
 
-export interface SnapshotInput extends ReviewSetting {
+export interface SnapshotInput extends SnapshotContext {
   mergeBase: string;
   change: Change;
   guidance: Guidance;
@@ -47,7 +47,7 @@ export function takeSnapshot(input: SnapshotInput): Snapshot {
   const { change, guidance, mergeBase } = input;
   const basis = basisOf(input);
   const { due, reverted, isCarried } = dueForReview(input, basis);
-  const groups = groupFiles(due, roomFor(input.runConfig));
+  const groups = groupFiles(due, diffCapacity(input.runConfig));
   const read = new Set(groups.flatMap(({ paths }) => paths));
   const dueSet = new Set(due);
   const unchanged = change.diffs.filter((file) => !dueSet.has(file));

@@ -18,7 +18,7 @@ export interface Dismissal {
 }
 
 /** Where a pull request stands after its latest review and any dismissals since. */
-export interface Standing {
+export interface ReviewStatus {
   sha: string;
   summary: string;
   gap: Failure | null;
@@ -31,15 +31,15 @@ export interface Standing {
   url: string | null;
 }
 
-function verdictOn({ gap, findings, result }: Pick<Standing, "gap" | "findings" | "result">) {
+function verdictOn({ gap, findings, result }: Pick<ReviewStatus, "gap" | "findings" | "result">) {
   return verdictOf({ gap, findings, coverage: result.coverage ?? [], preMerge: result.preMerge });
 }
 
-export function headline(standing: Pick<Standing, "gap" | "findings" | "result">): string {
-  return paragraphs(`**${plainText(verdictOn(standing).title)}**`, plainText(standing.gap?.message ?? ""));
+export function headline(status: Pick<ReviewStatus, "gap" | "findings" | "result">): string {
+  return paragraphs(`**${plainText(verdictOn(status).title)}**`, plainText(status.gap?.message ?? ""));
 }
 
-export function signature({ sha, payer }: Pick<Standing, "sha" | "payer">): string {
+export function signature({ sha, payer }: Pick<ReviewStatus, "sha" | "payer">): string {
   return `Reviewed ${shortSha(sha)}${payer ? ` using ${plainText(payer)}'s model key` : ""}.`;
 }
 
@@ -63,16 +63,16 @@ export function preMergeText(results: PreMergeResult[]): string {
 }
 
 /** The check of a review that got an answer. */
-export function verdictCheck(standing: Standing): Check {
-  const { gap, result, dismissals } = standing;
-  const { conclusion, title } = verdictOn(standing);
+export function verdictCheck(status: ReviewStatus): Check {
+  const { gap, result, dismissals } = status;
+  const { conclusion, title } = verdictOn(status);
   const summary = paragraphs(
     plainText(gap?.message ?? ""),
-    standing.summary,
+    status.summary,
     notesText(result.notes),
     preMergeText(result.preMerge),
     dismissals.map((dismissal) => `- ${dismissal.id}: ${dismissalText(dismissal)}`).join("\n"),
     renderSkipped(result.skipped),
   );
-  return completedCheck(conclusion, title, fitMarkdown(summary, MAX_BODY, standing.url));
+  return completedCheck(conclusion, title, fitMarkdown(summary, MAX_BODY, status.url));
 }

@@ -1,4 +1,4 @@
-import { folded, foldedPrompt } from "../findings/agent-prompt.ts";
+import { collapsedPrompt, detailsBlock } from "../findings/agent-prompt.ts";
 import { SEVERITY_LABELS } from "../findings/render.ts";
 import type { Area, Finding } from "../findings/types.ts";
 import { locationOf } from "../findings/types.ts";
@@ -8,7 +8,7 @@ import type { Usage } from "../spend/budget.ts";
 import { formatUsage } from "../spend/budget.ts";
 import { counted, paragraphs } from "../wording.ts";
 import type { ReviewResult } from "./result.ts";
-import { headline, MAX_BODY, notesText, preMergeText, type Standing, signature } from "./summary-and-check.ts";
+import { headline, MAX_BODY, notesText, preMergeText, type ReviewStatus, signature } from "./summary-and-check.ts";
 import { renderSkipped } from "./verdict.ts";
 
 const EFFORTS = ["trivial", "simple", "moderate", "complex", "very complex"];
@@ -16,35 +16,35 @@ const STATE_LABELS = { fixed: "✅ Fixed", dismissed: "⚪ Dismissed" };
 const MAX_FILES_LISTED = 100;
 const MAX_MAIN_TEXT = 25_000;
 
-export function summaryComment(standing: Standing): string {
-  const { result, findings } = standing;
+export function summaryComment(status: ReviewStatus): string {
+  const { result, findings } = status;
   const { areas, diagram, effort } = result.walkthrough;
   const main = paragraphs(
-    headline(standing),
-    standing.summary,
+    headline(status),
+    status.summary,
     notesText(result.notes),
     effort === null ? "" : `**Review effort:** ${effort} of 5 (${EFFORTS[effort - 1]})`,
     preMergeText(result.preMerge),
     findings.map(findingRow).join("\n"),
   );
   const details = [
-    folded("Changes by area", areaTable(areas)),
-    folded("Sequence diagram", diagram ? codeBlock(diagram, "mermaid") : ""),
-    folded("Earlier pull requests that touched the same files", relatedList(result)),
-    folded(
+    detailsBlock("Changes by area", areaTable(areas)),
+    detailsBlock("Sequence diagram", diagram ? codeBlock(diagram, "mermaid") : ""),
+    detailsBlock("Earlier pull requests that touched the same files", relatedList(result)),
+    detailsBlock(
       `Files: ${result.reviewed.length + result.unchanged} reviewed, ${result.skipped.length} skipped`,
       fileList(result),
     ),
-    foldedPrompt(
+    collapsedPrompt(
       findings.filter(({ state }) => state === "open"),
       "Prompt for a coding agent, for all open findings",
     ),
   ];
-  const footer = `${signature(standing)} ${costText(standing.usage, result.leftToday)}`;
+  const footer = `${signature(status)} ${costText(status.usage, result.leftToday)}`;
   // A fold is kept whole or left out, since a cut one would swallow all that follows.
-  const fitting = (text: string, fold: string) =>
+  const appendIfFits = (text: string, fold: string) =>
     text.length + fold.length + footer.length + 4 <= MAX_BODY ? paragraphs(text, fold) : text;
-  return paragraphs(details.reduce(fitting, fitMarkdown(main, MAX_MAIN_TEXT, standing.url)), footer);
+  return paragraphs(details.reduce(appendIfFits, fitMarkdown(main, MAX_MAIN_TEXT, status.url)), footer);
 }
 
 function findingRow(finding: Finding): string {

@@ -1,5 +1,5 @@
 import { type Check, completedCheck } from "../check.ts";
-import { groupedBy } from "../collections.ts";
+import { groupBy } from "../collections.ts";
 import { failedPreMerge, type PreMergeResult } from "../config/pre-merge.ts";
 import { type SkippedFile, unreadFirst } from "../diff/types.ts";
 import type { Finding } from "../findings/types.ts";
@@ -11,7 +11,7 @@ import type { Failure } from "./run.ts";
 const MAX_LISTED = 100;
 export const UNFINISHED =
   "The agent stopped before it had finished. Raise the limit on requests, tokens, dollars or time, or split the change.";
-const UNFIT =
+const UNREADABLE_ADVICE =
   "Split the change, raise the limits, or mark files that need no review as linguist-generated in the base branch's .gitattributes.";
 
 export interface VerdictInput {
@@ -25,7 +25,7 @@ export interface VerdictInput {
 /** The one rule for a review's check. It passes only on a full record, with nothing blocking open. */
 export function verdictOf(input: VerdictInput): { conclusion: "success" | "failure"; title: string } {
   const { coverage, findings } = input;
-  const gap = input.gap ?? gapIn(coverage, [], []);
+  const gap = input.gap ?? findGap(coverage, [], []);
   const failed = failedPreMerge(input.preMerge).length;
   const passes = !gap && failed === 0 && !hasOpenBlocking(findings);
   const title = [
@@ -38,7 +38,7 @@ export function verdictOf(input: VerdictInput): { conclusion: "success" | "failu
 
 function nothingRead(coverage: Coverage): string | null {
   if (coverage.length === 0 || coverage.some(isRead)) return null;
-  const reasons = [...groupedBy(skippedFiles(coverage), ({ reason }) => reason)].map(
+  const reasons = [...groupBy(skippedFiles(coverage), ({ reason }) => reason)].map(
     ([reason, { length: count }]) =>
       `${counted(count, "file")} skipped (${reason === "excluded" ? "excluded by path_filters" : reason})`,
   );
@@ -56,7 +56,7 @@ export function hasOpenBlocking(findings: Finding[]): boolean {
 }
 
 /** What keeps a finished review from being complete, if anything does. */
-export function gapIn(coverage: Coverage, malformed: string[], failures: Failure[]): Failure | null {
+export function findGap(coverage: Coverage, malformed: string[], failures: Failure[]): Failure | null {
   const unread = unreadFiles(coverage);
   const gaps: Failure[] = [];
   if (unread.length > 0) {
@@ -65,7 +65,9 @@ export function gapIn(coverage: Coverage, malformed: string[], failures: Failure
     const list = [...names, ...(unread.length > names.length ? ["and more"] : [])].join(", ");
     const isUnfinished = failures.length === 0 && unread.some(({ reason }) => reason === "not reviewed");
     const isUnfit = unread.some(({ reason }) => reason !== "not reviewed");
-    const message = [`${title}: ${list}.`, isUnfinished && UNFINISHED, isUnfit && UNFIT].filter(Boolean).join(" ");
+    const message = [`${title}: ${list}.`, isUnfinished && UNFINISHED, isUnfit && UNREADABLE_ADVICE]
+      .filter(Boolean)
+      .join(" ");
     gaps.push({ title, message });
   }
   if (malformed.length > 0) {

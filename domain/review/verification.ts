@@ -4,7 +4,7 @@ import type { PlacedFinding } from "../findings/types.ts";
 import { isObject } from "../json.ts";
 import { shorten } from "../markdown/characters.ts";
 
-export interface Verdict {
+export interface ClaimVerdict {
   id: string;
   holds: boolean;
   /** Plain text. */
@@ -12,7 +12,7 @@ export interface Verdict {
 }
 
 /** A verdict, tied to its finding by content, since ids are given out only when a review is posted. */
-export interface Judgement extends Omit<Verdict, "id"> {
+export interface Judgement extends Omit<ClaimVerdict, "id"> {
   key: string;
 }
 
@@ -25,7 +25,7 @@ export function keyOfFinding({ path, line, side, severity, title, body }: Placed
 }
 
 /** Null when the answer is unusable. A refutation counts only with a reason, and not beside a verdict that it holds. */
-export function parseVerdicts(text: string): Verdict[] | null {
+export function parseVerdicts(text: string): ClaimVerdict[] | null {
   const extracted = extractJson(text, "verdicts");
   if (!extracted.ok || !isObject(extracted.value) || !Array.isArray(extracted.value.verdicts)) return null;
   const verdicts = extracted.value.verdicts.filter(isObject).flatMap((entry) => {

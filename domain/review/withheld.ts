@@ -2,7 +2,7 @@ import { isExclusion } from "../config/globs.ts";
 import { allowlistOf, excluder } from "../config/paths.ts";
 import type { RepositoryConfig } from "../config/schema.ts";
 import type { FileDiff } from "../diff/types.ts";
-import { namedPaths } from "../wording.ts";
+import { quotePaths } from "../wording.ts";
 
 /** The files that `!` filters keep out of an agent's clone. */
 export interface Withheld {
@@ -25,8 +25,8 @@ export function withheldBy({
   const isExcluded = excluder({ path_filters: withExceptions, exclusions_ignore_case });
   return {
     key: JSON.stringify([path_filters, exclusions_ignore_case]),
-    matches: (path) => isExcluded(path) && !steersReview(path),
-    note: `The repository's filters ${namedPaths(exclusions, 20)} keep some files out of your clone and its history. \`git ls-files\` still names them. They exist, so do not report them as missing, and do not write them.`,
+    matches: (path) => isExcluded(path) && !configuresReview(path),
+    note: `The repository's filters ${quotePaths(exclusions, 20)} keep some files out of your clone and its history. \`git ls-files\` still names them. They exist, so do not report them as missing, and do not write them.`,
   };
 }
 
@@ -43,6 +43,6 @@ export function withoutWithheldLines(file: FileDiff, withheld: Withheld | undefi
 }
 
 /** No filter or attribute hides such a file. */
-export function steersReview(path: string): boolean {
+export function configuresReview(path: string): boolean {
   return /(^|\/)(\.gitattributes|REVIEW\.md|BUGBOT\.md|AGENTS\.md|CLAUDE\.md|\.(assay|coderabbit)\.ya?ml)$/.test(path);
 }

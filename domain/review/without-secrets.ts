@@ -10,7 +10,7 @@ const KEPT_FIELDS = new Set(["path", "finished", "severity", "side", "confidence
 /** Every outcome passes through here before it is stored, so nothing that is made from one can quote a secret. */
 export function outcomeWithoutSecrets(outcome: JailOutcome, redact: Redact): JailOutcome {
   if ("analysis" in outcome) return outcome;
-  return "answer" in outcome ? { answer: answerWithoutSecrets(outcome.answer, redact) } : throughout(outcome, redact);
+  return "answer" in outcome ? { answer: answerWithoutSecrets(outcome.answer, redact) } : redactDeep(outcome, redact);
 }
 
 export function diffWithoutSecrets(file: FileDiff, redact: Redact): FileDiff {
@@ -25,19 +25,19 @@ function answerWithoutSecrets(given: Answer, redact: Redact): Answer {
       ? { ...finding, suggestion: null }
       : finding,
   );
-  const answer = throughout({ ...given, findings }, redact);
+  const answer = redactDeep({ ...given, findings }, redact);
   // A placeholder may stand where Mermaid needs a name.
   if (answer.walkthrough?.diagram) answer.walkthrough.diagram = readDiagram(answer.walkthrough.diagram);
   return answer;
 }
 
-function throughout<T>(value: T, redact: Redact): T {
+function redactDeep<T>(value: T, redact: Redact): T {
   if (typeof value === "string") return redact(value) as T;
-  if (Array.isArray(value)) return value.map((item) => throughout(item, redact)) as T;
+  if (Array.isArray(value)) return value.map((item) => redactDeep(item, redact)) as T;
   if (typeof value !== "object" || value === null) return value;
   const fields = Object.entries(value).map(([key, item]) => [
     key,
-    KEPT_FIELDS.has(key) ? item : throughout(item, redact),
+    KEPT_FIELDS.has(key) ? item : redactDeep(item, redact),
   ]);
   return Object.fromEntries(fields);
 }

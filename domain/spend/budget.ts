@@ -57,7 +57,7 @@ export function hasDefaultCap({ usd, allowsUnpriced }: Allowance): boolean {
 }
 
 /** Spending with no known price uses up a dollar cap that does not allow it. */
-export function leftOf(limits: Allowance, used: Usage): Allowance {
+export function remainingAllowance(limits: Allowance, used: Usage): Allowance {
   const usd = used.usd === null && needsPrice(limits) ? Number.POSITIVE_INFINITY : knownUsd(used);
   return {
     ...limits,
@@ -79,7 +79,7 @@ export class Budget {
   ) {}
 
   get remaining(): Allowance {
-    return leftOf(this.limits, this.spent);
+    return remainingAllowance(this.limits, this.spent);
   }
 
   /**
@@ -114,12 +114,16 @@ export class Budget {
 
   /** Keeps what a settled grant left unspent for the jail that will take over. */
   reserveRest(lost: Grant, usage: Usage): void {
-    this.held.set(lost.id, leftOf(lost.allowance, usage));
+    this.held.set(lost.id, remainingAllowance(lost.allowance, usage));
   }
 }
 
 /** For caps, which may be fractions of a cent. */
-export const money = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
+export const dollarFormat = new Intl.NumberFormat("en-US", {
+  style: "currency",
+  currency: "USD",
+  maximumFractionDigits: 4,
+});
 
 /** For example `3 requests · 4,120 tokens · $0.02`. Dollars are left out when the price is unknown. */
 export function formatUsage({ requests, tokens, usd }: Usage): string {

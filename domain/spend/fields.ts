@@ -1,5 +1,5 @@
 import { fieldsOf, type JsonObject } from "../json.ts";
-import { quoted, Refusal } from "./routes.ts";
+import { quoteUntrusted, Refusal } from "./routes.ts";
 
 /** Each adds work, cost, state or a fetch that the request's size and output cap do not show. */
 const REFUSED = `
@@ -51,10 +51,12 @@ export function checkModel(body: JsonObject, configured: string[]): string {
   const model = body.model ?? "";
   if (typeof model !== "string" || model.length > MAX_MODEL_LENGTH) throw new Refusal("`model` must be a model name.");
   if (configured.length > 0 && !configured.includes(model)) {
-    throw new Refusal(`The model ${quoted(model)} is not allowed. This run may use: ${configured.join(", ")}.`);
+    throw new Refusal(`The model ${quoteUntrusted(model)} is not allowed. This run may use: ${configured.join(", ")}.`);
   }
   if (ROUTED_MODEL.test(model)) {
-    throw new Refusal(`The model ${quoted(model)} is not allowed, because it can add searches or dearer routes.`);
+    throw new Refusal(
+      `The model ${quoteUntrusted(model)} is not allowed, because it can add searches or dearer routes.`,
+    );
   }
   return model;
 }

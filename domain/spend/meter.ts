@@ -1,26 +1,26 @@
 import {
   type Allowance,
   addUsage,
+  dollarFormat,
   type Grant,
   knownUsd,
-  leftOf,
-  money,
   NO_USAGE,
   needsPrice,
+  remainingAllowance,
   type Usage,
 } from "./budget.ts";
 import { type Charge, NO_CHARGE } from "./charge.ts";
 
 /** One counted request: its booking at first, its charge once settled. */
-export interface Entry extends Charge {
+export interface MeterEntry extends Charge {
   sequence: number;
   settled: boolean;
 }
 
 export type MeterDecision =
-  | { limit: null; entry: Entry }
+  | { limit: null; entry: MeterEntry }
   /** Only the first refusal counts as a request, and so has an entry. */
-  | { limit: string; entry: Entry | null };
+  | { limit: string; entry: MeterEntry | null };
 
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 const tokenText = (tokens: number) => compact.format(tokens).replace("K", "k");
@@ -36,7 +36,7 @@ export class Meter {
 
   /** What remains once open bookings are taken as spent. */
   get left(): Allowance {
-    return leftOf(this.grant.allowance, addUsage(this.spent, this.booked));
+    return remainingAllowance(this.grant.allowance, addUsage(this.spent, this.booked));
   }
 
   /** Whether the dollars of this booking are missing only for as long as other requests are in flight. */
@@ -55,7 +55,7 @@ export class Meter {
     return { limit: null, entry: { sequence, tokens, usd, settled: false } };
   }
 
-  settle(sequence: number, { tokens, usd }: Charge): Entry {
+  settle(sequence: number, { tokens, usd }: Charge): MeterEntry {
     this.open.delete(sequence);
     this.spent = addUsage(this.spent, { requests: 0, tokens, usd });
     return { sequence, tokens, usd, settled: true };
@@ -83,7 +83,9 @@ export class Meter {
     if (booking.tokens > left.tokens) {
       return overBudget(`${tokenText(tokens)} tokens`, used.tokens, booked.tokens, tokenText);
     }
-    return isAffordable ? null : overBudget(money.format(usd ?? 0), knownUsd(used), knownUsd(booked), money.format);
+    return isAffordable
+      ? null
+      : overBudget(dollarFormat.format(usd ?? 0), knownUsd(used), knownUsd(booked), dollarFormat.format);
   }
 }
 

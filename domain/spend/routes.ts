@@ -38,7 +38,8 @@ const PASSED_PARAMETER = /^(beta=true|(limit|after_id|before_id)=[\w.-]{1,100})$
 export function findRoute(method: string, target: string): Route {
   const [path = "", query = ""] = target.split("?", 2);
   const route = ROUTES.get(`${method} ${path}`);
-  if (!route) throw new Refusal(`${quoted(`${method} ${path}`)} is not a model endpoint that the proxy forwards.`);
+  if (!route)
+    throw new Refusal(`${quoteUntrusted(`${method} ${path}`)} is not a model endpoint that the proxy forwards.`);
   const passed = query.split("&").filter((parameter) => PASSED_PARAMETER.test(parameter));
   return passed.length === 0 ? route : { ...route, path: `${route.path}?${passed.join("&")}` };
 }
@@ -52,6 +53,6 @@ export function isModelApi(endpoint: Endpoint): endpoint is ModelApi {
 export class Refusal extends Error {}
 
 /** The jail's own text, made short and printable enough to stand in a message. */
-export function quoted(text: string): string {
+export function quoteUntrusted(text: string): string {
   return JSON.stringify(text.slice(0, 100).replace(/[^ -~]/g, "?"));
 }

@@ -5,7 +5,7 @@ const NO_CREDIT = /insufficient[ _](quota|credits|funds|balance)|credit balance|
 const SPENT_QUOTA = /PerDay|\blimit: 0\b/;
 /** OpenAI says this of an empty account, and Gemini of a limit by the minute. */
 const OVER_QUOTA = /exceeded your current quota/i;
-const PASSING_QUOTA = /RESOURCE_EXHAUSTED|per.?minute/i;
+const PER_MINUTE_QUOTA = /RESOURCE_EXHAUSTED|per.?minute/i;
 const BUSY = /rate.?limit|too.many.requests|overloaded|RESOURCE_EXHAUSTED/i;
 /** OpenRouter's 402 while other requests have the balance reserved. */
 const RESERVED_BALANCE = /in.flight.(budget_exhausted|requests)|openrouter_in_flight_budget/i;
@@ -37,7 +37,7 @@ export function failureKind(answer: FailedAnswer): FailureKind {
   if (status === 401 || status === 403) return "lasting";
   if (status === 402) return namesWait || RESERVED_BALANCE.test(text) ? "busy" : "lasting";
   if (NO_CREDIT.test(text) || SPENT_QUOTA.test(text) || REFUSAL.test(text)) return "lasting";
-  if (OVER_QUOTA.test(text) && !namesWait && !PASSING_QUOTA.test(text)) return "lasting";
+  if (OVER_QUOTA.test(text) && !namesWait && !PER_MINUTE_QUOTA.test(text)) return "lasting";
   if (status === 413 || TOO_LONG.test(text)) return "too-long";
   if (headers["x-should-retry"] === "false") return "lasting";
   if (status === 429 || status === 529) return "busy";

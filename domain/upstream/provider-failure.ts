@@ -42,24 +42,24 @@ export function isAboutModel(text: string): boolean {
 }
 
 /** Names the cause of a provider's error, and its fix. `payer` is null when the key came from the environment. */
-export function providerFailure(trouble: ProviderTrouble, payer: string | null): Failure {
-  const [title, fix] = causeAndFix(trouble, payer);
-  return { title, message: `${title} (${quoted(trouble)}). ${fix}` };
+export function providerFailure(failed: ProviderTrouble, payer: string | null): Failure {
+  const [title, fix] = causeAndFix(failed, payer);
+  return { title, message: `${title} (${quoted(failed)}). ${fix}` };
 }
 
 /** For an error that is being waited out, which needs no fix. */
-export function providerCause(trouble: ProviderTrouble): string {
-  const isBusy = trouble.status === 429 || trouble.status === 402;
-  const state = trouble.status === null ? "could not be reached" : isBusy ? "asks for a pause" : "is failing";
-  return `${PROVIDER_NAMES[trouble.provider]} ${state} (${quoted(trouble)}).`;
+export function providerCause(failed: ProviderTrouble): string {
+  const isBusy = failed.status === 429 || failed.status === 402;
+  const state = failed.status === null ? "could not be reached" : isBusy ? "asks for a pause" : "is failing";
+  return `${PROVIDER_NAMES[failed.provider]} ${state} (${quoted(failed)}).`;
 }
 
 function quoted({ status, message }: ProviderError): string {
   return `${status === null ? "" : `HTTP ${status}: `}${shorten(message, 300).replace(/\.$/, "")}`;
 }
 
-function causeAndFix(trouble: ProviderTrouble, payer: string | null): [string, string] {
-  const { provider, endpoint, status, message } = trouble;
+function causeAndFix(failed: ProviderTrouble, payer: string | null): [string, string] {
+  const { provider, endpoint, status, message } = failed;
   const name = PROVIDER_NAMES[provider];
   const address = `the address (${UPSTREAM_VARIABLES[provider]})`;
   if (status === null) return [`${name} could not be reached`, `Check ${address} and the network, then try again.`];
@@ -67,7 +67,7 @@ function causeAndFix(trouble: ProviderTrouble, payer: string | null): [string, s
     return [`${name}'s content filter refused the change`, "Choose another model, or have a person review this."];
   if (status === 403 && NO_MODEL_ACCESS.test(message))
     return ["The key may not use the model", "Choose another model, or allow this one in the key's account."];
-  const refusal = credentialRefusal(trouble);
+  const refusal = credentialRefusal(failed);
   if (refusal === "key") {
     const fix = payer === null ? `Check ${KEY_VARIABLES[provider]}.` : `${payer} must save a working model key.`;
     return [`${name} rejected the key`, fix];

@@ -1,13 +1,13 @@
 import { setImmediate } from "node:timers/promises";
 import { and, eq, not, type SQL, sql } from "drizzle-orm";
 import { dollarsOf, type Usage } from "../../domain/spend/budget.ts";
-import type { Entry } from "../../domain/spend/meter.ts";
+import type { MeterEntry } from "../../domain/spend/meter.ts";
 import type { Db } from "./database.ts";
 import { bookings, grants } from "./schema/spend.ts";
 
 export interface Journal {
   /** Queues an entry, in place of any earlier one for the same request. */
-  add(entry: Entry): void;
+  add(entry: MeterEntry): void;
   /** Resolves once all that was added is durable, or with false if the grant is closed. A failed write stays queued. */
   commit(): Promise<boolean>;
 }
@@ -48,7 +48,7 @@ async function usageOf(db: Db, which: SQL): Promise<Usage> {
 }
 
 /** The share lock makes this and `closeGrant` take turns. A late copy of a booking never undoes its settlement. */
-function entryWriter(db: Db, grantId: string): (entries: Entry[]) => Promise<boolean> {
+function entryWriter(db: Db, grantId: string): (entries: MeterEntry[]) => Promise<boolean> {
   const isOpen = and(eq(grants.id, grantId), not(grants.closed));
   const open = db.$with("open").as(db.select({ id: grants.id }).from(grants).where(isOpen).for("share"));
   const written = db.$with("written").as(
@@ -68,8 +68,8 @@ function entryWriter(db: Db, grantId: string): (entries: Entry[]) => Promise<boo
 }
 
 /** One write at a time, each taking all that is queued. So a booking is never durable before the refund it relies on. */
-function groupCommits(write: (entries: Entry[]) => Promise<boolean>): Journal {
-  const queued = new Map<number, Entry>();
+function groupCommits(write: (entries: MeterEntry[]) => Promise<boolean>): Journal {
+  const queued = new Map<number, MeterEntry>();
   let open = true;
   let latest: Promise<unknown> = Promise.resolve();
   let next: Promise<boolean> | null = null;

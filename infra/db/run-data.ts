@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import type { JailOutcome, Outcomes } from "../../domain/review/outcome.ts";
 import type { ReviewResult } from "../../domain/review/result.ts";
 import type { Part } from "../../domain/review/run.ts";
-import type { ReviewSetting, Snapshot } from "../../domain/review/snapshot.ts";
+import type { Snapshot, SnapshotContext } from "../../domain/review/snapshot.ts";
 import type { Db } from "./database.ts";
 import { unlessGrantClosed } from "./journal.ts";
 import { outcomes, runData } from "./schema/tasks.ts";
@@ -23,7 +23,7 @@ export async function findResult(db: Db, runId: string): Promise<ReviewResult | 
 }
 
 /** What a later review can build on. Null when the run kept no record of its files. */
-export async function findEarlierReview(db: Db, runId: string): Promise<ReviewSetting["earlier"]> {
+export async function findEarlierReview(db: Db, runId: string): Promise<SnapshotContext["earlier"]> {
   const [snapshot, result] = await Promise.all([findSnapshot(db, runId), findResult(db, runId)]);
   if (!snapshot || !result?.coverage) return null;
   return { basis: snapshot.basis, mergeBase: snapshot.mergeBase, coverage: result.coverage };

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { namedPaths } from "../../domain/wording.ts";
+import { quotePaths } from "../../domain/wording.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import type { Mirror } from "./mirror.ts";
 import { checkFilesPresent } from "./missing-files.ts";
@@ -35,8 +35,8 @@ export async function borrowLocal(
   const paths = stored ? await hiddenByWorkTree(mirror, head, stored) : [];
   const staged = stored && paths.length > 0 ? { head: await commit(stored.index), paths } : null;
   await mirror.keep([base, tip, ...(staged ? [staged.head] : [])]);
-  const lack = `This clone lacks ${namedPaths(missing)}, which the change does not touch. The reviewer had to do without.`;
-  return { head: tip, staged, notes: [...(stored?.notes ?? []), ...(missing.length > 0 ? [lack] : [])] };
+  const missingNote = `This clone lacks ${quotePaths(missing)}, which the change does not touch. The reviewer had to do without.`;
+  return { head: tip, staged, notes: [...(stored?.notes ?? []), ...(missing.length > 0 ? [missingNote] : [])] };
 }
 
 /** As `borrowLocal`, for all the files of one commit. */

@@ -2,7 +2,7 @@ import { hasNotebookName } from "../../domain/diff/notebook.ts";
 import { type Blob, blobsOf } from "./blobs.ts";
 import type { Mirror } from "./mirror.ts";
 import { MAX_FILE_BYTES, patchesOf } from "./patches.ts";
-import { isBlob, MODES, type TreeEntry, type Version } from "./tree-entries.ts";
+import { type FileVersion, isBlob, MODES, type TreeEntry } from "./tree-entries.ts";
 
 /** A side that does not exist, or that was not asked for, is empty. */
 export interface ChangedFile {
@@ -30,7 +30,7 @@ export async function* changedFiles(
       return [before, after].filter(isBlob).map(({ oid }) => ({ oid, maxBytes }));
     }),
   );
-  async function read(version: Version | null): Promise<Blob> {
+  async function read(version: FileVersion | null): Promise<Blob> {
     if (version?.mode === MODES.submodule)
       return { bytes: Buffer.from(`Subproject commit ${version.oid}\n`), isCut: false };
     return version ? (await blobs.next()).value : { bytes: Buffer.alloc(0), isCut: false };

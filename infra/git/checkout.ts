@@ -6,7 +6,7 @@ import type { Withheld } from "../../domain/review/withheld.ts";
 import { GitError, git, objectFormatOf } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 import { missingFiles } from "./missing-files.ts";
-import { sortObjects, writePlaceholders } from "./withheld-files.ts";
+import { partitionObjects, writePlaceholders } from "./withheld-files.ts";
 
 /** Outranks the change's own `.gitattributes`, which could otherwise blank its diffs or re-encode its files. */
 const NEUTRAL_ATTRIBUTES = "* !diff -text !eol !filter -ident !working-tree-encoding\n";
@@ -81,10 +81,10 @@ export async function cloneHistory(
     await copyReachable(mirror, folder, [...tips, ...(lower ? [`^${lower.commit}`] : [])]);
     return [];
   }
-  const sorting = await sortObjects(mirror, tips, withheld.matches, lower);
-  await pack(mirror, folder, sorting.kept);
-  await writePlaceholders(folder, head, sorting);
-  return sorting.files.map(({ path }) => path);
+  const partition = await partitionObjects(mirror, tips, withheld.matches, lower);
+  await pack(mirror, folder, partition.kept);
+  await writePlaceholders(folder, head, partition);
+  return partition.files.map(({ path }) => path);
 }
 
 async function initialize(folder: string, head: string): Promise<void> {

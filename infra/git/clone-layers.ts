@@ -8,8 +8,8 @@ import type { Mirror } from "./mirror.ts";
 import { changesWithheld } from "./withheld-files.ts";
 
 /** In files: from how many a checkout is worth keeping, and by how many it may differ from the base. */
-const LARGE = 5000;
-const DRIFT = 2000;
+const MIN_FILES_TO_CACHE = 5000;
+const MAX_DRIFT_FILES = 2000;
 
 /** A file's owner and inode look different from inside a jail, which would make git read every file again. */
 const TRUST_SIZE_AND_TIME = "[core]\n\tcheckStat = minimal\n";
@@ -19,7 +19,11 @@ export function cloneLayers(
   mirror: Mirror,
   head: string,
   branches: { base: string } & Record<string, string>,
-  { large = LARGE, drift = DRIFT, withheld }: { large?: number; drift?: number; withheld?: Withheld } = {},
+  {
+    large = MIN_FILES_TO_CACHE,
+    drift = MAX_DRIFT_FILES,
+    withheld,
+  }: { large?: number; drift?: number; withheld?: Withheld } = {},
 ): CloneLayers {
   const { base } = branches;
   // The jail brings the files up to date, and could not leave a withheld one out.

@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Content } from "../../domain/diff/binary.ts";
-import { asciiWithin, decodeAs, isUtf16 } from "../../domain/diff/text.ts";
+import type { ContentKind } from "../../domain/diff/binary.ts";
+import { decodeAs, hiddenAscii, isUtf16 } from "../../domain/diff/text.ts";
 import { withTemporaryFolder } from "../system/files.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import type { Mirror } from "./mirror.ts";
@@ -15,7 +15,7 @@ const BYTES_BETWEEN_YIELDS = 16_384;
 export async function decodedPatch(
   mirror: Mirror,
   file: ChangedFile,
-  old: Content,
+  old: ContentKind,
   { encoding }: { encoding: string },
 ): Promise<{ patch: string; notes: string[] }> {
   const { entry, patch, before, after } = file;
@@ -28,7 +28,7 @@ export async function decodedPatch(
     notes.push(`was encoded as ${oldEncoding}`);
   if (!isUtf8(after.bytes) && decodeAs(after.bytes, encoding).includes("\ufffd"))
     notes.push(`bytes that are not valid ${encoding} show as \ufffd`);
-  const hidden = isUtf16(encoding) ? asciiWithin(after.bytes).filter((text) => !before.bytes.includes(text)) : [];
+  const hidden = isUtf16(encoding) ? hiddenAscii(after.bytes).filter((text) => !before.bytes.includes(text)) : [];
   if (hidden.length > 0) notes.push(`read as ASCII, its bytes also spell ${JSON.stringify(hidden)}`);
 
   // Git's own hunks are the ones on which a forge takes comments.

@@ -1,10 +1,10 @@
 import { damagesEncoding } from "../../domain/diff/text.ts";
 import { UserError } from "../../domain/errors.ts";
-import { binarySizesIn, type FileSize, oversize } from "../../domain/fix/patch-size.ts";
+import { binarySizesIn, type FileSize, oversizeMessage } from "../../domain/fix/patch-size.ts";
 import { changedFiles } from "./changed-files.ts";
 import { GitError } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
-import { changedEntries, isBlob, type TreeEntry, type Version } from "./tree-entries.ts";
+import { changedEntries, type FileVersion, isBlob, type TreeEntry } from "./tree-entries.ts";
 
 /** A few bytes of a binary delta can ask for any amount of memory. */
 const MEMORY_LIMIT = { GIT_ALLOC_LIMIT: "512m" };
@@ -15,13 +15,13 @@ export class OversizedPatchError extends UserError {}
 /** The tree that a patch makes. One that adds too much is refused, if possible before git unpacks it. */
 export async function treeWithPatch(mirror: Mirror, parent: string, patch: Buffer): Promise<string> {
   refuseOversize(binarySizesIn(patch));
-  const tree = await applied(mirror, parent, patch);
+  const tree = await applyPatch(mirror, parent, patch);
   refuseOversize(await growthOf(mirror, await changedEntries(mirror, parent, tree)));
   return tree;
 }
 
 function refuseOversize(files: FileSize[]): void {
-  const refusal = oversize(files);
+  const refusal = oversizeMessage(files);
   if (refusal) throw new OversizedPatchError(refusal);
 }
 
@@ -30,12 +30,12 @@ async function growthOf(mirror: Mirror, entries: TreeEntry[]): Promise<FileSize[
   const input = oids.map((oid) => `${oid}\n`).join("");
   const rows = (await mirror.git(["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n");
   const sizes = new Map(oids.map((oid, index) => [oid, Number(rows[index]) || 0]));
-  const sizeOf = (version: Version | null) => (version && sizes.get(version.oid)) || 0;
+  const sizeOf = (version: FileVersion | null) => (version && sizes.get(version.oid)) || 0;
   return entries.map(({ path, before, after }) => ({ path, bytes: sizeOf(after) - sizeOf(before) }));
 }
 
 /** Applies a patch to a private index, never to files, so nothing in it can run or reach outside the tree. */
-function applied(mirror: Mirror, parent: string, patch: Buffer): Promise<string> {
+function applyPatch(mirror: Mirror, parent: string, patch: Buffer): Promise<string> {
   return mirror.withIndex(parent, async (env) => {
     try {
       const protections = ["-c", "core.protectHFS=true", "-c", "core.protectNTFS=true"];

@@ -36,7 +36,7 @@ export class GitError extends Error {
   }
 }
 
-const SEALED_ENV = {
+const ISOLATED_ENV = {
   LC_ALL: "C",
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_CONFIG_GLOBAL: "/dev/null",
@@ -49,7 +49,7 @@ const SETTINGS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0
 const MAX_STDERR = 8000;
 
 /** A shortage of processes or file descriptors may pass, so only a git that is missing is the user's to fix. */
-function notStarted(error: NodeJS.ErrnoException): never {
+function throwSpawnError(error: NodeJS.ErrnoException): never {
   const message = `git could not be run (${error.message}).`;
   if (error.code === "ENOENT" || error.code === "EACCES") throw new UserError(`${message} Install git and try again.`);
   throw new Error(`${message} Check this machine's limits on processes and open files.`);
@@ -60,11 +60,11 @@ export async function* gitStream(args: string[], options: GitOptions = {}): Asyn
   const { timeout } = options;
   const child = spawn("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
     cwd: options.cwd,
-    env: { PATH: process.env.PATH, ...SEALED_ENV, ...options.env },
+    env: { PATH: process.env.PATH, ...ISOLATED_ENV, ...options.env },
     detached: timeout !== undefined,
   });
   const ended = new Promise<number | null>((resolve) => child.on("error", () => resolve(null)).on("close", resolve));
-  await once(child, "spawn").catch(notStarted);
+  await once(child, "spawn").catch(throwSpawnError);
   // Ssh and git's helper for HTTP outlive git itself, and would hold its output open for as long as their connection.
   const expire = () => killGroup(child);
   timeout?.addEventListener("abort", expire);

@@ -34,7 +34,7 @@ export class LocalRepository {
     if (!isFolder(folder)) throw new UserError(`${folder} is not a folder. Give the path of a git repository.`);
     const questions = ["--git-dir", "--git-common-dir", "--is-bare-repository", "--is-shallow-repository"];
     try {
-      const answers = await git(["rev-parse", "--path-format=absolute", ...questions], asItsOwner(folder));
+      const answers = await git(["rev-parse", "--path-format=absolute", ...questions], withOwnerConfig(folder));
       const [gitFolder = "", commonFolder = "", isBare, isShallow] = answers.split("\n");
       const branches = await listBranches(folder);
       return new LocalRepository(folder, gitFolder, commonFolder, isBare === "true", isShallow === "true", branches);
@@ -47,7 +47,7 @@ export class LocalRepository {
   }
 
   git(args: string[], okCodes?: number[], input?: string): Promise<string> {
-    return git(args, { ...asItsOwner(this.folder), okCodes, input });
+    return git(args, { ...withOwnerConfig(this.folder), okCodes, input });
   }
 
   async findCommit(ref: string): Promise<string | null> {
@@ -106,7 +106,7 @@ export class LocalRepository {
 
 async function listBranches(folder: string): Promise<Branch[]> {
   const format = "--format=%(refname) %(objectname) %(upstream) %(symref)";
-  const listing = await git(["for-each-ref", format, "refs/heads", "refs/remotes"], asItsOwner(folder));
+  const listing = await git(["for-each-ref", format, "refs/heads", "refs/remotes"], withOwnerConfig(folder));
   const rows = listing.matchAll(/^(refs\/(?:heads|remotes\/([^/ ]+))\/([^ ]+)) (\w+) ([^ ]*) (.*)$/gm);
   return [...rows].map(([, fullName = "", remote = null, name = "", sha = "", upstream = "", target = ""]) => {
     return { fullName, ref: remote === null ? name : `${remote}/${name}`, remote, name, sha, upstream, target };
@@ -122,7 +122,7 @@ function isFolder(path: string): boolean {
 }
 
 /** With the person's own configuration, which says whom git trusts and what it ignores. */
-function asItsOwner(cwd: string): GitOptions {
+function withOwnerConfig(cwd: string): GitOptions {
   const own = Object.entries(process.env).filter(([name]) =>
     /^(HOME|XDG_CONFIG_HOME|SUDO_UID|GIT_CONFIG_.*)$/.test(name),
   );

@@ -10,10 +10,10 @@ import { MirrorError, MirrorHealth, mayMeanDamage } from "./mirror-health.ts";
 import { identityOf, initializeMirror } from "./rebuild-mirror.ts";
 import type { Remote } from "./remote.ts";
 
-const healths = new Map<string, MirrorHealth>();
+const healthByFolder = new Map<string, MirrorHealth>();
 const writes = new KeyedQueue();
-type Answer = string | Buffer | boolean;
-const answers = new LRUCache<string, Answer>({
+type CachedOutput = string | Buffer | boolean;
+const outputCache = new LRUCache<string, CachedOutput>({
   maxSize: 4_000_000,
   maxEntrySize: 200_000,
   sizeCalculation: (answer, question) => question.length + (typeof answer === "boolean" ? 0 : answer.length),
@@ -87,7 +87,7 @@ export class Mirror {
   healsFrom(remote: () => Promise<Remote>): void {
     if (this.isBorrowed) return;
     if (this.health) this.health.remote = remote;
-    else healths.set(this.folder, new MirrorHealth(this.folder, remote));
+    else healthByFolder.set(this.folder, new MirrorHealth(this.folder, remote));
   }
 
   /** Fetches by SHA, since a branch may have moved since the commit was chosen. */
@@ -150,10 +150,10 @@ export class Mirror {
    * For a question about commits named by their SHAs, whose answer cannot change. Each push asks the same ones about
    * the base, and starting git costs more than answering them. Null is asked again.
    */
-  async remembered<T extends Answer | null>(question: string[], ask: () => Promise<T>): Promise<T> {
+  async remembered<T extends CachedOutput | null>(question: string[], ask: () => Promise<T>): Promise<T> {
     const key = JSON.stringify([this.folder, question]);
-    const answer = (answers.get(key) as T | undefined) ?? (await ask());
-    if (answer !== null) answers.set(key, answer);
+    const answer = (outputCache.get(key) as T | undefined) ?? (await ask());
+    if (answer !== null) outputCache.set(key, answer);
     return answer;
   }
 
@@ -172,7 +172,7 @@ export class Mirror {
   }
 
   private get health(): MirrorHealth | undefined {
-    return healths.get(this.folder);
+    return healthByFolder.get(this.folder);
   }
 
   private inside(options?: GitOptions): GitOptions {

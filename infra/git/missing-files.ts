@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { CONFIG_FILES } from "../../domain/config/parse.ts";
 import { UserError } from "../../domain/errors.ts";
 import { CONTEXT_NAMES, pathsAbove, RULES_NAMES } from "../../domain/review/rules.ts";
-import { namedPaths } from "../../domain/wording.ts";
+import { quotePaths } from "../../domain/wording.ts";
 import { GitError } from "./git.ts";
 import { listFiles } from "./list-files.ts";
 import type { LocalRepository } from "./local-repository.ts";
@@ -48,7 +48,7 @@ export async function checkFilesPresent(
     ...[...before, ...after].filter((path) => changed.has(path)),
     ...(base ? await missingGuidance(mirror, base, [...changed].filter(Boolean), new Set(inBase)) : inBase),
   ]);
-  return needed.size > 0 ? refuse(namedPaths([...needed], 3)) : after;
+  return needed.size > 0 ? refuse(quotePaths([...needed], 3)) : after;
 }
 
 /** A rules or configuration file that cannot be read would pass for one that does not exist. So would a link to one. */

@@ -1,10 +1,10 @@
-import { dearestRateOf } from "../../domain/audit/auditors.ts";
+import { highestInputRate } from "../../domain/audit/auditors.ts";
 import { chooseParts, emptyPartNotes } from "../../domain/audit/choose-parts.ts";
 import { MAX_PART_BYTES } from "../../domain/audit/folders.ts";
 import type { AuditFile, Auditor, AuditPlan, LeftOut } from "../../domain/audit/plan.ts";
 import { takeWithinBytes } from "../../domain/collections.ts";
 import { excluder } from "../../domain/config/paths.ts";
-import { contentOf } from "../../domain/diff/binary.ts";
+import { classifyContent } from "../../domain/diff/binary.ts";
 import {
   hasBuiltName,
   isBuildOutput,
@@ -87,7 +87,7 @@ export async function planAudit(mirror: Mirror, sha: string, order: AuditOrder):
     if (reason) skipped.push({ path: entry.path, reason });
     else files.push(entry);
   }
-  const rate = dearestRateOf(auditors, prices);
+  const rate = highestInputRate(auditors, prices);
   const request = { named: config.audit.parts, asked: order.parts, limits, auditors: auditors.length, rate };
   const { parts, leftOut } = chooseParts(files, request);
   const notes = [
@@ -108,12 +108,12 @@ export async function planAudit(mirror: Mirror, sha: string, order: AuditOrder):
 
 /** Opens only the files that git takes for binary, as it does UTF-16, or that may be pointers or built. */
 async function skipsByContent(mirror: Mirror, entries: Entry[], texts: Set<string>): Promise<Map<string, string>> {
-  const doubtful = entries.filter(
+  const toInspect = entries.filter(
     ({ path, bytes }) => bytes > 0 && (!texts.has(path) || bytes <= MAX_LFS_POINTER_BYTES || hasBuiltName(path)),
   );
   const skips = new Map<string, string>();
-  for await (const { path, content } of readBlobs(mirror, doubtful, MAX_PART_BYTES)) {
-    const kind = contentOf(path, content);
+  for await (const { path, content } of readBlobs(mirror, toInspect, MAX_PART_BYTES)) {
+    const kind = classifyContent(path, content);
     if (typeof kind === "string") skips.set(path, kind === "binary" ? kind : "unreadable");
     else if (isLfsPointer(content)) skips.set(path, "Git LFS");
     else if (isBuildOutput(path, content)) skips.set(path, "generated");

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { abridge, pathsToShow } from "../../domain/diff/abridge.ts";
 import { hasBuiltName, isLockFile } from "../../domain/diff/file-kinds.ts";
 import type { Change, FileDiff, SkippedFile } from "../../domain/diff/types.ts";
-import { steersReview } from "../../domain/review/withheld.ts";
+import { configuresReview } from "../../domain/review/withheld.ts";
 import { markedPaths } from "./attributes.ts";
 import { changedFiles } from "./changed-files.ts";
 import type { Mirror } from "./mirror.ts";
@@ -37,15 +37,15 @@ export async function readChange(
   let room = MAX_HELD_CHARACTERS;
   for await (const file of changedFiles(mirror, { from: commits.mergeBase, to: commits.head, entries }, needsContent)) {
     const { entry } = file;
-    const reading = byName.get(entry) ?? (await readDiff(mirror, file, marked, toShow.includes(entry.path)));
-    const size = typeof reading === "string" ? 0 : charactersIn(reading);
-    if (typeof reading === "string" || size > room) {
-      skipped.push({ path: entry.path, reason: typeof reading === "string" ? reading : "too large" });
+    const diff = byName.get(entry) ?? (await readDiff(mirror, file, marked, toShow.includes(entry.path)));
+    const size = typeof diff === "string" ? 0 : charactersIn(diff);
+    if (typeof diff === "string" || size > room) {
+      skipped.push({ path: entry.path, reason: typeof diff === "string" ? diff : "too large" });
       continue;
     }
     room -= size;
-    const unseen = entry.oldPath !== null && wasSkipped(entry.oldPath) ? [NEVER_REVIEWED] : [];
-    diffs.push({ ...reading, notes: [...modeNotes(entry), ...reading.notes, ...unseen] });
+    const renameNotes = entry.oldPath !== null && wasSkipped(entry.oldPath) ? [NEVER_REVIEWED] : [];
+    diffs.push({ ...diff, notes: [...modeNotes(entry), ...diff.notes, ...renameNotes] });
   }
   return {
     diffs: abridge(diffs, toShow),
@@ -64,7 +64,7 @@ function skipByName(
   const names = namesOf(entry);
   if (modes.every((mode) => mode === MODES.submodule)) return "submodule";
   if (names.every(isLockFile) && modes.every((mode) => mode === MODES.plain)) return "lock file";
-  if (names.some(steersReview)) return null;
+  if (names.some(configuresReview)) return null;
   if (names.every((name) => generated.has(name))) return "generated";
   return names.every(isExcluded) ? "excluded" : null;
 }

@@ -1,5 +1,5 @@
 import { briefDiff } from "../../domain/diff/abridge.ts";
-import { type Content, contentOf, wrapsText } from "../../domain/diff/binary.ts";
+import { type ContentKind, classifyContent, wrapsText } from "../../domain/diff/binary.ts";
 import { hasSourceName, isBuildOutput, isHandEdit, isLfsPointer } from "../../domain/diff/file-kinds.ts";
 import { hasNotebookName, hunksWithoutOutputs, linesWithoutOutputs } from "../../domain/diff/notebook.ts";
 import { parseHunks } from "../../domain/diff/parse-patch.ts";
@@ -11,7 +11,7 @@ import { decodedPatch } from "./decoded-patch.ts";
 import type { Mirror } from "./mirror.ts";
 import { namesOf } from "./tree-entries.ts";
 
-export type Reading = FileDiff | SkippedFile["reason"];
+export type DiffOrSkipReason = FileDiff | SkippedFile["reason"];
 
 /** No prompt could hold a longer one. */
 const MAX_PATCH_CHARACTERS = 1_000_000;
@@ -23,7 +23,7 @@ export async function readDiff(
   file: ChangedFile,
   marked: MarkedPaths,
   isShown: boolean,
-): Promise<Reading> {
+): Promise<DiffOrSkipReason> {
   const { entry, before, after } = file;
   const { path, oldPath, status } = entry;
   const isDeleted = status === "deleted";
@@ -38,9 +38,9 @@ export async function readDiff(
   if (isBuilt && (/\.map$/i.test(path) || !isHandEdit(file.patch))) return "generated";
   if (isDeleted && !isShown && !before.bytes.includes(0)) return briefDiff(entry);
 
-  const old = contentOf(oldPath ?? path, before.bytes);
+  const old = classifyContent(oldPath ?? path, before.bytes);
   const isSame = entry.before?.oid === entry.after?.oid;
-  const now = contentOf(path, after.bytes);
+  const now = classifyContent(path, after.bytes);
   if (typeof now === "string") return isRealBinary(file, now, marked) ? "binary" : "unreadable";
   if (isDeleted && typeof old === "string") return "binary";
   if (isSame && typeof old !== "string") return { path, oldPath, status, hunks: [], notes: [] };
@@ -58,7 +58,7 @@ export async function readDiff(
   return { ...diff, hunks: edits, notes: [NOTEBOOK_NOTE, ...diff.notes], noSuggestions: true };
 }
 
-function isRealBinary({ entry, before, after }: ChangedFile, content: Content, marked: MarkedPaths): boolean {
+function isRealBinary({ entry, before, after }: ChangedFile, content: ContentKind, marked: MarkedPaths): boolean {
   if (namesOf(entry).every((name) => marked.binary.has(name))) return true;
   return content === "binary" && !wrapsText(after.bytes, before.bytes);
 }

@@ -1,17 +1,17 @@
 import { dirname } from "node:path";
-import { type ConfigFile, configWhileMending } from "../../domain/config/broken-file.ts";
+import { type ConfigFile, configDuringRepair } from "../../domain/config/broken-file.ts";
 import { isExclusion } from "../../domain/config/globs.ts";
 import { CONFIG_FILES, parseConfig } from "../../domain/config/parse.ts";
-import { filterNotes, rootOnlyNotes, unmatched } from "../../domain/config/paths.ts";
+import { filterNotes, rootOnlyNotes, unmatchedGlobs } from "../../domain/config/paths.ts";
 import { DEFAULT_CONFIG, type RepositoryConfig } from "../../domain/config/schema.ts";
 import { decodeText } from "../../domain/diff/text.ts";
 import { UserError } from "../../domain/errors.ts";
 import { shorten, showControls } from "../../domain/markdown/characters.ts";
 import {
-  adviceFor,
   CONTEXT_NAMES,
   type Guidance,
   MAX_RULES_BYTES,
+  misplacedFileAdvice,
   nearestFirst,
   pathsAbove,
   RULES_NAMES,
@@ -51,7 +51,7 @@ export async function readGuidance(
     contextIn(tree, changedPaths),
     configIn(tree),
   ]);
-  const { config, notes } = await usable(mirror, file, changedPaths, head);
+  const { config, notes } = await resolveConfig(mirror, file, changedPaths, head);
   const used = [{ path: file.file ?? "", text: file.text.trim() }, ...rules, ...background.found];
   const guidanceNotes = [
     ...notes,
@@ -69,12 +69,12 @@ export async function readRepositoryConfig(
   changedPaths: string[],
   head: string,
 ): Promise<RepositoryConfig> {
-  return (await usable(mirror, await configIn(await openTree(mirror, base, [])), changedPaths, head)).config;
+  return (await resolveConfig(mirror, await configIn(await openTree(mirror, base, [])), changedPaths, head)).config;
 }
 
-async function usable(mirror: Mirror, file: ConfigFile, changedPaths: string[], head?: string) {
+async function resolveConfig(mirror: Mirror, file: ConfigFile, changedPaths: string[], head?: string) {
   if (!("problem" in file)) return file;
-  return configWhileMending(file, head ? await configIn(await openTree(mirror, head, [])) : null, changedPaths);
+  return configDuringRepair(file, head ? await configIn(await openTree(mirror, head, [])) : null, changedPaths);
 }
 
 /** What to say of the filters, given the files that were skipped. The commits are listed only until every filter has matched. */
@@ -87,7 +87,7 @@ export async function readFilterNotes(
   let dead = config.path_filters.filter((glob) => !isExclusion(glob));
   if (dead.length === 0) return [];
   for await (const paths of streamPaths(mirror, shas)) {
-    dead = unmatched(dead, paths);
+    dead = unmatchedGlobs(dead, paths);
     if (dead.length === 0) break;
   }
   const excluded = skipped.filter(({ reason }) => reason === "excluded").map(({ path }) => path);
@@ -186,13 +186,14 @@ async function configIn(tree: Tree): Promise<ConfigFile> {
 async function unreadNotes(tree: Tree, used: RulesFile[], configFile: string | null): Promise<string[]> {
   const usedPaths = new Set(used.map(({ path }) => path));
   const usedTexts = new Set(used.map(({ text }) => text));
-  const unread = tree.paths.filter((path) => !usedPaths.has(path) && adviceFor(path, configFile));
+  const unread = tree.paths.filter((path) => !usedPaths.has(path) && misplacedFileAdvice(path, configFile));
   const notes: string[] = [];
   for (const path of unread.slice(0, MAX_UNREAD_NOTES)) {
     const file = await tree.read(path);
     if (!file) notes.push(`${path} is not read: it is not a file, or a link to one in the repository.`);
     else if ("problem" in file) notes.push(file.problem);
-    else if (!usedTexts.has(file.text.trim())) notes.push(`${path} is not read: ${adviceFor(path, configFile)}.`);
+    else if (!usedTexts.has(file.text.trim()))
+      notes.push(`${path} is not read: ${misplacedFileAdvice(path, configFile)}.`);
   }
   return notes.map(showControls);
 }

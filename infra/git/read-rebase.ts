@@ -1,4 +1,4 @@
-import { parsePatchInTurns } from "../../domain/diff/parse-patch.ts";
+import { parsePatchYielding } from "../../domain/diff/parse-patch.ts";
 import type { FileDiff } from "../../domain/diff/types.ts";
 import { sharedNames } from "../../domain/review/shared-names.ts";
 import type { Withheld } from "../../domain/review/withheld.ts";
@@ -31,5 +31,5 @@ async function wholeFiles(mirror: Mirror, from: string, to: string): Promise<Fil
   const args = ["diff-tree", "-r", "--patch", "--no-renames", "--no-textconv", `--unified=${MAX_BYTES}`, from, to];
   const patch = await mirror.bytesUpTo(MAX_BYTES, ["-c", `core.bigFileThreshold=${MAX_FILE_BYTES}`, ...args]);
   if (!patch) return null;
-  return patch.length === 0 ? [] : parsePatchInTurns(patch.toString());
+  return patch.length === 0 ? [] : parsePatchYielding(patch.toString());
 }

@@ -1,6 +1,6 @@
 import { excluder } from "../../domain/config/paths.ts";
 import { UserError } from "../../domain/errors.ts";
-import { type ReviewSetting, type Snapshot, takeSnapshot } from "../../domain/review/snapshot.ts";
+import { type Snapshot, type SnapshotContext, takeSnapshot } from "../../domain/review/snapshot.ts";
 import { withheldBy, withoutWithheldLines } from "../../domain/review/withheld.ts";
 import type { Mirror } from "./mirror.ts";
 import { readChange } from "./read-change.ts";
@@ -11,7 +11,7 @@ import { changedEntries, namesOf } from "./tree-entries.ts";
 export async function readSnapshot(
   mirror: Mirror,
   { base, head }: { base: string; head: string },
-  setting: ReviewSetting,
+  setting: SnapshotContext,
 ): Promise<Snapshot> {
   const mergeBase = await mirror.findMergeBase(base, head);
   if (!mergeBase)

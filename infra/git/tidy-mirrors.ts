@@ -15,13 +15,13 @@ const changedAt = async (path: string) => (await stat(path).catch(() => null))?.
 const asLines = (items: string[]) => items.map((item) => `${item}\n`).join("");
 
 /**
- * Removes this machine's mirrors that were last used before `cutoff`, and repacks the others. `tend` gets each mirror
+ * Removes this machine's mirrors that were last used before `cutoff`, and repacks the others. `prepare` gets each mirror
  * first. One that fails holds up no other.
  */
 export async function tidyMirrors(
   dataFolder: string,
   cutoff: Date,
-  tend?: (mirror: Mirror, repositoryId: string) => Promise<void>,
+  prepare?: (mirror: Mirror, repositoryId: string) => Promise<void>,
 ): Promise<void> {
   const parent = mirrorsFolder(dataFolder);
   await removeLeftovers(parent);
@@ -33,7 +33,7 @@ export async function tidyMirrors(
       if (!name.endsWith(".git")) continue;
       const mirror = new Mirror(folder);
       await removeLeftovers(folder);
-      await tend?.(mirror, basename(name, ".git"));
+      await prepare?.(mirror, basename(name, ".git"));
       const lastUsed = (await changedAt(join(folder, "HEAD"))) ?? Date.now();
       await (lastUsed >= cutoff.getTime() ? repack(mirror) : remove(folder));
     } catch (error) {
@@ -77,10 +77,10 @@ async function sizeOf(mirror: Mirror): Promise<{ kib: number; looseObjects: numb
 
 /** Moved away first, so that nobody finds half a mirror. */
 async function remove(folder: string): Promise<void> {
-  const doomed = folder.replace(/\.git$/, ".removed");
-  await rm(doomed, { recursive: true, force: true });
-  await rename(folder, doomed);
-  await rm(doomed, { recursive: true, force: true });
+  const renamed = folder.replace(/\.git$/, ".removed");
+  await rm(renamed, { recursive: true, force: true });
+  await rename(folder, renamed);
+  await rm(renamed, { recursive: true, force: true });
 }
 
 /** Another process may share the mirror, so only what no running command could still be using is removed. */

@@ -1,7 +1,7 @@
 import type { FileStatus } from "../../domain/diff/types.ts";
 import type { Mirror } from "./mirror.ts";
 
-export interface Version {
+export interface FileVersion {
   mode: string;
   oid: string;
 }
@@ -11,8 +11,8 @@ export interface TreeEntry {
   path: string;
   oldPath: string | null;
   status: FileStatus;
-  before: Version | null;
-  after: Version | null;
+  before: FileVersion | null;
+  after: FileVersion | null;
 }
 
 export const MODES = { plain: "100644", executable: "100755", symlink: "120000", submodule: "160000" };
@@ -45,7 +45,7 @@ export async function changedEntries(
   return entries;
 }
 
-export function isBlob(version: Version | null): version is Version {
+export function isBlob(version: FileVersion | null): version is FileVersion {
   return version !== null && version.mode !== MODES.submodule;
 }
 
@@ -58,6 +58,6 @@ export function changesType({ before, after }: TreeEntry): boolean {
   return before !== null && after !== null && before.mode.slice(0, 2) !== after.mode.slice(0, 2);
 }
 
-function version(mode: string, oid: string): Version | null {
+function version(mode: string, oid: string): FileVersion | null {
   return mode === "000000" ? null : { mode, oid };
 }

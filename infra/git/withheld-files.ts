@@ -9,7 +9,7 @@ import type { Mirror } from "./mirror.ts";
 const PLACEHOLDER = "[This file is withheld by the repository's path_filters.]\n";
 const PLACEHOLDER_OBJECT = `blob ${PLACEHOLDER.length}\0${PLACEHOLDER}`;
 
-export interface Sorting {
+export interface ObjectPartition {
   /** The objects that the clone gets, one id on each line. */
   kept: Buffer;
   /** The blobs that it does not get. */
@@ -22,17 +22,17 @@ export interface Sorting {
  * Sorts the objects of a clone. A blob is hidden if it has a withheld path, unless a tip has the same bytes under
  * another. `tips` starts with the head. `lower` is a clone that this one will lie over, whose objects are left out.
  */
-export async function sortObjects(
+export async function partitionObjects(
   mirror: Mirror,
   tips: string[],
   isWithheld: (path: string) => boolean,
   lower?: { folder: string; commit: string },
-): Promise<Sorting> {
+): Promise<ObjectPartition> {
   const matches = (latin1: string) => isWithheld(Buffer.from(latin1, "latin1").toString());
   const inherited = lower ? await hiddenIn(lower.folder) : [];
   const hidden = new Set(inherited);
   const needed = new Set<string>();
-  const files: Sorting["files"] = [];
+  const files: ObjectPartition["files"] = [];
   for (const tip of new Set(tips)) {
     for await (const rows of streamRows(mirror, ["ls-tree", "-r", "-z", tip], "\0", "latin1")) {
       for (const row of rows) {
@@ -64,7 +64,11 @@ export async function sortObjects(
 }
 
 /** Has git show a placeholder for each hidden blob, so that `diff`, `log -p` and `grep` work and commits keep their ids. */
-export async function writePlaceholders(folder: string, head: string, { hidden, files }: Sorting): Promise<void> {
+export async function writePlaceholders(
+  folder: string,
+  head: string,
+  { hidden, files }: ObjectPartition,
+): Promise<void> {
   const placeholder = createHash(objectFormatOf(head)).update(PLACEHOLDER_OBJECT).digest("hex");
   hidden.delete(placeholder);
   const refs = [...hidden].map((oid) => `${placeholder} refs/replace/${oid}\n`);

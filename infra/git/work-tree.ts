@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { cp, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
-import { namedPaths } from "../../domain/wording.ts";
+import { quotePaths } from "../../domain/wording.ts";
 import { GitError } from "./git.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import type { Mirror } from "./mirror.ts";
@@ -89,7 +89,7 @@ async function stage(mirror: Mirror, source: LocalRepository, git: Git, folder: 
     ["Edits inside submodules left out", await editedSubmodules(source, git, folder, submodules)],
     ["Conflicts not yet marked as resolved, read as they are in the work tree", unmerged],
   ];
-  const notes = notices.flatMap(([text, paths]) => (paths.length ? `${text}: ${namedPaths(paths.map(decoded))}.` : []));
+  const notes = notices.flatMap(([text, paths]) => (paths.length ? `${text}: ${quotePaths(paths.map(decoded))}.` : []));
   return { index, workTree: await writeTree(), notes };
 }
 

@@ -2,10 +2,10 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { numberedLines } from "../../domain/diff/lines.ts";
 import { parseHunks, parsePatch } from "../../domain/diff/parse-patch.ts";
-import { windowOf } from "../../domain/diff/window.ts";
+import { readDiffWindow } from "../../domain/diff/window.ts";
 import { FINDINGS_PAGE, findingPages } from "../../domain/findings/pages.ts";
 import { isPartial, PREVIEW, previewPatch } from "../../domain/fix/patch-preview.ts";
-import { binarySizesIn, MAX_FIX_BYTES, oversize, sizesAsPatch } from "../../domain/fix/patch-size.ts";
+import { binarySizesIn, MAX_FIX_BYTES, oversizeMessage, sizesAsPatch } from "../../domain/fix/patch-size.ts";
 
 const SEEDED = { seed: 11, numRuns: 100 };
 
@@ -34,7 +34,7 @@ test("a window holds the same lines, under the same numbers, as the whole diff",
     fc.asyncProperty(hunks, fc.nat(20), fc.integer({ min: 1, max: 20 }), async (bodies, start, lines) => {
       const patch = section("a", bodies);
       const all = parseHunks(patch).hunks.flatMap(numberedLines);
-      const window = await windowOf(patch, { start, lines, characters: 1000 });
+      const window = await readDiffWindow(patch, { start, lines, characters: 1000 });
       expect(window.hunks.flatMap(numberedLines)).toEqual(all.slice(start, start + lines));
       expect(window).toMatchObject({ ...countsOf(bodies.flat()), left: all.slice(start + lines).length });
     }),
@@ -43,7 +43,7 @@ test("a window holds the same lines, under the same numbers, as the whole diff",
 
 test("a window of long lines ends early", async () => {
   const patch = section("a", [Array(100).fill(`+${"x".repeat(50_000)}`)]);
-  const { hunks, left } = await windowOf(patch, { start: 0, lines: 100, characters: 10_000 });
+  const { hunks, left } = await readDiffWindow(patch, { start: 0, lines: 100, characters: 10_000 });
   expect([hunks[0].lines.length, left]).toEqual([5, 95]);
 });
 
@@ -83,8 +83,10 @@ test("declared sizes come back under any name", () =>
 
 test("the cap is on all files together, and a deletion makes no room", () => {
   const half = { path: "half", bytes: MAX_FIX_BYTES / 2 };
-  expect(oversize([half, half])).toBeNull();
-  expect(oversize([half, half, { path: "one", bytes: 1 }, { path: "gone", bytes: -9 }])).toContain('"half" (8 MiB)');
+  expect(oversizeMessage([half, half])).toBeNull();
+  expect(oversizeMessage([half, half, { path: "one", bytes: 1 }, { path: "gone", bytes: -9 }])).toContain(
+    '"half" (8 MiB)',
+  );
 });
 
 test("findings that take several pages are all there, the blocking ones first", () => {

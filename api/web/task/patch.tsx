@@ -1,5 +1,5 @@
 import { isPartial, type PatchPreview } from "../../../domain/fix/patch-preview.ts";
-import { byteSize, counted, shortSha } from "../../../domain/wording.ts";
+import { counted, formatBytes, shortSha } from "../../../domain/wording.ts";
 import { type Highlight, pageHighlighter } from "../highlighting/highlighter.ts";
 import { Badge, Card } from "../parts/basics.tsx";
 import { colored, Diff, FileBox, linesOf } from "../parts/diff.tsx";
@@ -24,7 +24,7 @@ async function patchedFile(file: PatchPreview["files"][number], run: Run, mayCom
     <FileBox file={file}>
       {mayComment ? <PickedLines run={run.number} path={file.path} lines={lines} /> : <Diff lines={lines} />}
       {file.hiddenBytes > 0 && (
-        <p class="notice warn">Another {byteSize(file.hiddenBytes)} of this file's diff is not shown.</p>
+        <p class="notice warn">Another {formatBytes(file.hiddenBytes)} of this file's diff is not shown.</p>
       )}
     </FileBox>
   );
@@ -42,7 +42,7 @@ function NotAllShown({
     <p class="notice warn">
       <strong>This page shows only part of the patch.</strong> {cut > 0 && `It cuts ${counted(cut, "file")} short. `}
       {hiddenFiles > 0 && `It leaves out ${counted(hiddenFiles, "file")}. `}
-      <a href={download}>Download the whole patch ({byteSize(bytes)})</a> to read the rest.
+      <a href={download}>Download the whole patch ({formatBytes(bytes)})</a> to read the rest.
     </p>
   );
 }

@@ -1,5 +1,5 @@
 import { fenceOf, parseBlocks, rangeOf } from "../../../domain/markdown/parse.ts";
-import { BREAKER } from "../../../domain/markdown/text.ts";
+import { ZERO_WIDTH_SPACE } from "../../../domain/markdown/text.ts";
 
 /** Any word counts, since releases add commands. `// note` and `/usr/bin` do not. */
 const COMMAND = /^(?=\/\w+(?:\s|$))/gm;
@@ -21,8 +21,8 @@ export function withoutQuickActions(markdown: string): string {
     const block = text.slice(start, end);
     if (node.position?.start.column !== 1 || !fenceOf(node, text) || !hasQuickAction(block)) continue;
     // GitLab trims a note, which would take the indent from a fence on its first line.
-    const lead = text.slice(0, start).trim() === "" ? `${BREAKER}\n` : text.slice(0, start);
+    const lead = text.slice(0, start).trim() === "" ? `${ZERO_WIDTH_SPACE}\n` : text.slice(0, start);
     text = `${lead} ${block.replaceAll("\n", "\n ")}${text.slice(end)}`;
   }
-  return text.replace(COMMAND, BREAKER);
+  return text.replace(COMMAND, ZERO_WIDTH_SPACE);
 }

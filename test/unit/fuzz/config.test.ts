@@ -2,8 +2,8 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { parse, stringify } from "yaml";
-import { configWhileMending } from "../../../domain/config/broken-file.ts";
-import { compile, globsIn } from "../../../domain/config/globs.ts";
+import { configDuringRepair } from "../../../domain/config/broken-file.ts";
+import { compileGlobs, globsIn } from "../../../domain/config/globs.ts";
 import { parseConfig } from "../../../domain/config/parse.ts";
 import { excluder } from "../../../domain/config/paths.ts";
 import { configSchema, DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
@@ -23,7 +23,7 @@ const junk = textOf([..."*?[]{}()|,!@+\\/-^a. ", "**", "..", "[:alpha:]", "[:con
 
 test("a list of globs matches what picomatch matches with each", () => {
   always(fc.array(glob, { maxLength: 4 }), paths, fc.boolean(), (globs, names, ignoresCase) => {
-    const globsOf = compile(globs, { ignoresCase });
+    const globsOf = compileGlobs(globs, { ignoresCase });
     const options = { dot: true, nocase: ignoresCase, fastpaths: false };
     const peers = globs.map((each) => picomatch([each, each.replace(/(\/\*\*)?$/, "/**/*")], options));
     for (const path of names)
@@ -33,15 +33,15 @@ test("a list of globs matches what picomatch matches with each", () => {
 
 test("any text is a glob, and escaped it matches itself", () => {
   always(junk, (text) => {
-    expect(compile(globsIn(text))(text).length).toBeLessThanOrEqual(globsIn(text).length);
+    expect(compileGlobs(globsIn(text))(text).length).toBeLessThanOrEqual(globsIn(text).length);
     const path = `a${text.replace(/[/\\ ]/g, "")}a`;
-    expect(compile([path.replace(/[^a]/g, "\\$&")])(path)).toEqual([0]);
+    expect(compileGlobs([path.replace(/[^a]/g, "\\$&")])(path)).toEqual([0]);
   });
 });
 
 test("a negation matches the names that its glob does not", () => {
   always(name, textOf([..."abA1-", ".js"], 3), (inner, text) => {
-    expect(compile([`x!(${inner})`])(`x${text}`).length).toBe(1 - compile([`x${inner}`])(`x${text}`).length);
+    expect(compileGlobs([`x!(${inner})`])(`x${text}`).length).toBe(1 - compileGlobs([`x${inner}`])(`x${text}`).length);
   });
 });
 
@@ -61,7 +61,7 @@ test.each([
   ["app/[id]/+page.js", "app/[id]/+page.js", "app/[id]/page.js"],
   ["v{7..31}", "v31", "v32"],
 ])("%s matches %j and not %j", (pattern, yes, no) => {
-  expect([yes, no].map(compile([pattern]))).toEqual([[0], []]);
+  expect([yes, no].map(compileGlobs([pattern]))).toEqual([[0], []]);
 });
 
 test.each(["*-*-*-*-*-*-*-*-*-*", "{*-,*b-}".repeat(25), "+(*(a|b|ab)|-|*-)", "*-!(x*)-!(y*)-*"])(
@@ -136,7 +136,7 @@ test("an exclusion is made out in a broken file, whatever stands around it", () 
   always(textOf(YAML), textOf(YAML), oneOf('"!private/**"', "!private/**", "[!private/**]"), (before, after, entry) => {
     const base = { file: ".assay.yaml", problem: "Broken.", text: `${before}\n- ${entry}\n${after}` };
     const head = { file: ".assay.yaml", text: "", config: DEFAULT_CONFIG, notes: [] };
-    expect(configWhileMending(base, head, [".assay.yaml"]).config.path_filters).toContain("!private/**");
+    expect(configDuringRepair(base, head, [".assay.yaml"]).config.path_filters).toContain("!private/**");
   });
 });
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { contentOf } from "../../../domain/diff/binary.ts";
+import { classifyContent } from "../../../domain/diff/binary.ts";
 import { linesWithoutOutputs } from "../../../domain/diff/notebook.ts";
 import { parseHunks, parsePatch } from "../../../domain/diff/parse-patch.ts";
 import { headerPath } from "../../../domain/diff/paths.ts";
@@ -97,7 +97,7 @@ test("any bytes are text that can be stored, or data, and source is never passed
     const decoded = decodeText(file);
     expect(decoded?.text ?? "").not.toContain("\0");
     if (isUtf8(file) && !file.includes(0)) expect(decoded.text).toBe(file.toString());
-    expect(contentOf("a.js", file)).not.toBe("binary");
+    expect(classifyContent("a.js", file)).not.toBe("binary");
   });
 });
 

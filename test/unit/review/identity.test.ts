@@ -1,7 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { parseAnswer } from "../../../domain/findings/parse-answer.ts";
 import { reconcile } from "../../../domain/review/reconcile.ts";
-import { isRepeat } from "../../../domain/review/same-finding.ts";
+import { isDuplicate } from "../../../domain/review/same-finding.ts";
 import { answer } from "../../support/provider.ts";
 
 const query = (table: string) => `  return db.query("select * from ${table} where name = " + name);`;
@@ -116,7 +116,7 @@ test("a finding is not fixed on the word of an agent that did not finish its fil
 });
 
 test("two agents' findings are one only when they tell of one problem", () => {
-  const isSame = (title: string) => isRepeat(candidate(INJECTION), candidate({ ...INJECTION, title, line: 3 }));
+  const isSame = (title: string) => isDuplicate(candidate(INJECTION), candidate({ ...INJECTION, title, line: 3 }));
   expect(["Possible SQL injection", "SQL injection in find()", "No limit in list()"].map(isSame)).toEqual([
     true,
     false,

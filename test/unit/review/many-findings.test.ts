@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { reconcile } from "../../../domain/review/reconcile.ts";
-import { withoutTwins } from "../../../domain/review/same-finding.ts";
+import { withoutDuplicates } from "../../../domain/review/same-finding.ts";
 
 const findingsOf = (count: number, fields) =>
   Array.from({ length: count }, (_, index) => ({
@@ -51,5 +51,5 @@ test("an answer's long findings are all kept, each with an even share of its tex
 
 test("two agents that crowd one line agree on each finding, and the graver word holds", () => {
   const lists = ["not_blocking", "blocking"].map((severity) => findingsOf(200, () => ({ severity })));
-  expect(withoutTwins(lists)).toEqual(lists[1]);
+  expect(withoutDuplicates(lists)).toEqual(lists[1]);
 });

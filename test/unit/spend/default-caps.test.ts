@@ -1,9 +1,9 @@
 import { expect, test } from "@jest/globals";
 import { limitsOf } from "../../../cli/local/options.ts";
-import { AUDIT_MODELS, agreedAuditors } from "../../../domain/audit/auditors.ts";
+import { AUDIT_MODELS, payerApprovedAuditors } from "../../../domain/audit/auditors.ts";
 import { withDefaultCaps, withoutCaps } from "../../../domain/default-caps.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
-import { Budget, leftOf } from "../../../domain/spend/budget.ts";
+import { Budget, remainingAllowance } from "../../../domain/spend/budget.ts";
 import { Meter } from "../../../domain/spend/meter.ts";
 
 test.each([
@@ -30,7 +30,7 @@ test("the default cap holds for what has a price, whatever else the run uses, an
   const limits = limitsOf(flags);
   const meter = new Meter(new Budget("run", limits).grant());
   for (const usd of [3, null]) meter.settle(meter.book({ tokens: 1, usd }).entry.sequence, { tokens: 1, usd });
-  expect(leftOf(limits, meter.spent)).toEqual({ tokens: 98, requests: 8, usd: 2, allowsUnpriced: true });
+  expect(remainingAllowance(limits, meter.spent)).toEqual({ tokens: 98, requests: 8, usd: 2, allowsUnpriced: true });
   expect(meter.book({ tokens: 1, usd: 2.5 }).limit).toContain("budget of $5.00 ($3.00 used)");
 });
 
@@ -43,7 +43,7 @@ test("a chosen cap refuses a request with no price, and none is none", () => {
 test("someone who does not pay gets only the provider and the models of the settings", () => {
   const agent = { runtime: "builtin", provider: "anthropic", model: "claude-sonnet-5-5", payer: "pat" } as const;
   const ask = (asked, settings = {}) =>
-    agreedAuditors(asked, ["anthropic", "openai"], agent, { model: null, prices: {}, ...settings });
+    payerApprovedAuditors(asked, ["anthropic", "openai"], agent, { model: null, prices: {}, ...settings });
   expect(ask([]).map(({ model }) => model)).toEqual(AUDIT_MODELS.anthropic);
   expect(ask([], { model: agent.model })).toEqual([{ provider: "anthropic", model: agent.model }]);
   expect(ask(["gpt-6-luna"], { prices: { "gpt-6-luna": {} } })).toMatchObject([{ provider: "anthropic" }]);

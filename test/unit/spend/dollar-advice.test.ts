@@ -1,8 +1,8 @@
 import { expect, test } from "@jest/globals";
 import { runConfigOf } from "../../../app/runs/payer.ts";
 import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
-import { roomFor } from "../../../domain/review/groups.ts";
-import { gapIn, verdictOf } from "../../../domain/review/verdict.ts";
+import { diffCapacity } from "../../../domain/review/groups.ts";
+import { findGap, verdictOf } from "../../../domain/review/verdict.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
 import { Budget } from "../../../domain/spend/budget.ts";
 import { Meter } from "../../../domain/spend/meter.ts";
@@ -18,14 +18,14 @@ test.each([
   ["not reviewed", configWith(50, { usd_per_review: null }), "Raise `usd_per_day`"],
 ] as const)("a file that is %s fails the check, which names the dollar cap", (state, config, advice) => {
   const coverage = [{ path: "a.js", fingerprint: "", state }];
-  const gap = withDollarAdvice(gapIn(coverage, [], []), coverage, config);
+  const gap = withDollarAdvice(findGap(coverage, [], []), coverage, config);
   expect(gap.message).toContain(advice);
   expect(verdictOf({ coverage, gap, findings: [], preMerge: [] }).conclusion).toBe("failure");
 });
 
 test("the dollar cap is not named where it cannot be the cause", () => {
   const coverage = [{ path: "a.js", fingerprint: "", state: "too large" as const }];
-  const gap = gapIn(coverage, [], []);
+  const gap = findGap(coverage, [], []);
   for (const config of [configWith(null), configWith(100), configWith(5, { model: "local" })])
     expect(withDollarAdvice(gap, coverage, config)).toEqual(gap);
 });
@@ -41,6 +41,6 @@ test("an agent that the proxy stops is told of the day only if it lacked dollars
 });
 
 test("the default cap reads the diffs that the manual says", () => {
-  expect(Math.round(roomFor(configWith(5)).bytes / 10_000)).toBe(67);
-  expect(roomFor(configWith(5, {}, "openai")).groups).toBe(1);
+  expect(Math.round(diffCapacity(configWith(5)).bytes / 10_000)).toBe(67);
+  expect(diffCapacity(configWith(5, {}, "openai")).groups).toBe(1);
 });

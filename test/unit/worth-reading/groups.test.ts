@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { groupFiles, MAX_GROUP_BYTES, roomFor } from "../../../domain/review/groups.ts";
+import { diffCapacity, groupFiles, MAX_GROUP_BYTES } from "../../../domain/review/groups.ts";
 import { Budget } from "../../../domain/spend/budget.ts";
 
 const file = (path: string, kilobytes: number) => ({
@@ -32,7 +32,7 @@ test("when room is short, the least risky file is left out", () => {
 test("a dollar cap that cannot pay for the whole diff still reads its riskiest files", () => {
   const limits = { tokens: 2_000_000, requests: 200, usd: 0.5 };
   const prices = { mine: { input: 2, output: 10 } };
-  const room = roomFor({ runtime: "builtin", provider: "openai", model: "mine", limits, prices } as never);
+  const room = diffCapacity({ runtime: "builtin", provider: "openai", model: "mine", limits, prices } as never);
   expect(pathsOf([file("docs/a.md", 150), file("auth.js", 150)], room)).toEqual([["auth.js"]]);
 });
 
