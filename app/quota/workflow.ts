@@ -1,7 +1,7 @@
 import { type Client, ServiceError, type WorkflowHandle, WorkflowNotFoundError } from "@temporalio/client";
+import pLimit, { type LimitFunction } from "p-limit";
 import { Ledger } from "../../domain/quota/ledger.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
-import { Turns } from "../../infra/proxy/turns.ts";
 import { quotaQuery, quotaWorkflow } from "../../workflows/contracts.ts";
 import type { Services } from "../services.ts";
 import { recallWaiting, recordedLedger } from "./recover.ts";
@@ -16,7 +16,7 @@ const QUERY_DEADLINE_MS = 3000;
 /** A replay that overruns starts again, so under Temporal's usual 10 s a busy worker might never catch up. */
 const REPLAY_LIMIT_MS = 30_000;
 
-const turnsByClient = new WeakMap<Client, Turns>();
+const limitByClient = new WeakMap<Client, LimitFunction>();
 
 export function idOf(scope: Scope, name: "quota" | "daily-reset"): string {
   return scope ? `${scope.slug}/${name}` : `instance-${name}`;
@@ -25,9 +25,9 @@ export function idOf(scope: Scope, name: "quota" | "daily-reset"): string {
 /** Sends an update, and waits for its result. */
 export function askQuota<T>(services: Services, scope: Scope, ask: (quota: WorkflowHandle) => Promise<T>): Promise<T> {
   const { temporal } = services;
-  const turns = turnsByClient.get(temporal) ?? new Turns(UPDATES_AT_ONCE);
-  turnsByClient.set(temporal, turns);
-  return turns.run(() => temporal.withDeadline(Date.now() + UPDATE_DEADLINE_MS, () => withQuota(services, scope, ask)));
+  const limit = limitByClient.get(temporal) ?? pLimit(UPDATES_AT_ONCE);
+  limitByClient.set(temporal, limit);
+  return limit(() => temporal.withDeadline(Date.now() + UPDATE_DEADLINE_MS, () => withQuota(services, scope, ask)));
 }
 
 /** Starts the workflow if none is running. It may be the first, or Temporal may have lost its forerunner. */

@@ -12,11 +12,11 @@ const MAX_SAVED_CHARACTERS = 32_000_000;
 const TOOL_RESULT = /^tool_result$|_call_output$/;
 
 /**
- * The answers that an agent has paid for. One that starts again is given each of them once more, for nothing, when it
- * asks the same. So it runs its tools again and gets back to where it was, with its clone as it had left it.
+ * The answers that an agent has paid for. When it is restarted and sends the same requests, it gets them again for
+ * free. So it repeats its tool calls, and ends up where it was, with the same clone.
  */
 export class AnswerReplay {
-  /** Those that came since this was made. */
+  /** The answers that this jail received, to be saved for the next. */
   readonly added: SavedAnswer[] = [];
   private readonly unused: SavedAnswer[];
   private size: number;

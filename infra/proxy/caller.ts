@@ -38,7 +38,7 @@ export class AgentConnection {
     });
   }
 
-  /** Null if there is no body to work on, in which case the caller has been answered or is gone. */
+  /** Null if there is no body to work on, in which case the agent has been answered or is gone. */
   readBody(timeoutMs: number): Promise<Buffer | null> {
     const { request } = this;
     if ((request.headers["content-encoding"] ?? "identity") !== "identity") {

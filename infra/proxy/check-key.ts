@@ -4,8 +4,7 @@ import { errorIn } from "../../domain/spend/answer.ts";
 import type { UpstreamAddress } from "../../domain/upstream/address.ts";
 import { type CredentialRefusal, credentialRefusal } from "../../domain/upstream/provider-failure.ts";
 import { collect } from "./incoming.ts";
-import { DEFAULT_TIMEOUTS } from "./timeouts.ts";
-import { Upstream } from "./upstream.ts";
+import { DEFAULT_TIMEOUTS, Upstream } from "./upstream.ts";
 
 const TIMEOUT_MS = 3000;
 /** Requests that are free and need a key. OpenRouter lists its models for anyone. */
@@ -13,21 +12,21 @@ const FREE_PATHS: Record<Provider, string> = { anthropic: "/models", openai: "/m
 
 /** What the provider refuses. Null when it takes the key, and also when it cannot be asked. */
 export async function checkKey(provider: Provider, address: UpstreamAddress): Promise<CredentialRefusal | null> {
-  const answer = await askForFree(provider, address);
+  const answer = await sendFreeRequest(provider, address);
   // A restricted OpenAI key may run models without the right to list them.
   if (!answer || answer.status < 400 || /missing scopes/i.test(answer.error)) return null;
   const { status, error } = answer;
   return credentialRefusal({ status, message: errorIn(parseObject(error) ?? {})?.message ?? error });
 }
 
-/** Whether the provider fails even a request that costs it no work. */
+/** Whether the provider fails even a request that runs no model. */
 export async function isProviderDown(provider: Provider, address: UpstreamAddress): Promise<boolean> {
-  const answer = await askForFree(provider, address);
+  const answer = await sendFreeRequest(provider, address);
   return !answer || answer.status >= 500;
 }
 
 /** Null when there is no answer. */
-async function askForFree(provider: Provider, address: UpstreamAddress) {
+async function sendFreeRequest(provider: Provider, address: UpstreamAddress) {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const upstream = new Upstream(provider, address, { ...DEFAULT_TIMEOUTS, connectMs: TIMEOUT_MS });
   const headers = provider === "anthropic" ? { "anthropic-version": "2023-06-01" } : undefined;

@@ -24,7 +24,7 @@ const DECODERS = new Map<unknown, () => Transform>([
 ]);
 
 /** Takes one answer from undici's callbacks, since a stream each way would be a large part of a request's cost. */
-export class Incoming implements Dispatcher.DispatchHandler {
+export class AnswerReceiver implements Dispatcher.DispatchHandler {
   private readonly chunks: Buffer[] = [];
   private size = 0;
   private end: Error | "whole" | null = null;

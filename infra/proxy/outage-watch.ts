@@ -25,8 +25,8 @@ export type WatchedRequest =
   | { onRelayed(sequence: number, relayed: Relayed): Promise<void> };
 
 /** An agent that would have to run its tools again may first retry by itself for this long. */
-const OWN_RETRIES_MS = 10_000;
-/** An address that no wait will put right. */
+const AGENT_RETRY_WINDOW_MS = 10_000;
+/** TLS errors that mean a wrong address, which waiting will not fix. */
 const MISCONFIGURED = /certificate|wrong version number/i;
 const NOT_IMPLEMENTED = 501;
 const PAUSED = {
@@ -51,7 +51,7 @@ export class OutageWatch {
     return this.stop.signal;
   }
 
-  /** Null unless the latest request failed in a way that may pass. */
+  /** Null unless the latest request failed in a way that may be temporary. */
   get outage(): Outage | null {
     if (!this.failing) return null;
     if (this.lastAnswerAt === null) return this.failing.outage;
@@ -75,7 +75,7 @@ export class OutageWatch {
       onRelayed: async (sequence, relayed) => {
         const { failure, answer } = relayed;
         if (failure) return this.noteFailure(sequence, route, failure, relayed);
-        this.noteEnd(sequence, relayed);
+        this.noteProviderUp(sequence, relayed);
         if (this.lastAnswerAt === null) this.options.onFirstAnswer();
         this.lastAnswerAt = Date.now();
         if (answer) replay?.add({ key, contentType: answer.headers["content-type"] ?? "", text: answer.text });
@@ -84,7 +84,7 @@ export class OutageWatch {
   }
 
   /** The provider is up, whether or not it took the request. An answer that came too late for the agent ends no outage. */
-  private noteEnd(sequence: number, { outlivedAgent }: Relayed): void {
+  private noteProviderUp(sequence: number, { outlivedAgent }: Relayed): void {
     this.counted.push(sequence);
     if (!this.signal.aborted && !outlivedAgent) this.failing = null;
   }
@@ -92,7 +92,7 @@ export class OutageWatch {
   private async noteFailure(sequence: number, route: Route, failure: ProviderError, relayed: Relayed): Promise<void> {
     const failed = failedAnswer(failure, relayed);
     // The proxy itself cuts a long answer that nobody is left to read, as at the run's time limit.
-    if (relayed.outlivedAgent || !isPassing(failed)) return this.noteEnd(sequence, relayed);
+    if (relayed.outlivedAgent || !isTemporary(failed)) return this.noteProviderUp(sequence, relayed);
     const { replay, isRetry, isDown } = this.options;
     // A request that was sent and got no answer may have been billed, unless the provider is answering nothing at all.
     const isUnanswered = !relayed.answer || failure.status === 504;
@@ -104,7 +104,7 @@ export class OutageWatch {
     const cause = providerCause({ ...failure, provider: route.provider, endpoint: route.endpoint });
     this.failing = { since, outage: { what: PROVIDER_NAMES[route.provider], cause, retryAfterMs, wasCharged } };
     const mayRetryItself = replay !== null && !(isRetry && this.lastAnswerAt === null);
-    if (!mayRetryItself || Date.now() + retryAfterMs - since > OWN_RETRIES_MS) this.stop.abort();
+    if (!mayRetryItself || Date.now() + retryAfterMs - since > AGENT_RETRY_WINDOW_MS) this.stop.abort();
   }
 }
 
@@ -116,7 +116,7 @@ function failedAnswer({ status, message }: ProviderError, { answer }: Relayed): 
   return { status: isError ? status : null, text: `${message} ${error}`, headers: answer?.headers ?? {} };
 }
 
-function isPassing(failed: FailedAnswer): boolean {
+function isTemporary(failed: FailedAnswer): boolean {
   if (failed.status === NOT_IMPLEMENTED || (failed.status === null && MISCONFIGURED.test(failed.text))) return false;
   return ["busy", "passing"].includes(failureKind(failed));
 }

@@ -1,5 +1,6 @@
 import { createServer } from "node:http";
 import type { Duplex } from "node:stream";
+import pLimit from "p-limit";
 import { CHECKPOINTS_PATH } from "../../domain/jail-protocol.ts";
 import type { JsonObject } from "../../domain/json.ts";
 import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers.ts";
@@ -11,12 +12,10 @@ import type { UpstreamAddress } from "../../domain/upstream/address.ts";
 import type { ProviderTrouble } from "../../domain/upstream/provider-failure.ts";
 import type { CheckpointLog } from "../db/checkpoints.ts";
 import { AgentConnection, errorBody } from "./caller.ts";
-import { type GateOptions, SpendGate } from "./gate.ts";
-import { DEFAULT_TIMEOUTS, type ProxyTimeouts } from "./timeouts.ts";
-import { Turns } from "./turns.ts";
-import { Upstream } from "./upstream.ts";
+import { SpendGate, type SpendGateOptions } from "./gate.ts";
+import { DEFAULT_TIMEOUTS, type ProxyTimeouts, Upstream } from "./upstream.ts";
 
-export interface ProxyOptions extends GateOptions {
+export interface ProxyOptions extends SpendGateOptions {
   upstreams: Partial<Record<Provider, UpstreamAddress>>;
   /** Empty allows any. */
   models: string[];
@@ -39,15 +38,16 @@ export interface ProxyReport {
 
 export interface Proxy {
   accept(connection: Duplex): void;
-  /** Stops taking requests, reads the answers in flight on and settles them. Rejects if the journal cannot be written. */
+  /** Stops taking requests, and reads and settles the answers in flight. Rejects if the journal cannot be written. */
   close(options?: { drainMs?: number }): Promise<ProxyReport>;
 }
 
-const MAX_AT_PROVIDER = 8;
+const MAX_CONCURRENT_REQUESTS = 8;
 const MAX_WAITING = 1024;
 const MAX_CONNECTIONS = 1024;
 const NO_TUNNELS = "The proxy does not forward upgrades or tunnels.";
 
+/** The HTTP server behind a jail's model socket. It adds the real key, and books each request before sending it. */
 export function createProxy(options: ProxyOptions): Proxy {
   return new MeteredProxy(options);
 }
@@ -56,7 +56,7 @@ class MeteredProxy implements Proxy {
   private readonly server = createServer({ keepAliveTimeout: 0, requireHostHeader: false });
   private readonly connections = new Set<Duplex>();
   private readonly upstreams = new Map<Provider, Upstream>();
-  private readonly turns = new Turns(MAX_AT_PROVIDER);
+  private readonly slots = pLimit(MAX_CONCURRENT_REQUESTS);
   private readonly inFlight = new Set<Promise<void>>();
   private readonly timeouts: ProxyTimeouts;
   private readonly policy: RequestPolicy;
@@ -72,7 +72,7 @@ class MeteredProxy implements Proxy {
       priceOf: priceFinder(options.prices),
       dollarCap: options.grant.allowance.usd !== null,
       allowsUnpriced: options.grant.allowance.allowsUnpriced,
-      // Of the whole run, so that a jail that is launched again sends the same bodies and gets its saved answers.
+      // From the whole run's limit, not this grant's, so that a jail that is launched again sends the same bodies and gets its saved answers.
       mostOutputUsd: hasDefaultCap(runLimits) ? (runLimits.usd ?? 0) / 2 : undefined,
     };
     this.gate = new SpendGate(options);
@@ -103,41 +103,41 @@ class MeteredProxy implements Proxy {
     return this.closing;
   }
 
-  private async serve(caller: AgentConnection): Promise<void> {
-    const { method = "", url = "", headers, socket } = caller.request;
+  private async serve(agent: AgentConnection): Promise<void> {
+    const { method = "", url = "", headers, socket } = agent.request;
     try {
-      if (this.turns.waiting >= MAX_WAITING) return void socket.destroy();
+      if (this.slots.pendingCount >= MAX_WAITING) return void socket.destroy();
       if (headers.upgrade) throw new Refusal(NO_TUNNELS);
       const { checkpoints } = this.options;
-      if (checkpoints && url === CHECKPOINTS_PATH) return await this.serveCheckpoints(caller, checkpoints);
+      if (checkpoints && url === CHECKPOINTS_PATH) return await this.serveCheckpoints(agent, checkpoints);
       const route = findRoute(method, url);
       const upstream = this.upstreams.get(route.provider);
       if (!upstream) throw new Refusal(`This run has no key or address for ${PROVIDER_NAMES[route.provider]}.`);
-      // A turn lasts from reading the body until the agent has the answer, which bounds the memory held for both.
-      await this.turns.run(async () => {
-        if (!caller.isGone) await this.forward(caller, route, upstream);
-        await caller.gone;
+      // A slot is held from reading the body until the agent has the answer, which bounds the memory held for both.
+      await this.slots(async () => {
+        if (!agent.isGone) await this.forward(agent, route, upstream);
+        await agent.gone;
       });
     } catch (error) {
-      if (!(error instanceof Refusal)) return caller.fail(500, "The proxy could not handle the request.");
+      if (!(error instanceof Refusal)) return agent.fail(500, "The proxy could not handle the request.");
       this.refusal = error.message;
-      caller.refuse(403, error.message);
+      agent.refuse(403, error.message);
     }
   }
 
-  private async forward(caller: AgentConnection, route: Route, upstream: Upstream): Promise<void> {
-    const body = await caller.readBody(this.timeouts.uploadMs);
-    if (!body || caller.isGone) return;
+  private async forward(agent: AgentConnection, route: Route, upstream: Upstream): Promise<void> {
+    const body = await agent.readBody(this.timeouts.uploadMs);
+    if (!body || agent.isGone) return;
     const parsed = parseRequest(route, body);
     if (parsed && this.options.onRequest) await this.options.onRequest(parsed.fields);
-    if (this.closing) return caller.refuse(this.gate.limit ? 429 : 503, this.gate.limit ?? "The run has ended.");
+    if (this.closing) return agent.refuse(this.gate.limit ? 429 : 503, this.gate.limit ?? "The run has ended.");
     const request = prepareRequest(route, parsed, this.policy);
 
     const abandon = new AbortController();
     let timer: NodeJS.Timeout | undefined;
-    const exchange = this.gate.pass(caller, route, upstream, request, abandon.signal);
+    const exchange = this.gate.send(agent, route, upstream, request, abandon.signal);
     this.inFlight.add(exchange);
-    void caller.gone.then(() => {
+    void agent.gone.then(() => {
       if (!this.inFlight.has(exchange)) return;
       timer = setTimeout(() => abandon.abort(new Error("timed out after the agent hung up")), this.timeouts.drainMs);
     });
@@ -149,12 +149,12 @@ class MeteredProxy implements Proxy {
     }
   }
 
-  private async serveCheckpoints(caller: AgentConnection, checkpoints: CheckpointLog): Promise<void> {
-    if (caller.request.method === "GET") return caller.answer(200, {}, `[${checkpoints.entries.join(",")}]`);
-    const entry = await caller.readBody(this.timeouts.uploadMs);
+  private async serveCheckpoints(agent: AgentConnection, checkpoints: CheckpointLog): Promise<void> {
+    if (agent.request.method === "GET") return agent.answer(200, {}, `[${checkpoints.entries.join(",")}]`);
+    const entry = await agent.readBody(this.timeouts.uploadMs);
     if (!entry) return;
     await checkpoints.add(entry.toString());
-    caller.answer(200, {}, "");
+    agent.answer(200, {}, "");
   }
 
   private refuseTunnel(connection: Duplex): void {

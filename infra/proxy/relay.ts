@@ -16,7 +16,7 @@ export interface Relayed {
   failure: ProviderError | null;
   /** What the agent is given, if the provider answered. A stream's text is here only with `keepsStream`. */
   answer?: { headers: Headers; text: string };
-  /** The model was still writing after the agent had gone, so the agent did not go for want of a provider. */
+  /** The model was still writing after the agent hung up, so an outage is not why it did. */
   outlivedAgent?: boolean;
   /** Ends the agent's answer. Call it after settling, so that the agent's next request finds the booking released. */
   finish(): void;
@@ -33,7 +33,7 @@ const WEB_PAGE = "The answer is a web page.";
 export class Relay {
   constructor(
     private readonly upstream: Upstream,
-    private readonly caller: AgentConnection,
+    private readonly agent: AgentConnection,
     private readonly budgetHeaders: () => Headers,
     private readonly keepsStream = false,
   ) {}
@@ -49,7 +49,7 @@ export class Relay {
     } catch (error) {
       const failure = this.failure(null, describe(error));
       const message = `The provider did not answer: ${failure.message}`;
-      return { outcome: ifBroken, failure, finish: () => this.caller.fail(502, message, this.budgetHeaders()) };
+      return { outcome: ifBroken, failure, finish: () => this.agent.fail(502, message, this.budgetHeaders()) };
     }
   }
 
@@ -78,7 +78,7 @@ export class Relay {
       outcome: status === 504 ? CUT : UNBILLED,
       failure: this.failure(status, message.trim() || `HTTP ${status}`),
       answer: { headers, text: body },
-      finish: () => this.caller.answer(status < 400 ? 502 : status, headers, body),
+      finish: () => this.agent.answer(status < 400 ? 502 : status, headers, body),
     };
   }
 
@@ -94,19 +94,19 @@ export class Relay {
       outcome: reading.outcome(true),
       failure: error && this.failure(error.status ?? answer.status, error.message),
       answer: { headers, text: clean },
-      finish: () => this.caller.answer(answer.status, headers, clean),
+      finish: () => this.agent.answer(answer.status, headers, clean),
     };
   }
 
-  /** Reads on whether or not the agent does, since the usage comes last. */
+  /** Reads to the end even if the agent hangs up, since the usage comes last. */
   private async relayStream({ status, text }: UpstreamAnswer, headers: Headers): Promise<Relayed> {
-    const { response } = this.caller;
+    const { response } = this.agent;
     const reading = new AnswerReading();
     let outlivedAgent = false;
     const parser = createParser({
       onEvent: ({ event, data }) => {
         reading.readEvent(event === "error" ? asErrorEvent(data) : data);
-        if (event !== "ping" && !reading.error) outlivedAgent = this.caller.isGone;
+        if (event !== "ping" && !reading.error) outlivedAgent = this.agent.isGone;
       },
     });
     let broken: ProviderError | null = null;
@@ -119,7 +119,7 @@ export class Relay {
         parser.feed(lines);
         const clean = this.cleanLines(lines);
         if (kept !== null) kept = kept.length < MAX_KEPT_STREAM ? kept + clean : null;
-        if (!this.caller.isGone) response.write(clean);
+        if (!this.agent.isGone) response.write(clean);
       }
       parser.feed("\n\n");
     } catch (error) {
@@ -134,7 +134,7 @@ export class Relay {
         : (broken ?? unfinished),
       answer: { headers, text: kept ?? "" },
       outlivedAgent,
-      finish: () => (broken ? this.caller.cut() : response.end()),
+      finish: () => (broken ? this.agent.cut() : response.end()),
     };
   }
 
@@ -158,7 +158,7 @@ export class Relay {
   }
 }
 
-/** Gives what a stream calls an error the form that `errorIn` knows. */
+/** Puts a stream's error event in the form that `errorIn` reads. */
 function asErrorEvent(data: string): string {
   const event = parseObject(data);
   return event && errorIn(event) ? data : JSON.stringify({ error: event ?? data });

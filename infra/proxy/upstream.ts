@@ -12,8 +12,27 @@ import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import { isAboutModel } from "../../domain/upstream/provider-failure.ts";
 import { querySecrets, type Secrets } from "../../domain/upstream/redact.ts";
 import type { Headers } from "./headers.ts";
-import { collect, Incoming, type UpstreamAnswer } from "./incoming.ts";
-import type { ProxyTimeouts } from "./timeouts.ts";
+import { AnswerReceiver, collect, type UpstreamAnswer } from "./incoming.ts";
+
+export interface ProxyTimeouts {
+  /** For the agent to send a body, once the request has a slot. */
+  uploadMs: number;
+  connectMs: number;
+  /** For an answer's headers. An answer that is not streamed sends them only when the model is done. */
+  headersMs: number;
+  /** Between two pieces of an answer. */
+  silenceMs: number;
+  /** To finish reading an answer after the agent hangs up or the proxy closes. */
+  drainMs: number;
+}
+
+export const DEFAULT_TIMEOUTS: ProxyTimeouts = {
+  uploadMs: 60_000,
+  connectMs: 10_000,
+  headersMs: 600_000,
+  silenceMs: 600_000,
+  drainMs: 30_000,
+};
 
 export interface UpstreamRequest {
   /** What follows the API's root, such as `/chat/completions`. */
@@ -92,7 +111,7 @@ export class Upstream {
       body,
     };
     return new Promise<UpstreamAnswer>((onAnswer, onError) => {
-      this.dispatcher.dispatch(request, new Incoming(signal, { onSend, onAnswer, onError }));
+      this.dispatcher.dispatch(request, new AnswerReceiver(signal, { onSend, onAnswer, onError }));
     });
   }
 }

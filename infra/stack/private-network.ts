@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
+import pLimit from "p-limit";
 import { isRoot } from "../system/home.ts";
-import { KeyedQueue } from "../system/keyed-queue.ts";
 import { findPeerUser } from "./peer-user.ts";
 import { LOOPBACK } from "./ports.ts";
 import { type Command, type Supervised, supervise } from "./supervise.ts";
@@ -40,8 +40,8 @@ process.on("disconnect", () => process.exit()).on("message", ({ port, password }
 /** Both start at once, and the bridge's end takes the server with it. Descriptor 3 is the bridge's channel to us. */
 const BRIDGE_AND_SERVER = '("$1" --eval "$2"; kill 0) & shift 2; exec "$@" 3>&-';
 
-/** One at a time, so that a flood of strangers cannot take all of Node's threads. */
-const lookups = new KeyedQueue();
+/** For looking up a connection's user, so that a flood of other users' connections cannot fill Node's thread pool. */
+const oneAtATime = pLimit(1);
 
 /** Null where the system allows no such namespace. `program` and `folder` must be within its reach. */
 export function findNetworkLauncher(bubblewrap: string, program: string, folder: string): NetworkLauncher | null {
@@ -65,7 +65,7 @@ export function superviseInPrivateNetwork([path, ...args]: NetworkLauncher, comm
 export async function forward(server: Supervised, target: Forward, port = 0): Promise<number> {
   const listener = createServer({ pauseOnConnect: true }, async (socket) => {
     socket.on("error", () => {});
-    const uid = await lookups.run("", () => findPeerUser(socket)).catch(() => null);
+    const uid = await oneAtATime(() => findPeerUser(socket)).catch(() => null);
     if (uid === 0 || uid === process.geteuid?.()) server.handOver(target, socket);
     else socket.destroy();
   });

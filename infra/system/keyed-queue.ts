@@ -1,12 +1,12 @@
+import pLimit, { type LimitFunction } from "p-limit";
+
 /** Runs jobs that share a key one after another. */
 export class KeyedQueue {
-  private readonly tails = new Map<string, Promise<unknown>>();
+  private readonly queues = new Map<string, LimitFunction>();
 
   run<T>(key: string, job: () => Promise<T>): Promise<T> {
-    const result = (this.tails.get(key) ?? Promise.resolve()).then(job);
-    const forget = (): boolean => this.tails.get(key) === tail && this.tails.delete(key);
-    const tail = result.then(forget, forget);
-    this.tails.set(key, tail);
-    return result;
+    const queue = this.queues.get(key) ?? pLimit(1);
+    this.queues.set(key, queue);
+    return queue(job).finally(() => queue.activeCount + queue.pendingCount === 0 && this.queues.delete(key));
   }
 }

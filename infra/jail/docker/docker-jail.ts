@@ -1,8 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import pLimit from "p-limit";
 import { messageOf, UserError } from "../../../domain/errors.ts";
 import { packageRoot } from "../../system/files.ts";
-import { KeyedQueue } from "../../system/keyed-queue.ts";
 import type { HostSettings } from "../bubblewrap/host-settings.ts";
 import { findRealPath, isWithin } from "../bubblewrap/paths.ts";
 import { DEFAULT_JAIL_LIMITS, JAIL_PROGRAMS, JAIL_TOOLS, type Jail } from "../jail.ts";
@@ -32,9 +32,6 @@ async function tryOut(jail: Jail, signal: AbortSignal): Promise<string | undefin
   const result = await jail.run({
     checkout: async () => {},
     command: "git --version",
-    job: "verify",
-    prompt: "",
-    env: {},
     limits: { ...DEFAULT_JAIL_LIMITS, seconds: 60 },
     onOutput(_stream, text) {
       complaint += text;
@@ -56,13 +53,13 @@ export async function openDockerJail(
   listedFolders(settings);
   const connection = await connectEngine(env, signal);
   const { docker } = connection;
-  const builds = new KeyedQueue();
+  const oneAtATime = pLimit(1);
   const recipe = join(packageRoot, "docker/jail.Dockerfile");
   // Looked up for each job: no container holds the image in between, so a rebuild or a prune can take it away.
   const ensureImage = (until: AbortSignal) =>
     env.ASSAY_JAIL_IMAGE
       ? namedImage(docker, env.ASSAY_JAIL_IMAGE)
-      : builds.run(recipe, () => builtImage(docker, recipe, progress, until));
+      : oneAtATime(() => builtImage(docker, recipe, progress, until));
   await ensureImage(signal);
   const programs = dirname(relay);
   const toolVolumes = new Map<string, Volume>();

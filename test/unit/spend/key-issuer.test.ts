@@ -2,8 +2,7 @@ import { expect, test } from "@jest/globals";
 import { modelAccess } from "../../../cli/local/model-access.ts";
 import { DEFAULT_UPSTREAMS } from "../../../domain/providers.ts";
 import { misplacedKey } from "../../../domain/upstream/key-issuer.ts";
-import { DEFAULT_TIMEOUTS } from "../../../infra/proxy/timeouts.ts";
-import { Upstream } from "../../../infra/proxy/upstream.ts";
+import { DEFAULT_TIMEOUTS, Upstream } from "../../../infra/proxy/upstream.ts";
 
 const GATEWAY = "https://llm.example.com/v1";
 const [ANTHROPIC, OPENAI, OPENROUTER] = ["sk-ant-api03-made-up", "sk-proj-made-up", "sk-or-v1-made-up"];
