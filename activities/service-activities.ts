@@ -3,17 +3,18 @@ import { forgeOf } from "../app/pulls/forge-of.ts";
 import { leftToday } from "../app/quota/client.ts";
 import { checkPayer, upstreamsOf } from "../app/runs/payer.ts";
 import type { Services } from "../app/services.ts";
+import { restartDeliveries } from "../app/sync/deliveries.ts";
 import { UserError } from "../domain/errors.ts";
 import type { Jail } from "../infra/jail/jail.ts";
 import { createAnswerSteps } from "./answer/answer-steps.ts";
 import { checkStoredKey } from "./check-stored-key.ts";
 import { obeyCommands } from "./commands/execute-commands.ts";
-import { createActOnDelivery } from "./deliveries/act-on-delivery.ts";
+import { actOnDelivery } from "./deliveries/act-on-delivery.ts";
 import { createDeliverFix } from "./fix/deliver-fix.ts";
 import { createFixSteps } from "./fix/fix-steps.ts";
 import { createSpendGuard } from "./jail/spend-guard.ts";
 import { createWaitSteps } from "./jail/wait-steps.ts";
-import { createPublish } from "./publish/publish.ts";
+import { publish } from "./publish/publish.ts";
 import { lookAtPull } from "./pull/look-at-pull.ts";
 import { createRunUpkeep } from "./pull/run-upkeep.ts";
 import { startRun } from "./pull/start-run.ts";
@@ -53,9 +54,15 @@ export function createServiceActivities(services: Services, jail: Jail) {
     ...createFixSteps(services),
     ...createSweepSteps(services),
     ...createForgeSweep(services),
-    actOnDelivery: createActOnDelivery(services),
-    publish: createPublish(services),
-    ...bind(services, { lookAtPull, startRun, obeyCommands, checkStoredKey }),
+    ...bind(services, {
+      lookAtPull,
+      startRun,
+      obeyCommands,
+      actOnDelivery,
+      restartDeliveries,
+      publish,
+      checkStoredKey,
+    }),
     deliverFix: createDeliverFix(services, deps),
   };
 }

@@ -1,4 +1,5 @@
 import { followGitHubAccess } from "../app/access/github-access.ts";
+import { isInstanceAdmin, lapsedRepositories, permissionOn } from "../app/access/permissions.ts";
 import { sharedLevel, sharedLevels } from "../app/access/shares.ts";
 import type { Services } from "../app/services.ts";
 import { allows, managesTask, type Permission, TASK_LEVELS } from "../domain/access.ts";
@@ -21,7 +22,7 @@ import type { Token } from "../infra/db/schema/credentials.ts";
 import type { Pull } from "../infra/db/schema/pulls.ts";
 import type { Repository } from "../infra/db/schema/repositories.ts";
 import type { Run, Task } from "../infra/db/schema/tasks.ts";
-import { findUser, isInstanceAdmin, lapsedRepositories, permissionOn } from "../infra/db/users.ts";
+import { findUser } from "../infra/db/users.ts";
 
 export interface Caller extends Actor {
   user: User;

@@ -1,6 +1,6 @@
-import { eq } from "drizzle-orm";
 import { type ForgeContext, getConnection, hostingOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
+import { findPendingDelivery, finishDelivery } from "../../app/sync/deliveries.ts";
 import { followPipeline } from "../../app/sync/follow-pipelines.ts";
 import { clearProblem, skipIfHopeless, withForgeErrors } from "../../app/sync/forge-errors.ts";
 import { findHosted, followInstallations } from "../../app/sync/installations.ts";
@@ -16,34 +16,29 @@ import {
 } from "../../app/sync/take-commands.ts";
 import type { Command } from "../../domain/commands/command.ts";
 import type { ForgeAccount, ForgeEvent } from "../../domain/forge-events.ts";
-import { type ConnectionRow, deliveries, type WebhookDelivery } from "../../infra/db/schema/connections.ts";
+import type { ConnectionRow, WebhookDelivery } from "../../infra/db/schema/connections.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { judgeMergeGroup } from "./merge-group.ts";
 
 type RepositoryEvent = Exclude<ForgeEvent, { type: "repositories" }>;
 
-export function createActOnDelivery(services: Services) {
+/** Acts on a stored webhook delivery. Each step reads the forge afresh or counts once by its key, so it is safe to repeat. */
+export async function actOnDelivery(services: Services, id: string): Promise<void> {
   const { db } = services;
-
-  /** Each step reads the forge afresh or counts once by its key, so it is safe to repeat. */
-  return async function actOnDelivery(id: string): Promise<void> {
-    const [delivery] = await db.select().from(deliveries).where(eq(deliveries.id, id));
-    if (!delivery?.dueAt) return;
-    const connection = await getConnection(db, delivery.connectionId);
-    for (const event of delivery.events) {
-      if (event.type === "repositories") {
-        await followInstallations(services, connection);
-        continue;
-      }
-      const repository = await repositoryOf(services, connection, event);
-      if (!repository) continue;
-      const hosting = await hostingOf(services, repository);
-      await withForgeErrors(services, repository, () =>
-        actOn(services, hosting, delivery, event).catch(skipIfHopeless),
-      );
+  const delivery = await findPendingDelivery(db, id);
+  if (!delivery) return;
+  const connection = await getConnection(db, delivery.connectionId);
+  for (const event of delivery.events) {
+    if (event.type === "repositories") {
+      await followInstallations(services, connection);
+      continue;
     }
-    await db.update(deliveries).set({ dueAt: null, events: [] }).where(eq(deliveries.id, id));
-  };
+    const repository = await repositoryOf(services, connection, event);
+    if (!repository) continue;
+    const hosting = await hostingOf(services, repository);
+    await withForgeErrors(services, repository, () => actOn(services, hosting, delivery, event).catch(skipIfHopeless));
+  }
+  await finishDelivery(db, id);
 }
 
 async function repositoryOf(services: Services, connection: ConnectionRow, event: RepositoryEvent) {

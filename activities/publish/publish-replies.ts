@@ -1,19 +1,15 @@
-import { and, eq, notInArray } from "drizzle-orm";
 import { isPermanent } from "../../app/sync/forge-errors.ts";
 import { fixEndingText, taskLink } from "../../domain/commands/replies.ts";
-import { ACTIVE_STATES } from "../../domain/review/run.ts";
 import { paragraphs } from "../../domain/wording.ts";
-import { listCommandsIn, updateCommand } from "../../infra/db/commands.ts";
-import { commands } from "../../infra/db/schema/hosted.ts";
-import { comments } from "../../infra/db/schema/postings.ts";
-import { runs, tasks } from "../../infra/db/schema/tasks.ts";
+import { listCommandsIn, listEndedFixCommands, updateCommand } from "../../infra/db/commands.ts";
+import { listComments, updateComment } from "../../infra/db/postings.ts";
 import { nullIfNotFound } from "../../infra/forges/errors.ts";
 import type { Publishing } from "./publishing.ts";
 
-/** A thread is resolved or reopened only with a reply, so a person who folds or unfolds one is not fought. */
+/** A thread is resolved or reopened only with a reply, so that Assay does not undo what a person did to it. */
 export async function publishThreads(publishing: Publishing): Promise<void> {
   const { db, forge, pull } = publishing;
-  const all = await db.select().from(comments).where(eq(comments.pullId, pull.id)).orderBy(comments.position);
+  const all = await listComments(db, pull.id);
   const unposted = all.filter(({ inReplyTo, threadId }) => inReplyTo && !threadId);
   await postEach(unposted, async (reply) => {
     const root = all.find(({ id }) => id === reply.inReplyTo);
@@ -21,7 +17,7 @@ export async function publishThreads(publishing: Publishing): Promise<void> {
     const { threadId, resolved } = root;
     await replyTo(publishing, threadId, reply.id, reply.body);
     await forge.ensureResolved(pull.number, threadId, resolved).catch(nullIfNotFound);
-    await db.update(comments).set({ threadId }).where(eq(comments.id, reply.id));
+    await updateComment(db, reply.id, { threadId });
   });
 }
 
@@ -36,13 +32,7 @@ export async function publishCommandReplies(publishing: Publishing): Promise<voi
 /** Tells whoever asked for a fix on the forge how it ended, unless its commit on their branch does. */
 export async function publishFixEndings(publishing: Publishing): Promise<void> {
   const { db, forge, repository, pull, publicUrl } = publishing;
-  const ended = await db
-    .select({ command: commands, run: runs, task: tasks })
-    .from(tasks)
-    .innerJoin(runs, and(eq(runs.taskId, tasks.id), notInArray(runs.state, ACTIVE_STATES)))
-    .innerJoin(commands, and(eq(commands.id, runs.id), eq(commands.state, "done")))
-    .where(and(eq(tasks.pullId, pull.id), eq(tasks.kind, "fix")));
-  await postEach(ended, async ({ command, run, task }) => {
+  await postEach(await listEndedFixCommands(db, pull.id), async ({ command, run, task }) => {
     const fixPull = task.fixPullNumber ? await forge.getPull(task.fixPullNumber).catch(nullIfNotFound) : null;
     const text = fixEndingText(run, taskLink(publicUrl, repository, task.number), fixPull?.url);
     if (text) await replyTo(publishing, command.threadId, `${command.id}.ending`, text);

@@ -1,4 +1,3 @@
-import { and, eq, inArray, isNull, or, sql } from "drizzle-orm";
 import type { FileDiff } from "../../domain/diff/types.ts";
 import { lineOn } from "../../domain/findings/anchor.ts";
 import { renderComment, renderFindingList } from "../../domain/findings/render.ts";
@@ -9,30 +8,30 @@ import { fitMarkdown } from "../../domain/markdown/fit.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
-import { only } from "../../infra/db/only.ts";
+import {
+  clearPendingId,
+  ensurePendingId,
+  listComments,
+  listUnpostedReviews,
+  removeInlineComments,
+  updateComment,
+  updateReview,
+} from "../../infra/db/postings.ts";
 import { withPullLocked } from "../../infra/db/pulls.ts";
 import { findSnapshot } from "../../infra/db/run-data.ts";
-import { type Comment, comments, reviews } from "../../infra/db/schema/postings.ts";
-import { findings } from "../../infra/db/schema/pulls.ts";
+import type { Comment, Review } from "../../infra/db/schema/postings.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import type { InlineComment, PostedReview, ReviewPost } from "../../infra/forges/types.ts";
 import type { Publishing } from "./publishing.ts";
 
-type Review = typeof reviews.$inferSelect;
-
 /** A forge may answer 500 to one review for ever. Past this age that counts as a refusal, so that the check concludes. */
-const PATIENCE_MS = 20 * 60_000;
+const MAX_UNAVAILABLE_MS = 20 * 60_000;
 
 /** A refused review stays refused until the next catch-up, and does not hold up a later one. */
 export async function publishReviews(publishing: Publishing): Promise<void> {
   const { db, forge, pull } = publishing;
-  const unposted = await db
-    .select()
-    .from(reviews)
-    .where(and(eq(reviews.pullId, pull.id), isNull(reviews.forgeId)))
-    .orderBy(reviews.position);
   let refusal: string | null = null;
-  for (const review of unposted) {
+  for (const review of await listUnpostedReviews(db, pull.id)) {
     refusal = review.refusal ?? refusal;
     if (review.refusal) continue;
     const post = await postOf(publishing, review);
@@ -41,10 +40,10 @@ export async function publishReviews(publishing: Publishing): Promise<void> {
       await withPullLocked(db, pull.id, (tx) => recordPosted(tx, review, post, posted));
     } catch (error) {
       if (!(error instanceof ForgeError)) throw error;
-      const isOverdue = error.kind === "unavailable" && review.createdAt.getTime() + PATIENCE_MS < Date.now();
+      const isOverdue = error.kind === "unavailable" && review.createdAt.getTime() + MAX_UNAVAILABLE_MS < Date.now();
       if (error.isRetryable && !isOverdue) throw error;
       refusal = error.message;
-      await db.update(reviews).set({ refusal }).where(eq(reviews.id, review.id));
+      await updateReview(db, review.id, { refusal });
     }
   }
   if (refusal) throw new ForgeError("rejected", refusal);
@@ -55,8 +54,7 @@ async function postOf({ db, forge, repository, pull, publicUrl }: Publishing, re
   const fit = (text: string) => fitMarkdown(text, forge.abilities.bodyLimit, url);
   const all = await listFindings(db, pull.id);
   const diffs = (await findSnapshot(db, review.runId))?.diffs ?? [];
-  const rows = await db.select().from(comments).where(eq(comments.reviewId, review.id)).orderBy(comments.position);
-  const isIt = eq(reviews.id, review.id);
+  const rows = (await listComments(db, pull.id)).filter(({ reviewId }) => reviewId === review.id);
 
   function plainBodyOf(comment: Comment, finding: Finding | undefined): string {
     if (!finding || finding.suggestion === null) return comment.body;
@@ -77,16 +75,8 @@ async function postOf({ db, forge, repository, pull, publicUrl }: Publishing, re
         paragraphs(review.body, "**Findings that the forge would not take inline**", renderFindingList(moved)),
       );
     },
-    async claim(id) {
-      const pendingId = sql`coalesce(${reviews.pendingId}, ${id})`;
-      return only(await db.update(reviews).set({ pendingId }).where(isIt).returning()).pendingId ?? id;
-    },
-    async unclaim(id) {
-      await db
-        .update(reviews)
-        .set({ pendingId: null })
-        .where(and(isIt, eq(reviews.pendingId, id)));
-    },
+    claim: (id) => ensurePendingId(db, review.id, id),
+    unclaim: (id) => clearPendingId(db, review.id, id),
   };
 }
 
@@ -104,23 +94,7 @@ function anchorOf(
 
 async function recordPosted(tx: Db, review: Review, post: ReviewPost, { id, threads }: PostedReview): Promise<void> {
   const rejected = post.comments.map(({ key }) => key).filter((key) => !threads[key]);
-  await tx
-    .update(reviews)
-    .set({ forgeId: id, body: post.body(rejected) })
-    .where(eq(reviews.id, review.id));
-  for (const { key } of post.comments)
-    if (threads[key]) await tx.update(comments).set({ threadId: threads[key] }).where(eq(comments.id, key));
-  if (rejected.length === 0) return;
-  await tx
-    .update(findings)
-    .set({ commentId: null, content: sql`jsonb_set(${findings.content}, '{inline}', 'false')` })
-    .where(and(eq(findings.pullId, review.pullId), inArray(findings.commentId, rejected)));
-  await tx
-    .delete(comments)
-    .where(
-      and(
-        eq(comments.pullId, review.pullId),
-        or(inArray(comments.id, rejected), inArray(comments.inReplyTo, rejected)),
-      ),
-    );
+  await updateReview(tx, review.id, { forgeId: id, body: post.body(rejected) });
+  for (const { key } of post.comments) if (threads[key]) await updateComment(tx, key, { threadId: threads[key] });
+  if (rejected.length > 0) await removeInlineComments(tx, review.pullId, rejected);
 }

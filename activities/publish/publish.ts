@@ -1,9 +1,9 @@
-import { eq } from "drizzle-orm";
 import { hostingOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { clearProblem, withForgeErrors } from "../../app/sync/forge-errors.ts";
+import { summaryOf } from "../../infra/db/lists/pulls.ts";
+import { savePublishedSummary } from "../../infra/db/postings.ts";
 import { getPullTarget, updatePull } from "../../infra/db/pulls.ts";
-import { summaries } from "../../infra/db/schema/postings.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import { publishChecks } from "./publish-checks.ts";
 import { publishCommandReplies, publishFixEndings, publishThreads } from "./publish-replies.ts";
@@ -12,26 +12,23 @@ import type { Publishing } from "./publishing.ts";
 
 const STEPS = [publishReviews, publishThreads, publishCommandReplies, publishFixEndings, publishSummary, publishChecks];
 
-export function createPublish(services: Services) {
+/** Makes the forge match what is stored. A step that fails does not keep the check from saying so. */
+export async function publish(services: Services, pullId: string): Promise<void> {
   const { db } = services;
-
-  /** Makes the forge match what is stored. A step that fails does not keep the check from saying so. */
-  return async function publish(pullId: string): Promise<void> {
-    const { repository, pull } = await getPullTarget(db, pullId);
-    await updatePull(db, pullId, { unpublished: true });
-    if (repository.removedAt) return;
-    const publishing = { ...(await hostingOf(services, repository)), db, pull, publicUrl: services.config.publicUrl };
-    await withForgeErrors(services, repository, async () => {
-      const failures = await runSteps(publishing);
-      const passing = failures.find((error) => !(error instanceof ForgeError) || error.isRetryable);
-      // Nobody waits for what a closed pull request was refused.
-      const isSettled = failures.length === 0 || (!passing && pull.state === "closed");
-      // Set again on a failure: nobody retries for a worker that was presumed dead, and its successor may have cleared it.
-      await updatePull(db, pullId, { unpublished: !isSettled });
-      if (failures.length > 0) throw passing ?? failures[0];
-    });
-    if (pull.unpublished) await clearProblem(services, repository);
-  };
+  const { repository, pull } = await getPullTarget(db, pullId);
+  await updatePull(db, pullId, { unpublished: true });
+  if (repository.removedAt) return;
+  const publishing = { ...(await hostingOf(services, repository)), db, pull, publicUrl: services.config.publicUrl };
+  await withForgeErrors(services, repository, async () => {
+    const failures = await runSteps(publishing);
+    const retryable = failures.find((error) => !(error instanceof ForgeError) || error.isRetryable);
+    // Nobody waits for what a closed pull request was refused.
+    const isSettled = failures.length === 0 || (!retryable && pull.state === "closed");
+    // Set again on a failure: nobody retries for a worker that was presumed dead, and its successor may have cleared it.
+    await updatePull(db, pullId, { unpublished: !isSettled });
+    if (failures.length > 0) throw retryable ?? failures[0];
+  });
+  if (pull.unpublished) await clearProblem(services, repository);
 }
 
 /** Returns the failures, with one that stopped it first. */
@@ -51,12 +48,11 @@ async function runSteps(publishing: Publishing): Promise<unknown[]> {
 /** Reads again after each write: a worker that was frozen may have put an old text over a newer one. */
 async function publishSummary(publishing: Publishing): Promise<void> {
   const { db, forge, pull } = publishing;
-  const isIt = eq(summaries.pullId, pull.id);
-  const [summary] = await db.select().from(summaries).where(isIt);
+  const summary = await summaryOf(db, pull.id);
   if (!summary || summary.body === summary.publishedBody) return;
   // The write's outcome may stay unknown.
-  await db.update(summaries).set({ publishedBody: null }).where(isIt);
+  await savePublishedSummary(db, pull.id, null);
   await forge.ensureComment(pull.number, "summary", summary.body);
-  await db.update(summaries).set({ publishedBody: summary.body }).where(isIt);
+  await savePublishedSummary(db, pull.id, summary.body);
   await publishSummary(publishing);
 }

@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { permissionOn } from "../../app/access/permissions.ts";
 import { readPolicy, readTimeZone } from "../../app/quota/policy.ts";
 import type { Services } from "../../app/services.ts";
 import { localDate } from "../../domain/quota/days.ts";
@@ -7,7 +8,7 @@ import type { LimitNotice } from "../../domain/quota/types.ts";
 import { users } from "../../infra/db/schema/accounts.ts";
 import { emails } from "../../infra/db/schema/emails.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
-import { getUser, permissionOn } from "../../infra/db/users.ts";
+import { getUser } from "../../infra/db/users.ts";
 import { isAddress, sendMail } from "../../infra/mail/send-mail.ts";
 
 export function createQuotaActivities(services: Services) {

@@ -6,7 +6,7 @@ import { DISK_FULL, type Outage, OutageError } from "../../domain/outage.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
-import { RemoteError } from "../../infra/git/remote.ts";
+import { isRemoteOutage } from "../../infra/git/remote.ts";
 import { isDiskFull, isOutOfSpace } from "../../infra/system/disk.ts";
 import type { Activity } from "./heartbeat.ts";
 
@@ -34,7 +34,7 @@ export function waitForDatabase<T extends Record<string, Activity>>(activities: 
 
 async function outageOf(error: unknown, home: string): Promise<Outage | null> {
   if (error instanceof CancelledFailure || error instanceof OutageError) return null;
-  if (error instanceof RemoteError && error.isOutage) return { what: "the git remote", cause: error.message };
+  if (isRemoteOutage(error)) return { what: "the git remote", cause: error.message };
   if (error instanceof ForgeError && error.isRetryable)
     return { what: "the forge", cause: error.message, retryAfterMs: error.retryAfterMs ?? 0 };
   if (isOutOfSpace(error)) return DISK_FULL;

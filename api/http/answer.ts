@@ -4,7 +4,7 @@ import type { Middleware } from "koa";
 import { Problem, UserError } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
-import { RemoteError } from "../../infra/git/remote.ts";
+import { isRemoteOutage } from "../../infra/git/remote.ts";
 import { isOutOfSpace } from "../../infra/system/disk.ts";
 import type { Log } from "../../infra/system/log.ts";
 
@@ -21,7 +21,7 @@ export const FAULT = {
 export function problemOf(error: unknown): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error instanceof ForgeError && error.isRetryable) return new Problem(503, "forge_unavailable", error.message);
-  if (error instanceof RemoteError && error.isOutage) return new Problem(503, "remote_unavailable", error.message);
+  if (isRemoteOutage(error)) return new Problem(503, "remote_unavailable", error.message);
   if (error instanceof UserError) return new Problem(422, "unprocessable", error.message);
   if (error instanceof ServiceError) return new Problem(503, "unavailable", "Temporal did not answer. Try again soon.");
   if (isOutOfSpace(error))

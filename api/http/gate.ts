@@ -1,4 +1,5 @@
 import type { Context } from "koa";
+import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
 import { loginSchema, PERMISSIONS } from "../../domain/access.ts";
 import { Problem } from "../../domain/errors.ts";
@@ -11,7 +12,7 @@ import {
   SESSION_MS,
 } from "../../infra/db/credentials.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
-import { ensureUser, getUser, isInstanceAdmin, updateUser } from "../../infra/db/users.ts";
+import { ensureUser, getUser, updateUser } from "../../infra/db/users.ts";
 import { isSameSecret } from "../../infra/secrets/same-secret.ts";
 import type { Caller } from "../access.ts";
 import { RateLimit } from "./rate-limit.ts";

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { isInstanceAdmin } from "../../app/access/permissions.ts";
+import { misplacedStoredKey } from "../../app/runs/payer.ts";
 import type { Services } from "../../app/services.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers.ts";
@@ -7,8 +9,7 @@ import { CREDENTIAL } from "../../domain/upstream/address.ts";
 import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import type { CredentialRefusal } from "../../domain/upstream/provider-failure.ts";
 import { emailsTo } from "../../infra/db/lists/emails.ts";
-import { listKeys, misplacedStoredKey, providersWithKey, removeKey, storeKey } from "../../infra/db/stored-keys.ts";
-import { isInstanceAdmin } from "../../infra/db/users.ts";
+import { listKeys, providersWithKey, removeKey, storeKey } from "../../infra/db/stored-keys.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { type KeyRef, keyCheckWorkflow } from "../../workflows/contracts.ts";
 import { type Caller, checkInstance } from "../access.ts";

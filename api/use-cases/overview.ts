@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
 import { findingCounts, transcriptTail } from "../../infra/db/lists/overview.ts";
 import { findResult } from "../../infra/db/run-data.ts";
-import { isInstanceAdmin } from "../../infra/db/users.ts";
 import { type Caller, type NumberedRef, type RepositoryRef, repositoryFor, runOf, taskFor } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
 import { agentLoginSchema, allows, FIRST_ADMIN, PERMISSIONS } from "../../domain/access.ts";
 import { Problem } from "../../domain/errors.ts";
@@ -7,7 +8,7 @@ import { agentsOf, isReviewer, removeAgent } from "../../infra/db/agents.ts";
 import { addToken, removeToken, tokensOf } from "../../infra/db/credentials.ts";
 import type { Db } from "../../infra/db/database.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
-import { addUser, isInstanceAdmin } from "../../infra/db/users.ts";
+import { addUser } from "../../infra/db/users.ts";
 import { agentFor, type Caller, checkInstance, checkMinting, notFound } from "../access.ts";
 import { isId, namedPage, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showToken } from "../views/accounts.ts";

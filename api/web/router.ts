@@ -1,7 +1,7 @@
 import Router, { type RouterContext } from "@koa/router";
+import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
-import { isInstanceAdmin } from "../../infra/db/users.ts";
 import { problemOf } from "../http/answer.ts";
 import type { Authenticator } from "../http/gate.ts";
 import { readBytes } from "../http/read-json.ts";

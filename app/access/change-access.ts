@@ -5,8 +5,9 @@ import { type User, users } from "../../infra/db/schema/accounts.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import { collaborators } from "../../infra/db/schema/repositories.ts";
 import { deleteSharesHeld, tasksSharedBy } from "../../infra/db/shares.ts";
-import { findUserById, isInstanceAdmin, permissionOn } from "../../infra/db/users.ts";
+import { findUserById } from "../../infra/db/users.ts";
 import type { Services } from "../services.ts";
+import { isInstanceAdmin, permissionOn } from "./permissions.ts";
 import { deleteLapsedShares } from "./shares.ts";
 
 /** What went with someone's access. */

@@ -1,4 +1,6 @@
 import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
+import pLimit from "p-limit";
+import { fromNow } from "../../infra/db/clock.ts";
 import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-setup.ts";
 import { connections, githubAccounts } from "../../infra/db/schema/connections.ts";
 import { accessChecks } from "../../infra/db/schema/hosted.ts";
@@ -7,26 +9,23 @@ import { ForgeError } from "../../infra/forges/errors.ts";
 import { asHosted, openConnection } from "../connections.ts";
 import type { Services } from "../services.ts";
 
-const ASKS_AT_ONCE = 6;
+const REQUESTS_AT_ONCE = 6;
 
-/** For a person who signs in with GitHub, makes their collaborator rows say what GitHub says. Others have none stale. */
+/** Copies GitHub's permissions into the collaborator rows of a person who signs in with GitHub. For others it does nothing. */
 export async function followGitHubAccess(services: Services, userId: string, repositoryId?: string): Promise<void> {
   const { accessMs, catchUpMs } = services.config.durations;
   // A list takes a request for each repository, so its answers may be older.
-  const stale = (await listStale(services, userId, repositoryId, repositoryId ? accessMs : catchUpMs)).values();
-  const lane = async () => {
-    for (const row of stale) {
-      await ask(services, row).catch(async (error) => {
-        if (!(error instanceof ForgeError)) throw error;
-        await deleteCollaborator(services.db, row.repository.id, userId);
-        if (repositoryId && error.isRetryable) throw error;
-      });
-    }
-  };
-  await Promise.all(Array.from({ length: ASKS_AT_ONCE }, lane));
+  const stale = await listStale(services, userId, repositoryId, repositoryId ? accessMs : catchUpMs);
+  await pLimit(REQUESTS_AT_ONCE).map(stale, (row) =>
+    refreshPermission(services, row).catch(async (error) => {
+      if (!(error instanceof ForgeError)) throw error;
+      await deleteCollaborator(services.db, row.repository.id, userId);
+      if (repositoryId && error.isRetryable) throw error;
+    }),
+  );
 }
 
-function listStale({ db }: Services, userId: string, repositoryId: string | undefined, mostAgeMs: number) {
+function listStale({ db }: Services, userId: string, repositoryId: string | undefined, maxAgeMs: number) {
   const { checkedAt } = accessChecks;
   return db
     .select({ account: githubAccounts, connection: connections, repository: repositories })
@@ -38,12 +37,15 @@ function listStale({ db }: Services, userId: string, repositoryId: string | unde
       and(
         eq(githubAccounts.userId, userId),
         repositoryId ? eq(repositories.id, repositoryId) : undefined,
-        or(isNull(checkedAt), lt(checkedAt, sql`now() - ${mostAgeMs} * interval '1 millisecond'`)),
+        or(isNull(checkedAt), lt(checkedAt, fromNow(-maxAgeMs))),
       ),
     );
 }
 
-async function ask(services: Services, row: Awaited<ReturnType<typeof listStale>>[number]): Promise<void> {
+async function refreshPermission(
+  services: Services,
+  row: Awaited<ReturnType<typeof listStale>>[number],
+): Promise<void> {
   const { userId, login, githubId } = row.account;
   const repositoryId = row.repository.id;
   const forge = openConnection(services, row.connection).forgeOf(asHosted(row.repository));

@@ -4,10 +4,11 @@ import type { RunDenial } from "../../domain/pull/intent.ts";
 import { commands } from "../../infra/db/schema/hosted.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
-import { findUser, permissionOn } from "../../infra/db/users.ts";
+import { findUser } from "../../infra/db/users.ts";
 import type { Forge } from "../../infra/forges/types.ts";
 import { forgeOf } from "../pulls/forge-of.ts";
 import type { Services } from "../services.ts";
+import { permissionOn } from "./permissions.ts";
 
 // These may ask the forge, and throw a ForgeError if it does not answer. Call none under a lock.
 

@@ -3,9 +3,10 @@ import type { User } from "../../infra/db/schema/accounts.ts";
 import type { Share } from "../../infra/db/schema/sharing.ts";
 import type { Task } from "../../infra/db/schema/tasks.ts";
 import { deleteShare, findShare, sharesOnTasks } from "../../infra/db/shares.ts";
-import { findUser, findUserById, getUser, permissionOn } from "../../infra/db/users.ts";
+import { findUser, findUserById, getUser } from "../../infra/db/users.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import type { Services } from "../services.ts";
+import { permissionOn } from "./permissions.ts";
 
 /** How many shares may lie between a holder and someone who manages the task through the repository. */
 export const MAX_SHARE_CHAIN = 10;

@@ -1,6 +1,7 @@
 import type { Repository } from "../../infra/db/schema/repositories.ts";
-import { findUser, permissionOn } from "../../infra/db/users.ts";
+import { findUser } from "../../infra/db/users.ts";
 import type { Forge } from "../../infra/forges/types.ts";
+import { permissionOn } from "../access/permissions.ts";
 import type { Services } from "../services.ts";
 import { openOwnPull } from "./git-pulls.ts";
 import { gitRemote } from "./git-remote.ts";

@@ -5,12 +5,14 @@ import type { RunDenial } from "../../domain/pull/intent.ts";
 import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
 import type { Settings } from "../../domain/settings.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
+import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import type { Upstreams } from "../../infra/config/model-upstreams.ts";
-import { type User, users } from "../../infra/db/schema/accounts.ts";
+import { type modelKeys, type User, users } from "../../infra/db/schema/accounts.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
-import { listKeys, misplacedStoredKey } from "../../infra/db/stored-keys.ts";
-import { findUser, permissionOn } from "../../infra/db/users.ts";
+import { listKeys } from "../../infra/db/stored-keys.ts";
+import { findUser } from "../../infra/db/users.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
+import { permissionOn } from "../access/permissions.ts";
 import type { Services } from "../services.ts";
 
 export interface Payer {
@@ -86,4 +88,13 @@ export function runConfigOf(
     ...stepsOf(runtime, settings),
     agent,
   };
+}
+
+/** Why a stored key must not be sent to its provider, if it plainly belongs to another. */
+export function misplacedStoredKey(
+  { config, secrets }: Services,
+  { userId, provider, sealedKey }: Pick<typeof modelKeys.$inferSelect, "userId" | "provider" | "sealedKey">,
+): string | null {
+  const key = secrets.open(sealedKey, secretPlaces.modelKey(userId, provider));
+  return misplacedKey(provider, { url: config.upstreams[provider], key });
 }

@@ -22,7 +22,7 @@ import { lostReviewRequests, takeResolvedThreads } from "./take-clicks.ts";
 import { commentsAround, shortlyBefore, takeCommands, takeComments } from "./take-commands.ts";
 
 /** An older command would come as a surprise. */
-export const LONGEST_CATCH_UP_MS = 7 * 86_400_000;
+export const MAX_CATCH_UP_MS = 7 * 86_400_000;
 
 /** Does what lost deliveries would have done, and has what is unpublished tried again. */
 export async function catchUp(services: Services, repository: Repository): Promise<void> {
@@ -33,7 +33,7 @@ export async function catchUp(services: Services, repository: Repository): Promi
     await followRenaming(services, hosting);
     const failures = await catchUpOnPulls(services, hosting, now);
     await retryUnpublished(services, repository);
-    const since = Math.max((repository.caughtUpAt ?? now).getTime(), now.getTime() - LONGEST_CATCH_UP_MS);
+    const since = Math.max((repository.caughtUpAt ?? now).getTime(), now.getTime() - MAX_CATCH_UP_MS);
     const untaken = await catchUpOnCommands(services, hosting, new Date(since));
     if (untaken.length > 0) throw untaken[0];
     await db.update(repositories).set({ caughtUpAt: now }).where(eq(repositories.id, repository.id));

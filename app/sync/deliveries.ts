@@ -1,17 +1,26 @@
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
-import { eq, max } from "drizzle-orm";
+import { and, eq, exists, gt, isNotNull, isNull, lt, lte, max, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
 import type { ForgeEvent } from "../../domain/forge-events.ts";
 import { storable } from "../../domain/markdown/characters.ts";
-import { databaseTime } from "../../infra/db/clock.ts";
+import { databaseTime, fromNow } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { type ConnectionRow, connections, deliveries } from "../../infra/db/schema/connections.ts";
+import {
+  type ConnectionRow,
+  connections,
+  deliveries,
+  type WebhookDelivery,
+} from "../../infra/db/schema/connections.ts";
+import { commands } from "../../infra/db/schema/hosted.ts";
 import { redeliverLost } from "../../infra/forges/github/deliveries.ts";
 import { deliveryWorkflow } from "../../workflows/contracts.ts";
 import { credentialsOf } from "../connections.ts";
 import type { Services } from "../services.ts";
+import { MAX_CATCH_UP_MS } from "./catch-up.ts";
 import { shortlyBefore } from "./take-commands.ts";
 
 const START_DEADLINE_MS = 5000;
+const DELIVERIES_PER_SWEEP = 1000;
 
 /** Returns the delivery's id if there is something to do, which there is not for a repeat or an unknown event. */
 export async function storeDelivery(
@@ -42,6 +51,52 @@ export async function startDelivery({ temporal, config }: Services, id: string):
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
   }
+}
+
+/** Undefined once it has been acted on. */
+export async function findPendingDelivery(db: Db, id: string): Promise<WebhookDelivery | undefined> {
+  return (
+    await db
+      .select()
+      .from(deliveries)
+      .where(and(eq(deliveries.id, id), isNotNull(deliveries.dueAt)))
+  )[0];
+}
+
+export async function finishDelivery(db: Db, id: string): Promise<void> {
+  await db.update(deliveries).set({ dueAt: null, events: [] }).where(eq(deliveries.id, id));
+}
+
+/** Starts the deliveries that are still pending. One that keeps failing waits as long as it is old, up to an hour. */
+export async function restartDeliveries(services: Services): Promise<void> {
+  const { db } = services;
+  await pruneDeliveriesAndComments(db);
+  const isDue = lte(deliveries.dueAt, sql`now()`);
+  const due = await db
+    .select({ id: deliveries.id })
+    .from(deliveries)
+    .where(isDue)
+    .orderBy(deliveries.dueAt)
+    .limit(DELIVERIES_PER_SWEEP);
+  for (const { id } of due) {
+    await startDelivery(services, id);
+    await db
+      .update(deliveries)
+      .set({ dueAt: sql`now() + least(now() - ${deliveries.createdAt}, interval '1 hour')` })
+      .where(and(eq(deliveries.id, id), isDue));
+  }
+}
+
+/** Deletes what is too old for a catch-up to meet again. Each connection keeps its last delivery, to show when that came. */
+async function pruneDeliveriesAndComments(db: Db): Promise<void> {
+  const longAgo = fromNow(-2 * MAX_CATCH_UP_MS);
+  const later = alias(deliveries, "later");
+  const newer = db
+    .select()
+    .from(later)
+    .where(and(eq(later.connectionId, deliveries.connectionId), gt(later.createdAt, deliveries.createdAt)));
+  await db.delete(deliveries).where(and(lt(deliveries.createdAt, longAgo), exists(newer)));
+  await db.delete(commands).where(and(isNull(commands.command), lt(commands.writtenAt, longAgo)));
 }
 
 /** Has a GitHub App's lost clicks and merge groups sent again. */

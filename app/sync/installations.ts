@@ -1,15 +1,17 @@
-import { and, eq, isNull, ne, sql } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { fullName } from "../../domain/links.ts";
 import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { repositoryNamed } from "../../infra/db/lists/repositories.ts";
 import { only } from "../../infra/db/only.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
 import { insertRepository } from "../../infra/db/repository-setup.ts";
 import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
-import { getUser, isInstanceAdmin } from "../../infra/db/users.ts";
+import { getUser } from "../../infra/db/users.ts";
 import { listInstalledRepositories } from "../../infra/forges/github/installations.ts";
 import type { HostedRepository } from "../../infra/forges/types.ts";
+import { isInstanceAdmin } from "../access/permissions.ts";
 import { credentialsOf, type ForgeContext } from "../connections.ts";
 import { cancelRuns } from "../pulls/cancel-runs.ts";
 import { changePull } from "../pulls/change-pull.ts";
@@ -93,13 +95,8 @@ export async function followRenaming({ db }: Services, { repository, forge }: Fo
 }
 
 async function isNameTaken(db: Db, { owner, name }: HostedRepository, self: Repository | undefined): Promise<boolean> {
-  const hasName = sql`lower(${repositories.owner}) = lower(${owner}) and lower(${repositories.name}) = lower(${name})`;
-  return (
-    (await db.$count(
-      repositories,
-      and(hasName, isNull(repositories.removedAt), self && ne(repositories.id, self.id)),
-    )) > 0
-  );
+  const holder = await repositoryNamed(db, owner, name);
+  return holder !== undefined && holder.id !== self?.id;
 }
 
 async function stopRuns(services: Services, repository: Repository): Promise<void> {

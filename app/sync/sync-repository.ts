@@ -3,7 +3,7 @@ import { listOpenPulls } from "../../infra/db/pulls.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
-import { RemoteError } from "../../infra/git/remote.ts";
+import { isRemoteOutage } from "../../infra/git/remote.ts";
 import { applyChange, type PullChange } from "../pulls/apply-change.ts";
 import { changePull } from "../pulls/change-pull.ts";
 import { gitRemote } from "../pulls/git-remote.ts";
@@ -46,7 +46,7 @@ export async function syncRepository(services: Services, repository: Repository)
     for (const seen of open) {
       const change = await changeOf(seen, branches).catch((error) => {
         // One commit that cannot be read must not hold up the other pull requests.
-        if (error instanceof RemoteError && error.isOutage) throw error;
+        if (isRemoteOutage(error)) throw error;
         failures.push(error);
       });
       if (!change) continue;

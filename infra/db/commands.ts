@@ -1,7 +1,9 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, notInArray, type SQL, sql } from "drizzle-orm";
+import { ACTIVE_STATES } from "../../domain/review/run.ts";
 import type { Db } from "./database.ts";
 import { type CommandRow, commands } from "./schema/hosted.ts";
 import type { Pull } from "./schema/pulls.ts";
+import { runs, tasks } from "./schema/tasks.ts";
 
 /** In the order written. Forges keep whole seconds, and count their comments' ids up. */
 function listCommands(db: Db, pull: Pull, which: SQL): Promise<CommandRow[]> {
@@ -24,4 +26,14 @@ export async function isPausedByCommand(db: Db, pull: Pull): Promise<boolean> {
 
 export async function updateCommand(db: Db, id: string, values: Partial<CommandRow>): Promise<void> {
   await db.update(commands).set(values).where(eq(commands.id, id));
+}
+
+/** The commands whose fix has ended, and that have not yet been followed up. */
+export function listEndedFixCommands(db: Db, pullId: string) {
+  return db
+    .select({ command: commands, run: runs, task: tasks })
+    .from(tasks)
+    .innerJoin(runs, and(eq(runs.taskId, tasks.id), notInArray(runs.state, ACTIVE_STATES)))
+    .innerJoin(commands, and(eq(commands.id, runs.id), eq(commands.state, "done")))
+    .where(and(eq(tasks.pullId, pullId), eq(tasks.kind, "fix")));
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { eq } from "drizzle-orm";
+import { and, eq, inArray, isNull, or, sql } from "drizzle-orm";
 import type { Finding } from "../../domain/findings/types.ts";
 import type { Db } from "./database.ts";
 import { only } from "./only.ts";
-import { type Comment, comments, reviews } from "./schema/postings.ts";
+import { type Comment, comments, type Review, reviews, summaries } from "./schema/postings.ts";
+import { findings } from "./schema/pulls.ts";
 
 export interface ReviewPosting {
   pullId: string;
@@ -33,7 +34,7 @@ export async function answerThread(
   answer: { body: string; resolved: boolean },
 ): Promise<void> {
   const { resolved, body } = answer;
-  await db.update(comments).set({ resolved }).where(eq(comments.id, commentId));
+  await updateComment(db, commentId, { resolved });
   await addReply(db, commentId, { body });
 }
 
@@ -44,4 +45,54 @@ export async function addReply(db: Db, commentId: string, reply: { body: string;
   );
   const row = { pullId, agent, commitSha, path, line, startLine, side, inReplyTo: commentId, ...reply };
   return only(await db.insert(comments).values(row).returning());
+}
+
+/** In the order written. */
+export function listComments(db: Db, pullId: string): Promise<Comment[]> {
+  return db.select().from(comments).where(eq(comments.pullId, pullId)).orderBy(comments.position);
+}
+
+export async function updateComment(db: Db, id: string, values: Partial<Comment>): Promise<void> {
+  await db.update(comments).set(values).where(eq(comments.id, id));
+}
+
+/** Deletes inline comments with their replies, and marks their findings as being in the review's body. */
+export async function removeInlineComments(db: Db, pullId: string, ids: string[]): Promise<void> {
+  await db
+    .update(findings)
+    .set({ commentId: null, content: sql`jsonb_set(${findings.content}, '{inline}', 'false')` })
+    .where(and(eq(findings.pullId, pullId), inArray(findings.commentId, ids)));
+  await db
+    .delete(comments)
+    .where(and(eq(comments.pullId, pullId), or(inArray(comments.id, ids), inArray(comments.inReplyTo, ids))));
+}
+
+/** Oldest first. */
+export function listUnpostedReviews(db: Db, pullId: string): Promise<Review[]> {
+  return db
+    .select()
+    .from(reviews)
+    .where(and(eq(reviews.pullId, pullId), isNull(reviews.forgeId)))
+    .orderBy(reviews.position);
+}
+
+export async function updateReview(db: Db, id: string, values: Partial<Review>): Promise<void> {
+  await db.update(reviews).set(values).where(eq(reviews.id, id));
+}
+
+/** Stores the forge's id of a pending review unless one is stored, and returns the one that is. */
+export async function ensurePendingId(db: Db, reviewId: string, id: string): Promise<string> {
+  const pendingId = sql`coalesce(${reviews.pendingId}, ${id})`;
+  return only(await db.update(reviews).set({ pendingId }).where(eq(reviews.id, reviewId)).returning()).pendingId ?? id;
+}
+
+export async function clearPendingId(db: Db, reviewId: string, id: string): Promise<void> {
+  await db
+    .update(reviews)
+    .set({ pendingId: null })
+    .where(and(eq(reviews.id, reviewId), eq(reviews.pendingId, id)));
+}
+
+export async function savePublishedSummary(db: Db, pullId: string, publishedBody: string | null): Promise<void> {
+  await db.update(summaries).set({ publishedBody }).where(eq(summaries.pullId, pullId));
 }

@@ -1,8 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import type { Services } from "../../app/services.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
-import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
-import { secretPlaces } from "../secrets/secrets.ts";
 import type { Db } from "./database.ts";
 import { modelKeys } from "./schema/accounts.ts";
 
@@ -25,13 +22,4 @@ export async function listKeys(db: Db, userId: string) {
 
 export async function providersWithKey(db: Db, userId: string): Promise<Provider[]> {
   return (await listKeys(db, userId)).map(({ provider }) => provider);
-}
-
-/** Why a stored key must not be sent to its provider, if it plainly belongs to another. */
-export function misplacedStoredKey(
-  { config, secrets }: Services,
-  { userId, provider, sealedKey }: Pick<typeof modelKeys.$inferSelect, "userId" | "provider" | "sealedKey">,
-): string | null {
-  const key = secrets.open(sealedKey, secretPlaces.modelKey(userId, provider));
-  return misplacedKey(provider, { url: config.upstreams[provider], key });
 }

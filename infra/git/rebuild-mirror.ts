@@ -5,7 +5,7 @@ import { isOutOfSpace } from "../system/disk.ts";
 import { withTemporaryFolder } from "../system/files.ts";
 import { GitError, type GitOptions, git, objectFormatOf } from "./git.ts";
 import { commitIdsIn, keepCommands, keptRefspec, listKept } from "./kept-refs.ts";
-import { type Remote, RemoteError } from "./remote.ts";
+import { isRemoteOutage, type Remote, RemoteError } from "./remote.ts";
 
 /** A fetch names its commits on a command line. */
 const MAX_COMMITS_AT_ONCE = 500;
@@ -20,7 +20,7 @@ const inside = (folder: string, args: string[], options: GitOptions = {}) =>
 const REMOTE_LACKS_OBJECTS = /repository corruption on the remote side/;
 
 const isOutage = (error: unknown) =>
-  isOutOfSpace(error) || (error instanceof RemoteError && error.isOutage && !REMOTE_LACKS_OBJECTS.test(error.message));
+  isOutOfSpace(error) || (isRemoteOutage(error) && !REMOTE_LACKS_OBJECTS.test(error.message));
 
 /** False when git or the remote refuses. An outage says nothing about what was asked for, so it is thrown. */
 async function succeeds(work: Promise<unknown>): Promise<boolean> {

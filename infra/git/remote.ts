@@ -52,6 +52,10 @@ export class RemoteError extends UserError {
   }
 }
 
+export function isRemoteOutage(error: unknown): error is RemoteError {
+  return error instanceof RemoteError && error.isOutage;
+}
+
 /** A git remote. A password in its address reaches git through the environment, never a command line or a message. */
 export class Remote {
   /** The address without credentials. */
@@ -107,8 +111,7 @@ export class Remote {
   /** A large transfer is long and silent. So while one lasts the remote is asked for its HEAD, and must answer that. */
   private async transfer(cwd: string, args: string[], refspecs: string[]): Promise<void> {
     const stop = new AbortController();
-    const probe = () =>
-      this.findTip("HEAD").catch((error) => error instanceof RemoteError && error.isOutage && stop.abort());
+    const probe = () => this.findTip("HEAD").catch((error) => isRemoteOutage(error) && stop.abort());
     const probes = setInterval(probe, this.listingMs / 2);
     try {
       await this.run(cwd, args, refspecs, TRANSFER_TIMEOUT_MS, stop);

@@ -50,7 +50,7 @@ export const comments = pgTable(
   (table) => [index().on(table.pullId, table.position)],
 );
 
-/** One pull request's word on one commit. The commit's check is the worst of these. */
+/** Each pull request's check on a commit. Where several have the same commit, the forge is shown the worst. */
 export const checks = pgTable(
   "checks",
   {
@@ -76,4 +76,5 @@ export const summaries = pgTable("summaries", {
   updatedAt: createdAt(),
 });
 
+export type Review = typeof reviews.$inferSelect;
 export type Comment = typeof comments.$inferSelect;
