@@ -4,7 +4,7 @@ import { Problem } from "./errors.ts";
 export interface Actor {
   user: { kind: "person" | "agent" };
   via: "session" | "token";
-  /** The most that they may do anywhere. A session's is admin. */
+  /** The upper bound on their permission in every repository: a token's scope, or admin for a browser session. */
   scope: Permission;
 }
 
@@ -12,9 +12,9 @@ interface Rule {
   /** Completes "You may not …". */
   doing: string;
   permission: Permission;
-  /** The token scope, where it is more than the permission. */
+  /** The token scope that is needed, where it differs from `permission`. */
   scope?: Permission;
-  /** A session is always a person's. */
+  /** Limits the action to people, or further to people in a browser session. */
   only?: "person" | "session";
 }
 
@@ -51,7 +51,7 @@ export const INSTANCE_RULES = {
   configureDefaults: { doing: "change the instance's settings", permission: "admin", only: "session" },
 } satisfies Record<string, Rule>;
 
-/** All that a share can allow. Every other action on a task takes access to its repository. */
+/** The actions that sharing a task can allow. Any other action on a task needs access to its repository. */
 export const LEVEL_RULES = {
   read: { doing: "read this", level: "read", scope: "read" },
   comment: { doing: "comment on this task", level: "edit", scope: "write" },

@@ -15,7 +15,7 @@ export function managesTask(login: string, held: Permission | null, task: { crea
   return held === "admin" || (held === "write" && task.createdBy === login);
 }
 
-/** An agent's creator holds its tokens. So once they have less than they had, the agent has no more than they do. */
+/** An agent's creator holds its tokens. So if the creator loses access, the agent is capped at what they have left. */
 export function agentPermission(
   given: Permission,
   creatorHad: Permission | null,
@@ -30,11 +30,11 @@ export const loginSchema = z
   .max(254)
   .regex(/^\w[\w.+'=%@[\]-]*$/, "must be a name or an email address, in ASCII and without spaces");
 
-/** Without an `@`, so that nobody can take a colleague's address before they sign in. */
+/** Has no `@`, so that an agent cannot claim the email address of a person who has yet to sign in. */
 export const agentLoginSchema = z
   .string()
   .max(64)
   .regex(/^\w[\w.-]*(\[bot\])?$/, "must be made of letters, digits, dots, dashes and underscores");
 
-/** Made on the first start, unless ASSAY_ADMINS names someone. */
+/** The admin account that is created on the first start, unless ASSAY_ADMINS names someone. */
 export const FIRST_ADMIN = "admin";

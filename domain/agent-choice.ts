@@ -2,7 +2,7 @@ import { DEFAULT_MODELS } from "./models.ts";
 import { PROVIDER_NAMES, type Provider } from "./providers.ts";
 import type { Runtime } from "./review/run.ts";
 
-/** Agent programs that speak to their maker's API alone. */
+/** Runtimes that work with only one provider. */
 const OWN_PROVIDER: Partial<Record<Runtime, Provider>> = { "claude-code": "anthropic", codex: "openai" };
 
 export interface AgentChoice {
@@ -14,7 +14,7 @@ export interface AgentChoice {
 }
 
 /**
- * Our own runtimes always get one model, so that the proxy can refuse all others and knows its price.
+ * Picks a run's provider and model. A bundled runtime always gets one model, so that the proxy can refuse all others.
  * `providersWithKeys` has the preferred one first. The caller checks that the chosen one is among them.
  */
 export function agentChoice(

@@ -6,7 +6,7 @@ import { findPrice } from "./spend/prices.ts";
 
 export type DollarCaps = Pick<Settings, "usd_per_review" | "usd_per_day" | "unpriced_models">;
 
-/** A cap that is left out takes its default, moved as far as the other one needs. A chosen cap holds for every model. */
+/** A missing cap gets its default, adjusted to fit the other cap. A cap that someone set refuses unpriced models. */
 export function withDefaultCaps({
   usd_per_review: review,
   usd_per_day: day,
@@ -14,7 +14,7 @@ export function withDefaultCaps({
 }: Partial<DollarCaps>): DollarCaps {
   const isUsual =
     (review ?? DEFAULT_USD.perRun) === DEFAULT_USD.perRun && (day ?? DEFAULT_USD.perDay) === DEFAULT_USD.perDay;
-  // A form, or what was read and is sent back, gives the default caps as numbers along with "allow".
+  // A form, or a client that sends back the settings it read, gives the default caps as numbers along with "allow".
   const isChosen = !isUsual || (unpriced_models ? unpriced_models === "refuse" : Boolean(review || day));
   return {
     usd_per_review: review === undefined ? Math.min(DEFAULT_USD.perRun, day ?? DEFAULT_USD.perRun) : review,
@@ -33,7 +33,7 @@ export function picksItsModel({ runtime, model }: Settings): boolean {
   return runtime === "custom" && model === null;
 }
 
-/** For a model with no price. The default caps could not hold, and are dropped. Any other is refused. */
+/** Settings for a model with no price. Default dollar caps are dropped, and a cap that someone set throws. */
 export function withoutCaps(settings: Settings, instanceCap: number | null): Settings {
   const { usd_per_review: review, usd_per_day: day, unpriced_models, model } = settings;
   const cause = `no price is known for ${JSON.stringify(model)}. Give it in \`prices\``;

@@ -3,7 +3,7 @@ import { isObject, parseJson } from "./json.ts";
 const MAX_DEPTH = 12;
 
 /**
- * The words of a provider's error, out of whatever wraps them: Gemini's list, OpenRouter's `metadata.raw`, JSON inside
+ * The message of a provider's error, unwrapped from Gemini's list, OpenRouter's `metadata.raw`, JSON inside
  * a message, or the list of faulty fields that Mistral and vLLM give. Empty when it has none.
  */
 export function causeOf(error: unknown, depth = 0): string {

@@ -6,7 +6,7 @@ export interface Learning {
   text: string;
 }
 
-/** A learning, tied to one of the files under review. Its own path is a model's word, so it goes no further. */
+/** A learning that is relevant to the file `near`. Its own path came from a model, so it is left out of the prompt. */
 export interface Lesson {
   text: string;
   near: string;

@@ -3,7 +3,7 @@ export interface Range {
   most: number;
 }
 
-/** What one run may be given, on the command line and in settings alike. */
+/** The allowed range and the default of each limit on a run, for both the command line and the settings. */
 export const RUN_LIMITS = {
   tokens: { least: 100_000, most: 50_000_000, usual: 2_000_000 },
   requests: { least: 1, most: 10_000, usual: 200 },

@@ -11,7 +11,7 @@ export const DEFAULT_MODELS: Record<Provider, string> = {
 export const EFFORTS = ["low", "medium", "high"] as const;
 export type Effort = (typeof EFFORTS)[number];
 
-/** It cannot stop thinking, and its own default of high can spend a whole output cap on that. */
+/** This model always thinks, and at its default effort of high it can spend its whole output cap on thinking. */
 const DEFAULT_CLAUDE = /claude-sonnet-5[-.]5/;
 /** The models known to refuse an effort. Any other is taken to accept one until its server says otherwise. */
 const TAKES_NO_EFFORT =

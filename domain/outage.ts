@@ -12,15 +12,15 @@ export interface Wait {
 export interface Outage extends Wait {
   /** Set when the other side named a time to try again. */
   retryAfterMs?: number;
-  /** The failed request may have been billed, so each try costs. */
+  /** The failed request may have been billed, so each retry costs money. */
   wasCharged?: boolean;
-  /** The try got new answers before it failed, so this is another outage than any before it. */
+  /** The try got new answers before it failed, so this counts as a new outage. */
   hasProgressed?: boolean;
   /** How much of the run's time went into work that the next try will not repeat. */
   workedSeconds?: number;
 }
 
-/** Says nothing of the error, which may quote a path on the server. */
+/** Leaves out the error's own message, which may quote a path on the server. */
 export const DISK_FULL: Outage = { what: "disk space", cause: "A disk of Assay's server is full." };
 
 /** The type of the activity failure that carries an `Outage`. */

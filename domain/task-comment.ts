@@ -17,7 +17,7 @@ export interface SentComment {
 
 const CLOSING_REPORT = /```json\s*\{\s*"addressed"[^`]*```\s*$/;
 
-/** Splits a fix agent's last words into its prose and the comments that it says it addressed, among those sent. */
+/** Splits a fix agent's final message into its prose and the comments that it says it addressed, among those sent. */
 export function readAddressed(text: string, sent: SentComment[]): { prose: string; addressed: string[] } {
   if (sent.length === 0) return { prose: text, addressed: [] };
   const extracted = extractJson(text, "addressed");

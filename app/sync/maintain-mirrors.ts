@@ -19,7 +19,7 @@ export async function tendMirrors(services: Services): Promise<void> {
     const repository = known.get(id);
     // The database may be the wrong one, so such a mirror goes only once it has long been idle.
     if (!repository) return;
-    mirror.healsFrom(async () => (await forgeOf(services, repository)).remote("read"));
+    mirror.setRemote(async () => (await forgeOf(services, repository)).remote("read"));
     try {
       await mirror.retryHealing();
       await saveClosedChanges(db, mirror, id);

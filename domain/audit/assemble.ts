@@ -46,7 +46,7 @@ export async function assembleAudit(
     }
     const lost = [...outcome.answer.malformed];
     for (const finding of outcome.answer.findings) {
-      if (known.has(finding.path) || finding.path === WHOLE_CHANGE) claims.push({ ...finding, model, reading: key });
+      if (known.has(finding.path) || finding.path === WHOLE_CHANGE) claims.push({ ...finding, model, job: key });
       else lost.push(`There is no file ${JSON.stringify(finding.path)}.`);
     }
     if (lost.length > 0) note(`Some of its findings could not be used. ${lost.join(" ")}`);
@@ -67,7 +67,7 @@ export async function assembleAudit(
   };
 }
 
-/** With no answer at all, "no findings" would be a lie. */
+/** False if no model answered. Such an audit has failed, and must not be reported as "no findings". */
 export function isAnswered({ parts, findings }: AuditReport): boolean {
   return findings.length > 0 || parts.some(({ answered_by }) => answered_by.length > 0);
 }

@@ -8,7 +8,7 @@ import type { Auditor } from "./plan.ts";
 
 export const MAX_MODELS = 8;
 
-/** Each is in the price table, so that a dollar cap works with no set-up. */
+/** The default models of an audit. Each is in the price table, so that a dollar cap works with no set-up. */
 export const AUDIT_MODELS: Record<Provider, string[]> = {
   anthropic: ["claude-haiku-5-5", "claude-haiku-4-5"],
   openai: ["gpt-6-luna", "gpt-5.4-mini"],
@@ -16,8 +16,8 @@ export const AUDIT_MODELS: Record<Provider, string[]> = {
 };
 
 /**
- * A model goes to the first of `providers` that is known to sell it, or else to the first of all.
- * A custom command for which no model is asked runs once on each part, as it does for a review.
+ * Pairs each model with the first of `providers` that has a price for it, or else with the first provider.
+ * With the custom runtime and no model named, the command is the only auditor.
  */
 export function chooseAuditors(
   asked: string[],
@@ -36,8 +36,8 @@ export function chooseAuditors(
 }
 
 /**
- * Whom an audit asks when someone other than the payer starts it: only what the settings agree to.
- * That is the reviews' provider, with their model or one in `prices`, or its cheap models if no model was chosen.
+ * The auditors for an audit that someone other than the payer starts. Only models that the settings allow are accepted:
+ * the review model, those in `prices`, and the provider's default audit models if no review model is set.
  */
 export function payerApprovedAuditors(
   asked: string[],

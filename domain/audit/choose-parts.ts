@@ -7,7 +7,7 @@ import { bySubfolder, MAX_PART_BYTES, partsByFolder, ROOT, splitPart } from "./f
 import { type AuditFile, type AuditPart, type LeftOut, partWeight } from "./plan.ts";
 
 const MAX_PARTS = 40;
-/** An answer, and a few looks at the code around the part. */
+/** One for the answer, and a few for tool calls. */
 const REQUESTS_PER_JOB = 4;
 
 export interface PartsRequest {
@@ -17,7 +17,7 @@ export interface PartsRequest {
   asked: string[];
   limits: Allowance;
   auditors: number;
-  /** What the dearest model is booked at, in dollars per million input tokens. */
+  /** What the most expensive model is booked at, in dollars per million input tokens. */
   rate: number;
 }
 
@@ -72,7 +72,7 @@ function folderParts(files: AuditFile[], asked: string[]): AuditPart[] {
 
 /**
  * A byte is booked as a third of a token, so the files take at most a third of the tokens.
- * Dollars are booked at a token a byte, and each reading's share of them must cover its first request.
+ * Dollars are booked at a token a byte, and each job's share of them must cover its first request.
  */
 function partsWithinBudget(parts: AuditPart[], { limits, auditors, rate }: PartsRequest): AuditPart[] {
   const maxParts = Math.min(MAX_PARTS, Math.floor(limits.requests / auditors / REQUESTS_PER_JOB));

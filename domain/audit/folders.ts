@@ -4,7 +4,7 @@ import type { AuditFile, AuditPart } from "./plan.ts";
 
 /** About 35,000 tokens, which a small model still reads with care. */
 export const MAX_PART_BYTES = 120_000;
-/** Less is not worth a jail and a brief of its own. */
+/** A smaller part is merged with others, since each part costs a jail and a prompt. */
 const TINY_BYTES = 30_000;
 export const ROOT = ".";
 

@@ -11,8 +11,8 @@ const MAX_CHARACTERS = 8000;
 
 export interface Claim extends Candidate {
   model: string;
-  /** The jail that it came from. */
-  reading: string;
+  /** The key of the job that reported it. */
+  job: string;
 }
 
 const uncertainty = ({ confidence }: Claim) => (confidence ? CONFIDENCES.indexOf(confidence) : CONFIDENCES.length);
@@ -20,10 +20,10 @@ const uncertainty = ({ confidence }: Claim) => (confidence ? CONFIDENCES.indexOf
 interface Group {
   lead: Claim;
   all: Claim[];
-  readings: Set<string>;
+  jobs: Set<string>;
 }
 
-/** One finding for each problem, in the words of its gravest and surest claim. `readersOf` answered on a file. */
+/** Merges duplicates, keeping the text of the most severe and confident. `readersOf` gives the models that read a file. */
 export async function mergeClaims(claims: Claim[], readersOf: (path: string) => string[]): Promise<AuditFinding[]> {
   const groups = (await groupDuplicates(claims))
     .map(({ lead, all }) => ({
@@ -54,13 +54,13 @@ async function groupDuplicates(claims: Claim[]): Promise<Group[]> {
   await mapYielding(
     claims.toSorted((a, b) => bySeverity(a, b) || uncertainty(a) - uncertainty(b)),
     (claim) => {
-      // One agent that reports two things on a line means both.
+      // Two claims from the same job are never duplicates, even on one line.
       const [duplicate] = neighboursOf(claim)
-        .filter((other) => groupOf.get(other)?.readings.has(claim.reading) === false && isDuplicate(other, claim))
+        .filter((other) => groupOf.get(other)?.jobs.has(claim.job) === false && isDuplicate(other, claim))
         .sort((a, b) => Math.abs(a.line - claim.line) - Math.abs(b.line - claim.line));
-      const group = (duplicate && groupOf.get(duplicate)) ?? { lead: claim, all: [], readings: new Set<string>() };
+      const group = (duplicate && groupOf.get(duplicate)) ?? { lead: claim, all: [], jobs: new Set<string>() };
       group.all.push(claim);
-      group.readings.add(claim.reading);
+      group.jobs.add(claim.job);
       groupOf.set(claim, group);
     },
   );

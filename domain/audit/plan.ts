@@ -17,20 +17,20 @@ export interface LeftOut {
   reason: string;
 }
 
-/** One opinion. A custom command may leave both choices open. */
+/** A model that reads each part. Both fields may be null for a custom command. */
 export interface Auditor {
   provider: Provider | null;
   model: string | null;
 }
 
-/** What an audit reads and whom it asks, fixed before any agent starts. */
+/** Which files an audit reads and with which models, fixed before any agent starts. */
 export interface AuditPlan {
   auditors: Auditor[];
   parts: AuditPart[];
   leftOut: LeftOut[];
   /** Replaces the default brief. */
   brief: string | null;
-  /** Plain text: what the repository says that is not honoured as written. */
+  /** Plain text: warnings about configuration or rules that could not be used as written. */
   configProblem: string | null;
 }
 
@@ -39,7 +39,7 @@ export const MAX_BRIEF_CHARACTERS = 40_000;
 /** A small part still needs a brief, a few tool calls and an answer. */
 const FIXED_BYTES = 60_000;
 
-/** A reading's share of the budget goes by this. */
+/** A job's share of the budget is proportional to this. */
 export function partWeight({ bytes }: AuditPart): number {
   return FIXED_BYTES + bytes;
 }
@@ -48,9 +48,9 @@ export function auditorName({ model }: Auditor): string {
   return model ?? "the custom command";
 }
 
-/** Each part with each auditor. One part's opinions come together, so a run that is cut short still has some to compare. */
+/** One job for each part and auditor. Ordered by part, so that a run which is cut short still has answers to compare. */
 export function readingsOf({ parts, auditors }: AuditPlan) {
   return parts
     .flatMap((part) => auditors.map((auditor) => ({ part, auditor })))
-    .map((reading, index) => ({ ...reading, key: `audit/${index}` as const }));
+    .map((job, index) => ({ ...job, key: `audit/${index}` as const }));
 }

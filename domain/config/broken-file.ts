@@ -14,9 +14,9 @@ const EXCLUSION = /["'](![^"'\n]{1,300})|(?=!)(?<=[-:[,][ \t]{0,9})(![^\s"']{1,3
 const MAX_EXCLUSIONS_READ = 2000;
 
 /**
- * What a change is reviewed under when the base's file cannot be read. Only one that mends the file is reviewed.
- * It cannot set its own rules, so it gets the defaults, and the exclusions that can be made out in the broken file.
- * Where those and the mended ones disagree about a changed file, that file can be neither sent nor skipped.
+ * The configuration to use when the base's file is broken. Throws unless the change repairs that file.
+ * A change cannot set its own rules, so it gets the defaults, plus the exclusions still readable in the broken file.
+ * Also throws if those and the repaired ones disagree about a changed file, since it is safe neither to send nor to skip.
  */
 export function configDuringRepair(
   base: BrokenFile,

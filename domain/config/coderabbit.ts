@@ -39,7 +39,7 @@ export function withCodeRabbitFilters(config: RepositoryConfig): RepositoryConfi
   return { ...read, path_filters: read.path_filters.filter((glob) => !allowlist.includes(glob)) };
 }
 
-/** Such a file has dozens of keys that mean nothing here, so they share one note. */
+/** A CodeRabbit file has dozens of keys that Assay does not use, so they share one note. */
 export function unusedKeysNotes(file: string, keys: KeyPath[]): string[] {
   const byParent = new Map<string, Set<string>>();
   for (const path of keys) {

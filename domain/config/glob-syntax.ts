@@ -39,7 +39,7 @@ const NAMED_SETS: Record<string, string> = {
 
 /**
  * Reads a glob as Bash does with `globstar`, `dotglob` and `extglob`. A bracket that is never closed is plain text,
- * and a set such as `[id]` also stands for itself. As in a regular expression, `|` parts whole globs, `+` repeats a set
+ * and a set such as `[id]` also stands for itself. As in a regular expression, `|` separates whole globs, `+` repeats a set
  * or a group, and `?` makes a group optional.
  */
 export function parseGlob(glob: string): Piece[] {
@@ -53,7 +53,7 @@ export function parseGlob(glob: string): Piece[] {
     return tokens[at] === "+" ? followsGroup || /^\[./s.test(before) : tokens[at] === "?" && followsGroup;
   }
 
-  /** The alternatives between two places, which `separator` parts. */
+  /** The alternatives between two token indexes, split at `separator`. */
   function choicesIn(start: number, end: number, separator: string): Piece[][] {
     let pieces: Piece[] = [];
     const choices = [pieces];
@@ -132,7 +132,7 @@ function setOf(token: string): Piece {
   return members === "" ? { text: token } : { set: `(?!/)[${isNegated ? "^" : ""}${members}]` };
 }
 
-/** `{a..f}` or `{08..12}`. One of too many numbers is plain text. */
+/** `{a..f}` or `{08..12}`. A range of too many numbers is read as plain text. */
 function rangeOf(token: string): Piece {
   const ends = token.slice(1, -1).split("..");
   if (!/^[\d.{}]+$/.test(token)) return setOf(`[${ends.sort().join("-")}]`);

@@ -3,7 +3,7 @@ import { quotePaths } from "../wording.ts";
 import { GlobAutomaton } from "./glob-automaton.ts";
 import { CONTENTS, parseGlob } from "./glob-syntax.ts";
 
-/** The work that one list of globs may take: so much for each of their characters, and for each of a path's. */
+/** The step budget for one list of globs. It grows with the length of the globs and of the paths that are matched. */
 const MAX_STEPS = { least: 50_000, perGlobCharacter: 1000, most: 2_000_000, perPathCharacter: 4 };
 
 /** A glob runs to the next comma, semicolon or line break that is outside brackets. */

@@ -10,7 +10,7 @@ import { readYaml } from "./yaml.ts";
 /** In order of preference. */
 export const CONFIG_FILES = [".assay.yaml", ".assay.yml", ".coderabbit.yaml", ".coderabbit.yml"];
 
-/** `notes` name all that is not taken as written. A `problem` means that the file cannot be used at all. */
+/** `notes` warn of each value that was corrected or ignored. A `problem` means that the file cannot be used at all. */
 export type ParsedConfig = { config: RepositoryConfig; notes: string[] } | { problem: string };
 
 const MAX_NOTES = 15;
@@ -142,7 +142,7 @@ function readTextCheck(reader: ValueReader, values: ConfigValue[]) {
   return { mode: reader.choice(mode, MODES, "error"), requirements: reader.text(requirements, LIMITS.requirements) };
 }
 
-/** A check that lacks its name or its instructions still holds: the one stands in for the other. */
+/** A check that lacks its name or its instructions still applies: each defaults to the other. */
 function readCustomCheck(reader: ValueReader, entry: ConfigValue) {
   const fields = reader.fields([entry], ["name", "mode", "instructions"], MAY_BLOCK);
   const mode = reader.choice(fields.mode, MODES, "error");

@@ -20,7 +20,7 @@ function classifyFilters({ path_filters, exclusions_ignore_case: ignoresCase = f
   return {
     includes,
     exclusionsOf,
-    lifted: overridden,
+    overridden,
     allowlist: includes.filter((_, index) => overridden[index]?.size === 0),
   };
 }
@@ -37,7 +37,7 @@ export function allowlistOf(filters: Filters): string[] {
 
 /** Says why the filters leave a path out, if they do. */
 function filterReasonFinder(filters: Filters): (path: string) => "excluded" | "not included" | null {
-  const { includes, exclusionsOf, lifted: overridden, allowlist } = classifyFilters(filters);
+  const { includes, exclusionsOf, overridden, allowlist } = classifyFilters(filters);
   const includesOf = allowlist.length === 0 ? null : compileGlobs(includes);
   const exceptionsOf = allowlist.length === includes.length ? null : compileGlobs(includes, { isNarrow: true });
   return (path) => {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** The most characters of a text, or entries of a list. */
+/** Maximum lengths: in characters for a text, and in entries for a list. */
 export const LIMITS = {
   glob: 300,
   filters: 200,
@@ -23,7 +23,7 @@ const listOf = <T extends z.ZodType>(item: T, max: number) => z.array(item).max(
 const mode = z.enum(["off", "warning", "error"]);
 const textCheck = z.strictObject({ mode: mode.default("warning"), requirements: text(LIMITS.requirements).optional() });
 
-/** The form that the manual gives. `parseConfig` brings what people write into it. */
+/** The documented form of `.assay.yaml`. `parseConfig` is lenient, and normalizes a file to this form. */
 export const configSchema = z.strictObject({
   path_filters: listOf(glob, LIMITS.filters)
     .default([])

@@ -2,7 +2,7 @@ import { isObject } from "../json.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { KeyPath } from "./yaml.ts";
 
-/** A value of the file, with its place. */
+/** A value in the configuration file, with its key path. */
 export interface ConfigValue {
   path: KeyPath;
   value: unknown;
@@ -10,15 +10,15 @@ export interface ConfigValue {
 
 export interface Remark {
   path: KeyPath;
-  /** Follows the key's name. */
+  /** Continues a sentence that starts with the key's name. */
   text: string;
 }
 
-/** Reads values one by one, so that a fault in one loses no other, and records all that it does not take as written. */
+/** Reads values one by one, so that a mistake in one loses no other. It records each value that it corrects or ignores. */
 export class ValueReader {
   readonly remarks: Remark[] = [];
   readonly unknownKeys: KeyPath[] = [];
-  /** Faults that cannot be passed over, since that could send an excluded file or drop a check that must pass. */
+  /** Fatal mistakes: ignoring one could send an excluded file or drop a check that must pass. */
   readonly refusals: Remark[] = [];
 
   remark({ path }: ConfigValue, text: string): void {
@@ -29,7 +29,7 @@ export class ValueReader {
     this.refusals.push({ path, text });
   }
 
-  /** Passes over a faulty value, unless it shows the sign of being a guard. */
+  /** Ignores an invalid value, or refuses the file if `guard` shows that it may be an exclusion or a blocking check. */
   drop(given: ConfigValue, fault: string, guard?: RegExp): void {
     if (guard?.test(JSON.stringify(given.value))) this.refuse(given, fault);
     else this.remark(given, `${fault}, so it is ignored`);

@@ -4,7 +4,7 @@ import { storable } from "../markdown/characters.ts";
 
 export const MAX_DEPTH = 20;
 export const TOO_DEEP = `values are nested over ${MAX_DEPTH} deep, or an alias refers to itself`;
-/** With every alias written out. */
+/** Limits on the document with every alias expanded. */
 const MAX_VALUES = 20_000;
 const MAX_CHARACTERS = 2_000_000;
 
@@ -22,7 +22,7 @@ const errorAt = (node: unknown, message: string) => new YamlError(message, (isNo
 
 /**
  * A document as plain values. Blank text is null, and a key with nothing after it means the same as leaving it out.
- * The library's `toJS` searches the whole document for each alias.
+ * The library's `toJS` is not used, because it searches the whole document for each alias.
  */
 export function plainValues(document: Document): unknown {
   const targets = aliasTargets(document);

@@ -22,7 +22,7 @@ const REST_OF_ITEM = /(?:\{[^{}\n]*\}|\[[^[\]\n]*\]|[^,\]}\n#])*/y;
 /** In double quotes, the backslashes of `"src\new\*.cs"` would be escapes. */
 const WINDOWS_GLOB = /^"(?=!|.*\*)(?=.*[^\\]\\(?!\\|u[\da-fA-F]{4}))[^\s/]*"$/;
 
-/** Reads YAML as it is typed and pasted. */
+/** Parses YAML, and forgives the usual mistakes of typing and pasting. */
 export function readYaml(given: string): Yaml {
   let text = withoutPasteDamage(given);
   const lineAt = (offset: number) => text.slice(0, offset).split("\n").length;
@@ -55,7 +55,7 @@ function withoutPasteDamage(text: string): string {
 
 /**
  * Adds the quotes without which YAML takes `!dist/**` for a tag and `*.md` for an alias.
- * It also refuses what would take the parser long, as reading tokens costs little.
+ * It also refuses a file that would be slow to parse, which the lexer can tell cheaply.
  */
 function withGlobsQuoted(text: string): string {
   const anchors = new Set<string>();

@@ -7,7 +7,7 @@ export const MAX_SHOWN_FILES = 20;
 const MAX_DELETED_CHARACTERS = { ofFew: 200_000, ofMany: 40_000 };
 
 /**
- * Which deleted or renamed files to show in full. Those that stand most alone come first: a guard that is deleted
+ * Which deleted or renamed files to show in full. Those with the fewest such neighbours come first: a check that is deleted
  * together with a vendored library matters more than the library.
  */
 export function pathsToShow(paths: string[]): string[] {
@@ -24,7 +24,7 @@ export function pathsToShow(paths: string[]): string[] {
     .map(({ path }) => path);
 }
 
-/** Marks what the agent is only told of: deletions that are not in `toShow` or do not fit, and renames in bulk. */
+/** Marks what the prompt lists without lines: deletions that are not in `toShow` or do not fit, and bulk renames. */
 export function abridge(diffs: FileDiff[], toShow: string[]): FileDiff[] {
   const deleted = new Map(diffs.filter(({ status }) => status === "deleted").map((file) => [file.path, file]));
   let room = deleted.size > MAX_SHOWN_FILES ? MAX_DELETED_CHARACTERS.ofMany : MAX_DELETED_CHARACTERS.ofFew;

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { hasSourceName } from "./file-kinds.ts";
 import { countControls, decodeAs, encodingOf, isPlainUtf8, isUtf16, SAMPLE_BYTES } from "./text.ts";
 
-/** `disguised` is data that may still run as code, so it can be neither read nor passed over. */
+/** `disguised` is binary data that may still run as code. It can be neither reviewed nor skipped, so it fails the check. */
 export type ContentKind = { encoding: string } | "binary" | "disguised";
 
 const HEADER = { bytes: 16, controls: 4 };
@@ -10,11 +10,11 @@ const MAX_STRAY_CONTROLS = 32;
 const MAX_PADDINGS = 4;
 const APPLE_DOUBLE_MAGIC = "\0\x05\x16\x07";
 
-/** Tells text from data by content. A name can make data suspect, but never gets text skipped. */
+/** Tells text from binary data by content. A file's name can make data `disguised`, but never makes text `binary`. */
 export function classifyContent(path: string, bytes: Buffer): ContentKind {
   if (isPlainUtf8(bytes)) return { encoding: "utf-8" };
   const encoding = encodingOf(bytes);
-  // All of it, since a PDF or a model can open with a long stretch of text.
+  // The whole file, since a PDF or a model can open with a long stretch of text.
   const raw = bytes.toString("latin1");
   if (mayBeCode(path, raw)) return encoding === null ? "disguised" : { encoding };
   if (encoding === null) return "binary";

@@ -31,7 +31,7 @@ export function hasSourceName(path: string): boolean {
   return SOURCE_EXTENSIONS.has(posix.extname(path).slice(1).toLowerCase()) || SOURCE_NAME.test(posix.basename(path));
 }
 
-/** The whole file must be the pointer, so that nothing can ride along in it. */
+/** The whole file must be the pointer, so that no code can hide after it. */
 export function isLfsPointer(bytes: Buffer): boolean {
   return bytes.length <= MAX_LFS_POINTER_BYTES && LFS_POINTER.test(bytes.toString("latin1"));
 }

@@ -37,12 +37,12 @@ export function encodeAs(text: string, encoding: string): Buffer | null {
   return decodeAs(bytes, encoding) === withoutNul(text) ? bytes : null;
 }
 
-/** Of a whole file. Null if it is data. */
+/** The encoding of a whole file. Null if it is binary data, which a review may skip. */
 export function encodingOf(file: Buffer): string | null {
   if (isPlainUtf8(file)) return "utf-8";
   const sample = file.subarray(0, SAMPLE_BYTES);
   const detected = detectEncoding(file);
-  // A script still runs behind the mark or the few NULs that make it look like UTF-16.
+  // An ASCII script can pose as UTF-16 with a byte order mark or a few NULs, and still run.
   const isDisguised = isUtf16(detected) && hiddenAscii(sample).join("").length > sample.length / 2;
   const encoding = isDisguised ? "utf-8" : detected;
   const text = iconv().decode(sample, encoding);

@@ -21,13 +21,13 @@ export interface FileDiff {
   hunks: Hunk[];
   /** Applying a suggestion, which a forge writes as lines of UTF-8, could damage this file. */
   noSuggestions?: boolean;
-  /** One of many deletions or plain renames. The agent is told of it in a list by folder, without its lines. */
+  /** One of many deletions or plain renames. The prompt lists it by folder, without its lines. */
   isBrief?: boolean;
 }
 
 /** Files that need no review. */
 export const HARMLESS_SKIPS = ["lock file", "binary", "generated", "submodule", "excluded", "Git LFS"] as const;
-/** Files that needed one and did not get it. Any of these fails the check. */
+/** Files that needed a review and did not get one. Any of these fails the check. */
 export type UnreadReason = "too large" | "unreadable" | "source newly in Git LFS" | "not reviewed";
 
 export interface SkippedFile {

@@ -9,13 +9,13 @@ export interface WindowBounds {
   characters: number;
 }
 
-/** A diff of which the hunks may be only a part. The counts are of the whole. */
+/** A diff for a page, which may hold only some of the hunks. The counts are of the whole diff. */
 export type ShownDiff = FileDiff & { added: number; removed: number };
 
 /** `left` is how many lines come after the window. */
 export type DiffWindow = Pick<ShownDiff, "hunks" | "notes" | "added" | "removed"> & { left: number };
 
-/** A page shows no more of a line. */
+/** A page cuts longer lines. */
 export const MAX_LINE_CHARACTERS = 2000;
 const MAX_CHARACTERS_FOR_NOTES = 100_000;
 const LINES_BETWEEN_YIELDS = 50_000;
@@ -42,7 +42,7 @@ export async function readDiffWindow(patch: string, window: WindowBounds): Promi
         hunk = { oldStart: oldStart + oldLine, oldCount: 0, newStart: newStart + newLine, newCount: 0, lines: [] };
         result.hunks.push(hunk);
       }
-      // One character more than is shown, by which the page knows to mark the cut.
+      // One character more than is shown, so that the page can tell that the line was cut.
       const text = patch.slice(at, Math.min(patch[end - 1] === "\r" ? end - 1 : end, at + MAX_LINE_CHARACTERS + 2));
       hunk.lines.push(text);
       hunk.oldCount += Number(marker !== "+");

@@ -6,7 +6,7 @@ import { locationOf } from "./types.ts";
 const MAX_BODY = 1500;
 const MAX_PROMPT = 15_000;
 
-/** `label` is our own text. */
+/** A collapsed `<details>` block. `label` is not escaped, so it must be trusted text. */
 export function detailsBlock(label: string, markdown: string): string {
   return markdown === "" ? "" : `<details>\n<summary>${label}</summary>\n\n${markdown}\n\n</details>`;
 }

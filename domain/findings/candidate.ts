@@ -12,7 +12,7 @@ const MAX_LINES_LENGTH = 1000;
 const MAX_LINE = 2 ** 31 - 1;
 const RANGE = /^(?=[^,;&]*$).*(?:[-–—]|\.\.|to)/s;
 
-/** Any other word blocks. */
+/** Words for a severity that does not block. Any other word is taken as blocking. */
 const MILD_SEVERITIES = new Set(
   "notblocking nonblocking nonblocker minor low lowest nit nitpick warning warn info informational note suggestion trivial style cosmetic optional advisory".split(
     " ",

@@ -10,9 +10,9 @@ const TOO_LONG = "The answer is too long to be read. Report less, in fewer words
 const INVALID = "The answer is not valid JSON. Check its quotes and commas.";
 const AMBIGUOUS = "The answer holds more than one list of findings.";
 
-/** Strings, brackets, commas, colons and mended characters. A finding has about 35. */
+/** Strings, brackets, commas, colons and repaired characters. A finding has about 35. */
 const MAX_TOKENS = 200_000;
-/** Parsing is the quickest way to see that a long string needs no mending. */
+/** Parsing is the quickest way to see that a long string needs no repair. */
 const MIN_CHECKED_LENGTH = 1000;
 
 /** The tokens that the rest of a message may have. */
@@ -76,7 +76,7 @@ interface ScannedObject {
 }
 
 /**
- * Reads one object and mends only slips that cannot lose a finding: trailing commas, and raw line breaks or stray
+ * Reads one object and repairs only mistakes that cannot lose a finding: trailing commas, and raw line breaks or stray
  * backslashes in strings. A general repair library would also close a cut-off list, or read `[...]` as an empty one.
  */
 function scanObject(text: string, start: number, list: string, budget: TokenBudget): ScannedObject {

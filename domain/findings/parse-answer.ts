@@ -11,7 +11,7 @@ const MIN_SUGGESTION_CUT = 50_000;
 
 export type ParsedAnswer = { ok: true; answer: Answer } | { ok: false; problem: string };
 
-/** Reads an agent's final message. It forgives slips of form, but never reads doubt as "no findings". */
+/** Reads an agent's final message. It forgives small mistakes, but never takes an unclear answer for "no findings". */
 export function parseAnswer(text: string): ParsedAnswer {
   if (text.trim() === "") return { ok: false, problem: "The answer is empty." };
   const extracted = extractJson(text);

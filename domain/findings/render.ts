@@ -11,7 +11,7 @@ const MAX_COMMENT_LENGTH = 65_000;
 
 export const SEVERITY_LABELS: Record<Severity, string> = { blocking: "🔴 Blocking", not_blocking: "🟡 Not blocking" };
 
-/** An inline comment. The body gives way to the suggestion, which is posted whole or not at all. */
+/** An inline comment. If it is too long, the body is cut, since a suggestion is posted whole or not at all. */
 export function renderComment(finding: Finding, restUrl: string | null): string {
   const text = paragraphs(heading(finding), finding.body);
   const block = finding.suggestion === null ? "" : `\n\n${codeBlock(finding.suggestion, "suggestion")}`;

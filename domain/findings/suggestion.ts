@@ -46,7 +46,7 @@ export function suggestedCode(suggestion: string): string {
   return `Suggested code:\n\n${codeBlock(suggestion)}`;
 }
 
-/** The text that gives the code that was meant when it takes the place of the target's lines. Null when that is in doubt. */
+/** A model's suggestion as the exact replacement for the target's lines. Null if one click might apply it wrongly. */
 export function toApplicableSuggestion(suggestion: string, target: SuggestionTarget): string | null {
   // One click would commit characters that the reader cannot see.
   if (suggestion.length > MAX_LENGTH || withoutControls(suggestion) !== suggestion) return null;

@@ -12,7 +12,7 @@ export const MAX_LENGTH_WITH_THINKING = 1_000_000;
 /**
  * What a model said after it last stopped thinking, for servers that leave the thinking in the text. Some chat
  * templates supply the opening tag themselves, so a closing tag is enough. Thinking that never ends leaves nothing,
- * and so does a text that is too long to tell it in.
+ * and so does a text with a thinking tag that is too long to scan.
  */
 export function withoutThinking(text: string): string {
   if (!THINKING_TAG.test(text)) return text;

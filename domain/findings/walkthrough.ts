@@ -33,7 +33,7 @@ export function readJudgements(answer: Record<string, unknown>): CheckJudgement[
   });
 }
 
-/** The first that speaks of an area, or has a diagram, wins. */
+/** Merges several agents' walkthroughs. The first description of each area and the first diagram are kept. */
 export function mergeWalkthroughs(parts: Walkthrough[]): Walkthrough {
   const areas = parts.flatMap((part) => part.areas);
   const efforts = parts.flatMap(({ effort }) => effort ?? []);

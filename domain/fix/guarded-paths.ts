@@ -19,7 +19,7 @@ const CI_FILES =
 const RULES_FILES =
   /^(review\.md|bugbot\.md|agents\.md|claude\.md|codeowners|\.cursor|\.gitattributes|\.gitmodules|\.(assay|coderabbit)\.ya?ml)$/;
 
-/** What a fix may not touch: CI runs with secrets, and rules judge the fix. Case is ignored, as some disks ignore it. */
+/** What a fix may not touch: CI runs with secrets, and rules govern its review. Case is ignored, as on some disks. */
 export function isGuardedPath(path: string): boolean {
   const lower = path.toLowerCase();
   const name = lower.slice(lower.lastIndexOf("/") + 1);

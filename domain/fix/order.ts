@@ -5,7 +5,7 @@ import type { SentComment } from "../task-comment.ts";
 export interface FixOrder {
   /** Finding ids. */
   findings: string[];
-  /** A person's words: the first instructions, a follow-up message, or the feedback on a refused patch. */
+  /** What a person wrote: the first instructions, a follow-up message, or the feedback on a refused patch. */
   instructions: string;
   comments?: SentComment[];
   delivery: FixDelivery;

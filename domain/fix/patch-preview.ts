@@ -4,7 +4,7 @@ import { decodeText } from "../diff/text.ts";
 import type { FileDiff } from "../diff/types.ts";
 import type { ShownDiff } from "../diff/window.ts";
 
-/** What a page shows of a patch. A file that does not fit in what is left is shown only as far as `EXCERPT`. */
+/** What a page shows of a patch. A file that does not fit in what is left gets only an `EXCERPT`. */
 export const PREVIEW = { files: 200, lines: 3000, bytes: 256 * 1024 };
 const EXCERPT = { lines: 10, bytes: 1000 };
 /** Room for a section's header, which names its file four times. */

@@ -30,7 +30,7 @@ export function oversizeMessage(files: FileSize[]): string | null {
   ].join(" ");
 }
 
-/** What a patch says that its binary files unpack to. Content lines carry a prefix, so none can pose as a header. */
+/** The declared sizes of a patch's binary files. Content lines carry a prefix, so none can pose as a header. */
 export function binarySizesIn(patch: Buffer): FileSize[] {
   const sizes: FileSize[] = [];
   let searched = 0;

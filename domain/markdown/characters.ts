@@ -6,7 +6,7 @@ export function storable(text: string): string {
   return text.replace(UNSTORABLE, "\uFFFD");
 }
 
-/** Drops whatever could drive a terminal or reorder text. Every kind of line ending becomes `\n`. */
+/** Drops control characters, which could control a terminal or reorder text. Every kind of line ending becomes `\n`. */
 export function withoutControls(text: string): string {
   return storable(text)
     .replace(/\r\n?|[\u2028\u2029]/g, "\n")

@@ -22,7 +22,7 @@ export function cleanMarkdown(text: string): string {
   return (normal.length <= MAX_MARKDOWN_LENGTH ? sanitize(normal) : null) ?? verbatim(normal);
 }
 
-/** Cleans the `count` texts of one answer or report. They share its length evenly, and its parsing in the order given. */
+/** Cleans the `count` texts of one answer or report. Each has the same length limit, and all share a parsing budget. */
 export function batchCleaner(count: number): (text: string) => string {
   let room = MAX_SHARED_PARSE_COST;
   return (given) => {

@@ -40,7 +40,7 @@ export function sanitize(source: string): string | null {
   return null;
 }
 
-/** Whether the text lacks all that an edit could be about, so that it need not be parsed. */
+/** Whether the text has no character that could need an edit, so that it need not be parsed. */
 export function isHarmless(text: string): boolean {
   return !/[<[@&]|```|~~~/.test(text) && text.search(LINE_HAZARD) < 0;
 }

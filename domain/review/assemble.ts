@@ -9,7 +9,7 @@ import { withoutDuplicates } from "./same-finding.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { diffWithoutSecrets } from "./without-secrets.ts";
 
-/** What all of a review's jails found, as one answer with no secret in it. */
+/** The outcomes of all of a review's jobs, merged into one answer, with secrets redacted. */
 export interface AssembledReview {
   answer: Answer;
   diffs: FileDiff[];

@@ -3,7 +3,7 @@ import { type Change, isUnread, type SkippedFile } from "../diff/types.ts";
 import { fileFinder } from "../findings/resolve-path.ts";
 import type { Answer } from "../findings/types.ts";
 
-/** What became of one changed file, as the bytes that its fingerprint names. */
+/** Whether one changed file was reviewed. It holds only for the content that `fingerprint` identifies. */
 export interface FileCoverage {
   path: string;
   fingerprint: string;
@@ -29,12 +29,12 @@ export function coverageOf(
   return fingerprints.map(([path, fingerprint]) => ({ path, fingerprint, state: states.get(path) ?? "not reviewed" }));
 }
 
-/** Those of an agent's files that its answer accounts for: the ones that it lists as finished, or with no list all. */
+/** Which of the files `given` to an agent it finished: those that its answer lists, or all if it has no list. */
 export function finishedPaths({ diffs }: Change, given: string[], { finished }: Answer): string[] {
   if (!finished) return given;
   const findFile = fileFinder(diffs);
   const named = new Set(finished.map((path) => findFile(path)?.path));
-  // The agent is told of these by folder, and cannot list thousands of them.
+  // Bulk deletions and renames are listed by folder in the prompt, so the answer may name their folder.
   const folders = new Set(finished);
   for (const { path, isBrief } of diffs)
     if (isBrief && ["./", ...foldersAbove(path)].some((folder) => folders.has(folder))) named.add(path);
@@ -67,7 +67,7 @@ export function unreadFiles(coverage: Coverage): SkippedFile[] {
   return skippedFiles(coverage).filter(isUnread);
 }
 
-/** The record as reports show it. */
+/** The coverage as reports show it. */
 export function fileLists(coverage: Coverage): { reviewed: string[]; skipped: SkippedFile[]; unchanged: number } {
   const pathsIn = (wanted: FileCoverage["state"]) =>
     coverage.filter(({ state }) => state === wanted).map(({ path }) => path);

@@ -5,7 +5,7 @@ import { diffCapacity } from "./groups.ts";
 import type { Failure, RunConfig } from "./run.ts";
 import { UNFINISHED } from "./verdict.ts";
 
-/** The meter's refusals that may be for want of dollars. */
+/** The meter's messages that the dollar cap may have caused. */
 const REFUSED = /its budget of \$|its share of the budget/;
 
 /** Adds the run's dollar cap, and how to raise it, to a review's failure that the cap may have caused. */

@@ -3,11 +3,11 @@ import type { DiffLine } from "../diff/lines.ts";
 /** What a finding says, as sets of word stems. */
 export interface FindingTerms {
   writtenTitle: string;
-  /** A title of empty words, such as "Security issue", leaves it to the body. */
+  /** The title's words. If it has only stop words, such as "Security issue", those of the body. */
   title: Set<string>;
   /** Of the title and the body. */
   text: Set<string>;
-  /** Those that name code. They tell where a problem is, not what it is. */
+  /** The words that are identifiers. They tell where a problem is, not what it is. */
   names: Set<string>;
   /** The names that it is about: those in the title, and functions that the body writes as `list()`. */
   subjects: string[];
@@ -17,7 +17,7 @@ const MAX_COMPARED_CHARACTERS = 2000;
 const WORD = /[\p{L}\p{N}_]+/gu;
 const WRITTEN_AS_CODE = /`[^`]*`|\b\w+(?=\()|\b\w*(?:\w_\w|[a-z][A-Z])\w*/g;
 
-/** Words that fit any finding. */
+/** Words that are too common in findings to tell two apart. */
 const STOP_WORDS = new Set(
   `a an and are as at be but by can could do does for from has have here in instead into is it its may no not of on or
   rather should still than that the this to via was when will with

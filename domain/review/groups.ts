@@ -12,14 +12,14 @@ export interface Group {
 }
 
 export interface DiffCapacity {
-  /** Of diff, for all groups together. */
+  /** Bytes of diff, for all groups together. */
   bytes: number;
   groups: number;
 }
 
 /** About 120,000 tokens, which leaves a 200,000-token context room for tools. */
 export const MAX_GROUP_BYTES = 400_000;
-/** An agent's attention thins out well before its context is full. */
+/** The target size. An agent's reviews get worse well before its context is full. */
 const USUAL_GROUP_BYTES = 120_000;
 
 const SENSITIVE =

@@ -8,7 +8,7 @@ type Located = Pick<Candidate, "path" | "line" | "title" | "body" | "mark">;
 
 /**
  * Finds the items that are worth comparing with a finding, so that all need not be compared with all: the nearest in
- * its file, and on a crowded line those nearest in wording. One that is missed leaves a twin, and loses nothing.
+ * its file, and on a crowded line those nearest in wording. Missing one can leave a duplicate, but loses no finding.
  */
 export function neighbourFinder<Item>(items: Item[], findingOf: (item: Item) => Located): (finding: Located) => Item[] {
   const keyOf = ({ path, mark }: Located) => `${mark ?? ""}\0${path}`;

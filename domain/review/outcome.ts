@@ -12,7 +12,7 @@ export type JailOutcome = (
   | { reply: string }
   | { failure: Failure }
 ) & {
-  /** Those that the agent read or wrote and that were not yet known. Later jails and excerpts leave them out too. */
+  /** Newly found secrets that the agent read or wrote. They are redacted from later jobs and excerpts too. */
   secrets?: string[];
 };
 

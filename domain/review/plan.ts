@@ -12,7 +12,7 @@ export interface ReviewPlan {
 
 export const NOTHING_TO_DO: ReviewPlan = { parts: [], reserve: 0, analyze: false, verify: false };
 
-/** What an agent needs whatever the size of its diff, in the same unit. */
+/** An agent's fixed cost, as an equivalent number of bytes of diff. */
 const BASE_WEIGHT = 40_000;
 const VERIFICATION_SHARE = 0.15;
 
@@ -22,7 +22,7 @@ export function planReview({ shortcut, groups }: Snapshot, { runtime, analyzers,
     part: `find/${index}` as const,
     weight: bytes + BASE_WEIGHT,
   }));
-  // One agent alone seldom spends it all, and should not be stopped short of the stated limits.
+  // A single agent gets the whole budget: it seldom spends all, and should not be stopped below the stated limits.
   const reserve =
     verify && parts.length > 1 ? parts.reduce((sum, { weight }) => sum + weight * VERIFICATION_SHARE, 0) : 0;
   return { parts, reserve, analyze: analyzers, verify };

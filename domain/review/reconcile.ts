@@ -21,13 +21,13 @@ export interface ReconcileInput {
   diffs: FileDiff[];
   /** Null when verification is off. */
   judgements: Judgement[] | null;
-  /** Files that no reviewer finished with, so that no word counts that a finding in one is fixed. */
+  /** Files that no reviewer finished with, so a claim that a finding in one is fixed is ignored. */
   unread?: Set<string>;
-  /** Whether the analyzers' silence about a file means that it is now clean. */
+  /** Whether the analyzers checked the file, so that an analyzer finding which is not reported again is fixed. */
   isAnalyzed(path: string): boolean;
 }
 
-/** Folds an answer into a pull request's findings. An open finding stays open until its finder says that it is gone. */
+/** Merges an answer into a pull request's findings. A finding stays open until the agent or analyzer says it is fixed. */
 export async function reconcile(earlier: Finding[], input: ReconcileInput): Promise<Reconciled> {
   const { answer, diffs } = input;
   const place = findingPlacer(diffs, answer.findings.length);
@@ -69,7 +69,7 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
   return { all: [...updated, ...added], added, fixed, refuted };
 }
 
-/** Only a verdict against it drops a finding. One that was not judged is kept, and marked so. */
+/** Drops only the findings that verification refuted. One that was not judged is kept, and marked as unverified. */
 function applyJudgements(findings: PlacedFinding[], judgements: Judgement[] | null) {
   const kept: PlacedFinding[] = [];
   const refuted: RefutedFinding[] = [];
@@ -84,7 +84,7 @@ function applyJudgements(findings: PlacedFinding[], judgements: Judgement[] | nu
   return { kept, refuted };
 }
 
-/** It keeps its comment. Only a person, by dismissing it, can make a blocking finding stop blocking. */
+/** Updates a finding that was reported again. It keeps its comment, and a blocking one stays blocking until dismissed. */
 function mergeRepeat(finding: Finding, repeat: PlacedFinding): Finding {
   const severity = finding.severity === "blocking" ? "blocking" : repeat.severity;
   const merged = { ...finding, ...repeat, severity, inline: finding.inline };

@@ -34,7 +34,7 @@ export interface ReviewResult {
 
 export type ReviewDetails = Pick<ReviewResult, "walkthrough" | "preMerge" | "refuted" | "notes">;
 
-/** As the command line and the API show it. */
+/** A review's details as the command line and the API show them. */
 export function resultJson({ walkthrough, preMerge, refuted, notes }: ReviewDetails) {
   return { walkthrough, pre_merge_checks: preMerge, refuted, notes };
 }

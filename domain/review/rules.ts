@@ -12,7 +12,7 @@ export interface Guidance {
   rules: RulesFile[];
   context: RulesFile[];
   config: RepositoryConfig;
-  /** Plain text: what the repository says that is not honoured as written. Absent from a snapshot that 0.1.0 stored. */
+  /** Plain-text warnings about configuration or rules. Absent from a snapshot that 0.1.0 stored. */
   guidanceNotes?: string[];
   /** The one such note of a snapshot that 0.1.0 stored. */
   configProblem?: string | null;
@@ -30,7 +30,7 @@ export function nearestFirst(a: string, b: string): number {
   return depth(b) - depth(a);
 }
 
-/** Where files of these names would govern the changed ones: the root first, the nearest last. */
+/** Each path at which a file of one of these names would apply to a changed file: the root first, the nearest last. */
 export function pathsAbove(changedPaths: string[], names: string[]): string[] {
   refuseLongPaths(changedPaths);
   return [...new Set(["", ...changedPaths.flatMap(foldersAbove)])]
@@ -42,7 +42,7 @@ export function pathsAbove(changedPaths: string[], names: string[]): string[] {
 /** Folders where people also put files that are meant for the whole repository. */
 export const TOOL_FOLDERS = [".github/", ".gitlab/", ".gitea/", ".forgejo/", ".config/"];
 
-/** For a file whose name suggests that it is meant for reviews: what would make them read it. */
+/** For a file that looks like rules or configuration but is not read: how to name or place it so that it is. */
 export function misplacedFileAdvice(path: string, configFile: string | null): string | null {
   const name = path.slice(path.lastIndexOf("/") + 1);
   const isAtTop = name === path || TOOL_FOLDERS.includes(path.slice(0, -name.length));

@@ -19,11 +19,11 @@ export interface Reported {
   id: string | null;
 }
 
-type WithTerms<T> = T & { wording: FindingTerms };
+type WithTerms<T> = T & { terms: FindingTerms };
 
-/** The reported findings that are earlier ones told again, by the earlier one's id. One to one, surest first. */
+/** Maps an earlier finding's id to the reported finding that repeats it. One to one, closest matches first. */
 export async function matchToEarlier(earlier: Relocated[], reported: Reported[]): Promise<Map<string, PlacedFinding>> {
-  const withTerms = <T extends { finding: PlacedFinding }>(item: T) => ({ ...item, wording: termsOf(item.finding) });
+  const withTerms = <T extends { finding: PlacedFinding }>(item: T) => ({ ...item, terms: termsOf(item.finding) });
   const candidates = await mapYielding(earlier.length > 0 ? reported : [], withTerms);
   const order = new Map(candidates.map((candidate, index) => [candidate, index]));
   const neighboursOf = neighbourFinder(candidates, ({ finding }) => finding);
@@ -38,7 +38,7 @@ export async function matchToEarlier(earlier: Relocated[], reported: Reported[])
       .map(({ finding, id }) => ({
         id: old.finding.id,
         finding,
-        doubt:
+        distance:
           Math.abs(finding.line - old.finding.line) +
           Number(id !== old.finding.id) / 2 +
           Number(finding.title !== old.finding.title) +
@@ -47,7 +47,7 @@ export async function matchToEarlier(earlier: Relocated[], reported: Reported[])
   });
   const matches = new Map<string, PlacedFinding>();
   const taken = new Set<PlacedFinding>();
-  for (const { id, finding } of pairsOfEach.flat().sort((a, b) => a.doubt - b.doubt)) {
+  for (const { id, finding } of pairsOfEach.flat().sort((a, b) => a.distance - b.distance)) {
     if (matches.has(id) || taken.has(finding)) continue;
     matches.set(id, finding);
     taken.add(finding);
@@ -55,7 +55,7 @@ export async function matchToEarlier(earlier: Relocated[], reported: Reported[])
   return matches;
 }
 
-/** It takes the same place and the same problem. In doubt a finding is new: a twin costs less than a loss. */
+/** Needs the same place and the same problem. In doubt a finding is new: a duplicate is better than a lost finding. */
 function isSameFinding(earlier: WithTerms<Relocated>, reported: WithTerms<Reported>): boolean {
   const [old, now] = [earlier.finding, reported.finding];
   if (old.path !== now.path || Boolean(old.byAnalyzer) !== Boolean(now.byAnalyzer) || old.mark !== now.mark)
@@ -71,21 +71,21 @@ function isSameFinding(earlier: WithTerms<Relocated>, reported: WithTerms<Report
     old.state === "open" &&
     old.severity === now.severity &&
     earlier.isAnchored &&
-    isVagueRestatement(earlier.wording, reported.wording);
+    isVagueRestatement(earlier.terms, reported.terms);
   const isSameProblem = old.byAnalyzer
     ? old.title === now.title
-    : isRestatement || describeSameProblem(earlier.wording, reported.wording);
+    : isRestatement || describeSameProblem(earlier.terms, reported.terms);
   if (isSameProblem || !isNamed) return isSameProblem;
-  const sharesWord = [...earlier.wording.title].some((word) => reported.wording.title.has(word));
-  return old.severity === now.severity && sharesWord && !nameDifferentCode(earlier.wording, reported.wording);
+  const sharesWord = [...earlier.terms.title].some((word) => reported.terms.title.has(word));
+  return old.severity === now.severity && sharesWord && !nameDifferentCode(earlier.terms, reported.terms);
 }
 
 function isSamePlace({ finding: old, isAnchored }: Relocated, now: PlacedFinding): boolean {
   const sharesLines =
     old.side === now.side && (now.startLine ?? now.line) <= old.line && (old.startLine ?? old.line) <= now.line;
-  // While the old line stands, the same words on another line tell of a second instance.
+  // While the old line still exists, the same words on another line mean a second instance.
   if (isAnchored) return sharesLines && !(old.state === "dismissed" && coversOtherCode(old, now));
-  // A dismissal is of the code that the person saw. Outside the diff, only the line's number tells which that is.
+  // A dismissal covers only the code that the person saw. Outside the diff, only the line number identifies that code.
   if (old.state === "dismissed") return sharesLines && (old.excerpt.length === 0 || now.excerpt.length === 0);
   return Math.abs(old.line - now.line) <= NEARBY_LINES;
 }
@@ -104,25 +104,25 @@ const termsCache = new WeakMap<Candidate, FindingTerms>();
 /** Whether two agents have reported the same problem. */
 export function isDuplicate(a: Candidate, b: Candidate): boolean {
   const cachedTerms = (candidate: Candidate) => {
-    const wording = termsCache.get(candidate) ?? termsOf(candidate);
-    termsCache.set(candidate, wording);
-    return wording;
+    const terms = termsCache.get(candidate) ?? termsOf(candidate);
+    termsCache.set(candidate, terms);
+    return terms;
   };
   return a.path === b.path && Math.abs(a.line - b.line) <= 2 && describeSameProblem(cachedTerms(a), cachedTerms(b));
 }
 
-/** The findings of several agents, with each problem once. One agent that reports two things on a line means both. */
+/** The findings of several agents, with each problem once. Two findings from one agent are never duplicates. */
 export function withoutDuplicates(lists: Candidate[][]): Candidate[] {
   const all = lists.flatMap((list, agent) =>
-    list.map((finding) => ({ finding: { ...finding }, agent, isTwin: false })),
+    list.map((finding) => ({ finding: { ...finding }, agent, isDropped: false })),
   );
   const neighboursOf = neighbourFinder(all, ({ finding }) => finding);
   for (const each of all) {
     const first = neighboursOf(each.finding).find(
-      (other) => other.agent < each.agent && !other.isTwin && isDuplicate(other.finding, each.finding),
+      (other) => other.agent < each.agent && !other.isDropped && isDuplicate(other.finding, each.finding),
     );
-    each.isTwin = first !== undefined;
+    each.isDropped = first !== undefined;
     if (first && each.finding.severity === "blocking") first.finding.severity = "blocking";
   }
-  return all.filter(({ isTwin }) => !isTwin).map(({ finding }) => finding);
+  return all.filter(({ isDropped }) => !isDropped).map(({ finding }) => finding);
 }

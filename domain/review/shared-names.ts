@@ -37,7 +37,7 @@ const MEMBERS = [
 
 /**
  * The names through which one change may affect another: what either defines and the other's changed lines use.
- * Each diff must hold its whole file as context. It knows no language, so it errs towards finding a name.
+ * Each diff must hold its whole file as context. It is not specific to any language, and errs towards finding a name.
  */
 export async function sharedNames(one: FileDiff[], other: FileDiff[]): Promise<string[]> {
   const [a, b] = [await namesIn(one), await namesIn(other)];

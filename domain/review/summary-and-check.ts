@@ -17,7 +17,7 @@ export interface Dismissal {
   reason: string | null;
 }
 
-/** Where a pull request stands after its latest review and any dismissals since. */
+/** A pull request's latest review with any dismissals since. Its check and its summary comment are made from this. */
 export interface ReviewStatus {
   sha: string;
   summary: string;
@@ -27,7 +27,7 @@ export interface ReviewStatus {
   result: ReviewResult;
   usage: Usage;
   payer: string | null;
-  /** Where all of it can be read when it must be cut. */
+  /** The page with the full text, linked from a comment that had to be cut. */
   url: string | null;
 }
 

@@ -22,7 +22,7 @@ export interface VerdictInput {
   preMerge: PreMergeResult[];
 }
 
-/** The one rule for a review's check. It passes only on a full record, with nothing blocking open. */
+/** Decides a review's check. It passes only if coverage is complete, pre-merge checks pass and nothing blocking is open. */
 export function verdictOf(input: VerdictInput): { conclusion: "success" | "failure"; title: string } {
   const { coverage, findings } = input;
   const gap = input.gap ?? findGap(coverage, [], []);

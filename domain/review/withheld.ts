@@ -42,7 +42,7 @@ export function withoutWithheldLines(file: FileDiff, withheld: Withheld | undefi
   };
 }
 
-/** No filter or attribute hides such a file. */
+/** Whether the file holds rules or configuration for reviews. No filter or attribute can exclude such a file. */
 export function configuresReview(path: string): boolean {
   return /(^|\/)(\.gitattributes|REVIEW\.md|BUGBOT\.md|AGENTS\.md|CLAUDE\.md|\.(assay|coderabbit)\.ya?ml)$/.test(path);
 }

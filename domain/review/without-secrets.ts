@@ -4,7 +4,7 @@ import { readDiagram } from "../findings/diagram.ts";
 import type { Answer } from "../findings/types.ts";
 import type { JailOutcome } from "./outcome.ts";
 
-/** These name things or must stay exact, and quote nothing. */
+/** Fields that are not redacted: identifiers, and values that must stay exact. */
 const KEPT_FIELDS = new Set(["path", "finished", "severity", "side", "confidence", "id", "key", "addressed", "patch"]);
 
 /** Every outcome passes through here before it is stored, so nothing that is made from one can quote a secret. */

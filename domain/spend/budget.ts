@@ -51,12 +51,12 @@ export function needsPrice({ usd, allowsUnpriced }: Allowance): boolean {
   return usd !== null && !allowsUnpriced;
 }
 
-/** A dollar cap that nobody chose should stop an agent for what it spends, and not for what it might. */
+/** Whether the dollar cap is the default one. The proxy then delays or shrinks bookings to make them fit. */
 export function hasDefaultCap({ usd, allowsUnpriced }: Allowance): boolean {
   return usd !== null && allowsUnpriced === true;
 }
 
-/** Spending with no known price uses up a dollar cap that does not allow it. */
+/** What is left of the limits. Unpriced spending exhausts the dollar cap, unless unpriced models are allowed. */
 export function remainingAllowance(limits: Allowance, used: Usage): Allowance {
   const usd = used.usd === null && needsPrice(limits) ? Number.POSITIVE_INFINITY : knownUsd(used);
   return {

@@ -26,7 +26,7 @@ export interface Booking extends Charge {
 }
 
 export type Outcome =
-  /** `cut` is sent, but its final usage never came. */
+  /** `cut`: the request was sent, but its final usage never came. */
   | { end: "complete" | "cut"; counts: TokenCounts | null; serviceTier?: string }
   /** Never sent, or turned down by the provider before any output. */
   | { end: "unbilled" };

@@ -25,7 +25,7 @@ export type MeterDecision =
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 const tokenText = (tokens: number) => compact.format(tokens).replace("K", "k");
 
-/** Decides each booking of one grant. It is synchronous, so that no two requests can be given the same room. */
+/** Decides each booking of one grant. It is synchronous, so that two requests cannot book the same tokens or dollars. */
 export class Meter {
   /** The requests counted so far, and the charges of those that are settled. */
   spent: Usage = NO_USAGE;
@@ -39,8 +39,8 @@ export class Meter {
     return remainingAllowance(this.grant.allowance, addUsage(this.spent, this.booked));
   }
 
-  /** Whether the dollars of this booking are missing only for as long as other requests are in flight. */
-  isCrowdedOut({ usd }: Charge): boolean {
+  /** Whether this booking is over the dollar cap only because of the bookings of other requests in flight. */
+  fitsOnceOthersSettle({ usd }: Charge): boolean {
     const left = this.left.usd;
     return usd !== null && left !== null && usd > left && usd <= left + knownUsd(this.booked);
   }

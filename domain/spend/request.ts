@@ -16,7 +16,7 @@ export interface RequestPolicy {
   /** Whether a model with no price runs outside the dollar cap. */
   allowsUnpriced?: boolean;
   /** Where set, an output cap that would book more dollars than this is lowered. */
-  mostOutputUsd?: number;
+  maxOutputUsd?: number;
 }
 
 export interface ParsedRequest {
@@ -26,7 +26,7 @@ export interface ParsedRequest {
 }
 
 export interface PreparedRequest {
-  /** Always written afresh, so that the provider cannot read a repeated key differently from these rules. */
+  /** Always serialized again, so that the provider cannot read a repeated key differently from these checks. */
   body: Uint8Array | null;
   /** Set when `body` has a `service_tier` that the agent did not send. */
   bodyWithoutTier?: () => Uint8Array;
@@ -63,7 +63,7 @@ export function prepareRequest(
   if (!isModelApi(endpoint)) return { body: serialise(request), booking: null };
 
   const price = policy.priceOf(provider, model);
-  const affordable = price && policy.mostOutputUsd ? (policy.mostOutputUsd * 1e6) / dearestRates(price).output : null;
+  const affordable = price && policy.maxOutputUsd ? (policy.maxOutputUsd * 1e6) / dearestRates(price).output : null;
   const cap = setOutputCap(request, endpoint, affordable ?? Number.POSITIVE_INFINITY);
   if (endpoint === "responses") request.store = false;
   else if (isSet(request.store)) throw new Refusal("`store` is not allowed, because it leaves state at the provider.");

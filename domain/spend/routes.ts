@@ -52,7 +52,7 @@ export function isModelApi(endpoint: Endpoint): endpoint is ModelApi {
 /** Why a request is turned away with a 403. It is not counted, and the run goes on. */
 export class Refusal extends Error {}
 
-/** The jail's own text, made short and printable enough to stand in a message. */
+/** Untrusted text from the jail, made short and printable enough to stand in a message. */
 export function quoteUntrusted(text: string): string {
   return JSON.stringify(text.slice(0, 100).replace(/[^ -~]/g, "?"));
 }

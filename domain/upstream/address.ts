@@ -1,6 +1,6 @@
 import type { Provider } from "../providers.ts";
 
-/** Where a provider is, and what opens it. */
+/** A provider's address and credentials. */
 export interface UpstreamAddress {
   /** A base address. Its query may hold a secret, so it belongs in no message. */
   url: string;

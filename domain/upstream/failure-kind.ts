@@ -20,13 +20,13 @@ const SECONDS_IN: [RegExp, number][] = [
   [/^h/, 3600],
 ];
 
-/** `busy`: a rate limit or an overload. `passing`: any other fault that may go by itself. */
-export type FailureKind = "busy" | "passing" | "too-long" | "lasting";
+/** `busy`: a rate limit or an overload. `transient`: any other fault that may go by itself. */
+export type FailureKind = "busy" | "transient" | "too-long" | "permanent";
 
 export interface FailedAnswer {
-  /** The answer's, or the one that an error inside a 200 gives itself. Null when there is none. */
+  /** The HTTP status, or the one that an error inside a 200 names. Null when there is none. */
   status: number | null;
-  /** The error's words and its whole body, which has the codes. */
+  /** The error's message and its whole body, which has the codes. */
   text: string;
   headers: Record<string, string>;
 }
@@ -34,16 +34,16 @@ export interface FailedAnswer {
 export function failureKind(answer: FailedAnswer): FailureKind {
   const { status, text, headers } = answer;
   const namesWait = retryAfterSeconds(answer) !== null;
-  if (status === 401 || status === 403) return "lasting";
-  if (status === 402) return namesWait || RESERVED_BALANCE.test(text) ? "busy" : "lasting";
-  if (NO_CREDIT.test(text) || SPENT_QUOTA.test(text) || REFUSAL.test(text)) return "lasting";
-  if (OVER_QUOTA.test(text) && !namesWait && !PER_MINUTE_QUOTA.test(text)) return "lasting";
+  if (status === 401 || status === 403) return "permanent";
+  if (status === 402) return namesWait || RESERVED_BALANCE.test(text) ? "busy" : "permanent";
+  if (NO_CREDIT.test(text) || SPENT_QUOTA.test(text) || REFUSAL.test(text)) return "permanent";
+  if (OVER_QUOTA.test(text) && !namesWait && !PER_MINUTE_QUOTA.test(text)) return "permanent";
   if (status === 413 || TOO_LONG.test(text)) return "too-long";
-  if (headers["x-should-retry"] === "false") return "lasting";
+  if (headers["x-should-retry"] === "false") return "permanent";
   if (status === 429 || status === 529) return "busy";
-  if (status !== null && status < 500) return status === 408 ? "passing" : "lasting";
+  if (status !== null && status < 500) return status === 408 ? "transient" : "permanent";
   if (BUSY.test(text)) return "busy";
-  return status === null && INVALID.test(text) ? "lasting" : "passing";
+  return status === null && INVALID.test(text) ? "permanent" : "transient";
 }
 
 /** The wait that the provider asks for, in a header or in words. */

@@ -3,9 +3,9 @@ import type { UpstreamAddress } from "./address.ts";
 
 interface Issuer {
   name: string;
-  /** A form that nobody else's keys have. A bare `sk-` is none: many gateways use it. */
+  /** A pattern that only this issuer's keys match. A bare `sk-` would not do: many gateways use it. */
   key: RegExp;
-  /** Where its keys belong. */
+  /** The issuer's own hosts. */
   host?: RegExp;
 }
 
@@ -31,7 +31,7 @@ const ISSUERS: Issuer[] = [
 
 /**
  * Why a key must not be sent to a provider's address, if it plainly belongs to someone else. An address that we do not
- * know is a gateway. That takes any key but one of another of our providers, unless its path names that provider.
+ * know is a gateway. It may get any key except another provider's, and that too if its path names that provider.
  */
 export function misplacedKey(provider: Provider, { url, key }: UpstreamAddress): string | null {
   const issuer = key && ISSUERS.find((each) => each.key.test(key));

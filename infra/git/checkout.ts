@@ -22,7 +22,7 @@ export function checkout(
   branches: Record<string, string>,
   withheld?: Withheld,
 ): Promise<void> {
-  return mirror.filling(folder, async () => {
+  return mirror.fillWithHealing(folder, async () => {
     const leftOut = await cloneHistory(mirror, folder, head, branches, withheld);
     try {
       await writeFiles(folder, leftOut);
@@ -47,7 +47,7 @@ async function writeFiles(cwd: string, leftOut: string[]): Promise<void> {
 
 /** Writes only the files that were added or changed between the two commits, and no `.git`. */
 export function checkoutChanged(mirror: Mirror, folder: string, from: string, head: string): Promise<void> {
-  return mirror.filling(folder, async () => {
+  return mirror.fillWithHealing(folder, async () => {
     const [changes] = await Promise.all([
       mirror.bytes(["diff-tree", "-r", "-z", "--no-abbrev", "--diff-filter=d", from, head]),
       initialize(folder, head),

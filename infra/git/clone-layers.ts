@@ -7,7 +7,7 @@ import { GitError } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 import { changesWithheld } from "./withheld-files.ts";
 
-/** In files: from how many a checkout is worth keeping, and by how many it may differ from the base. */
+/** A checkout is cached from this many files, and is reused while it differs from the base by at most that many. */
 const MIN_FILES_TO_CACHE = 5000;
 const MAX_DRIFT_FILES = 2000;
 
@@ -34,7 +34,7 @@ export function cloneLayers(
     variant: withheld?.key,
     commit: base,
     isWorthKeeping: async () =>
-      (await mirror.remembered(["has files", base, String(large)], () =>
+      (await mirror.cached(["has files", base, String(large)], () =>
         printsLines(mirror, ["ls-tree", "-r", "--name-only", base], large),
       )) && canUpdateFrom(base),
     async canBuildOn(commit) {
@@ -55,7 +55,7 @@ export function cloneLayers(
       await utimes(join(folder, ".git", "index"), later, later);
     },
     async writeUpper(folder, lower) {
-      await mirror.filling(folder, () => cloneHistory(mirror, folder, head, branches, withheld, lower));
+      await mirror.fillWithHealing(folder, () => cloneHistory(mirror, folder, head, branches, withheld, lower));
       await appendFile(join(folder, ".git", "config"), TRUST_SIZE_AND_TIME);
     },
   };

@@ -9,9 +9,9 @@ export interface GitOptions {
   input?: string | Buffer | Readable;
   /** Added to an environment that reads none of the machine's git configuration. */
   env?: NodeJS.ProcessEnv;
-  /** Exit codes besides 0 that are an answer, not a failure. */
+  /** Exit codes besides 0 that are not failures. */
   okCodes?: number[];
-  /** Fails when git reports an error, whatever its exit code. It answers "no" to some questions about an object that it cannot read. */
+  /** Fails when git reports an error, whatever its exit code. Some commands exit normally on an unreadable object. */
   isStrict?: boolean;
   /** When it aborts, git is killed with all that it has started. */
   timeout?: AbortSignal;

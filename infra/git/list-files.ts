@@ -14,7 +14,7 @@ function canBeNamed(paths: string[]): boolean {
 /** Those of the paths that are files or links in the commit, each with its row of `ls-tree`. Other folders are not read. */
 export async function listFiles(mirror: Mirror, sha: string, paths: string[]): Promise<Map<string, string>> {
   const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", sha, "--", ...(canBeNamed(paths) ? paths : [])];
-  const listing = await mirror.remembered(args, () => mirror.git(args));
+  const listing = await mirror.cached(args, () => mirror.git(args));
   const wanted = new Set(paths);
   const rows = listing.split("\0").map((row) => [row.slice(row.indexOf("\t") + 1), row] as const);
   return new Map(rows.filter(([path]) => wanted.has(path)));
@@ -25,7 +25,7 @@ export async function listFolders(mirror: Mirror, sha: string, folders: string[]
   const below = folders.filter(Boolean);
   const scope = canBeNamed(below.map((folder) => folder.slice(0, -1))) ? [sha, "--", ".", ...below] : ["-r", sha];
   const args = ["--literal-pathspecs", "ls-tree", "-t", "--name-only", "-z", ...scope];
-  const listing = await mirror.remembered(args, () => mirror.git(args));
+  const listing = await mirror.cached(args, () => mirror.git(args));
   const wanted = new Set(folders);
   return listing.split("\0").filter((path) => path && wanted.has(path.slice(0, path.lastIndexOf("/") + 1)));
 }

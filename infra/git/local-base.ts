@@ -8,9 +8,9 @@ const MAX_FEATURE_COMMITS = 50;
 export interface LocalBase {
   ref: string;
   sha: string;
-  /** Why it is not the one that the person may expect. */
+  /** Explains the choice, where it may surprise the person. */
   notes: string[];
-  /** Set when nothing says that it is more than a copy of the branch under review. */
+  /** Set when it may be only a copy of the branch under review. */
   isDoubtful?: boolean;
 }
 

@@ -26,7 +26,7 @@ export function mayMeanDamage(error: unknown): boolean {
   return error instanceof RemoteError && !isGone(error) && !UNREACHABLE.test(error.message);
 }
 
-/** What this process knows of a mirror that is filled from a remote. */
+/** Tracks whether a mirror is damaged, and rebuilds it from its remote. Each process has one for each mirror. */
 export class MirrorHealth {
   /** Set from when damage is found until it is healed. */
   isDamaged = false;
@@ -40,7 +40,7 @@ export class MirrorHealth {
 
   async rebuildIfDamaged(wanted: string[]): Promise<void> {
     try {
-      // It was read last time, and there is little point in reading it again while the remote is down.
+      // It is known to be damaged, so skip the slow check while the remote is still down.
       if (this.isDamaged) await (await this.remote()).findTip("HEAD");
       const started = Date.now();
       if (!this.isDamaged && started < this.trustedUntil) return;
@@ -56,7 +56,7 @@ export class MirrorHealth {
     }
   }
 
-  /** A message may end up in a check or on a page. */
+  /** Removes server paths from an error's message, which may end up in a check or on a page. */
   withoutPaths(error: unknown): unknown {
     const parent = dirname(this.folder);
     if (!(error instanceof Error)) return error;

@@ -19,9 +19,9 @@ const outputCache = new LRUCache<string, CachedOutput>({
   sizeCalculation: (answer, question) => question.length + (typeof answer === "boolean" ? 0 : answer.length),
 });
 const PACKED_REFS = ["packed-refs", "reftable"];
-/** A stream's output is held back this far, so that a command which meets damage can be run again unseen. */
+/** A stream's output is held back this far, so that a command which hits damage can still be retried. */
 const HELD_BACK_BYTES = 256 * 1024;
-/** A caller that takes this for an answer expects git to complain. */
+/** A caller that lists this in `okCodes` expects git to print an error. */
 const FATAL_CODE = 128;
 
 /** A bare repository of our own that holds one repository's commits. No jail can write to it. */
@@ -37,11 +37,11 @@ export class Mirror {
   }
 
   git(args: string[], options?: GitOptions): Promise<string> {
-    return this.healing(() => git(args, this.inside(options)));
+    return this.healing(() => git(args, this.gitOptions(options)));
   }
 
   bytes(args: string[], options?: GitOptions): Promise<Buffer> {
-    return this.healing(() => gitBytes(args, this.inside(options)));
+    return this.healing(() => gitBytes(args, this.gitOptions(options)));
   }
 
   /** Null, and git is stopped, once the output passes `maxBytes`. */
@@ -58,12 +58,12 @@ export class Mirror {
 
   async *stream(args: string[], options?: GitOptions): AsyncGenerator<Buffer> {
     const identity = identityOf(this.folder);
-    const { start, rest } = await this.healing(() => readStart(gitStream(args, this.inside(options))));
+    const { start, rest } = await this.healing(() => readStart(gitStream(args, this.gitOptions(options))));
     try {
       yield* start;
       yield* rest;
     } catch (error) {
-      // Too late for this reader, but not for its next attempt.
+      // This reader already has output, so it fails. Healing now helps its next attempt.
       await this.recover(error, identity);
       throw this.health?.withoutPaths(error) ?? error;
     } finally {
@@ -83,8 +83,8 @@ export class Mirror {
     });
   }
 
-  /** Lets the mirror heal. One that borrows a local repository's objects does not: they are not ours to replace. */
-  healsFrom(remote: () => Promise<Remote>): void {
+  /** Sets the remote to rebuild from. One that borrows a local repository's objects is never rebuilt. */
+  setRemote(remote: () => Promise<Remote>): void {
     if (this.isBorrowed) return;
     if (this.health) this.health.remote = remote;
     else healthByFolder.set(this.folder, new MirrorHealth(this.folder, remote));
@@ -92,7 +92,7 @@ export class Mirror {
 
   /** Fetches by SHA, since a branch may have moved since the commit was chosen. */
   async ensureCommits(shas: [string, ...string[]], remote: () => Promise<Remote>): Promise<void> {
-    this.healsFrom(remote);
+    this.setRemote(remote);
     await this.ensureCreated(shas[0]);
     await this.healing(async () => {
       // The time of this file tells retention when the mirror was last used.
@@ -126,7 +126,7 @@ export class Mirror {
   }
 
   /** As `healing`, for work that fills an empty folder from the mirror's objects. */
-  filling<T>(folder: string, fill: () => Promise<T>): Promise<T> {
+  fillWithHealing<T>(folder: string, fill: () => Promise<T>): Promise<T> {
     let attempts = 0;
     return this.healing(async () => {
       if (attempts++ > 0)
@@ -147,10 +147,10 @@ export class Mirror {
   }
 
   /**
-   * For a question about commits named by their SHAs, whose answer cannot change. Each push asks the same ones about
-   * the base, and starting git costs more than answering them. Null is asked again.
+   * Caches the output of a query about commits named by their SHAs, which cannot change. Each push repeats the queries
+   * about the base, and starting git costs more than the query. Null is not cached.
    */
-  async remembered<T extends CachedOutput | null>(question: string[], ask: () => Promise<T>): Promise<T> {
+  async cached<T extends CachedOutput | null>(question: string[], ask: () => Promise<T>): Promise<T> {
     const key = JSON.stringify([this.folder, question]);
     const answer = (outputCache.get(key) as T | undefined) ?? (await ask());
     if (answer !== null) outputCache.set(key, answer);
@@ -159,7 +159,7 @@ export class Mirror {
 
   findMergeBase(a: string, b: string): Promise<string | null> {
     const args = ["merge-base", a, b];
-    return this.remembered(args, async () => (await this.git(args, { okCodes: [1] })) || null);
+    return this.cached(args, async () => (await this.git(args, { okCodes: [1] })) || null);
   }
 
   /** Runs `use` with a private index that holds the commit's tree. */
@@ -175,7 +175,7 @@ export class Mirror {
     return healthByFolder.get(this.folder);
   }
 
-  private inside(options?: GitOptions): GitOptions {
+  private gitOptions(options?: GitOptions): GitOptions {
     const isStrict = this.health !== undefined && !options?.okCodes?.includes(FATAL_CODE);
     return { cwd: this.folder, isStrict, ...options, env: { GIT_DIR: this.folder, ...options?.env } };
   }
@@ -187,7 +187,7 @@ export class Mirror {
     );
     const found = shas.filter((sha, index) => loose[index]?.includes(sha));
     if (found.length === shas.length || !PACKED_REFS.some((name) => existsSync(join(this.folder, name)))) return found;
-    const listing = await git(["for-each-ref", "--format=%(objectname)", ...shas.map(keptRef)], this.inside());
+    const listing = await git(["for-each-ref", "--format=%(objectname)", ...shas.map(keptRef)], this.gitOptions());
     return shas.filter((sha) => listing.includes(sha));
   }
 
@@ -203,13 +203,13 @@ export class Mirror {
       await (await remote()).fetchInto(this.folder, missing.map(keptRefspec));
     } catch (error) {
       // Git asks the remote even for a commit that is here if a ref is broken, which this reports.
-      await git(["rev-list", "--all", "--no-walk", "--quiet"], this.inside());
+      await git(["rev-list", "--all", "--no-walk", "--quiet"], this.gitOptions());
       throw error;
     }
     return true;
   }
 
-  /** True if the mirror is now other than it was at `identity`, so that what failed is worth another try. */
+  /** Repairs the mirror if `error` may mean damage. True if it changed since `identity`, so a retry may succeed. */
   private async recover(error: unknown, identity: string | undefined, wanted: string[] = []): Promise<boolean> {
     const { health } = this;
     const isSame = () => identity !== undefined && identityOf(this.folder) === identity;

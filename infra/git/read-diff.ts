@@ -13,7 +13,7 @@ import { namesOf } from "./tree-entries.ts";
 
 export type DiffOrSkipReason = FileDiff | SkippedFile["reason"];
 
-/** No prompt could hold a longer one. */
+/** No prompt could hold a longer patch. */
 const MAX_PATCH_CHARACTERS = 1_000_000;
 const NOTEBOOK_NOTE = "a notebook, shown without its outputs";
 

@@ -77,7 +77,7 @@ async function resolveConfig(mirror: Mirror, file: ConfigFile, changedPaths: str
   return configDuringRepair(file, head ? await configIn(await openTree(mirror, head, [])) : null, changedPaths);
 }
 
-/** What to say of the filters, given the files that were skipped. The commits are listed only until every filter has matched. */
+/** Warnings about filters that match nothing or hide files. Files are listed only until every filter has matched. */
 export async function readFilterNotes(
   mirror: Mirror,
   shas: string[],
@@ -106,8 +106,7 @@ async function openTree(mirror: Mirror, sha: string, changedPaths: string[]): Pr
   const has = (path: string) => present.has(path) || (path.endsWith("/BUGBOT.md") && present.has(dirname(path)));
   async function read(path: string) {
     const name = `${sha}:${path}`;
-    const blob =
-      has(path) && (await mirror.remembered(["blob", name], () => findBlob(mirror, name, present.has(path))));
+    const blob = has(path) && (await mirror.cached(["blob", name], () => findBlob(mirror, name, present.has(path))));
     if (!blob) return undefined;
     if (blob.length > MAX_BYTES) return { problem: `${path} on the base branch is over 1 MB. Shorten it.` };
     const text = decodeText(blob)?.text;

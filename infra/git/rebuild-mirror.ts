@@ -9,7 +9,7 @@ import { isRemoteOutage, type Remote, RemoteError } from "./remote.ts";
 
 /** A fetch names its commits on a command line. */
 const MAX_COMMITS_AT_ONCE = 500;
-/** With these, and no line of error, fsck only dislikes how an object is written, as in many an old repository. */
+/** With these exit codes and no error line, fsck found only badly formatted objects, which many old repositories have. */
 const FSCK_STYLE_CODES = [1, 4, 5];
 const NO_CACHES = ["-c", "core.commitGraph=false", "-c", "core.multiPackIndex=false"];
 
@@ -59,7 +59,7 @@ export async function rebuildMirror(folder: string, wanted: string[], remote: ()
   await withTemporaryFolder(dirname(folder), async (work) => {
     const rebuild = new Rebuild(folder, work, remote);
     await rebuild.fill(commits);
-    // Another process may have been quicker.
+    // Another process may have rebuilt it already.
     if (identityOf(folder) !== identity) return;
     const old = join(work, "old");
     await rename(folder, old);
@@ -74,7 +74,7 @@ export async function rebuildMirror(folder: string, wanted: string[], remote: ()
 class Rebuild {
   readonly fresh: string;
   /** Holds the objects that could still be read from broken packs. */
-  private readonly scraps: string;
+  private readonly salvaged: string;
   private readonly held: string[] = [];
 
   constructor(
@@ -83,12 +83,12 @@ class Rebuild {
     private readonly remote: () => Promise<Remote>,
   ) {
     this.fresh = join(work, "fresh");
-    this.scraps = join(work, "scraps");
+    this.salvaged = join(work, "salvaged");
   }
 
   async fill(commits: string[]): Promise<void> {
     await initializeMirror(this.fresh, commits[0] ?? "");
-    await mkdir(this.scraps);
+    await mkdir(this.salvaged);
     const shallow = commitIdsIn(await readFile(join(this.damaged, "shallow"), "latin1").catch(() => ""));
     if (shallow.length > 0) await writeFile(join(this.fresh, "shallow"), `${shallow.join("\n")}\n`);
 
@@ -142,7 +142,7 @@ class Rebuild {
     for (const name of (await readdir(packs).catch(() => [])).filter((each) => each.endsWith(".pack"))) {
       const pack = join(packs, name);
       if (await succeeds(inside(this.fresh, ["index-pack", "--verify", pack]))) continue;
-      const options = { input: createReadStream(pack), env: { GIT_OBJECT_DIRECTORY: this.scraps } };
+      const options = { input: createReadStream(pack), env: { GIT_OBJECT_DIRECTORY: this.salvaged } };
       await succeeds(inside(this.fresh, ["unpack-objects", "-q", "-r"], options));
     }
   }
@@ -155,7 +155,7 @@ class Rebuild {
   }
 
   private withOldObjects(args: string[], options: GitOptions): Promise<string> {
-    const sources = [this.scraps, join(this.damaged, "objects")].filter((folder) => existsSync(folder));
+    const sources = [this.salvaged, join(this.damaged, "objects")].filter((folder) => existsSync(folder));
     const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: sources.map((folder) => JSON.stringify(folder)).join(":") };
     return inside(this.fresh, [...NO_CACHES, ...args], { ...options, env });
   }

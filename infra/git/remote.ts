@@ -8,7 +8,7 @@ const PASSED_VARIABLES =
 const TRANSFER_TIMEOUT_MS = 15 * 60_000;
 const LISTING_TIMEOUT_MS = 30_000;
 
-/** Git's words for a remote that is down, overloaded or out of room, by each transport. */
+/** Git's messages for a remote that is down, overloaded or out of room, by each transport. */
 const OUTAGE = new RegExp(
   [
     "did not answer in time|timed out|too slow",

@@ -5,9 +5,9 @@ import { Mirror, mirrorsFolder } from "./mirror.ts";
 
 /** A commit is fetched a moment before the database names it, and objects are written a moment before their ref. */
 const GRACE_MS = 60_000;
-/** Dropping objects rewrites the whole mirror, so one of more than `kib` waits `ms` for more to drop. */
+/** Pruning rewrites the whole mirror, so one larger than `kib` is pruned only after garbage has waited for `ms`. */
 const LARGE_MIRROR = { kib: 64 * 1024, ms: 86_400_000 };
-/** Exists from the time when a mirror first held objects that it has let go of. */
+/** A marker file, created when a mirror first has unreferenced objects to prune. */
 const GARBAGE_MARK = "has-garbage";
 const GC = ["-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--quiet"];
 

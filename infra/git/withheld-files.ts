@@ -19,7 +19,7 @@ export interface ObjectPartition {
 }
 
 /**
- * Sorts the objects of a clone. A blob is hidden if it has a withheld path, unless a tip has the same bytes under
+ * Splits a clone's objects into kept and hidden. A blob with a withheld path is hidden, unless a tip also has it under
  * another. `tips` starts with the head. `lower` is a clone that this one will lie over, whose objects are left out.
  */
 export async function partitionObjects(

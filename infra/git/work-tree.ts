@@ -12,7 +12,7 @@ import { MODES } from "./tree-entries.ts";
 const WORK_TREE_SETTINGS =
   "^core\\.(excludesfile|attributesfile|autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|sparsecheckout(cone)?)$";
 
-/** Runs in the person's work tree, on the mirror's copy of their index. Paths are Latin-1, which keeps every byte. */
+/** Runs git in the person's work tree, on the mirror's copy of their index. Paths are Latin-1, which keeps every byte. */
 type Git = (args: string[], paths?: string[], env?: NodeJS.ProcessEnv) => Promise<string>;
 
 interface IndexEntry {

@@ -88,7 +88,7 @@ export class SpendGate {
   /** Null when the agent was refused, or hung up while it waited. */
   private async book(agent: AgentConnection, booking: Charge, signal: AbortSignal): Promise<MeterDecision | null> {
     const { grant, permit, journal } = this.options;
-    while (hasDefaultCap(grant.allowance) && this.meter.isCrowdedOut(booking))
+    while (hasDefaultCap(grant.allowance) && this.meter.fitsOnceOthersSettle(booking))
       await once(this.events, "settled", { signal });
     const refusal = this.limit ?? (permit ? await permit(booking, this.meter) : null);
     if (refusal !== null) this.stop(agent, refusal);

@@ -118,5 +118,5 @@ function failedAnswer({ status, message }: ProviderError, { answer }: Relayed): 
 
 function isTemporary(failed: FailedAnswer): boolean {
   if (failed.status === NOT_IMPLEMENTED || (failed.status === null && MISCONFIGURED.test(failed.text))) return false;
-  return ["busy", "passing"].includes(failureKind(failed));
+  return ["busy", "transient"].includes(failureKind(failed));
 }

@@ -73,7 +73,7 @@ class MeteredProxy implements Proxy {
       dollarCap: options.grant.allowance.usd !== null,
       allowsUnpriced: options.grant.allowance.allowsUnpriced,
       // From the whole run's limit, not this grant's, so that a jail that is launched again sends the same bodies and gets its saved answers.
-      mostOutputUsd: hasDefaultCap(runLimits) ? (runLimits.usd ?? 0) / 2 : undefined,
+      maxOutputUsd: hasDefaultCap(runLimits) ? (runLimits.usd ?? 0) / 2 : undefined,
     };
     this.gate = new SpendGate(options);
     for (const provider of PROVIDERS) {

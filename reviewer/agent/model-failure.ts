@@ -51,7 +51,7 @@ export class ModelFailure extends Error {
     this.headers = call?.responseHeaders ?? {};
     const ownStatus = status ?? errorIn(parseObject(body) ?? {})?.status ?? null;
     const answer = { status: ownStatus, text: this.text, headers: this.headers };
-    this.kind = detail === MALFORMED_STREAM ? "lasting" : failureKind(answer);
+    this.kind = detail === MALFORMED_STREAM ? "permanent" : failureKind(answer);
   }
 
   /** True when the proxy is sure to have charged nothing. A 502 or 504 can come after the request was sent. */
@@ -61,7 +61,7 @@ export class ModelFailure extends Error {
 
   /** The seconds to wait before another try, or null when there is to be none. */
   waitAfter(earlierRetries: number): number | null {
-    if (this.kind !== "busy" && this.kind !== "passing") return null;
+    if (this.kind !== "busy" && this.kind !== "transient") return null;
     const backoff = (this.kind === "busy" ? BUSY_BACKOFF_SECONDS : FAULT_BACKOFF_SECONDS)[earlierRetries];
     if (backoff === undefined) return null;
     const asked = retryAfterSeconds({ text: this.text, headers: this.headers });

@@ -100,7 +100,8 @@ export class RequestForm {
   adapt(failure: ModelFailure): string | null {
     const { status, detail, text } = failure;
     const hasNoRoute = this.api === "responses" && NO_ROUTE.includes(status);
-    const isRejection = failure.kind === "too-long" || (failure.kind === "lasting" && status !== 401 && status !== 403);
+    const isRejection =
+      failure.kind === "too-long" || (failure.kind === "permanent" && status !== 401 && status !== 403);
     if (this.fallbackApi && (hasNoRoute || (isRejection && /\bresponses\b/i.test(detail)))) {
       [this.api, this.fallbackApi] = [this.fallbackApi, undefined];
       return `by the ${this.api} API`;

@@ -125,10 +125,10 @@ test("a remote that lists its branches but cannot send them costs no commit", as
   truncateSync(shared());
   const overloaded = new Remote(origin.folder);
   overloaded.fetchInto = () => Promise.reject(new RemoteError("git fetch failed: HTTP 503", true));
-  mirror.healsFrom(async () => overloaded);
+  mirror.setRemote(async () => overloaded);
   const error = await mirror.heal().catch((thrown) => thrown);
 
-  mirror.healsFrom(async () => new Remote(origin.folder));
+  mirror.setRemote(async () => new Remote(origin.folder));
   await mirror.retryHealing();
   expect(await mirror.git(["show", `${dropped}:own.txt`])).toBe("only in the mirror");
   expect(error).toBeInstanceOf(MirrorError);

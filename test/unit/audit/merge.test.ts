@@ -6,7 +6,7 @@ const claim = (model: string, line: number, name: string) => ({
   ...place,
   model,
   line,
-  reading: model,
+  job: model,
   title: `SQL injection through ${name}`,
   body: "",
 });
