@@ -9,7 +9,7 @@ import { invalid } from "../../domain/errors.ts";
 import { only } from "../../infra/db/only.ts";
 import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
-import { addressesOf } from "../../infra/forges/github/addresses.ts";
+import { addressesOf } from "../../infra/forges/github/client.ts";
 import type { OAuthClient } from "../../infra/forges/github/sign-in.ts";
 import { FORGES, getAdapter } from "../../infra/forges/registry.ts";
 import type { Credentials } from "../../infra/forges/types.ts";

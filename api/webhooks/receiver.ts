@@ -3,7 +3,7 @@ import { findConnection, webhookSecretOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { storeDelivery } from "../../app/sync/deliveries.ts";
 import { Problem } from "../../domain/errors.ts";
-import { parsePayload } from "../../infra/forges/payload.ts";
+import { parsePayload } from "../../infra/forges/http.ts";
 import { getAdapter } from "../../infra/forges/registry.ts";
 import type { WebhookFormat } from "../../infra/forges/types.ts";
 import { notFound } from "../access.ts";

@@ -1,5 +1,6 @@
-import { ForgeError, nullIfNotFound } from "./errors.ts";
+import { ForgeError, type ForgeErrorKind, isForgeError, nullIfNotFound } from "./errors.ts";
 
+/** How to list, create and delete one thing on a forge, such as the comment with a given key. */
 export interface Copies<Copy> {
   /** Every copy that our own account wrote. */
   find(): Promise<Copy[]>;
@@ -23,4 +24,22 @@ export async function ensureOnce<Copy extends { id: string }>(copies: Copies<Cop
   if (!kept) throw new ForgeError("unavailable", "The forge accepted a write but does not list it yet. Try again.");
   for (const double of doubles) await copies.remove(double).catch(nullIfNotFound);
   return kept;
+}
+
+/**
+ * For a thing that the forge refuses to have twice. When creating it fails, another writer may have come first, so
+ * this looks again. `conflict` limits that to the kind of error that the forge then gives.
+ */
+export async function findOrCreate<T>(
+  find: () => Promise<T | undefined>,
+  create: () => Promise<T>,
+  conflict?: ForgeErrorKind,
+): Promise<T> {
+  return (
+    (await find()) ??
+    create().catch(async (error) => {
+      if (conflict && !isForgeError(error, conflict)) throw error;
+      return (await find()) ?? Promise.reject(error);
+    })
+  );
 }

@@ -26,3 +26,30 @@ export function nullIfNotFound(error: unknown): null {
   if (isForgeError(error, "not-found")) return null;
   throw error;
 }
+
+const STATUS_KINDS: Record<number, ForgeErrorKind> = {
+  401: "credentials",
+  403: "permission",
+  404: "not-found",
+  408: "unavailable",
+  429: "rate-limited",
+};
+
+/** The error for an HTTP failure, by the usual meaning of its status. `fixes` are added to the message, by kind. */
+export function httpError(
+  { status, headers }: Response,
+  message: string,
+  fixes: Partial<Record<ForgeErrorKind, string>>,
+): ForgeError {
+  const kind = STATUS_KINDS[status] ?? (status >= 500 ? "unavailable" : "rejected");
+  const text = fixes[kind] ? `${message} ${fixes[kind]}` : message;
+  return new ForgeError(kind, text, kind === "rate-limited" ? retryAfterMs(headers) : null);
+}
+
+/** At least a second, and a minute when the answer names no wait. */
+function retryAfterMs(headers: Headers): number {
+  const after = headers.get("retry-after") ?? "";
+  const reset = Number(headers.get("ratelimit-reset")) * 1000;
+  const waits = [Number(after) * 1000, Date.parse(after) - Date.now(), reset - Date.now()];
+  return Math.max(1000, waits.find((wait) => wait > 0) ?? 60_000);
+}

@@ -1,6 +1,6 @@
-import { gitea } from "./gitea/connection.ts";
-import { github } from "./github/connection.ts";
-import { gitlab } from "./gitlab/connection.ts";
+import { gitea } from "./gitea/adapter.ts";
+import { github } from "./github/adapter.ts";
+import { gitlab } from "./gitlab/adapter.ts";
 import type { ForgeAdapter } from "./types.ts";
 
 /** Every hosted forge. A key is the `forge` that the API takes and the database stores, so it never changes. */

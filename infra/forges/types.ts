@@ -14,12 +14,12 @@ export interface NewPull {
   body: string;
 }
 
-/** One repository, where it is hosted. */
+/** One repository, on a hosted forge or a plain git remote. */
 export interface Forge {
   remote(access: "read" | "write"): Promise<Remote>;
   /** On GitHub, `accountId` makes sure that the login is still that account's. */
   permissionOf(login: string, accountId?: string): Promise<Permission | null>;
-  /** On a forge where `permissionOf` may have to write. This only reads, so it is true when in doubt about a writer. */
+  /** A read-only check, for a forge where `permissionOf` may have to write. It is true when in doubt. */
   mayStillWrite?(login: string): Promise<boolean>;
   /** True also when our account could push to it: whoever asks for a fix must not borrow that right. */
   isProtected(branch: string): Promise<boolean>;
@@ -50,7 +50,7 @@ export interface ForgePull {
 }
 
 export interface InlineComment {
-  /** Ours. It goes into a hidden marker, by which the comment is found again. */
+  /** Our own id for it. It goes into a hidden marker, by which the comment is found again. */
   key: string;
   path: string;
   oldPath: string | null;
@@ -100,6 +100,7 @@ export interface ReviewRequest {
   createdAt: Date;
 }
 
+/** A person resolved a thread. */
 export interface Resolution {
   /** The same for as long as the thread stays resolved. */
   id: string;
@@ -107,20 +108,21 @@ export interface Resolution {
   by: ForgeAccount;
 }
 
-/** What must be asked for where webhooks tell too little and cannot be sent again. */
+/** What is polled on a forge whose webhooks leave events out or cannot be redelivered. */
 export interface Polling {
-  /** By its id, so under the name that it has now. */
+  /** Looks the repository up by its id, so this follows a renaming. */
   readRepository(): Promise<HostedRepository>;
   listReviewRequestsSince(since: Date): Promise<ReviewRequest[]>;
   listResolutions(pullNumber: number): Promise<Resolution[]>;
 }
 
-/** A repository on GitHub, GitLab or Gitea. Each `ensure…` reads first, and leaves one copy however often it runs. */
+/** One repository on a hosted forge. Each `ensure…` reads first, and leaves one copy however often it runs. */
 export interface HostedForge extends Forge {
+  /** The longest comment in characters, and whether the API can comment on a range of lines and resolve a thread. */
   readonly abilities: { bodyLimit: number; ranges: boolean; resolving: boolean };
   /** On GitLab the check is a job in the head pipeline, so it must be posted again when that changes. */
   readonly checksInPipelines?: true;
-  /** On GitHub. Elsewhere the check is a commit status, and `ensureCheck` releases that of the other mode. */
+  /** On GitHub. Elsewhere the check is a commit status, and `ensureCheck` also unblocks the status of the other mode. */
   readonly hasCheckRuns?: true;
   /** Null on GitHub. */
   readonly polling: Polling | null;

@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { messageOf } from "../../../domain/errors.ts";
 import type { ForgeAccount } from "../../../domain/forge-events.ts";
+import { parseJson } from "../../../domain/json.ts";
 import { ForgeError } from "../errors.ts";
-import { fetchForge } from "../fetch-forge.ts";
-import { parseJson, refusal } from "./errors.ts";
+import { fetchForge, redirectOf } from "../http.ts";
+import { classify } from "./errors.ts";
 import { User } from "./shapes.ts";
 
 type Method = "GET" | "POST" | "PATCH" | "DELETE";
 type Query = Record<string, string>;
 
 const TIMEOUT_MS = 60_000;
-const MAX_REDIRECTS = 3;
 const PAGE_SIZE = 50;
 const ADDRESS_FIX = "Check that the connection's url is the address of Gitea's home page.";
 
@@ -57,21 +57,11 @@ export class Client {
   }
 
   async send(method: Method, path: string, body?: object): Promise<{ text: string; headers: Headers }> {
-    let target = new URL(`${this.url}/api/v1${path}`);
-    for (let redirects = 0; ; redirects++) {
-      const { response, text } = await this.#fetch(method, target, body);
-      if (response.ok) return { text, headers: response.headers };
-      const location = response.headers.get("location");
-      if (response.status >= 400 || !location || !URL.canParse(location, target.href)) {
-        throw refusal(`${method} ${path}`, response, text.replaceAll(this.#token, "[token]"));
-      }
-      // A renamed repository redirects within the server.
-      const next = new URL(location, target);
-      if (next.origin !== target.origin || redirects === MAX_REDIRECTS) {
-        throw new ForgeError("rejected", `${this.url} redirects to ${next.origin}. ${ADDRESS_FIX}`);
-      }
-      target = next;
-    }
+    const { response, text } = await this.#fetch(method, new URL(`${this.url}/api/v1${path}`), body);
+    if (response.ok) return { text, headers: response.headers };
+    const target = redirectOf(response);
+    if (target) throw new ForgeError("rejected", `${this.url} redirects to ${target.origin}. ${ADDRESS_FIX}`);
+    throw classify(`${method} ${path}`, response, text.replaceAll(this.#token, "[token]"));
   }
 
   async #fetch(method: Method, target: URL, body: object | undefined) {

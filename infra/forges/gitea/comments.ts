@@ -1,5 +1,5 @@
+import { keyOf, withMarker } from "../comment-body.ts";
 import { ensureOnce } from "../ensure-once.ts";
-import { keyOf, withMarker } from "../marker.ts";
 import type { Repo } from "./client.ts";
 import { Comment } from "./shapes.ts";
 

@@ -15,51 +15,51 @@ import { ensureReply, ensureResolved, isResolved, listResolutions } from "./thre
 
 const Branch = z.object({ protected: z.boolean() });
 
-/** An account's reviews of a pull request share one draft, and an edit overwrites a comment, so these take turns. */
+/** An account's reviews of a pull request share one draft, and an edit overwrites a comment, so these writes are queued. */
 const writes = new KeyedQueue();
 
-export interface Place {
+export interface LocatedRepo {
   repo: Repo;
   hosted: HostedRepository;
   remote(): Promise<Remote>;
 }
 
 /** Routes take a repository's name, and after a renaming the old one may pass to another, so `locate` finds it first. */
-export function giteaForge(locate: () => Promise<Place>): HostedForge {
-  let known: Place | undefined;
-  async function place(): Promise<Place> {
+export function giteaForge(locate: () => Promise<LocatedRepo>): HostedForge {
+  let known: LocatedRepo | undefined;
+  async function located(): Promise<LocatedRepo> {
     known ??= await locate();
     return known;
   }
-  const on =
+  const withRepo =
     <Args extends unknown[], T>(call: (repo: Repo, ...args: Args) => Promise<T>) =>
     async (...args: Args) =>
-      call((await place()).repo, ...args);
-  const inTurn = <Args extends unknown[], T>(write: (repo: Repo, number: number, ...args: Args) => Promise<T>) =>
-    on((repo, number: number, ...args: Args) =>
+      call((await located()).repo, ...args);
+  const queued = <Args extends unknown[], T>(write: (repo: Repo, number: number, ...args: Args) => Promise<T>) =>
+    withRepo((repo, number: number, ...args: Args) =>
       writes.run(`${repo.client.url} ${repo.forgeId} ${number}`, () => write(repo, number, ...args)),
     );
   return {
     abilities: { bodyLimit: 65_000, ranges: false, resolving: false },
     polling: {
-      readRepository: async () => (await place()).hosted,
-      listReviewRequestsSince: on(listReviewRequestsSince),
-      listResolutions: on(listResolutions),
+      readRepository: async () => (await located()).hosted,
+      listReviewRequestsSince: withRepo(listReviewRequestsSince),
+      listResolutions: withRepo(listResolutions),
     },
-    remote: async () => (await place()).remote(),
-    permissionOf: on(permissionOf),
-    mayStillWrite: on(mayStillWrite),
-    isProtected: on(isProtected),
-    ensurePull: on(ensurePull),
-    getPull: on(getPull),
-    listOpenPulls: on(listOpenPulls),
-    listCommentsSince: on(listCommentsSince),
-    ensureCheck: on(ensureStatus),
-    ensureComment: on(ensureComment),
-    ensureReview: inTurn(ensureReview),
-    ensureReply: inTurn(ensureReply),
-    isResolved: on(isResolved),
-    ensureResolved: inTurn(ensureResolved),
+    remote: async () => (await located()).remote(),
+    permissionOf: withRepo(permissionOf),
+    mayStillWrite: withRepo(mayStillWrite),
+    isProtected: withRepo(isProtected),
+    ensurePull: withRepo(ensurePull),
+    getPull: withRepo(getPull),
+    listOpenPulls: withRepo(listOpenPulls),
+    listCommentsSince: withRepo(listCommentsSince),
+    ensureCheck: withRepo(ensureStatus),
+    ensureComment: withRepo(ensureComment),
+    ensureReview: queued(ensureReview),
+    ensureReply: queued(ensureReply),
+    isResolved: withRepo(isResolved),
+    ensureResolved: queued(ensureResolved),
   };
 }
 

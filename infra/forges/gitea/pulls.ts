@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { findOrCreate } from "../ensure-once.ts";
 import type { ForgePull, NewPull } from "../types.ts";
 import type { Repo } from "./client.ts";
 import { User } from "./shapes.ts";
@@ -43,10 +44,5 @@ export function listOpenPulls({ client, path }: Repo): Promise<ForgePull[]> {
 
 export async function ensurePull(repo: Repo, pull: NewPull): Promise<number> {
   const find = async () => (await listOpenPulls(repo)).find((open) => !open.isFork && open.headRef === pull.head);
-  // Gitea refuses a second one between the same branches, so a lost race or a lost answer shows on another look.
-  const create = () =>
-    repo.client.call("POST", `${repo.path}/pulls`, Pull, pull).catch(async (error) => {
-      return (await find()) ?? Promise.reject(error);
-    });
-  return ((await find()) ?? (await create())).number;
+  return (await findOrCreate(find, () => repo.client.call("POST", `${repo.path}/pulls`, Pull, pull))).number;
 }

@@ -14,7 +14,7 @@ export function describeComment({ id, user, body, created_at, updated_at }: z.in
   return { commentId: id, author: user, body, createdAt: created_at, isUnedited, threadId: null };
 }
 
-/** Gitea keeps no finer time. */
+/** Gitea stores times in whole seconds. */
 export function wholeSeconds(time: Date): string {
   return new Date(Math.floor(time.getTime() / 1000) * 1000).toISOString();
 }
@@ -47,7 +47,7 @@ async function inReviews(repo: Repo, number: number): Promise<Found[]> {
     return { ...comment, number, createdAt: updated_at };
   });
   const inline = (await listCodeComments(repo, number, reviews)).map((comment, index, all) => {
-    // A drafted comment is said only when its review is submitted.
+    // A drafted comment is published only when its review is submitted.
     const submitted = reviews.find(({ id }) => id === comment.pull_request_review_id)?.updated_at ?? comment.created_at;
     const createdAt = new Date(Math.max(Date.parse(submitted), Date.parse(comment.created_at))).toISOString();
     return { ...describeComment(comment), number, createdAt, threadId: threadOf(comment, all.slice(0, index), login) };

@@ -1,8 +1,9 @@
+import { headerPath } from "../../../domain/diff/paths.ts";
+import { keyOf, withMarker } from "../comment-body.ts";
 import { ensureOnce } from "../ensure-once.ts";
 import { nullIfNotFound } from "../errors.ts";
-import { keyOf, withMarker } from "../marker.ts";
 import type { InlineComment, PostedReview, ReviewPost } from "../types.ts";
-import { anchorsIn } from "./anchors.ts";
+import { isWithinHunk } from "../within-hunk.ts";
 import type { Repo } from "./client.ts";
 import { removeComment } from "./comments.ts";
 import { isPending, listCodeComments, ourReviews, type Review } from "./review-lists.ts";
@@ -73,4 +74,23 @@ export async function ensureReview(repo: Repo, number: number, post: ReviewPost)
     else threads.set(thread.key, id);
   }
   return { id: review.id, threads: Object.fromEntries(threads) };
+}
+
+/** Reads the name on a `---` or `+++` line. */
+function nameAfter(sign: string, header: string[]): string | undefined {
+  const written = header
+    .find((line) => line.startsWith(sign))
+    ?.slice(sign.length)
+    .replace(/\t$/, "");
+  return written === undefined || written === "/dev/null" ? undefined : headerPath(written);
+}
+
+/** Gitea saves a comment on any line of any path, but shows its code only inside a hunk of its own diff. */
+function anchorsIn(diff: string): (comment: InlineComment) => boolean {
+  const patches = new Map<string | undefined, string>();
+  for (const patch of diff.split("\ndiff --git ")) {
+    const header = patch.slice(0, patch.indexOf("\n@@ ")).split("\n");
+    patches.set(nameAfter("+++ ", header) ?? nameAfter("--- ", header), patch);
+  }
+  return ({ path, side, line }) => isWithinHunk(patches.get(path) ?? "", side, line, line);
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Conclusion } from "../../../domain/check.ts";
-import { isOurStatusName, statusesToSet } from "../advisory-status.ts";
+import { isOurStatusName, statusesToSet } from "../commit-statuses.ts";
 import type { CheckPost } from "../types.ts";
 import type { Repo } from "./client.ts";
 
-const LONGEST_DESCRIPTION = 255;
+const MAX_DESCRIPTION_LENGTH = 255;
 
 /** `warning` would block a merge, which an advisory check must not. */
 const STATES: Record<Conclusion, string> = {
@@ -23,10 +23,10 @@ export async function ensureStatus({ client, path }: Repo, post: CheckPost): Pro
   const ours = (await client.list(`${path}/commits/${sha}/status`, Latest)).filter(({ context }) =>
     isOurStatusName(context),
   );
-  const standing = ours.map(({ context, status }) => ({ name: context, isSuccess: status === "success" }));
-  for (const { name: context, conclusion, output } of statusesToSet(post.check, standing)) {
+  const statuses = ours.map(({ context, status }) => ({ name: context, isSuccess: status === "success" }));
+  for (const { name: context, conclusion, output } of statusesToSet(post.check, statuses)) {
     const state = conclusion ? STATES[conclusion] : "pending";
-    const description = [...output.title].slice(0, LONGEST_DESCRIPTION).join("").trim();
+    const description = [...output.title].slice(0, MAX_DESCRIPTION_LENGTH).join("").trim();
     const now = ours.find((each) => each.context === context);
     if (now?.status === state && now.description === description && now.target_url === target_url) continue;
     await client.send("POST", `${path}/statuses/${sha}`, { context, state, description, target_url });

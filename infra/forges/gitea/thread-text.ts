@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { keyOf, withMarker } from "../marker.ts";
-import { parseJson } from "./errors.ts";
+import { parseJson } from "../../../domain/json.ts";
+import { keyOf, withMarker } from "../comment-body.ts";
 
 const RESOLVED = "**✓ Resolved**\n\n";
 const Keys = z.tuple([z.string(), z.string()], z.string());

@@ -5,7 +5,7 @@ import { listCodeComments, ourReviews } from "./review-lists.ts";
 import { readThread, writeThread } from "./thread-text.ts";
 
 /** Null unless we started the thread and it is still there. As an administrator we could edit anyone's. */
-async function findOurs(repo: Repo, number: number, threadId: string) {
+async function findOwnThread(repo: Repo, number: number, threadId: string) {
   const login = await repo.client.login();
   for (const review of (await ourReviews(repo, number)).reverse()) {
     const comment = (await listCodeComments(repo, number, [review])).find(({ id }) => id === threadId);
@@ -23,7 +23,7 @@ export async function ensureReply(
   key: string,
   body: string,
 ): Promise<void> {
-  const thread = await findOurs(repo, number, threadId);
+  const thread = await findOwnThread(repo, number, threadId);
   if (!thread) return ensureComment(repo, number, `${threadId}.${key}`, body);
   if (thread.replyKeys.includes(key)) return;
   const text = `${thread.text}\n\n---\n\n${body}`;
@@ -31,7 +31,7 @@ export async function ensureReply(
 }
 
 export async function isResolved(repo: Repo, number: number, threadId: string): Promise<boolean | null> {
-  const thread = await findOurs(repo, number, threadId);
+  const thread = await findOwnThread(repo, number, threadId);
   return thread && (thread.resolved || thread.resolvedByPerson);
 }
 
@@ -42,6 +42,6 @@ export async function listResolutions(repo: Repo, number: number): Promise<Resol
 }
 
 export async function ensureResolved(repo: Repo, number: number, threadId: string, resolved: boolean): Promise<void> {
-  const thread = await findOurs(repo, number, threadId);
+  const thread = await findOwnThread(repo, number, threadId);
   if (thread && thread.resolved !== resolved) await editComment(repo, threadId, writeThread({ ...thread, resolved }));
 }

@@ -3,7 +3,10 @@ import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
 import type { ForgeEvent } from "../../../domain/forge-events.ts";
 import { isSameSecret } from "../../secrets/same-secret.ts";
+import { byId } from "../ensure-once.ts";
+import { nullIfNotFound } from "../errors.ts";
 import type { WebhookFormat } from "../types.ts";
+import type { Repo } from "./client.ts";
 import { describeComment } from "./recent-comments.ts";
 import { Comment, Id, User } from "./shapes.ts";
 
@@ -18,7 +21,7 @@ function header(headers: IncomingHttpHeaders, name: string): string {
   return String(headers[`x-forgejo-${name}`] ?? headers[`x-gitea-${name}`] ?? "");
 }
 
-/** A reply in a thread comes this way too, and nothing in the delivery tells it from other comments. */
+/** A reply in a thread arrives as this event too, and nothing in the delivery tells it from other comments. */
 function commentEvents(payload: unknown): ForgeEvent[] {
   const { data } = CommentPayload.safeParse(payload);
   if (data?.action !== "created") return [];
@@ -51,3 +54,20 @@ export const webhooks: WebhookFormat = {
     return type.startsWith("pull_request") ? pullEvents(payload) : [];
   },
 };
+
+const Hook = z.object({ id: Id, config: z.object({ url: z.string() }) });
+
+/** A hook's secret can be neither read nor changed, so a new hook replaces the old, with no gap between them. */
+export async function ensureWebhook({ client, path }: Repo, url: string, secret: string): Promise<void> {
+  const created = await client.call("POST", `${path}/hooks`, Hook, {
+    type: "gitea",
+    active: true,
+    // This takes in a pull request's pushes, comments, reviews and review requests.
+    events: ["pull_request"],
+    config: { url, secret, content_type: "json" },
+  });
+  for (const hook of await client.list(`${path}/hooks`, Hook.array())) {
+    if (hook.config.url !== url || byId(hook, created) >= 0) continue;
+    await client.send("DELETE", `${path}/hooks/${hook.id}`).catch(nullIfNotFound);
+  }
+}

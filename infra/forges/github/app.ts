@@ -2,8 +2,7 @@ import appJwt from "universal-github-app-jwt";
 import { z } from "zod";
 import { ForgeError, isForgeError } from "../errors.ts";
 import type { Credentials, HostedRepository } from "../types.ts";
-import { type Addresses, addressesOf } from "./addresses.ts";
-import { type Bearer, Client } from "./client.ts";
+import { type Addresses, addressesOf, Client, type TokenSource } from "./client.ts";
 import { GRANT_PERMISSION } from "./errors.ts";
 import { Id } from "./shapes.ts";
 
@@ -51,7 +50,7 @@ export class App {
     return this.known ?? this.fetchIdentity();
   }
 
-  bearer(installationId: string, scope: Scope): Bearer {
+  tokenSource(installationId: string, scope: Scope): TokenSource {
     const key = JSON.stringify([installationId, scope.repository_ids?.join(), scope.repositories, scope.permissions]);
     return {
       forget: () => this.tokens.delete(key),
@@ -78,26 +77,26 @@ export class App {
   }
 }
 
-/** The App on one repository. */
-export class Installed {
+/** A repository that the App is installed on. */
+export class InstalledRepo {
   constructor(
     readonly app: App,
     readonly repository: HostedRepository,
   ) {}
 
-  bearer(permissions: Permissions): Bearer {
+  tokenSource(permissions: Permissions): TokenSource {
     const { installationId, forgeId } = this.repository;
     if (installationId === null) throw new ForgeError("permission", GRANT_PERMISSION);
-    return this.app.bearer(installationId, { repository_ids: [BigInt(forgeId)], permissions });
+    return this.app.tokenSource(installationId, { repository_ids: [BigInt(forgeId)], permissions });
   }
 
   /** A client whose token reaches this repository alone, with these permissions alone. */
-  with(permissions: Permissions): Client {
+  client(permissions: Permissions): Client {
     const { owner, name } = this.repository;
-    return new Client(this.app.addresses, this.bearer(permissions), { owner, repo: name });
+    return new Client(this.app.addresses, this.tokenSource(permissions), { owner, repo: name });
   }
 
-  async ours<T extends { user: { login: string } }>(items: T[]): Promise<T[]> {
+  async writtenByApp<T extends { user: { login: string } }>(items: T[]): Promise<T[]> {
     const { login } = await this.app.identity();
     return items.filter((item) => item.user.login === login);
   }

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { fitBytes } from "../comment-body.ts";
 import { byId } from "../ensure-once.ts";
-import { fitBytes } from "../fit-bytes.ts";
 import type { CheckPost } from "../types.ts";
-import type { Installed } from "./app.ts";
+import type { InstalledRepo } from "./app.ts";
 import { Id, Text } from "./shapes.ts";
 
 const RUNS = "/repos/{owner}/{repo}/check-runs";
@@ -21,10 +21,10 @@ const Run = z.object({
 });
 const Runs = z.object({ check_runs: z.array(Run) }).transform((page) => page.check_runs);
 
-export async function ensureCheck(on: Installed, post: CheckPost): Promise<void> {
-  const client = on.with({ checks: "write" });
+export async function ensureCheck(repo: InstalledRepo, post: CheckPost): Promise<void> {
+  const client = repo.client({ checks: "write" });
   const { name } = post.check;
-  const filter = { ref: post.sha, check_name: name, app_id: (await on.app.identity()).id, filter: "all" };
+  const filter = { ref: post.sha, check_name: name, app_id: (await repo.app.identity()).id, filter: "all" };
   const runs = (await client.list("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", filter, Runs)).sort(byId);
   const wanted = fieldsOf(post);
   const newest = runs.at(-1);

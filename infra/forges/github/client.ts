@@ -1,16 +1,16 @@
 import { request } from "@octokit/request";
 import { z } from "zod";
+import { UserError } from "../../../domain/errors.ts";
 import { ForgeError, isForgeError } from "../errors.ts";
-import { fetchForge } from "../fetch-forge.ts";
-import type { Addresses } from "./addresses.ts";
+import { fetchForge, redirectOf } from "../http.ts";
 import { classify, GRANT_PERMISSION, rateLimited } from "./errors.ts";
 
 const TIMEOUT_MS = 30_000;
-const MAX_REDIRECTS = 3;
+const NEXT_PAGE = /[?&](page|cursor)=([^&>]+)[^>]*>; rel="next"/;
 
 type Parameters = Record<string, unknown>;
 
-export interface Bearer {
+export interface TokenSource {
   token(): Promise<string>;
   /** Called when GitHub no longer accepts the token. */
   forget?(): void;
@@ -25,7 +25,7 @@ const GraphqlAnswer = z.object({
 export class Client {
   constructor(
     private readonly addresses: Addresses,
-    private readonly bearer: Bearer | null = null,
+    private readonly tokens: TokenSource | null = null,
     private readonly defaults: Parameters = {},
   ) {}
 
@@ -35,23 +35,20 @@ export class Client {
 
   async list<T>(route: string, parameters: Parameters, shape: z.ZodType<T[]>): Promise<T[]> {
     const items: T[] = [];
-    for (let page = 1; ; page++) {
-      const { data, headers } = await this.send(route, { ...parameters, per_page: 100, page });
-      const found = parse(shape, data, route);
-      items.push(...found);
-      if (found.length === 0 || !headers.link?.includes('rel="next"')) return items;
-    }
+    for await (const item of this.iterate(route, parameters, shape)) items.push(item);
+    return items;
   }
 
-  /** For a list that has no numbered pages. Each page is fetched only when it is reached. */
-  async *byCursor<T>(route: string, shape: z.ZodType<T[]>): AsyncGenerator<T> {
-    let cursor: string | undefined;
-    do {
-      const { data, headers } = await this.send(route, { per_page: 100, cursor });
-      yield* parse(shape, data, route);
-      const next = /<[^>?]*\?([^>]*)>; rel="next"/.exec(headers.link ?? "")?.[1];
-      cursor = new URLSearchParams(next).get("cursor") ?? undefined;
-    } while (cursor);
+  /** Fetches a page only when it is reached. Of the next page's link it takes the number or cursor, never the host. */
+  async *iterate<T>(route: string, parameters: Parameters, shape: z.ZodType<T[]>): AsyncGenerator<T> {
+    for (let position = {}; ; ) {
+      const { data, headers } = await this.send(route, { ...parameters, per_page: 100, ...position });
+      const items = parse(shape, data, route);
+      yield* items;
+      const [, name, value = ""] = NEXT_PAGE.exec(headers.link ?? "") ?? [];
+      if (!name || items.length === 0) return;
+      position = { [name]: decodeURIComponent(value) };
+    }
   }
 
   async graphql<T>(query: string, variables: Parameters, shape: z.ZodType<T>): Promise<T> {
@@ -72,37 +69,53 @@ export class Client {
     if ([...route.matchAll(/\{(\w+)\}/g)].some(([, name = ""]) => /^\.{0,2}$/.test(String(values[name])))) {
       throw new ForgeError("not-found", 'Nothing on GitHub has an empty name, or is named "." or "..".');
     }
-    const authorization = this.bearer && { authorization: `Bearer ${await this.bearer.token()}` };
+    const authorization = this.tokens && { authorization: `Bearer ${await this.tokens.token()}` };
     const accept = route.includes("/login/oauth/") ? "application/json" : "application/vnd.github+json";
     try {
       return await request(route, {
         ...values,
         baseUrl: this.addresses.rest,
         headers: { accept, "user-agent": "assay", "x-github-api-version": "2022-11-28", ...authorization },
-        request: { fetch: fetchWithinOrigin, signal: AbortSignal.timeout(TIMEOUT_MS) },
+        request: { fetch: fetchOrFail, signal: AbortSignal.timeout(TIMEOUT_MS) },
       });
     } catch (cause) {
       const error = classify(cause, route);
-      if (isForgeError(error, "credentials", "permission")) this.bearer?.forget?.();
+      if (isForgeError(error, "credentials", "permission")) this.tokens?.forget?.();
       throw error;
     }
   }
 }
 
-/** A renamed repository answers with a redirect. One to another origin is not followed. */
-async function fetchWithinOrigin(url: string, init: RequestInit, redirects = 0): Promise<Response> {
+/** Octokit would take a redirect that was not followed for a success. */
+async function fetchOrFail(url: string, init: RequestInit): Promise<Response> {
   const response = await fetchForge(new URL(url), init);
-  const location = response.headers.get("location");
-  if (location === null || response.status < 300 || response.status > 399) return response;
+  const target = redirectOf(response);
+  if (!target) return response;
   await response.body?.cancel();
-  const target = new URL(location, url);
-  if (target.origin !== new URL(url).origin) throw new Error(`it redirects to ${target.origin}`);
-  if (redirects === MAX_REDIRECTS) throw new Error("it redirects in a loop");
-  return fetchWithinOrigin(target.href, init, redirects + 1);
+  throw new Error(
+    target.origin === new URL(url).origin ? "it redirects in a loop" : `it redirects to ${target.origin}`,
+  );
 }
 
 function parse<T>(shape: z.ZodType<T>, data: unknown, route: string): T {
   const result = shape.safeParse(data);
   if (result.success) return result.data;
   throw new ForgeError("unavailable", `The answer to ${route} is not what GitHub sends. Check GitHub's address.`);
+}
+
+export interface Addresses {
+  web: string;
+  rest: string;
+  graphql: string;
+}
+
+/** From the address that people type: github.com, a ghe.com tenant or an Enterprise Server. */
+export function addressesOf(url: string): Addresses {
+  const parsed = URL.canParse(url) ? new URL(url) : null;
+  if (!parsed || !/^https?:$/.test(parsed.protocol)) {
+    throw new UserError("GitHub's address must be an http or https URL, such as https://github.com.");
+  }
+  const cloud = /^(?:www\.|api\.)?(github\.com|[\w-]+\.ghe\.com)$/.exec(parsed.host)?.[1];
+  if (cloud) return { web: `https://${cloud}`, rest: `https://api.${cloud}`, graphql: `https://api.${cloud}/graphql` };
+  return { web: parsed.origin, rest: `${parsed.origin}/api/v3`, graphql: `${parsed.origin}/api/graphql` };
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { CommentEvent } from "../../../domain/forge-events.ts";
 import { fitMarkdown } from "../../../domain/markdown/fit.ts";
+import { keyOf, withMarker } from "../comment-body.ts";
 import { ensureOnce } from "../ensure-once.ts";
-import { keyOf, withMarker } from "../marker.ts";
-import type { Installed } from "./app.ts";
-import { busy, discardPendingReviews, isSecondPending } from "./reviews.ts";
+import type { InstalledRepo } from "./app.ts";
+import { discardPendingReviews, isPendingReviewConflict, reviewInProgress } from "./reviews.ts";
 import { Comment, commentEvent } from "./shapes.ts";
 
 const ISSUES = "/repos/{owner}/{repo}/issues";
@@ -16,12 +16,12 @@ export const MAX_BODY_LENGTH = 65_000;
 
 const bodyOf = (text: string, key: string) => withMarker(fitMarkdown(text, MAX_BODY_LENGTH, null), key);
 
-export async function ensureComment(on: Installed, number: number, key: string, text: string): Promise<void> {
-  const client = on.with({ pull_requests: "write" });
+export async function ensureComment(repo: InstalledRepo, number: number, key: string, text: string): Promise<void> {
+  const client = repo.client({ pull_requests: "write" });
   const body = bodyOf(text, key);
   const path = `${ISSUES}/{issue_number}/comments`;
   const kept = await ensureOnce<Comment>({
-    find: async () => marked(on, await client.list(`GET ${path}`, { issue_number: number }, Comments), key),
+    find: async () => ownWithKey(repo, await client.list(`GET ${path}`, { issue_number: number }, Comments), key),
     create: () => client.send(`POST ${path}`, { issue_number: number, body }),
     remove: ({ id }) => client.send(`DELETE ${ISSUES}/comments/{comment_id}`, { comment_id: id }),
   });
@@ -30,35 +30,35 @@ export async function ensureComment(on: Installed, number: number, key: string, 
 }
 
 /** A thread's id is that of its first comment. */
-export async function ensureReply(on: Installed, number: number, threadId: string, key: string, text: string) {
-  const client = on.with({ pull_requests: "write" });
+export async function ensureReply(repo: InstalledRepo, number: number, threadId: string, key: string, text: string) {
+  const client = repo.client({ pull_requests: "write" });
   const path = `${PULLS}/{pull_number}/comments`;
   const reply = { pull_number: number, in_reply_to: BigInt(threadId), body: bodyOf(text, key) };
   await ensureOnce<Comment>({
     async find() {
       const comments = await client.list(`GET ${path}`, { pull_number: number }, Comments);
-      return (await marked(on, comments, key)).filter((comment) => comment.in_reply_to_id === threadId);
+      return (await ownWithKey(repo, comments, key)).filter((comment) => comment.in_reply_to_id === threadId);
     },
     async create() {
-      // The API's description closes the route for replies to Apps, and asks this one for the thread's place.
+      // The API's description closes the replies route to Apps, and this route needs the thread's commit and path.
       const Place = z.object({ commit_id: z.string(), path: z.string() });
       const place = await client.get(`GET ${PULLS}/comments/{comment_id}`, { comment_id: threadId }, Place);
       const post = () => client.send(`POST ${path}`, { ...place, ...reply });
       try {
         await post();
       } catch (error) {
-        if (!isSecondPending(error)) throw error;
-        // A reply is a review too, so one whose submission failed is in its way. That one's next attempt makes it anew.
-        await discardPendingReviews(on, number);
-        await post().catch((again) => Promise.reject(isSecondPending(again) ? busy() : again));
+        if (!isPendingReviewConflict(error)) throw error;
+        // A reply is a review too, so a pending review blocks it. The next attempt to post that review creates it again.
+        await discardPendingReviews(repo, number);
+        await post().catch((again) => Promise.reject(isPendingReviewConflict(again) ? reviewInProgress() : again));
       }
     },
     remove: ({ id }) => client.send(`DELETE ${PULLS}/comments/{comment_id}`, { comment_id: id }),
   });
 }
 
-export async function listCommentsSince(on: Installed, since: Date): Promise<CommentEvent[]> {
-  const client = on.with({ pull_requests: "read" });
+export async function listCommentsSince(repo: InstalledRepo, since: Date): Promise<CommentEvent[]> {
+  const client = repo.client({ pull_requests: "read" });
   // GitHub keeps whole seconds, and its `since` also lets through old comments that were edited.
   const from = Math.floor(since.getTime() / 1000) * 1000;
   const filter = { since: new Date(from - 1000).toISOString().replace(".000", ""), sort: "created", direction: "asc" };
@@ -68,11 +68,11 @@ export async function listCommentsSince(on: Installed, since: Date): Promise<Com
     .flatMap((comment) => {
       const number = /\/pull\/(\d+)#[^/]*$/.exec(comment.html_url)?.[1];
       const isNew = Date.parse(comment.created_at) >= from;
-      return number && isNew ? [commentEvent(on.repository.forgeId, Number(number), comment)] : [];
+      return number && isNew ? [commentEvent(repo.repository.forgeId, Number(number), comment)] : [];
     })
     .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
 }
 
-async function marked(on: Installed, comments: Comment[], key: string): Promise<Comment[]> {
-  return (await on.ours(comments)).filter((comment) => keyOf(comment.body) === key);
+async function ownWithKey(repo: InstalledRepo, comments: Comment[], key: string): Promise<Comment[]> {
+  return (await repo.writtenByApp(comments)).filter((comment) => keyOf(comment.body) === key);
 }

@@ -4,8 +4,8 @@ import type { Credentials } from "../types.ts";
 import { App } from "./app.ts";
 import { Id } from "./shapes.ts";
 
-/** What reading pull requests and comments does not bring back. */
-const WORTH_SENDING_AGAIN = new Set([
+/** The events that cannot be recovered by reading pull requests and comments. */
+const EVENTS_TO_REDELIVER = new Set([
   "check_run requested_action",
   "check_run rerequested",
   "check_suite rerequested",
@@ -30,11 +30,11 @@ export async function redeliverLost(url: string, credentials: Credentials, since
   const accepted = new Set<string>();
   const failed = new Map<string, Attempt>();
   // The list's own filter for failures leaves out attempts that got no answer at all.
-  for await (const attempt of client.byCursor("GET /app/hook/deliveries", z.array(Attempt))) {
+  for await (const attempt of client.iterate("GET /app/hook/deliveries", {}, z.array(Attempt))) {
     const { guid, delivered_at, status_code, event, action } = attempt;
     if (delivered_at < since.getTime()) break;
     if (status_code >= 200 && status_code < 300) accepted.add(guid);
-    else if (WORTH_SENDING_AGAIN.has(`${event} ${action}`)) failed.set(guid, attempt);
+    else if (EVENTS_TO_REDELIVER.has(`${event} ${action}`)) failed.set(guid, attempt);
   }
   for (const { id, guid } of [...failed.values()].reverse()) {
     if (accepted.has(guid)) continue;

@@ -16,9 +16,9 @@ export async function listInstalledRepositories(url: string, credentials: Creden
   const found: HostedRepository[] = [];
   for (const { id, suspended_at } of await app.client.list("GET /app/installations", {}, z.array(Installation))) {
     if (suspended_at) continue;
-    const client = new Client(app.addresses, app.bearer(id, { permissions: { metadata: "read" } }));
+    const client = new Client(app.addresses, app.tokenSource(id, { permissions: { metadata: "read" } }));
     const repositories = await client.list("GET /installation/repositories", {}, Repositories);
-    found.push(...repositories.map((repository) => hosted(app, id, repository)));
+    found.push(...repositories.map((repository) => toHostedRepository(app, id, repository)));
   }
   return found;
 }
@@ -28,11 +28,15 @@ export async function findRepository(app: App, { owner, name }: RepositoryName):
   const route = "GET /repos/{owner}/{repo}";
   const installation = await app.client.get(`${route}/installation`, where, Installation).catch(nullIfNotFound);
   if (!installation) return null;
-  const bearer = app.bearer(installation.id, { repositories: [name], permissions: { metadata: "read" } });
-  const repository = await new Client(app.addresses, bearer).get(route, where, Repository).catch(nullIfNotFound);
-  return repository && hosted(app, installation.id, repository);
+  const tokens = app.tokenSource(installation.id, { repositories: [name], permissions: { metadata: "read" } });
+  const repository = await new Client(app.addresses, tokens).get(route, where, Repository).catch(nullIfNotFound);
+  return repository && toHostedRepository(app, installation.id, repository);
 }
 
-function hosted(app: App, installationId: string, { id, owner, name }: z.infer<typeof Repository>): HostedRepository {
+function toHostedRepository(
+  app: App,
+  installationId: string,
+  { id, owner, name }: z.infer<typeof Repository>,
+): HostedRepository {
   return { forgeId: id, owner: owner.login, name, url: `${app.addresses.web}/${owner.login}/${name}`, installationId };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Credentials, HostedRepository } from "../types.ts";
-import { App, Installed } from "./app.ts";
+import { App, InstalledRepo } from "./app.ts";
 import { PageInfo, PullNumber, Sha } from "./shapes.ts";
 
 const QUEUE = `query ($owner: String!, $name: String!, $branch: String!, $ref: String!, $after: String) {
@@ -46,8 +46,8 @@ export async function mergeGroupMembers(
   repository: HostedRepository,
   group: { headSha: string; baseRef: string },
 ): Promise<GroupMember[] | null> {
-  const on = new Installed(new App(url, credentials), repository);
-  const client = on.with({ contents: "read", merge_queues: "read", pull_requests: "read" });
+  const repo = new InstalledRepo(new App(url, credentials), repository);
+  const client = repo.client({ contents: "read", merge_queues: "read", pull_requests: "read" });
   const branch = group.baseRef.replace(/^refs\/heads\//, "");
   const variables = { owner: repository.owner, name: repository.name, branch, ref: `refs/heads/${branch}` };
   const entries: Entry[] = [];

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { ForgeError, isForgeError } from "../errors.ts";
-import { addressesOf } from "./addresses.ts";
-import { Client } from "./client.ts";
+import { addressesOf, Client } from "./client.ts";
 import { Id } from "./shapes.ts";
 
 export interface OAuthClient {

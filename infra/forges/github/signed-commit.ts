@@ -7,7 +7,7 @@ import { isGone } from "../../git/mirror-health.ts";
 import type { Remote } from "../../git/remote.ts";
 import { changedEntries, MODES } from "../../git/tree-entries.ts";
 import { ForgeError, isForgeError, nullIfNotFound } from "../errors.ts";
-import type { Installed } from "./app.ts";
+import type { InstalledRepo } from "./app.ts";
 import type { Client } from "./client.ts";
 import { Sha } from "./shapes.ts";
 
@@ -29,14 +29,14 @@ const ClassicRule = z.object({ repository: z.object({ ref: z.object({ refUpdateR
 
 /** See `Forge.signCommit`. The rules are read only on a failure, since a later target may require what these do not. */
 export async function signCommit(
-  on: Installed,
+  repo: InstalledRepo,
   remote: () => Promise<Remote>,
   mirror: Mirror,
   sha: string,
   branches: string[],
 ): Promise<string> {
   try {
-    const signed = await createSignedCopy(on.with({ contents: "write" }), mirror, sha);
+    const signed = await createSignedCopy(repo.client({ contents: "write" }), mirror, sha);
     await mirror.ensureCommits([signed], remote).catch((error) => {
       throw isGone(error)
         ? new ForgeError("rejected", "GitHub signed the commit, but does not let it be fetched.")
@@ -46,7 +46,7 @@ export async function signCommit(
   } catch (error) {
     if (!isForgeError(error, "rejected", "not-found", "permission")) throw error;
     for (const branch of branches) {
-      if (!(await requiresSignatures(on, branch))) continue;
+      if (!(await requiresSignatures(repo, branch))) continue;
       const fix = "Apply the patch from the task's page, and sign that commit yourself.";
       throw new UserError(`${branch} requires signed commits, so nothing was pushed. ${error.message} ${fix}`);
     }
@@ -106,15 +106,15 @@ async function uploadChanges(client: Client, mirror: Mirror, parent: string, sha
 }
 
 /** A ruleset or a classic protection rule may say so, and each has its own API. */
-async function requiresSignatures(on: Installed, branch: string): Promise<boolean> {
-  const client = on.with({ contents: "read", metadata: "read" });
+async function requiresSignatures(repo: InstalledRepo, branch: string): Promise<boolean> {
+  const client = repo.client({ contents: "read", metadata: "read" });
   const route = "GET /repos/{owner}/{repo}/rules/branches/{branch}";
   // Older servers have no rulesets, and some plans none for private repositories.
   const rules = await client
     .list(route, { branch }, z.array(z.object({ type: z.string() })))
     .catch((error) => (isForgeError(error, "permission") ? null : nullIfNotFound(error)));
   if (rules?.some(({ type }) => type === "required_signatures")) return true;
-  const { owner, name } = on.repository;
+  const { owner, name } = repo.repository;
   const { repository } = await client.graphql(CLASSIC_RULE, { owner, name, ref: `refs/heads/${branch}` }, ClassicRule);
   return repository.ref?.refUpdateRule?.requiresSignatures ?? false;
 }

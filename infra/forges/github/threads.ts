@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Installed } from "./app.ts";
+import type { InstalledRepo } from "./app.ts";
 import { Id, PageInfo } from "./shapes.ts";
 
 const THREADS = `query ($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -25,24 +25,24 @@ const Answer = z
   .transform((answer) => answer.repository.pullRequest.reviewThreads);
 
 /** Null when the thread has been deleted. */
-export async function isResolved(on: Installed, number: number, threadId: string): Promise<boolean | null> {
-  return (await findThread(on, number, threadId))?.isResolved ?? null;
+export async function isResolved(repo: InstalledRepo, number: number, threadId: string): Promise<boolean | null> {
+  return (await findThread(repo, number, threadId))?.isResolved ?? null;
 }
 
-export async function ensureResolved(on: Installed, number: number, threadId: string, resolved: boolean) {
-  const thread = await findThread(on, number, threadId);
+export async function ensureResolved(repo: InstalledRepo, number: number, threadId: string, resolved: boolean) {
+  const thread = await findThread(repo, number, threadId);
   if (!thread || thread.isResolved === resolved) return;
   // GraphQL gives a bot's login without "[bot]", so a person can have the same one.
   const author = thread.comments.nodes[0]?.author;
-  if (author?.__typename !== "Bot" || author.login !== (await on.app.identity()).slug) return;
+  if (author?.__typename !== "Bot" || author.login !== (await repo.app.identity()).slug) return;
   const action = resolved ? "resolveReviewThread" : "unresolveReviewThread";
   const mutation = `mutation ($id: ID!) { ${action}(input: { threadId: $id }) { thread { id } } }`;
-  await on.with({ contents: "write", pull_requests: "write" }).graphql(mutation, { id: thread.id }, z.unknown());
+  await repo.client({ contents: "write", pull_requests: "write" }).graphql(mutation, { id: thread.id }, z.unknown());
 }
 
-async function findThread(on: Installed, number: number, threadId: string) {
-  const client = on.with({ pull_requests: "read" });
-  const { owner, name } = on.repository;
+async function findThread(repo: InstalledRepo, number: number, threadId: string) {
+  const client = repo.client({ pull_requests: "read" });
+  const { owner, name } = repo.repository;
   let after: string | null = null;
   do {
     const page: z.infer<typeof Page> = await client.graphql(THREADS, { owner, name, number, after }, Answer);

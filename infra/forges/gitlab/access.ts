@@ -5,7 +5,7 @@ import type { Project } from "./client.ts";
 import { read, user } from "./shapes.ts";
 
 /** Maintainer, Developer and Reporter. Lower roles cannot count on reading a private project's code. */
-const LEAST_LEVELS: [Permission, number][] = [
+const MIN_ACCESS_LEVELS: [Permission, number][] = [
   ["admin", 40],
   ["write", 30],
   ["read", 20],
@@ -22,7 +22,7 @@ export async function permissionOf({ client, id }: Project, login: string): Prom
   const inherited = client.members.requester.get(`${id}/members/all/${account.id}`).then(({ body }) => body);
   const found = await read(member, inherited).catch(nullIfNotFound);
   if (found?.state !== "active" || found.membership_state === "awaiting") return null;
-  return LEAST_LEVELS.find(([, level]) => found.access_level >= level)?.[0] ?? null;
+  return MIN_ACCESS_LEVELS.find(([, level]) => found.access_level >= level)?.[0] ?? null;
 }
 
 export function findBranch({ client, id }: Project, name: string): Promise<z.infer<typeof branch> | null> {

@@ -13,17 +13,17 @@ const KEY = "check";
 /** Shows the check where no pipeline can hold it: one thread, which is open until the check passes. */
 export async function ensureCheckThread(project: Project, request: MergeRequest, post: CheckPost, obstacle: string) {
   const { check, sha, detailsUrl } = post;
-  const holdsMerge = check.name === CHECK_NAME && check.conclusion !== "success";
+  const blocksMerge = check.name === CHECK_NAME && check.conclusion !== "success";
   const body = noteBody(
     paragraphs(
       `**${check.name}** of ${sha}: ${plainText(check.output.title)} ([details](${detailsUrl}))`,
-      holdsMerge ? check.output.summary : "",
-      `${plainText(obstacle)} This thread stands in for the status${holdsMerge ? ", and stays open until the review passes" : ""}.`,
+      blocksMerge ? check.output.summary : "",
+      `${plainText(obstacle)} This thread stands in for the status${blocksMerge ? ", and stays open until the review passes" : ""}.`,
     ),
     KEY,
   );
   const find = async () => ownWithKey(project, await listNotes(project, request.iid), KEY);
-  const isNeeded = holdsMerge && request.state === "opened";
+  const isNeeded = blocksMerge && request.state === "opened";
   const note = isNeeded
     ? await ensureOnce({
         find,
@@ -31,11 +31,11 @@ export async function ensureCheckThread(project: Project, request: MergeRequest,
         remove: (double) => removeNote(project, request.iid, double),
       })
     : (await find())[0];
-  if (note) await update(project, request, note, body, !holdsMerge);
+  if (note) await update(project, request, note, body, !blocksMerge);
 }
 
 /** For when the status is in a pipeline. A thread that has replies is kept, and resolved. */
-export async function retireCheckThread(project: Project, request: MergeRequest): Promise<void> {
+export async function removeCheckThread(project: Project, request: MergeRequest): Promise<void> {
   const notes = await listNotes(project, request.iid);
   for (const note of await ownWithKey(project, notes, KEY)) {
     const hasReplies = notes.some((other) => other !== note && other.threadId === note.threadId);

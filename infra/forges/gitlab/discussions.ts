@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { fitBytes } from "../fit-bytes.ts";
-import { keyOf, withMarker } from "../marker.ts";
+import { fitBytes, keyOf, withMarker } from "../comment-body.ts";
 import { ALL_PAGES, type Project } from "./client.ts";
 import { withoutQuickActions } from "./quick-actions.ts";
 import { id, isInternal, read, time, user, visibility } from "./shapes.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { shorten } from "../../../domain/markdown/characters.ts";
-import { ForgeError, isForgeError } from "../errors.ts";
+import { findOrCreate } from "../ensure-once.ts";
+import { ForgeError } from "../errors.ts";
 import type { ForgePull, NewPull } from "../types.ts";
 import { findBranch } from "./access.ts";
 import { ALL_PAGES, type Project } from "./client.ts";
@@ -56,24 +57,11 @@ export async function listOpenPulls(project: Project): Promise<ForgePull[]> {
 export async function ensurePull(project: Project, { head, base, title, body }: NewPull): Promise<number> {
   const find = async () =>
     (await listOpen(project, { sourceBranch: head })).findLast((each) => each.source_project_id === project.id);
-  const open = await find();
-  if (open) return open.iid;
-  try {
-    const options = { description: withoutQuickActions(body), removeSourceBranch: true };
-    const created = project.client.mergeRequests.create(
-      project.id,
-      head,
-      base,
-      shorten(title, MAX_TITLE_LENGTH),
-      options,
-    );
-    return (await read(mergeRequest, created)).iid;
-  } catch (error) {
-    // GitLab refuses a second one from the same branch, so another writer may have come first.
-    const raced = isForgeError(error, "unavailable") && (await find());
-    if (raced) return raced.iid;
-    throw error;
-  }
+  const options = { description: withoutQuickActions(body), removeSourceBranch: true };
+  const shortTitle = shorten(title, MAX_TITLE_LENGTH);
+  const create = () =>
+    read(mergeRequest, project.client.mergeRequests.create(project.id, head, base, shortTitle, options));
+  return (await findOrCreate(find, create, "unavailable")).iid;
 }
 
 function listOpen({ client, id }: Project, filter: { sourceBranch?: string } = {}): Promise<MergeRequest[]> {

@@ -1,11 +1,11 @@
 import { createRequesterFn, type FormattedResponse, type RequestOptions } from "@gitbeaker/requester-utils";
 import { messageOf } from "../../../domain/errors.ts";
+import { parseJson } from "../../../domain/json.ts";
 import { ForgeError } from "../errors.ts";
-import { fetchForge } from "../fetch-forge.ts";
-import { failureOf } from "./failure.ts";
+import { fetchForge } from "../http.ts";
+import { classify } from "./errors.ts";
 
 const TIMEOUT_MS = 30_000;
-const MAX_REDIRECTS = 3;
 /** Cannot match inside a string, where quotes are escaped. */
 const LONG_ID = /([{,]"(?:\w+_)?id":)(\d{16,})/g;
 
@@ -23,25 +23,15 @@ async function send(endpoint: string, options: RequestOptions = {}): Promise<For
   });
   const token = headers["private-token"];
   if (!response.ok) {
-    throw failureOf(`${method} ${url.pathname}`, response, parsed(token ? text.replaceAll(token, "[token]") : text));
+    throw classify(`${method} ${url.pathname}`, response, parsed(token ? text.replaceAll(token, "[token]") : text));
   }
   return { body: parsed(text), headers: Object.fromEntries(response.headers), status: response.status };
 }
 
-/** GitLab redirects reads of a project that has moved. The token follows only within the same origin. */
-async function exchange(url: URL, request: RequestInit, hops = 0): Promise<{ response: Response; text: string }> {
-  const response = await fetchForge(url, request);
-  const text = await response.text();
-  const location = response.status >= 300 && response.status < 400 ? response.headers.get("location") : null;
-  const next = location === null ? null : new URL(location, url);
-  const follows = next?.origin === url.origin && request.method === "GET" && hops < MAX_REDIRECTS;
-  return follows ? exchange(next, request, hops + 1) : { response, text };
+/** GitLab redirects only the reads of a project that has moved. */
+async function exchange(url: URL, request: RequestInit): Promise<{ response: Response; text: string }> {
+  const response = await fetchForge(url, request, request.method === "GET" ? undefined : 0);
+  return { response, text: await response.text() };
 }
 
-function parsed(text: string): FormattedResponse["body"] {
-  try {
-    return JSON.parse(text.replace(LONG_ID, '$1"$2"'));
-  } catch {
-    return null;
-  }
-}
+const parsed = (text: string) => (parseJson(text.replace(LONG_ID, '$1"$2"')) ?? null) as FormattedResponse["body"];

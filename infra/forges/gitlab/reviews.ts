@@ -5,10 +5,10 @@ import type { Project } from "./client.ts";
 import { ensureNote } from "./comments.ts";
 import { listNotes, type Note, noteBody, ownWithKey, removeNote } from "./discussions.ts";
 import { findVersion, positionOf, type Version } from "./position.ts";
-import { bodyWithSuggestion } from "./suggestion.ts";
+import { hasQuickAction } from "./quick-actions.ts";
 
 /**
- * A review is its threads and then one note, whose presence says that the review is whole. Draft notes are no help:
+ * A review is its threads and then one note, whose presence says that the review is complete. Draft notes are no help:
  * they belong to the account, with no id for the batch that a writer could claim.
  */
 export async function ensureReview(project: Project, number: number, post: ReviewPost): Promise<PostedReview> {
@@ -70,4 +70,20 @@ async function startThread(project: Project, number: number, version: Version, c
     }
   }
   return false;
+}
+
+/** GitLab silently shortens a longer range, and would then replace the wrong lines. */
+const MAX_LINES_ABOVE = 100;
+
+/** The comment's body, with a fence that says how many lines above the anchor the suggestion replaces. */
+function bodyWithSuggestion({ body, plainBody, side, line, startLine }: InlineComment): string {
+  const text = body.trimEnd();
+  const fence = text.slice(text.lastIndexOf("\n") + 1);
+  const opening = `${fence}suggestion`;
+  const at = /^`{3,}$/.test(fence) ? `\n${text}`.lastIndexOf(`\n${opening}\n`) : -1;
+  if (at < 0) return body;
+  const code = text.slice(at + opening.length);
+  const above = line - (startLine ?? line);
+  if (side === "LEFT" || above > MAX_LINES_ABOVE || hasQuickAction(code)) return plainBody;
+  return `${text.slice(0, at)}${opening}:-${above}+0${code}`;
 }

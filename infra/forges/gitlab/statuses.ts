@@ -1,9 +1,9 @@
 import { CHECK_NAME, type Check, type Conclusion, completedCheck } from "../../../domain/check.ts";
 import { shorten } from "../../../domain/markdown/characters.ts";
-import { statusesToSet } from "../advisory-status.ts";
+import { statusesToSet } from "../commit-statuses.ts";
 import { ForgeError, isForgeError } from "../errors.ts";
 import type { CheckPost } from "../types.ts";
-import { ensureCheckThread, retireCheckThread } from "./check-thread.ts";
+import { ensureCheckThread, removeCheckThread } from "./check-thread.ts";
 import type { Project } from "./client.ts";
 import { findHeadPipeline, hasCi, isActive, type Job, listActivePipelines, listJobs } from "./pipelines.ts";
 import { type MergeRequest, readMergeRequest } from "./pulls.ts";
@@ -22,29 +22,29 @@ const STATES: Record<Conclusion, State> = {
   cancelled: "canceled",
 };
 
-/** The check is a status in the head pipeline, or else a thread. It never makes a pipeline, nor one pass. */
+/** The check is a status in the head pipeline, or else a thread. It never creates a pipeline or makes one pass. */
 export async function ensureCheck(project: Project, post: CheckPost): Promise<void> {
   if (post.pullNumber === null) throw new Error("GitLab has no merge groups");
   const request = await readMergeRequest(project, post.pullNumber);
   const head = await findHeadPipeline(project, request);
   if (post.sha === request.sha) {
-    const obstacle = await joinPipeline(project, head, post);
-    if (obstacle === null) await retireCheckThread(project, request);
+    const obstacle = await postToPipeline(project, head, post);
+    if (obstacle === null) await removeCheckThread(project, request);
     else await ensureCheckThread(project, request, post, obstacle);
   }
-  if (request.head_pipeline) await cancelLeftovers(project, request, head, post).catch(refusalOf);
+  if (request.head_pipeline) await cancelLeftovers(project, request, head, post).catch(permanentErrorMessage);
 }
 
 /** Returns why the status cannot be in the head pipeline, or null once it is there. */
-async function joinPipeline(project: Project, head: Pipeline | null, post: CheckPost): Promise<string | null> {
+async function postToPipeline(project: Project, head: Pipeline | null, post: CheckPost): Promise<string | null> {
   if (!head) return "This commit has no pipeline.";
   if (head.project_id !== project.id) return "This commit's pipeline runs in a fork.";
   try {
     const jobs = await listJobs(project, head);
     const ours = await ownStatuses(project, jobs);
     if (hasCi(jobs)) {
-      const standing = ours.map(({ name, status }) => ({ name, isSuccess: status === "success" }));
-      for (const check of statusesToSet(post.check, standing)) {
+      const existing = ours.map(({ name, status }) => ({ name, isSuccess: status === "success" }));
+      for (const check of statusesToSet(post.check, existing)) {
         const current = ours.findLast(({ name }) => name === check.name);
         await setStatus(project, head, { ...post, check }, current);
       }
@@ -55,12 +55,12 @@ async function joinPipeline(project: Project, head: Pipeline | null, post: Check
     return "No CI job runs in this commit's pipeline.";
   } catch (error) {
     // For example, the pipeline is archived, is at its limit of jobs, or is for a branch that we may not merge to.
-    return refusalOf(error);
+    return permanentErrorMessage(error);
   }
 }
 
 /** The message of a refusal that a retry would meet again. Anything else is thrown. */
-function refusalOf(error: unknown): string {
+function permanentErrorMessage(error: unknown): string {
   if (error instanceof ForgeError && !error.isRetryable) return error.message;
   throw error;
 }
@@ -100,9 +100,9 @@ async function setStatus({ client, id }: Project, pipeline: Pipeline, post: Chec
   try {
     await client.commits.editStatus(id, pipeline.sha, state, fields);
   } catch (error) {
-    const wasBeaten =
+    const lostRace =
       isActive(state) && isForgeError(error, "rejected") && error.message.includes("Cannot transition status");
-    if (!wasBeaten) throw error;
+    if (!lostRace) throw error;
   }
 }
 

@@ -2,9 +2,12 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { ForgeEvent } from "../../../domain/forge-events.ts";
 import { isSameSecret } from "../../secrets/same-secret.ts";
+import { ensureOnce } from "../ensure-once.ts";
+import { ForgeError, isForgeError } from "../errors.ts";
 import type { WebhookFormat } from "../types.ts";
+import { ALL_PAGES, type Project } from "./client.ts";
 import { commentEvent } from "./recent-notes.ts";
-import { actorOf, id, isInternal, time, user, visibility } from "./shapes.ts";
+import { actorOf, id, isInternal, read, time, user, visibility } from "./shapes.ts";
 
 const common = z.object({ user, project: z.object({ id }) });
 const numbered = z.object({ iid: z.int().positive() });
@@ -90,4 +93,24 @@ function mergeRequestEvents(data: z.infer<typeof mergeRequestHook>): ForgeEvent[
 
 function digest(data: string | Buffer): Buffer {
   return createHash("sha256").update(data).digest();
+}
+
+const hooks = z.array(z.object({ id, url: z.string() }));
+
+const LOCAL_ADDRESS_FIX =
+  "GitLab must be able to reach Assay. For a private address, allow it under Admin > Settings > Network > Outbound requests.";
+
+export async function ensureWebhook({ client, id }: Project, url: string, token: string): Promise<void> {
+  const settings = { token, mergeRequestsEvents: true, noteEvents: true, pipelineEvents: true, pushEvents: false };
+  try {
+    const hook = await ensureOnce({
+      find: async () => (await read(hooks, client.hooks.all(id, ALL_PAGES))).filter((each) => each.url === url),
+      create: () => client.hooks.add(id, url, settings),
+      remove: (double) => client.hooks.remove(id, Number(double.id)),
+    });
+    // GitLab never shows a hook's secret, so there is nothing to compare.
+    await client.hooks.edit(id, Number(hook.id), url, settings);
+  } catch (error) {
+    throw isForgeError(error, "rejected") ? new ForgeError("rejected", `${error.message} ${LOCAL_ADDRESS_FIX}`) : error;
+  }
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterEach, expect, test } from "@jest/globals";
-import { gitea } from "../../../infra/forges/gitea/connection.ts";
+import { gitea } from "../../../infra/forges/gitea/adapter.ts";
 
 const TOKEN = "t0ken-of-ours";
 const servers = [];

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { afterAll, describe, expect, test } from "@jest/globals";
-import { gitlab } from "../../../infra/forges/gitlab/connection.ts";
+import { gitlab } from "../../../infra/forges/gitlab/adapter.ts";
 
 const servers: Server[] = [];
 afterAll(() => {

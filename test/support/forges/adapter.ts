@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parsePayload } from "../../../infra/forges/payload.ts";
+import { parsePayload } from "../../../infra/forges/http.ts";
 import { getAdapter } from "../../../infra/forges/registry.ts";
 import type { InlineComment, ReviewPost } from "../../../infra/forges/types.ts";
 import type { ForgeWorld } from "./world.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { keyOf, withMarker } from "../../../infra/forges/marker.ts";
+import { keyOf, withMarker } from "../../../infra/forges/comment-body.ts";
 
 test.each(["summary", "run:1/F2", "--> @all #1\n/merge", "%0041 😀"])(
   "the key %j comes back and stays hidden",

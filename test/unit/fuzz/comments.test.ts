@@ -8,8 +8,8 @@ import { cleanMarkdown } from "../../../domain/markdown/clean.ts";
 import { fitMarkdown } from "../../../domain/markdown/fit.ts";
 import { parseMarkdown } from "../../../domain/markdown/parse.ts";
 import { codeBlock } from "../../../domain/markdown/text.ts";
+import { keyOf, withMarker } from "../../../infra/forges/comment-body.ts";
 import { hasQuickAction, withoutQuickActions } from "../../../infra/forges/gitlab/quick-actions.ts";
-import { keyOf, withMarker } from "../../../infra/forges/marker.ts";
 import { hazards, hostileText, parse } from "../markdown/inert.ts";
 import { always, textOf } from "./always.ts";
 

@@ -1,4 +1,4 @@
-import { keyOf } from "../../../../infra/forges/marker.ts";
+import { keyOf } from "../../../../infra/forges/comment-body.ts";
 import type { SeenComment, SeenThread, WorldRepository } from "../world.ts";
 import { DEVELOPER, MAINTAINER, REPORTER } from "./instance.ts";
 import type { Note } from "./merge-request.ts";

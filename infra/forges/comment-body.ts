@@ -1,3 +1,5 @@
+import { fitMarkdown } from "../../domain/markdown/fit.ts";
+
 const MARKER = /\n\n<!-- assay:([\w.%]*) -->\s*$/;
 
 /** Keeps a key from ending the comment, or from reading as a mention or a reference. */
@@ -17,4 +19,17 @@ export function keyOf(body: string): string | null {
   // Forges trim bodies, and editing one in a browser changes its line ends.
   const encoded = MARKER.exec(`\n\n${body.replaceAll("\r\n", "\n")}`)?.[1];
   return encoded?.replace(/%([\da-f]{4})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16))) ?? null;
+}
+
+/** `fitMarkdown` for a limit that the forge counts in bytes of UTF-8. */
+export function fitBytes(markdown: string, maxBytes: number, restUrl: string | null): string {
+  if (Buffer.byteLength(markdown) <= maxBytes) return markdown;
+  let limit = new TextEncoder().encodeInto(markdown, new Uint8Array(maxBytes)).read;
+  for (;;) {
+    const fitted = fitMarkdown(markdown, limit, restUrl);
+    // The notice may take more bytes than the text that made room for it.
+    const excess = Buffer.byteLength(fitted) - maxBytes;
+    if (excess <= 0) return fitted;
+    limit -= excess;
+  }
 }

@@ -1,19 +1,17 @@
 import { z } from "zod";
-import { Remote } from "../../git/remote.ts";
-import { ForgeError, nullIfNotFound } from "../errors.ts";
+import type { Remote } from "../../git/remote.ts";
+import { remoteWithToken, siteUrlOf, tokenOf } from "../credentials.ts";
+import { nullIfNotFound } from "../errors.ts";
 import type { Connection, Credentials, ForgeAdapter, HostedForge, HostedRepository } from "../types.ts";
 import { isProtected, permissionOf } from "./access.ts";
 import { type Client, createClient, type Project } from "./client.ts";
 import { ensureComment, ensureReply, ensureResolved, isResolved, listResolutions } from "./comments.ts";
-import { ensureWebhook } from "./hooks.ts";
 import { ensurePull, getPull, listOpenPulls } from "./pulls.ts";
 import { listCommentsSince, listReviewRequestsSince } from "./recent-notes.ts";
 import { ensureReview } from "./reviews.ts";
 import { actorOf, id, read, user } from "./shapes.ts";
 import { ensureCheck } from "./statuses.ts";
-import { webhooks } from "./webhooks.ts";
-
-const ABILITIES = { bodyLimit: 1_000_000, ranges: true, resolving: true };
+import { ensureWebhook, webhooks } from "./webhooks.ts";
 
 const projectShape = z.object({ id, path: z.string(), namespace: z.object({ full_path: z.string() }) });
 
@@ -26,7 +24,10 @@ export const gitlab: ForgeAdapter = {
 };
 
 function connect(url: string, credentials: Credentials): Connection {
-  const client = createClient(rootOf(url), tokenOf(credentials));
+  const client = createClient(
+    siteUrlOf(url, "/api/v4", "Give GitLab's address with its scheme, such as https://gitlab.com."),
+    tokenOf(credentials, "GitLab needs an access token with the api scope. Give it alone, as `token`."),
+  );
   return {
     self: async () => actorOf(await read(user, client.users.showCurrentUser())),
     findRepository: ({ owner, name }) => readRepository(client, `${owner}/${name}`).catch(nullIfNotFound),
@@ -37,7 +38,7 @@ function connect(url: string, credentials: Credentials): Connection {
 
 function forgeOf(project: Project): HostedForge {
   return {
-    abilities: ABILITIES,
+    abilities: { bodyLimit: 1_000_000, ranges: true, resolving: true },
     checksInPipelines: true,
     polling: {
       readRepository: () => readRepository(project.client, project.id),
@@ -68,22 +69,5 @@ async function readRepository(client: Client, idOrPath: string): Promise<HostedR
 
 /** The path is read afresh: after a move, the old one may name another project. */
 async function remoteOf({ client, id }: Project): Promise<Remote> {
-  const address = new URL(`${(await readRepository(client, id)).url}.git`);
-  address.username = "oauth2";
-  address.password = encodeURIComponent(client.token);
-  return new Remote(address.href);
-}
-
-function rootOf(url: string): string {
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
-    throw new ForgeError("rejected", "Give GitLab's address with its scheme, such as https://gitlab.com.");
-  }
-  const { origin, pathname } = new URL(url);
-  return origin + pathname.replace(/(?:\/api\/v4)?\/*$/, "");
-}
-
-function tokenOf(credentials: Credentials): string {
-  const token = "token" in credentials ? credentials.token.trim() : "";
-  if (/^[!-~]+$/.test(token)) return token;
-  throw new ForgeError("credentials", "GitLab needs an access token with the api scope. Give it alone, as `token`.");
+  return remoteWithToken((await readRepository(client, id)).url, "oauth2", client.token);
 }

@@ -1,0 +1,60 @@
+import type { Remote } from "../../git/remote.ts";
+import { remoteWithToken } from "../credentials.ts";
+import type { Connection, Credentials, ForgeAdapter, HostedForge } from "../types.ts";
+import { isProtected, permissionOf } from "./access.ts";
+import { App, InstalledRepo } from "./app.ts";
+import { ensureCheck } from "./checks.ts";
+import { ensureComment, ensureReply, listCommentsSince, MAX_BODY_LENGTH } from "./comments.ts";
+import { findRepository } from "./installations.ts";
+import { ensurePull, getPull, listOpenPulls } from "./pulls.ts";
+import { ReviewWriter } from "./reviews.ts";
+import { signCommit } from "./signed-commit.ts";
+import { ensureResolved, isResolved } from "./threads.ts";
+import { webhooks } from "./webhooks.ts";
+
+export const github: ForgeAdapter = {
+  title: "GitHub",
+  defaultUrl: "https://github.com",
+  pullsPath: "pull",
+  connect,
+  webhooks,
+};
+
+/** Installation tokens are cached for as long as the connection is kept. */
+function connect(url: string, credentials: Credentials): Connection {
+  const app = new App(url, credentials);
+  return {
+    self: async () => ({ login: (await app.fetchIdentity()).login, isBot: true }),
+    findRepository: (name) => findRepository(app, name),
+    ensureWebhook: async () => {},
+    forgeOf: (repository) => forgeOf(new InstalledRepo(app, repository)),
+  };
+}
+
+function forgeOf(repo: InstalledRepo): HostedForge {
+  return {
+    abilities: { bodyLimit: MAX_BODY_LENGTH, ranges: true, resolving: true },
+    hasCheckRuns: true,
+    polling: null,
+    remote: (access) => remote(repo, access),
+    permissionOf: (...args) => permissionOf(repo, ...args),
+    isProtected: (branch) => isProtected(repo, branch),
+    signCommit: (...args) => signCommit(repo, () => remote(repo, "read"), ...args),
+    ensurePull: (pull) => ensurePull(repo, pull),
+    getPull: (number) => getPull(repo, number),
+    listOpenPulls: () => listOpenPulls(repo),
+    listCommentsSince: (since) => listCommentsSince(repo, since),
+    ensureCheck: (post) => ensureCheck(repo, post),
+    ensureReview: async (number, post) => new ReviewWriter(repo, number, post).ensure(),
+    ensureComment: (...args) => ensureComment(repo, ...args),
+    ensureReply: (...args) => ensureReply(repo, ...args),
+    isResolved: (...args) => isResolved(repo, ...args),
+    ensureResolved: (...args) => ensureResolved(repo, ...args),
+  };
+}
+
+async function remote(repo: InstalledRepo, access: "read" | "write"): Promise<Remote> {
+  const { owner, name } = repo.repository;
+  const url = `${repo.app.addresses.web}/${encodeURIComponent(owner)}/${encodeURIComponent(name)}`;
+  return remoteWithToken(url, "x-access-token", await repo.tokenSource({ contents: access }).token());
+}
