@@ -1,5 +1,6 @@
 import { UserError } from "../errors.ts";
 import { shorten } from "../markdown/characters.ts";
+import type { FileDiff } from "./types.ts";
 
 /** Git sets no limit of its own, and listing the folders above a path costs its length times its depth. */
 const MAX_PATH = { characters: 4096, folders: 100 };
@@ -38,4 +39,16 @@ export function headerPath(line: string): string {
   const names = line.slice("diff --git ".length);
   const name = names.slice(0, (names.length - 1) / 2);
   return (name.startsWith('"') ? unquotePath(name) : name).slice("a/".length);
+}
+
+/** Finds the changed file that a model means, also by its old name or as a diff's header spells it. */
+export function fileFinder(files: FileDiff[]): (path: string) => FileDiff | undefined {
+  const byName = new Map<string, FileDiff>();
+  for (const file of files) if (file.oldPath !== null) byName.set(file.oldPath, file);
+  for (const file of files) byName.set(file.path, file);
+  return (path) =>
+    [path, path.trim(), unquotePath(path)]
+      .flatMap((name) => [name, name.replace(/^[ab]\//, "")])
+      .map((name) => byName.get(name))
+      .find((file) => file !== undefined);
 }

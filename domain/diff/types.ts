@@ -26,9 +26,9 @@ export interface FileDiff {
 }
 
 /** Files that need no review. */
-export const HARMLESS_SKIPS = ["lock file", "binary", "generated", "submodule", "excluded", "Git LFS"] as const;
+const HARMLESS_SKIPS = ["lock file", "binary", "generated", "submodule", "excluded", "Git LFS"] as const;
 /** Files that needed a review and did not get one. Any of these fails the check. */
-export type UnreadReason = "too large" | "unreadable" | "source newly in Git LFS" | "not reviewed";
+type UnreadReason = "too large" | "unreadable" | "source newly in Git LFS" | "not reviewed";
 
 export interface SkippedFile {
   path: string;

@@ -1,9 +1,9 @@
+import { fileFinder } from "../diff/paths.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { maxLengthEach, storable, truncateWithNotice } from "../markdown/characters.ts";
 import { batchCleaner, cleanTitle } from "../markdown/clean.ts";
 import { paragraphs } from "../wording.ts";
 import { Anchors } from "./anchor.ts";
-import { fileFinder } from "./resolve-path.ts";
 import { suggestedCode, toApplicableSuggestion } from "./suggestion.ts";
 import type { Candidate, PlacedFinding } from "./types.ts";
 

@@ -1,6 +1,5 @@
-import { foldersAbove } from "../diff/paths.ts";
+import { fileFinder, foldersAbove } from "../diff/paths.ts";
 import { type Change, isUnread, type SkippedFile } from "../diff/types.ts";
-import { fileFinder } from "../findings/resolve-path.ts";
 import type { Answer } from "../findings/types.ts";
 
 /** Whether one changed file was reviewed. It holds only for the content that `fingerprint` identifies. */

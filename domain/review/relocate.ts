@@ -1,8 +1,8 @@
 import { groupBy, itemsAround } from "../collections.ts";
 import { type DiffLine, numberedLines } from "../diff/lines.ts";
+import { fileFinder } from "../diff/paths.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { lineOn } from "../findings/anchor.ts";
-import { fileFinder } from "../findings/resolve-path.ts";
 import type { Finding, Side } from "../findings/types.ts";
 
 /** Of a line that its file repeats, such as `}`, so many copies on either side of a finding are considered. */

@@ -1,6 +1,5 @@
-import { causeOf } from "../error-cause.ts";
-import { fieldsOf, isObject, type JsonObject, parseObject } from "../json.ts";
-import type { Outcome } from "./charge.ts";
+import { fieldsOf, isObject, isObject, type JsonObject, parseJson, parseObject } from "../json.ts";
+import type { RequestOutcome } from "./charge.ts";
 import { readCounts } from "./token-counts.ts";
 
 export interface AnswerError {
@@ -29,7 +28,7 @@ export function errorIn(answer: JsonObject): AnswerError | null {
   const named = [code, type].some((name) => typeof name === "string" && RATE_LIMIT.test(name)) ? 429 : null;
   return {
     status: typeof code === "number" && code >= 400 && code < 600 ? code : named,
-    message: causeOf(error) || JSON.stringify(error),
+    message: providerErrorText(error) || JSON.stringify(error),
   };
 }
 
@@ -73,7 +72,7 @@ export class AnswerReading {
   }
 
   /** `intact` says that the HTTP answer ended in good order, which alone does not show that the model had finished. */
-  outcome(intact: boolean): Outcome {
+  outcome(intact: boolean): RequestOutcome {
     const counts = readCounts(this.usage);
     const hasWorked = this.hasOutput || (this.hasFinalUsage && counts !== null && counts.output > 0);
     if (this.error && !hasWorked) return { end: "unbilled" };
@@ -98,4 +97,23 @@ export class AnswerReading {
     const isRunningTotal = !(event.usage || this.hasLastEvent) || (choices.length > 0 && !this.hasFinishReason);
     if (!isRunningTotal && readCounts(usage)) this.hasFinalUsage = true;
   }
+}
+
+const MAX_DEPTH = 12;
+
+/**
+ * The message of a provider's error, unwrapped from Gemini's list, OpenRouter's `metadata.raw`, JSON inside
+ * a message, or the list of faulty fields that Mistral and vLLM give. Empty when it has none.
+ */
+export function providerErrorText(error: unknown, depth = 0): string {
+  if (depth > MAX_DEPTH) return "";
+  const inner = (value: unknown) => providerErrorText(value, depth + 1);
+  if (typeof error === "string") return (/^\s*[[{]/.test(error) && inner(parseJson(error))) || error.trim();
+  if (Array.isArray(error)) return error.map(inner).filter(Boolean).join("; ");
+  if (!isObject(error)) return "";
+  const own = inner(error.message ?? error.msg) || inner(error.detail);
+  const place = Array.isArray(error.loc) ? error.loc.filter((key) => typeof key !== "object").join(".") : "";
+  const wrapped = isObject(error.metadata) ? inner(error.metadata.raw) : "";
+  const nested = inner(error.error);
+  return (isObject(error.error) && nested) || [place, own || nested, wrapped].filter(Boolean).join(": ");
 }

@@ -1,5 +1,5 @@
 import { endOfString, isObject, type JsonObject, parseObject } from "../json.ts";
-import { Refusal } from "./routes.ts";
+import { RequestRefusal } from "./routes.ts";
 
 const MAX_DEPTH = 200;
 const MAX_VALUES = 500_000;
@@ -7,7 +7,7 @@ const MAX_VALUES = 500_000;
 export function parseBody(text: string): JsonObject {
   checkShape(text);
   const body = parseObject(text);
-  if (!body) throw new Refusal("The request body must be a JSON object.");
+  if (!body) throw new RequestRefusal("The request body must be a JSON object.");
   return body;
 }
 
@@ -21,9 +21,9 @@ function checkShape(text: string): void {
     else if (character === "}" || character === "]") depth--;
     else if (character === "{" || character === "[" || character === ",") {
       if (character !== "," && ++depth > MAX_DEPTH) {
-        throw new Refusal(`The request body is nested more than ${MAX_DEPTH} levels deep.`);
+        throw new RequestRefusal(`The request body is nested more than ${MAX_DEPTH} levels deep.`);
       }
-      if (++values > MAX_VALUES) throw new Refusal("The request body holds more than 500,000 values.");
+      if (++values > MAX_VALUES) throw new RequestRefusal("The request body holds more than 500,000 values.");
     }
   }
 }

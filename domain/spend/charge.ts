@@ -25,7 +25,7 @@ export interface Booking extends Charge {
   model: string;
 }
 
-export type Outcome =
+export type RequestOutcome =
   /** `cut`: the request was sent, but its final usage never came. */
   | { end: "complete" | "cut"; counts: TokenCounts | null; serviceTier?: string }
   /** Never sent, or turned down by the provider before any output. */
@@ -55,7 +55,7 @@ function highestCost(size: RequestSize, price: Price): number {
   return ((Math.max(size.bytes, size.rewrittenBytes) + added) * inputRate + size.cap * outputRate) / 1e6;
 }
 
-export function chargeFor(booking: Booking, outcome: Outcome): Charge {
+export function chargeFor(booking: Booking, outcome: RequestOutcome): Charge {
   if (outcome.end === "unbilled") return NO_CHARGE;
   const factor = serviceTierFactor(booking.model, outcome.serviceTier);
   const booked = booking.usd === null ? null : booking.usd * factor;

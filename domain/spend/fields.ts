@@ -1,5 +1,5 @@
 import { fieldsOf, type JsonObject } from "../json.ts";
-import { quoteUntrusted, Refusal } from "./routes.ts";
+import { quoteUntrusted, RequestRefusal } from "./routes.ts";
 
 /** Each adds work, cost, state or a fetch that the request's size and output cap do not show. */
 const REFUSED = `
@@ -35,10 +35,12 @@ export function isSet(value: unknown): boolean {
 
 export function checkFields(body: JsonObject): void {
   const refused = REFUSED.find((field) => isSet(body[field]));
-  if (refused) throw new Refusal(`\`${refused}\` is not allowed, because its cost cannot be booked in advance.`);
+  if (refused) throw new RequestRefusal(`\`${refused}\` is not allowed, because its cost cannot be booked in advance.`);
   for (const [field, allows] of Object.entries(RESTRICTED)) {
     if (isSet(body[field]) && !allows(body[field])) {
-      throw new Refusal(`This value of \`${field}\` is not allowed, because its cost cannot be booked in advance.`);
+      throw new RequestRefusal(
+        `This value of \`${field}\` is not allowed, because its cost cannot be booked in advance.`,
+      );
     }
   }
 }
@@ -49,12 +51,15 @@ const ROUTED_MODEL = /:online|:nitro|@preset\/|^\s*openrouter\/auto/i;
 /** Returns the model's name, which is empty when the request leaves the choice to the server. */
 export function checkModel(body: JsonObject, configured: string[]): string {
   const model = body.model ?? "";
-  if (typeof model !== "string" || model.length > MAX_MODEL_LENGTH) throw new Refusal("`model` must be a model name.");
+  if (typeof model !== "string" || model.length > MAX_MODEL_LENGTH)
+    throw new RequestRefusal("`model` must be a model name.");
   if (configured.length > 0 && !configured.includes(model)) {
-    throw new Refusal(`The model ${quoteUntrusted(model)} is not allowed. This run may use: ${configured.join(", ")}.`);
+    throw new RequestRefusal(
+      `The model ${quoteUntrusted(model)} is not allowed. This run may use: ${configured.join(", ")}.`,
+    );
   }
   if (ROUTED_MODEL.test(model)) {
-    throw new Refusal(
+    throw new RequestRefusal(
       `The model ${quoteUntrusted(model)} is not allowed, because it can add searches or dearer routes.`,
     );
   }

@@ -1,7 +1,7 @@
 import { fieldsOf, isObject, type JsonObject } from "../json.ts";
 import { walk } from "./body.ts";
 import { isSet } from "./fields.ts";
-import { Refusal } from "./routes.ts";
+import { RequestRefusal } from "./routes.ts";
 
 /** What a request carries whose tokens its bytes do not bound. */
 export interface Media {
@@ -22,7 +22,7 @@ export function checkInputs(body: JsonObject): Media {
     const reference = referenceIn(node);
     if (reference) throw notCarried(reference);
     if ((fieldsOf(node.cache_control).ttl ?? "5m") !== "5m") {
-      throw new Refusal("`cache_control.ttl` must be 5m, because a longer cache is billed at a higher rate.");
+      throw new RequestRefusal("`cache_control.ttl` must be 5m, because a longer cache is billed at a higher rate.");
     }
     const kind = mediaKind(node);
     if (kind) media[kind] += 1;
@@ -30,8 +30,8 @@ export function checkInputs(body: JsonObject): Media {
   return media;
 }
 
-function notCarried(what: string): Refusal {
-  return new Refusal(`The request refers to input that it does not carry (${what}). Send the content inline.`);
+function notCarried(what: string): RequestRefusal {
+  return new RequestRefusal(`The request refers to input that it does not carry (${what}). Send the content inline.`);
 }
 
 /** Responses takes an item with an id and no type as a reference. */

@@ -5,7 +5,7 @@ import { type Booking, bookingFor, dearestRates } from "./charge.ts";
 import { checkFields, checkModel, isSet } from "./fields.ts";
 import { checkInputs } from "./inputs.ts";
 import { isOpenAiModel, type PriceFinder, unpricedMessage } from "./prices.ts";
-import { isModelApi, Refusal, type Route } from "./routes.ts";
+import { isModelApi, RequestRefusal, type Route } from "./routes.ts";
 import { keepClientTools } from "./tools.ts";
 
 export interface RequestPolicy {
@@ -43,12 +43,12 @@ const OBEYED_CAPS: Record<ModelApi, [string, ...string[]]> = {
   responses: ["max_output_tokens"],
 };
 
-/** Null for a route that takes no body. Throws a `Refusal`. */
+/** Null for a route that takes no body. Throws a `RequestRefusal`. */
 export function parseRequest({ endpoint }: Route, sent: Buffer): ParsedRequest | null {
   return endpoint === "models" ? null : { fields: parseBody(sent.toString()), bytes: sent.length };
 }
 
-/** Checks and rewrites a parsed request and works out its booking, or throws a `Refusal`. */
+/** Checks and rewrites a parsed request and works out its booking, or throws a `RequestRefusal`. */
 export function prepareRequest(
   { provider, endpoint }: Route,
   parsed: ParsedRequest | null,
@@ -66,14 +66,17 @@ export function prepareRequest(
   const affordable = price && policy.maxOutputUsd ? (policy.maxOutputUsd * 1e6) / dearestRates(price).output : null;
   const cap = setOutputCap(request, endpoint, affordable ?? Number.POSITIVE_INFINITY);
   if (endpoint === "responses") request.store = false;
-  else if (isSet(request.store)) throw new Refusal("`store` is not allowed, because it leaves state at the provider.");
+  else if (isSet(request.store))
+    throw new RequestRefusal("`store` is not allowed, because it leaves state at the provider.");
   if (endpoint === "chat" && request.stream) {
     request.stream_options = { ...fieldsOf(request.stream_options), include_usage: true };
   }
 
-  if (policy.dollarCap && !price && !policy.allowsUnpriced) throw new Refusal(unpricedMessage(model));
+  if (policy.dollarCap && !price && !policy.allowsUnpriced) throw new RequestRefusal(unpricedMessage(model));
   if (policy.dollarCap && price && files > 0) {
-    throw new Refusal("Under a dollar cap, inline PDFs, files, audio and video are refused: their cost has no bound.");
+    throw new RequestRefusal(
+      "Under a dollar cap, inline PDFs, files, audio and video are refused: their cost has no bound.",
+    );
   }
   // Left to itself OpenAI uses the project's tier, which may cost more than is booked. Other servers refuse the field.
   const asksForTier = provider === "openai" && isOpenAiModel(model) && (request.service_tier || "auto") === "auto";
@@ -91,7 +94,7 @@ function setOutputCap(request: JsonObject, api: ModelApi, affordable: number): n
     const value = request[field];
     if (value === undefined || value === null) delete request[field];
     else if (typeof value === "number" && Number.isSafeInteger(value) && value > 0) given.set(field, value);
-    else throw new Refusal(`\`${field}\` must be a positive whole number.`);
+    else throw new RequestRefusal(`\`${field}\` must be a positive whole number.`);
   }
   const asked = given.size > 0 ? Math.max(...given.values()) : DEFAULT_OUTPUT_CAP;
   // Anthropic refuses a cap that is not above the thinking budget.

@@ -39,7 +39,7 @@ export function findRoute(method: string, target: string): Route {
   const [path = "", query = ""] = target.split("?", 2);
   const route = ROUTES.get(`${method} ${path}`);
   if (!route)
-    throw new Refusal(`${quoteUntrusted(`${method} ${path}`)} is not a model endpoint that the proxy forwards.`);
+    throw new RequestRefusal(`${quoteUntrusted(`${method} ${path}`)} is not a model endpoint that the proxy forwards.`);
   const passed = query.split("&").filter((parameter) => PASSED_PARAMETER.test(parameter));
   return passed.length === 0 ? route : { ...route, path: `${route.path}?${passed.join("&")}` };
 }
@@ -50,7 +50,7 @@ export function isModelApi(endpoint: Endpoint): endpoint is ModelApi {
 }
 
 /** Why a request is turned away with a 403. It is not counted, and the run goes on. */
-export class Refusal extends Error {}
+export class RequestRefusal extends Error {}
 
 /** Untrusted text from the jail, made short and printable enough to stand in a message. */
 export function quoteUntrusted(text: string): string {

@@ -10,7 +10,7 @@ export interface ProviderError {
   message: string;
 }
 
-export interface ProviderTrouble extends ProviderError {
+export interface FailedRequest extends ProviderError {
   provider: Provider;
   endpoint: Endpoint;
 }
@@ -42,13 +42,13 @@ export function isAboutModel(text: string): boolean {
 }
 
 /** Names the cause of a provider's error, and its fix. `payer` is null when the key came from the environment. */
-export function providerFailure(failed: ProviderTrouble, payer: string | null): Failure {
+export function providerFailure(failed: FailedRequest, payer: string | null): Failure {
   const [title, fix] = causeAndFix(failed, payer);
   return { title, message: `${title} (${quoted(failed)}). ${fix}` };
 }
 
 /** For an error that is being waited out, which needs no fix. */
-export function providerCause(failed: ProviderTrouble): string {
+export function providerCause(failed: FailedRequest): string {
   const isBusy = failed.status === 429 || failed.status === 402;
   const state = failed.status === null ? "could not be reached" : isBusy ? "asks for a pause" : "is failing";
   return `${PROVIDER_NAMES[failed.provider]} ${state} (${quoted(failed)}).`;
@@ -58,7 +58,7 @@ function quoted({ status, message }: ProviderError): string {
   return `${status === null ? "" : `HTTP ${status}: `}${shorten(message, 300).replace(/\.$/, "")}`;
 }
 
-function causeAndFix(failed: ProviderTrouble, payer: string | null): [string, string] {
+function causeAndFix(failed: FailedRequest, payer: string | null): [string, string] {
   const { provider, endpoint, status, message } = failed;
   const name = PROVIDER_NAMES[provider];
   const address = `the address (${UPSTREAM_VARIABLES[provider]})`;

@@ -4,7 +4,7 @@ const REDACTED = "[redacted]";
 /** A shorter key is a placeholder for a local server, such as "ollama", and may well occur in an honest answer. */
 const MIN_SECRET_LENGTH = 8;
 
-export interface Secrets {
+export interface UpstreamSecrets {
   key: string | null;
   /** Parts of the address's query. They are removed from errors alone, since an honest answer may hold the same words. */
   query: string[];
@@ -28,7 +28,7 @@ export function withoutKey(text: string, key: string | null): string {
  * Removes the secrets and every word that could be part of one. Parts are found by shape, never by comparison: errors
  * quote the request, so an agent could otherwise spell the key out by watching which of its guesses vanish.
  */
-export function withoutKeyParts(text: string, { key, query }: Secrets): string {
+export function withoutKeyParts(text: string, { key, query }: UpstreamSecrets): string {
   return query
     .reduce((rest, secret) => rest.replaceAll(secret, REDACTED), withoutKey(text, key))
     .replace(/[\w*•….-]+/g, (word) => (couldBeKey(word) ? REDACTED : word))
@@ -44,7 +44,7 @@ function couldBeKey(word: string): boolean {
 }
 
 /** Cleans an error's body. JSON is decoded first, so that escapes neither hide a key nor get broken. */
-export function cleanError(body: string, secrets: Secrets): string {
+export function cleanError(body: string, secrets: UpstreamSecrets): string {
   const parsed = parseObject(body);
   if (!parsed) return withoutKeyParts(body, secrets);
   const cleaned = JSON.stringify(parsed, (_, value) =>

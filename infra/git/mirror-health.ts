@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, UserError } from "../../domain/errors.ts";
-import { isSound, rebuildMirror } from "./rebuild-mirror.ts";
+import { passesFsck, rebuildMirror } from "./rebuild-mirror.ts";
 import { type Remote, RemoteError } from "./remote.ts";
 
 /** After a check that took longer than `ms`, a sound mirror is trusted for `times` as long. */
@@ -44,7 +44,7 @@ export class MirrorHealth {
       if (this.isDamaged) await (await this.remote()).findTip("HEAD");
       const started = Date.now();
       if (!this.isDamaged && started < this.trustedUntil) return;
-      if (await isSound(this.folder)) {
+      if (await passesFsck(this.folder)) {
         const took = Date.now() - started;
         this.trustedUntil = took > SLOW_CHECK.ms ? Date.now() + took * SLOW_CHECK.times : 0;
         return;

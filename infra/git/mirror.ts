@@ -7,7 +7,7 @@ import { KeyedQueue } from "../system/keyed-queue.ts";
 import { type GitOptions, git, gitBytes, gitStream } from "./git.ts";
 import { keepCommands, keptRef, keptRefspec } from "./kept-refs.ts";
 import { MirrorError, MirrorHealth, mayMeanDamage } from "./mirror-health.ts";
-import { identityOf, initializeMirror } from "./rebuild-mirror.ts";
+import { folderIdentity, initializeMirror } from "./rebuild-mirror.ts";
 import type { Remote } from "./remote.ts";
 
 const healthByFolder = new Map<string, MirrorHealth>();
@@ -57,7 +57,7 @@ export class Mirror {
   }
 
   async *stream(args: string[], options?: GitOptions): AsyncGenerator<Buffer> {
-    const identity = identityOf(this.folder);
+    const identity = folderIdentity(this.folder);
     const { start, rest } = await this.healing(() => readStart(gitStream(args, this.gitOptions(options))));
     try {
       yield* start;
@@ -114,7 +114,7 @@ export class Mirror {
 
   /** Runs `work`, and once more if it failed because the mirror was damaged, replaced or short of a commit. */
   async healing<T>(work: () => Promise<T>, wanted: string[] = []): Promise<T> {
-    const identity = identityOf(this.folder);
+    const identity = folderIdentity(this.folder);
     try {
       return await work().catch(async (error) => {
         if (await this.recover(error, identity, wanted)) return work();
@@ -138,7 +138,7 @@ export class Mirror {
   /** For a caller that has seen a sign of damage which git does not report. True if the mirror has changed. */
   heal(): Promise<boolean> {
     if (this.health) this.health.trustedUntil = 0;
-    return this.recover(null, identityOf(this.folder));
+    return this.recover(null, folderIdentity(this.folder));
   }
 
   /** Throws for as long as a mirror that was found damaged cannot be healed. */
@@ -212,7 +212,7 @@ export class Mirror {
   /** Repairs the mirror if `error` may mean damage. True if it changed since `identity`, so a retry may succeed. */
   private async recover(error: unknown, identity: string | undefined, wanted: string[] = []): Promise<boolean> {
     const { health } = this;
-    const isSame = () => identity !== undefined && identityOf(this.folder) === identity;
+    const isSame = () => identity !== undefined && folderIdentity(this.folder) === identity;
     if (!health || error instanceof MirrorError || (isSame() && !mayMeanDamage(error))) return false;
     return writes.run(this.folder, async () => {
       if (isSame()) await health.rebuildIfDamaged([...wanted, ...this.needed]);

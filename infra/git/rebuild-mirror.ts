@@ -13,7 +13,7 @@ const MAX_COMMITS_AT_ONCE = 500;
 const FSCK_STYLE_CODES = [1, 4, 5];
 const NO_CACHES = ["-c", "core.commitGraph=false", "-c", "core.multiPackIndex=false"];
 
-const inside = (folder: string, args: string[], options: GitOptions = {}) =>
+const gitIn = (folder: string, args: string[], options: GitOptions = {}) =>
   git(args, { ...options, env: { GIT_DIR: folder, ...options.env } });
 
 /** A remote that lacks part of a commit's history hangs up as one that is down does, but says this first. */
@@ -34,7 +34,7 @@ async function succeeds(work: Promise<unknown>): Promise<boolean> {
 }
 
 /** Changes when the folder is replaced or removed. */
-export function identityOf(folder: string): string | undefined {
+export function folderIdentity(folder: string): string | undefined {
   const stat = statSync(folder, { throwIfNoEntry: false });
   return stat && `${stat.ino} ${stat.birthtimeMs}`;
 }
@@ -45,8 +45,8 @@ export async function initializeMirror(folder: string, sha: string): Promise<voi
 }
 
 /** Reads every object and ref. */
-export function isSound(folder: string): Promise<boolean> {
-  return succeeds(inside(folder, ["fsck", "--no-dangling"], { okCodes: FSCK_STYLE_CODES, isStrict: true }));
+export function passesFsck(folder: string): Promise<boolean> {
+  return succeeds(gitIn(folder, ["fsck", "--no-dangling"], { okCodes: FSCK_STYLE_CODES, isStrict: true }));
 }
 
 /**
@@ -54,13 +54,13 @@ export function isSound(folder: string): Promise<boolean> {
  * whole, or else fetched, or else pieced together from both. If the remote is needed and does not answer, nothing changes.
  */
 export async function rebuildMirror(folder: string, wanted: string[], remote: () => Promise<Remote>): Promise<void> {
-  const identity = identityOf(folder);
+  const identity = folderIdentity(folder);
   const commits = [...new Set([...wanted, ...(await listKept(folder))])];
   await withTemporaryFolder(dirname(folder), async (work) => {
     const rebuild = new Rebuild(folder, work, remote);
     await rebuild.fill(commits);
     // Another process may have rebuilt it already.
-    if (identityOf(folder) !== identity) return;
+    if (folderIdentity(folder) !== identity) return;
     const old = join(work, "old");
     await rename(folder, old);
     await rm(folder, { recursive: true, force: true });
@@ -129,10 +129,10 @@ class Rebuild {
         const args = ["pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", join(folder, "pack")];
         const name = `pack-${await this.withOldObjects(args, { input })}`;
         // Packing trusts each object to be what its name says.
-        await inside(this.fresh, ["index-pack", "--verify", join(folder, `${name}.pack`)]);
+        await gitIn(this.fresh, ["index-pack", "--verify", join(folder, `${name}.pack`)]);
         for (const file of [`${name}.pack`, `${name}.idx`])
           await rename(join(folder, file), join(this.fresh, "objects/pack", file));
-        await inside(this.fresh, ["update-ref", "--stdin"], { input: keepCommands(commits) });
+        await gitIn(this.fresh, ["update-ref", "--stdin"], { input: keepCommands(commits) });
       }),
     );
   }
@@ -141,9 +141,9 @@ class Rebuild {
     const packs = join(this.damaged, "objects/pack");
     for (const name of (await readdir(packs).catch(() => [])).filter((each) => each.endsWith(".pack"))) {
       const pack = join(packs, name);
-      if (await succeeds(inside(this.fresh, ["index-pack", "--verify", pack]))) continue;
+      if (await succeeds(gitIn(this.fresh, ["index-pack", "--verify", pack]))) continue;
       const options = { input: createReadStream(pack), env: { GIT_OBJECT_DIRECTORY: this.salvaged } };
-      await succeeds(inside(this.fresh, ["unpack-objects", "-q", "-r"], options));
+      await succeeds(gitIn(this.fresh, ["unpack-objects", "-q", "-r"], options));
     }
   }
 
@@ -157,6 +157,6 @@ class Rebuild {
   private withOldObjects(args: string[], options: GitOptions): Promise<string> {
     const sources = [this.salvaged, join(this.damaged, "objects")].filter((folder) => existsSync(folder));
     const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: sources.map((folder) => JSON.stringify(folder)).join(":") };
-    return inside(this.fresh, [...NO_CACHES, ...args], { ...options, env });
+    return gitIn(this.fresh, [...NO_CACHES, ...args], { ...options, env });
   }
 }

@@ -36,9 +36,9 @@ const REFUSAL = new RegExp(
 const NO_REPOSITORY = /does not appear to be a git repository/;
 
 /** Git runs in a process group of its own, where it would wait on a silent remote for good once this process is gone. */
-const underWay = new Set<AbortController>();
+const runningCommands = new Set<AbortController>();
 process.once("exit", () => {
-  for (const stop of underWay) stop.abort();
+  for (const stop of runningCommands) stop.abort();
 });
 
 /** The remote could not be reached, or refused. */
@@ -141,7 +141,7 @@ export class Remote {
       SSH_ASKPASS_REQUIRE: "never",
     };
     const deadline = setTimeout(() => stop.abort(), timeoutMs);
-    underWay.add(stop);
+    runningCommands.add(stop);
     try {
       return await git([...args, "--", this.url, ...refspecs], { cwd, env, timeout: stop.signal });
     } catch (error) {
@@ -151,7 +151,7 @@ export class Remote {
       throw new RemoteError(`git ${args[0]} failed for ${this.url}: ${error.reason}`, this.isOutage(error));
     } finally {
       clearTimeout(deadline);
-      underWay.delete(stop);
+      runningCommands.delete(stop);
     }
   }
 

@@ -89,7 +89,7 @@ const PLACES = [".", "refs/kept", "objects/pack", "objects/info"];
 const LEFTOVER = /^\.?tmp[-_]|\.(lock|keep)$/;
 
 /** Removes the temporary folders, half-fetched packs and lock files of commands that were killed. */
-export async function removeLeftovers(root: string): Promise<void> {
+async function removeLeftovers(root: string): Promise<void> {
   for (const folder of PLACES.map((place) => join(root, place))) {
     for (const name of (await readdir(folder).catch(() => [])).filter((each) => LEFTOVER.test(each))) {
       const path = join(folder, name);

@@ -1,5 +1,5 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { Refusal } from "../../domain/spend/routes.ts";
+import { RequestRefusal } from "../../domain/spend/routes.ts";
 
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
 
@@ -42,7 +42,7 @@ export class AgentConnection {
   readBody(timeoutMs: number): Promise<Buffer | null> {
     const { request } = this;
     if ((request.headers["content-encoding"] ?? "identity") !== "identity") {
-      throw new Refusal("The request body must be a JSON object, sent without compression.");
+      throw new RequestRefusal("The request body must be a JSON object, sent without compression.");
     }
     return new Promise((resolve) => {
       const chunks: Buffer[] = [];

@@ -5,7 +5,7 @@ import { type Charge, chargeFor, NO_CHARGE } from "../../domain/spend/charge.ts"
 import { Meter, type MeterDecision } from "../../domain/spend/meter.ts";
 import type { PreparedRequest } from "../../domain/spend/request.ts";
 import type { Route } from "../../domain/spend/routes.ts";
-import type { ProviderTrouble } from "../../domain/upstream/provider-failure.ts";
+import type { FailedRequest } from "../../domain/upstream/provider-failure.ts";
 import type { Journal } from "../db/journal.ts";
 import type { AgentConnection } from "./caller.ts";
 import { budgetHeaders, headersForProvider } from "./headers.ts";
@@ -35,7 +35,7 @@ export class SpendGate {
   /** The message of the limit that stopped the jail. */
   limit: string | null = null;
   /** How the latest model request went. */
-  latest: { sequence: number; failure: ProviderTrouble | null } = { sequence: 0, failure: null };
+  latest: { sequence: number; failure: FailedRequest | null } = { sequence: 0, failure: null };
   private readonly meter: Meter;
   private readonly oneAtATime = pLimit(1);
   private readonly events = new EventEmitter<{ settled: [] }>();

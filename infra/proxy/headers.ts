@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Allowance } from "../../domain/spend/budget.ts";
 import { BUDGET_HEADERS } from "../../domain/spend/budget.ts";
 import type { Charge } from "../../domain/spend/charge.ts";
-import { type Secrets, withoutKey, withoutKeyParts } from "../../domain/upstream/redact.ts";
+import { type UpstreamSecrets, withoutKey, withoutKeyParts } from "../../domain/upstream/redact.ts";
 
 export type Headers = Record<string, string>;
 
@@ -30,7 +30,7 @@ export function headersForProvider(headers: IncomingHttpHeaders): Headers {
   return pick(headers, TO_PROVIDER, (value) => value);
 }
 
-export function headersForJail(headers: IncomingHttpHeaders, secrets: Secrets): Headers {
+export function headersForJail(headers: IncomingHttpHeaders, secrets: UpstreamSecrets): Headers {
   // Request ids look as random as keys do, and are what a provider's support asks for.
   return pick(headers, TO_JAIL, (value) =>
     /^req_\w+$/.test(value) ? withoutKey(value, secrets.key) : withoutKeyParts(value, secrets),

@@ -7,9 +7,9 @@ import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers
 import { hasDefaultCap } from "../../domain/spend/budget.ts";
 import { type Prices, priceFinder } from "../../domain/spend/prices.ts";
 import { parseRequest, prepareRequest, type RequestPolicy } from "../../domain/spend/request.ts";
-import { findRoute, Refusal, type Route } from "../../domain/spend/routes.ts";
+import { findRoute, RequestRefusal, type Route } from "../../domain/spend/routes.ts";
 import type { UpstreamAddress } from "../../domain/upstream/address.ts";
-import type { ProviderTrouble } from "../../domain/upstream/provider-failure.ts";
+import type { FailedRequest } from "../../domain/upstream/provider-failure.ts";
 import type { CheckpointLog } from "../db/checkpoints.ts";
 import { AgentConnection, errorBody } from "./caller.ts";
 import { SpendGate, type SpendGateOptions } from "./gate.ts";
@@ -31,7 +31,7 @@ export interface ProxyReport {
   /** The message that `onStop` was given. */
   limit: string | null;
   /** Set only if the latest model request failed. */
-  providerFailure: ProviderTrouble | null;
+  providerFailure: FailedRequest | null;
   /** The reason for the latest 403. */
   refusal: string | null;
 }
@@ -107,19 +107,19 @@ class MeteredProxy implements Proxy {
     const { method = "", url = "", headers, socket } = agent.request;
     try {
       if (this.slots.pendingCount >= MAX_WAITING) return void socket.destroy();
-      if (headers.upgrade) throw new Refusal(NO_TUNNELS);
+      if (headers.upgrade) throw new RequestRefusal(NO_TUNNELS);
       const { checkpoints } = this.options;
       if (checkpoints && url === CHECKPOINTS_PATH) return await this.serveCheckpoints(agent, checkpoints);
       const route = findRoute(method, url);
       const upstream = this.upstreams.get(route.provider);
-      if (!upstream) throw new Refusal(`This run has no key or address for ${PROVIDER_NAMES[route.provider]}.`);
+      if (!upstream) throw new RequestRefusal(`This run has no key or address for ${PROVIDER_NAMES[route.provider]}.`);
       // A slot is held from reading the body until the agent has the answer, which bounds the memory held for both.
       await this.slots(async () => {
         if (!agent.isGone) await this.forward(agent, route, upstream);
         await agent.gone;
       });
     } catch (error) {
-      if (!(error instanceof Refusal)) return agent.fail(500, "The proxy could not handle the request.");
+      if (!(error instanceof RequestRefusal)) return agent.fail(500, "The proxy could not handle the request.");
       this.refusal = error.message;
       agent.refuse(403, error.message);
     }

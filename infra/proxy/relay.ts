@@ -1,9 +1,8 @@
 import { createParser } from "eventsource-parser";
-import { causeOf } from "../../domain/error-cause.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { fieldsOf, parseObject } from "../../domain/json.ts";
-import { AnswerReading, errorIn } from "../../domain/spend/answer.ts";
-import type { Outcome } from "../../domain/spend/charge.ts";
+import { AnswerReading, errorIn, providerErrorText } from "../../domain/spend/answer.ts";
+import type { RequestOutcome } from "../../domain/spend/charge.ts";
 import type { ProviderError } from "../../domain/upstream/provider-failure.ts";
 import { cleanError, withoutKey, withoutKeyParts } from "../../domain/upstream/redact.ts";
 import { type AgentConnection, errorBody } from "./caller.ts";
@@ -12,7 +11,7 @@ import { collect, type UpstreamAnswer } from "./incoming.ts";
 import type { Upstream, UpstreamRequest } from "./upstream.ts";
 
 export interface Relayed {
-  outcome: Outcome;
+  outcome: RequestOutcome;
   failure: ProviderError | null;
   /** What the agent is given, if the provider answered. A stream's text is here only with `keepsStream`. */
   answer?: { headers: Headers; text: string };
@@ -22,8 +21,8 @@ export interface Relayed {
   finish(): void;
 }
 
-const UNBILLED: Outcome = { end: "unbilled" };
-const CUT: Outcome = { end: "cut", counts: null };
+const UNBILLED: RequestOutcome = { end: "unbilled" };
+const CUT: RequestOutcome = { end: "cut", counts: null };
 const MAX_MESSAGE_LENGTH = 300;
 const MAX_KEPT_STREAM = 8_000_000;
 const JSON_TYPE = { "content-type": "application/json" };
@@ -73,7 +72,7 @@ export class Relay {
       body = errorBody(status, status === 401 ? "The key was rejected." : "The provider's redirect was not followed.");
       headers["content-type"] = "application/json";
     }
-    const message = causeOf(body);
+    const message = providerErrorText(body);
     return {
       outcome: status === 504 ? CUT : UNBILLED,
       failure: this.failure(status, message.trim() || `HTTP ${status}`),

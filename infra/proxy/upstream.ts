@@ -10,7 +10,7 @@ import {
 } from "../../domain/upstream/address.ts";
 import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import { isAboutModel } from "../../domain/upstream/provider-failure.ts";
-import { querySecrets, type Secrets } from "../../domain/upstream/redact.ts";
+import { querySecrets, type UpstreamSecrets } from "../../domain/upstream/redact.ts";
 import type { Headers } from "./headers.ts";
 import { AnswerReceiver, collect, type UpstreamAnswer } from "./incoming.ts";
 
@@ -48,7 +48,7 @@ const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1\]|\[::fff
 
 /** The connections to one provider. Redirects are not followed. */
 export class Upstream {
-  readonly secrets: Secrets;
+  readonly secrets: UpstreamSecrets;
   private readonly url: URL;
   private readonly credentials: Headers;
   private readonly dispatcher: Dispatcher;

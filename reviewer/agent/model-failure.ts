@@ -1,8 +1,7 @@
 import { APICallError, TypeValidationError } from "ai";
-import { causeOf } from "../../domain/error-cause.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { parseObject } from "../../domain/json.ts";
-import { errorIn } from "../../domain/spend/answer.ts";
+import { errorIn, providerErrorText } from "../../domain/spend/answer.ts";
 import { type FailureKind, failureKind, retryAfterSeconds } from "../../domain/upstream/failure-kind.ts";
 
 const FAULT_BACKOFF_SECONDS = [0.5, 1, 2, 4];
@@ -41,7 +40,9 @@ export class ModelFailure extends Error {
     const call = APICallError.isInstance(cause) ? cause : null;
     const status = call?.statusCode !== undefined && call.statusCode >= 300 ? call.statusCode : null;
     const body = call?.responseBody ?? "";
-    const detail = TypeValidationError.isInstance(cause) ? MALFORMED_STREAM : causeOf(body) || messageOf(cause) || body;
+    const detail = TypeValidationError.isInstance(cause)
+      ? MALFORMED_STREAM
+      : providerErrorText(body) || messageOf(cause) || body;
     super(
       status ? `${providerName} answered ${status}: ${detail}` : `The answer from ${providerName} broke off: ${detail}`,
     );

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { CommentEvent, ForgeAccount } from "../../../domain/forge-events.ts";
+import { FULL_SHA } from "../../../domain/wording.ts";
 
 /** Past 2^53 an id must come as a bigint or a string. A number that large has been rounded, and is refused. */
 export const Id = z.union([z.int(), z.bigint(), z.string().regex(/^\d+$/)]).transform(String);
 
-export const Sha = z.string().regex(/^(?:[\da-f]{40}|[\da-f]{64})$/);
+export const Sha = z.string().regex(FULL_SHA);
 
 export const PullNumber = z.int32().positive();
 

@@ -18,7 +18,7 @@ import { listKept } from "../../../infra/git/kept-refs.ts";
 import { mirrorOf } from "../../../infra/git/mirror.ts";
 import { isGone, MirrorError } from "../../../infra/git/mirror-health.ts";
 import { readRules } from "../../../infra/git/read-guidance.ts";
-import { identityOf, isSound } from "../../../infra/git/rebuild-mirror.ts";
+import { folderIdentity, passesFsck } from "../../../infra/git/rebuild-mirror.ts";
 import { Remote, RemoteError } from "../../../infra/git/remote.ts";
 import { keepOnly, tidyMirrors } from "../../../infra/git/tidy-mirrors.ts";
 import { repositories, TestRepository } from "../../support/repository.ts";
@@ -76,7 +76,7 @@ test.each(
   expect(await mirror.findMergeBase(shop.dropped, `${shop.dropped}~`)).toBe(shop.main);
   const show = ["show", `${shop.dropped}:REVIEW.md`, `${shop.dropped}:own.txt`];
   expect(await mirror.git(show)).toBe("on the remote\nonly in the mirror");
-  expect(await isSound(shop.folder)).toBe(true);
+  expect(await passesFsck(shop.folder)).toBe(true);
   expect(readdirSync(join(shop.home, "mirrors"))).toEqual(["shop.git"]);
 });
 
@@ -140,9 +140,9 @@ test("a badly written commit is no damage", async () => {
   const text = `tree ${inMirror.git("rev-parse", `${main}^{tree}`)}\nauthor nobody\ncommitter nobody\n\nOld\n`;
   await mirror.keep([await mirror.git(["hash-object", "--literally", "-wt", "commit", "--stdin"], { input: text })]);
   inMirror.git("gc", "--quiet");
-  const identity = identityOf(folder);
+  const identity = folderIdentity(folder);
   await expect(mirror.git(["cat-file", "-t", "0".repeat(40)])).rejects.toThrow("cat-file");
-  expect(identityOf(folder)).toBe(identity);
+  expect(folderIdentity(folder)).toBe(identity);
 });
 
 test.each(["loose", "packed"])("a mirror lets go of %s refs and their objects, but not of new ones", async (form) => {
@@ -154,5 +154,5 @@ test.each(["loose", "packed"])("a mirror lets go of %s refs and their objects, b
   await tidyMirrors(home, daysAgo(30), (mirror) => keepOnly(mirror, new Set([main])));
   expect((await listKept(folder)).sort()).toEqual([main, justFetched].sort());
   expect(() => inMirror.git("cat-file", "-e", dropped)).toThrow();
-  expect(await isSound(folder)).toBe(true);
+  expect(await passesFsck(folder)).toBe(true);
 });

@@ -1,9 +1,8 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { causeOf } from "../../../domain/error-cause.ts";
-import { AnswerReading } from "../../../domain/spend/answer.ts";
+import { AnswerReading, providerErrorText } from "../../../domain/spend/answer.ts";
 import { parseBody } from "../../../domain/spend/body.ts";
-import { Refusal } from "../../../domain/spend/routes.ts";
+import { RequestRefusal } from "../../../domain/spend/routes.ts";
 import { cleanError } from "../../../domain/upstream/redact.ts";
 import { always, oneOf, textOf } from "./always.ts";
 
@@ -27,13 +26,13 @@ test("a request's body is read as JSON reads it, or refused", () => {
   always(object, fc.nat(), (body, cut) => {
     const json = JSON.stringify(body);
     expect(JSON.stringify(parseBody(json))).toBe(json);
-    expect(() => parseBody(json.slice(0, cut % json.length))).toThrow(Refusal);
+    expect(() => parseBody(json.slice(0, cut % json.length))).toThrow(RequestRefusal);
   });
 });
 
 test("any error has a cause in words, and keeps no key", () => {
   always(value, (error) => {
-    expect(typeof causeOf(error)).toBe("string");
+    expect(typeof providerErrorText(error)).toBe("string");
     expect(cleanError(JSON.stringify(error), { key: KEY, query: [] })).not.toContain(KEY);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { priceFinder } from "../../../domain/spend/prices.ts";
 import { parseRequest, prepareRequest } from "../../../domain/spend/request.ts";
-import { findRoute, Refusal } from "../../../domain/spend/routes.ts";
+import { findRoute, RequestRefusal } from "../../../domain/spend/routes.ts";
 
 function prepare(body, endpoint = "messages", policy = {}) {
   const sent = Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
@@ -29,7 +29,7 @@ describe("Spend is capped before it happens", () => {
       "//anthropic/v1/messages",
       "/openai/v1/models",
       "/v1/messages",
-    ])("POST %s", (path) => expect(() => findRoute("POST", path)).toThrow(Refusal));
+    ])("POST %s", (path) => expect(() => findRoute("POST", path)).toThrow(RequestRefusal));
 
     test.each(["", "[]", "null", "7", '{"a":', '{"a":"'])("the body '%s'", (body) =>
       expect(() => prepare(body)).toThrow("must be a JSON object"),
@@ -51,7 +51,7 @@ describe("Spend is capped before it happens", () => {
 
     test.each(["a:online", "a:free:ONLINE", "@preset/p", "a@preset/p", "a:nitro", "openrouter/auto", 7])(
       "the model %j",
-      (model) => expect(() => prepare({ model })).toThrow(Refusal),
+      (model) => expect(() => prepare({ model })).toThrow(RequestRefusal),
     );
 
     test.each(
@@ -74,7 +74,7 @@ describe("Spend is capped before it happens", () => {
       { system: [{ cache_control: { ttl: "1h" } }] },
       { input: [{ id: "msg_1" }] },
       { type: "tool_use", input: [{ type: "item_reference" }] },
-    ])("%j", (body) => expect(() => prepare(body)).toThrow(Refusal));
+    ])("%j", (body) => expect(() => prepare(body)).toThrow(RequestRefusal));
 
     test.each([
       { type: "item_reference", id: "a" },
