@@ -1,4 +1,4 @@
-import { fieldsOf, isObject, isObject, type JsonObject, parseJson, parseObject } from "../json.ts";
+import { fieldsOf, isObject, type JsonObject, parseJson, parseObject } from "../json.ts";
 import type { RequestOutcome } from "./charge.ts";
 import { readCounts } from "./token-counts.ts";
 
