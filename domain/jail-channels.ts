@@ -6,7 +6,7 @@ type FrameType = (typeof TYPES)[number];
 
 const HEADER_BYTES = 9;
 const MAX_PAYLOAD_BYTES = 64 * 1024;
-/** What a channel may have sent that its reader has not taken yet. */
+/** The flow-control window: how much a channel may have sent that its reader has not taken yet. */
 const WINDOW_BYTES = 256 * 1024;
 /** Charged for each frame besides its bytes, so that a window cannot hold a great many tiny ones. */
 const FRAME_COST = 4096;
@@ -93,7 +93,8 @@ class Channel extends Duplex {
 
 /**
  * Many two-way streams over one, each with back-pressure of its own. Only one end opens channels.
- * The other end is not trusted: whatever it sends, what is held for it stays bounded.
+ * The other end is not trusted: whatever it sends, what is held for it stays bounded. node:http2 cannot promise that:
+ * its window counts only bytes, and each unread byte can pin the whole chunk that it arrived in.
  */
 export class Multiplexer {
   readonly #channels = new Map<number, Channel>();

@@ -27,7 +27,7 @@ export interface RelayLimits {
   diskBytes: number;
 }
 
-/** Why the relay opens a channel. The last two carry nothing: they name a cap that was passed. */
+/** Why the relay opens a channel. The last two carry nothing: they name a limit that was exceeded. */
 export type ChannelPurpose = "clone" | "output" | JailSocket | "processes" | "disk";
 
 /** What an agent can be asked to do. It reads its role from `ASSAY_JOB`. */
@@ -67,18 +67,18 @@ export function encodeFrame(kind: FrameKind, payload: Buffer): Buffer {
 export function frameDecoder(onPiece: (kind: FrameKind, piece: Buffer) => void): (chunk: Buffer) => void {
   let pending: Buffer = Buffer.alloc(0);
   let kind: FrameKind = "started";
-  let owed = 0;
+  let remaining = 0;
   return (chunk) => {
     pending = Buffer.concat([pending, chunk]);
-    while (pending.length >= (owed > 0 ? 1 : HEADER_BYTES)) {
-      if (owed === 0) {
+    while (pending.length >= (remaining > 0 ? 1 : HEADER_BYTES)) {
+      if (remaining === 0) {
         kind = FRAME_KINDS[pending.readUInt8()] ?? "stderr";
-        owed = pending.readUInt32BE(1);
+        remaining = pending.readUInt32BE(1);
         pending = pending.subarray(HEADER_BYTES);
       }
-      const piece = pending.subarray(0, owed);
+      const piece = pending.subarray(0, remaining);
       pending = pending.subarray(piece.length);
-      owed -= piece.length;
+      remaining -= piece.length;
       onPiece(kind, piece);
     }
   };

@@ -1,12 +1,25 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { messageOf } from "../domain/errors.ts";
 import { encodeFrame, type FrameKind, JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
 import { commandEnvironment } from "./command-environment.ts";
-import { openBridge } from "./open-bridge.ts";
+import { listenForModelClients } from "./connect-to-host.ts";
 import { runCommand } from "./run-command.ts";
 import { streamPatch } from "./stream-patch.ts";
-import { writeAll } from "./write-all.ts";
+
+const PAUSE = new Int32Array(new SharedArrayBuffer(4));
+
+/** Blocks until all of it is written, also on a descriptor that its other users have made non-blocking. */
+function writeAll(fd: number, bytes: Buffer): void {
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(fd, bytes, written);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+      Atomics.wait(PAUSE, 0, 0, 2);
+    }
+  }
+}
 
 /** Blocks while the host is behind, which holds the command back too. */
 function send(kind: FrameKind, payload: Buffer): void {
@@ -18,7 +31,7 @@ function writeNewFile(path: string, text: string): void {
   writeFileSync(path, text, { flag: "wx" });
 }
 
-async function work(job: JailJob, env: NodeJS.ProcessEnv): Promise<number> {
+async function runJob(job: JailJob, env: NodeJS.ProcessEnv): Promise<number> {
   try {
     for (const [path, text] of Object.entries(job.files)) writeNewFile(resolve(JAIL_PATHS.clone, path), text);
     const code = await runCommand(job, env, send);
@@ -33,6 +46,6 @@ async function work(job: JailJob, env: NodeJS.ProcessEnv): Promise<number> {
 // This signal would open Node's debugger to the command.
 process.on("SIGUSR1", () => {});
 const job: JailJob = JSON.parse(readFileSync(JAIL_PATHS.job, "utf8"));
-const env = commandEnvironment(job, job.sockets.includes("model") ? await openBridge() : undefined);
+const env = commandEnvironment(job, job.sockets.includes("model") ? await listenForModelClients() : undefined);
 send("started", Buffer.alloc(0));
-process.exit(await work(job, env));
+process.exit(await runJob(job, env));

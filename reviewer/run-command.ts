@@ -2,9 +2,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants, openSync, readSync, unlinkSync } from "node:fs";
 import { Socket } from "node:net";
-import { constants as os } from "node:os";
+import { exitStatus } from "../domain/exit-status.ts";
 import { JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
-import { killGroup } from "./kill-group.ts";
 
 const STREAMS = ["stdout", "stderr"] as const;
 type Stream = (typeof STREAMS)[number];
@@ -31,7 +30,7 @@ function openPipe(stream: Stream, onOutput: OnOutput) {
   return { writeEnd, drain };
 }
 
-/** Returns the command's exit status, in the shell's form for a signal. */
+/** Returns the command's exit status. */
 export async function runCommand(
   { command, hasPrompt }: JailJob,
   env: NodeJS.ProcessEnv,
@@ -49,5 +48,13 @@ export async function runCommand(
   await once(child, "exit");
   killGroup(child.pid);
   for (const pipe of pipes) pipe.drain();
-  return child.signalCode === null ? (child.exitCode ?? 1) : 128 + os.signals[child.signalCode];
+  return exitStatus(child);
+}
+
+export function killGroup(leader: number | undefined): void {
+  try {
+    if (leader) process.kill(-leader, "SIGKILL");
+  } catch {
+    // The group is already gone.
+  }
 }

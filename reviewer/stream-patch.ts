@@ -7,22 +7,22 @@ import { oversizeMessage, sizesAsPatch } from "../domain/fix/patch-size.ts";
 import { JAIL_PATHS, LEFT_OUT_LIST } from "../domain/jail-protocol.ts";
 import { grownFiles } from "./grown-files.ts";
 
-const MAX_COMPLAINT_LENGTH = 2000;
+const MAX_ERROR_LENGTH = 2000;
 
-/** Compares the working tree with `commit` through a new index, so what the command staged or committed is moot. */
+/** Compares the working tree with `commit` through a new index, so it does not matter what the command staged or committed. */
 export async function streamPatch(commit: string, onPiece: (piece: Buffer) => void): Promise<void> {
   const env = { PATH: process.env.PATH, GIT_INDEX_FILE: `/tmp/index-${randomUUID()}` };
 
   async function git(args: string[], { onOutput = (_: Buffer) => {}, input = Buffer.alloc(0) } = {}): Promise<void> {
     const child = spawn("git", ["-c", "core.fileMode=true", ...args], { cwd: JAIL_PATHS.clone, env });
-    let complaint = "";
+    let errorOutput = "";
     child.stdin.on("error", () => {}).end(input);
     child.stdout.on("data", onOutput);
     child.stderr.setEncoding("utf8").on("data", (text) => {
-      complaint = (complaint + text).slice(-MAX_COMPLAINT_LENGTH);
+      errorOutput = (errorOutput + text).slice(-MAX_ERROR_LENGTH);
     });
     const [code] = await once(child, "close");
-    if (code !== 0) throw new Error(`The working tree could not be made into a patch: ${complaint.trim()}`);
+    if (code !== 0) throw new Error(`The working tree could not be made into a patch: ${errorOutput.trim()}`);
   }
 
   async function outputOf(args: string[]): Promise<Buffer> {

@@ -24,7 +24,7 @@ const REQUIRE_BANNER = {
 
 /** Every review loads these, and as hundreds of small files they take longer to load than all else in it. */
 const START_UP_PACKAGES =
-  /^(drizzle-orm|zod|undici|yaml|@secretlint|commander|lru-cache|mdast-|micromark|unist-|p-limit|p-wait-for)/;
+  /^(drizzle-orm|zod|undici|yaml|@secretlint|commander|lru-cache|mdast-|micromark|unist-|p-limit)/;
 const bundleStartUpPackages = {
   name: "start-up packages",
   setup(build) {

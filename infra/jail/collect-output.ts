@@ -1,6 +1,19 @@
 import { StringDecoder } from "node:string_decoder";
 import { frameDecoder } from "../../domain/jail-protocol.ts";
-import type { JailSpec } from "./jail.ts";
+import type { JailResult, JailSpec } from "./jail.ts";
+
+interface CollectedOutput {
+  /** False if the entry program never ran. */
+  started: boolean;
+  stdout: string;
+  patch: Buffer;
+}
+
+/** How bubblewrap or the container ended. `errorOutput` is its own standard error, not the command's. */
+export interface JailExit {
+  code: number;
+  errorOutput: string;
+}
 
 /** Reads the entry program's frames, and keeps no more of them than the limits allow. */
 export function collectOutput(spec: Pick<JailSpec, "limits" | "onOutput">, onOverflow: () => void) {
@@ -26,11 +39,19 @@ export function collectOutput(spec: Pick<JailSpec, "limits" | "onOutput">, onOve
     if (kept.length < piece.length) onOverflow();
   });
 
-  function end(): { started: boolean; stdout: string; patch: Buffer } {
+  function end(): CollectedOutput {
     emit("stdout", decoders.stdout.end());
     emit("stderr", decoders.stderr.end());
     return { started, stdout, patch: Buffer.concat(patch) };
   }
 
   return { write, end };
+}
+
+/** The result of a jail that ended by itself. Throws if it never started. */
+export function exitResult(spec: JailSpec, { code, errorOutput }: JailExit, output: CollectedOutput): JailResult {
+  const { started, stdout, patch } = output;
+  if (!started) throw new Error(`The jail did not start: ${errorOutput || `it ended with status ${code}`}`);
+  if (code !== 0 && errorOutput !== "") spec.onOutput("stderr", `${errorOutput}\n`);
+  return { end: "exited", code, stdout, patch: code === 0 && spec.patchAgainst !== undefined ? patch : null };
 }

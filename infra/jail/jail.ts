@@ -36,7 +36,7 @@ export const DEFAULT_JAIL_LIMITS: Omit<JailLimits, "seconds"> = {
   patchBytes: 16 * MIB,
 };
 
-/** A clone as an earlier one, which a jail may keep between runs, and what has to be laid over that. */
+/** A clone in two overlay layers: a checkout that the jail may cache between runs, and this run's differences. */
 export interface CloneLayers {
   /** The folder that the repository is read from. Nothing is kept once it is gone. */
   source: string;

@@ -36,6 +36,6 @@ export async function openJail(
     );
 
   const open = kind === "auto" ? either : kind === "docker" ? docker : bubblewrap;
-  // What fails because it was interrupted is no fault to report.
+  // After an interruption, report that and not the failure that it caused.
   return withToolJail(await open().finally(() => signal?.throwIfAborted()));
 }

@@ -1,7 +1,7 @@
 import type { Duplex } from "node:stream";
 import type { Jail, JailResult, JailSpec } from "./jail.ts";
 
-const MAX_COMPLAINT_LENGTH = 2000;
+const MAX_ERROR_LENGTH = 2000;
 const EDITS_LOST = "A command ended or stalled the jail that holds the clone, so the edits are lost.";
 
 /** A jail with the clone and a tool server, and with no prompt and no model. It starts when the agent connects. */
@@ -11,7 +11,7 @@ class ToolJail {
   agent: Duplex | undefined;
   server: Duplex | undefined;
   /** The end of its standard error. */
-  complaint = "";
+  errorOutput = "";
   readonly #dropped = new AbortController();
   #start = () => {};
 
@@ -35,7 +35,7 @@ class ToolJail {
       },
       onToolConnection: (connection) => this.#accept(connection),
       onOutput: (stream, text) => {
-        if (stream === "stderr") this.complaint = (this.complaint + text).slice(-MAX_COMPLAINT_LENGTH);
+        if (stream === "stderr") this.errorOutput = (this.errorOutput + text).slice(-MAX_ERROR_LENGTH);
       },
     });
   }
@@ -76,14 +76,14 @@ class ToolJail {
  */
 async function runWithToolJail(jail: Jail, spec: JailSpec, toolServer: string): Promise<JailResult> {
   const needsPatch = spec.patchAgainst !== undefined;
-  const cutShort = new AbortController();
-  /** Gives the job's result when that is not the agent's. It is called last, so that its words end the transcript. */
-  let ending: (() => JailResult) | undefined;
+  const earlyEnd = new AbortController();
+  /** Gives the job's result when that is not the agent's. It is called last, so that its message ends the transcript. */
+  let overridingResult: (() => JailResult) | undefined;
   const opened: ToolJail[] = [];
 
   function endWith(result: () => JailResult): void {
-    ending ??= result;
-    cutShort.abort();
+    overridingResult ??= result;
+    earlyEnd.abort();
   }
 
   function failure(message: string): JailResult {
@@ -94,7 +94,7 @@ async function runWithToolJail(jail: Jail, spec: JailSpec, toolServer: string): 
   function onToolsEnd(tools: ToolJail, result: JailResult): void {
     if (tools.isDropped) return;
     if (result.end === "stopped") endWith(() => result);
-    else if (!tools.server) endWith(() => failure(`The agent's tools did not start. ${tools.complaint}`));
+    else if (!tools.server) endWith(() => failure(`The agent's tools did not start. ${tools.errorOutput}`));
     else if (needsPatch) endWith(() => failure(EDITS_LOST));
     else tools.drop();
   }
@@ -104,7 +104,7 @@ async function runWithToolJail(jail: Jail, spec: JailSpec, toolServer: string): 
     opened.push(tools);
     tools.result.then(
       (result) => onToolsEnd(tools, result),
-      () => cutShort.abort(),
+      () => earlyEnd.abort(),
     );
     return tools;
   }
@@ -113,7 +113,7 @@ async function runWithToolJail(jail: Jail, spec: JailSpec, toolServer: string): 
 
   function onToolConnection(agent: Duplex): void {
     if (tools.agent && needsPatch) endWith(() => failure(EDITS_LOST));
-    if (cutShort.signal.aborted) return;
+    if (earlyEnd.signal.aborted) return;
     if (tools.agent) {
       tools.drop();
       tools = open();
@@ -127,7 +127,7 @@ async function runWithToolJail(jail: Jail, spec: JailSpec, toolServer: string): 
     tools.finish();
     const result = await tools.result.finally(() => clearTimeout(timer));
     if (result.end === "stopped") return tools.isDropped ? { end: "stopped", reason: "time" } : result;
-    return result.code === 0 ? { ...answer, patch: result.patch } : failure(tools.complaint || EDITS_LOST);
+    return result.code === 0 ? { ...answer, patch: result.patch } : failure(tools.errorOutput || EDITS_LOST);
   }
 
   try {
@@ -140,9 +140,9 @@ async function runWithToolJail(jail: Jail, spec: JailSpec, toolServer: string): 
       layers: undefined,
       patchAgainst: undefined,
       onToolConnection,
-      signal: AbortSignal.any([spec.signal, cutShort.signal]),
+      signal: AbortSignal.any([spec.signal, earlyEnd.signal]),
     });
-    if (ending) return ending();
+    if (overridingResult) return overridingResult();
     return needsPatch && answer.end === "exited" && answer.code === 0 ? await withPatch(answer, deadline) : answer;
   } finally {
     tools.drop();

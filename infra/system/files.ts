@@ -88,3 +88,21 @@ export async function withTemporaryFolder<T>(parent: string, use: (folder: strin
     await rm(folder, { recursive: true, force: true });
   }
 }
+
+/** For `catch`: turns a missing file into undefined. */
+export function ignoreMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== "ENOENT") throw error;
+}
+
+/** Whether `path` is `folder` or lies under it. */
+export function isWithin(path: string, folder: string): boolean {
+  return folder === "/" || path === folder || path.startsWith(`${folder}/`);
+}
+
+export function findRealPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,23 +1,23 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inodeOf, readIfPresent } from "./files.ts";
 import { isLinux } from "./home.ts";
 
-interface ProcessFacts {
+interface ProcessStatus {
   state: string | undefined;
   started: string | undefined;
 }
 
-function factsFromProc(pid: number): ProcessFacts {
+function statusFromProc(pid: number): ProcessStatus {
   const stat = readIfPresent(`/proc/${pid}/stat`) ?? "";
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   return { state: fields[0], started: fields[19] };
 }
 
 /** macOS has no /proc. */
-function factsFromPs(pid: number): ProcessFacts {
+function statusFromPs(pid: number): ProcessStatus {
   const env = { PATH: "/bin:/usr/bin", LC_ALL: "C", TZ: "UTC" };
   const { stdout } = spawnSync("ps", ["-o", "stat=", "-o", "lstart=", "-p", String(pid)], { env, encoding: "utf8" });
   const [state, ...started] = (stdout ?? "").trim().split(/\s+/);
@@ -26,12 +26,12 @@ function factsFromPs(pid: number): ProcessFacts {
 
 /** Differs after each start of the machine. */
 export function bootId(): string {
-  return (isLinux ? readIfPresent("/proc/sys/kernel/random/boot_id")?.trim() : factsFromPs(1).started) ?? "";
+  return (isLinux ? readIfPresent("/proc/sys/kernel/random/boot_id")?.trim() : statusFromPs(1).started) ?? "";
 }
 
-/** Names one process for good, which a pid alone does not. Null once it has ended. */
+/** A pid with its start time and the boot's id, which no later process can share. Null once it has ended. */
 export function identify(pid: number): string | null {
-  const { state, started } = isLinux ? factsFromProc(pid) : factsFromPs(pid);
+  const { state, started } = isLinux ? statusFromProc(pid) : statusFromPs(pid);
   return !state || state.startsWith("Z") ? null : `${pid} ${started} ${bootId()}`;
 }
 
@@ -49,12 +49,12 @@ export function signalGroup(leader: number, signal: NodeJS.Signals): void {
   }
 }
 
-/** The record names its folder too, so that a copy of it claims nothing. */
+/** Writes a pid file. It holds its folder's inode too, so that a copy of the folder does not point at the process. */
 export function recordProcess(file: string, pid: number): void {
   writeFileSync(file, `${identify(pid) ?? ""}\n${inodeOf(dirname(file))}`, { mode: 0o600 });
 }
 
-/** The process recorded in `file`, if that very process still runs, and on this very folder. */
+/** The process recorded in `file`, if it still runs, and on this folder and not a copy. */
 export function findRecordedProcess(file: string): string | null {
   const [identity, recorded] = (readIfPresent(file) ?? "").split("\n");
   if (!identity || !isAlive(identity)) return null;
@@ -67,6 +67,7 @@ export function findRecordedProcess(file: string): string | null {
 /** Ends the process that an earlier command left on this folder. The caller holds the folder's lock. */
 export async function endLeftover(file: string, signal: NodeJS.Signals): Promise<void> {
   const identity = findRecordedProcess(file);
+  // SIGCONT, since a backup may have left it paused.
   for (const next of [signal, "SIGCONT", "SIGKILL"] as const) {
     if (!identity || !isAlive(identity)) break;
     signalGroup(Number.parseInt(identity, 10), next);
@@ -74,4 +75,25 @@ export async function endLeftover(file: string, signal: NodeJS.Signals): Promise
     while (isAlive(identity) && Date.now() < deadline) await sleep(10);
   }
   rmSync(file, { force: true });
+}
+
+export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
+
+interface CommandResult {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs a program such as `du` or `rm`. It never rejects, since these do what they can before they report a failure. */
+export function runSystemCommand(
+  program: string,
+  args: string[],
+  env: Record<string, string> = {},
+): Promise<CommandResult> {
+  return new Promise<CommandResult>((resolve) => {
+    execFile(program, args, { cwd: "/", env: { PATH: SYSTEM_PATH, ...env } }, (error, stdout, stderr) =>
+      resolve({ ok: error === null, stdout, stderr: stderr || (error?.message ?? "") }),
+    );
+  }).catch((error: Error) => ({ ok: false, stdout: "", stderr: error.message }));
 }

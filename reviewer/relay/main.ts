@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, Socket } from "node:net";
-import { constants } from "node:os";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
+import { exitStatus } from "../../domain/exit-status.ts";
 import { Multiplexer } from "../../domain/jail-channels.ts";
 import {
   type ChannelPurpose,
@@ -14,12 +14,13 @@ import {
   type RelayLimits,
   relaySocketPath,
 } from "../../domain/jail-protocol.ts";
-import { capGauge } from "./passed-cap.ts";
+import { limitChecker } from "./check-limits.ts";
 
-// A container's main program. It stands in for the host's folder and sockets, over its standard input and output.
+// The main program of a Docker jail. A container gets no folder or socket of the host, so this carries the clone,
+// the output and the socket connections over its standard input and output.
 
 const WATCH_MS = 200;
-/** The worker ends a jail on time. This is for a worker that is frozen. */
+/** The worker enforces the time limit. If it is frozen, the relay exits this much later. */
 const OVERTIME_SECONDS = 30;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -47,12 +48,12 @@ async function relaySocket(socket: JailSocket): Promise<void> {
 }
 
 async function runEntry(): Promise<number> {
-  const passedCap = capGauge(limits);
-  function reportCap(): void {
-    const cap = passedCap();
-    if (cap) open(cap);
+  const findExceededLimit = limitChecker(limits);
+  function reportExceededLimit(): void {
+    const limit = findExceededLimit();
+    if (limit) open(limit);
   }
-  setInterval(reportCap, WATCH_MS);
+  setInterval(reportExceededLimit, WATCH_MS);
   setTimeout(abandon, Math.min((limits.seconds + OVERTIME_SECONDS) * 1000, LONGEST_TIMER_MS));
 
   const output = open("output").resume();
@@ -60,10 +61,10 @@ async function runEntry(): Promise<number> {
   const entry = spawn(process.execPath, [program], { stdio: ["ignore", "pipe", "inherit"] });
   entry.stdout.pipe(output, { end: false });
   await once(entry, "close");
-  reportCap();
+  reportExceededLimit();
   // The worker ends its side once it has read everything.
   await once(output.end(), "close");
-  return entry.signalCode === null ? (entry.exitCode ?? 1) : 128 + constants.signals[entry.signalCode];
+  return exitStatus(entry);
 }
 
 // This signal would open Node's debugger to the command.

@@ -10,7 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, jest, test } from "@jest/globals";
 import { build } from "esbuild";
 import { UserError } from "../../domain/errors.ts";
-import { builtImage } from "../../infra/jail/docker/image.ts";
+import { ensureBuiltImage } from "../../infra/jail/docker/image.ts";
 import { ownerLabels } from "../../infra/jail/docker/owner.ts";
 import { openJail } from "../../infra/jail/open-jail.ts";
 import { packageRoot } from "../../infra/system/files.ts";
@@ -182,7 +182,7 @@ describe("The Docker jail", () => {
       broken: `FROM ${TEST_IMAGE}\nCOPY a b`,
     });
     const progress = jest.fn();
-    const make = (name) => builtImage(engine.docker, join(recipes, name), progress, new AbortController().signal);
+    const make = (name) => ensureBuiltImage(engine.docker, join(recipes, name), progress, new AbortController().signal);
     const image = await make("pathless");
     expect(await make("pathless")).toBe(image);
     expect(progress).toHaveBeenCalledTimes(1);
@@ -193,7 +193,7 @@ describe("The Docker jail", () => {
   test("stops building an image when it is interrupted", async () => {
     const recipe = join(folder({ slow: `FROM ${TEST_IMAGE}\nRUN sleep 600` }), "slow");
     const interruption = new AbortController();
-    const building = builtImage(engine.docker, recipe, () => {}, interruption.signal).catch((error) => error);
+    const building = ensureBuiltImage(engine.docker, recipe, () => {}, interruption.signal).catch((error) => error);
     await containersAre("running");
     interruption.abort("Ctrl-C");
     expect(await building).toBe("Ctrl-C");
@@ -204,7 +204,7 @@ describe("The Docker jail", () => {
     async function release(version) {
       const recipe = join(folder({ recipe: `FROM ${TEST_IMAGE}\nENV PATH=/bin:/${version}` }), "recipe");
       const image = engine.docker.getImage(
-        await builtImage(engine.docker, recipe, () => {}, new AbortController().signal),
+        await ensureBuiltImage(engine.docker, recipe, () => {}, new AbortController().signal),
       );
       await image.tag({ repo: "moving", tag: "1" });
       return image;

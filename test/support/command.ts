@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { UPSTREAM_VARIABLES } from "../../domain/providers.ts";
-import { packageRoot } from "../../infra/system/files.ts";
+import { packageRoot, readIfPresent } from "../../infra/system/files.ts";
 
 export interface CommandResult {
   code: number | null;
@@ -71,11 +71,7 @@ export function startAssay(
 
 /** A file of /proc, or nothing once the process has ended. */
 export function procFile(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, "utf8");
-  } catch {
-    return "";
-  }
+  return readIfPresent(`/proc/${pid}/${name}`) ?? "";
 }
 
 /** The process and all that descend from it. */

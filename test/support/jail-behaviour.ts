@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { DEFAULT_JAIL_LIMITS, type Jail } from "../../infra/jail/jail.ts";
+import { readIfPresent } from "../../infra/system/files.ts";
 
 const MIB = 1024 * 1024;
 
@@ -43,13 +44,7 @@ export async function runJailed(jail: Jail, command, { limits = {}, onText = (_t
 /** A command that idles under a name of its own, and a way to find it among the host's processes. */
 export function sleeper() {
   const seconds = `100.${Math.floor(Math.random() * 1e9)}`;
-  const isIt = (pid) => {
-    try {
-      return fs.readFileSync(`/proc/${pid}/cmdline`, "utf8") === `sleep\0${seconds}\0`;
-    } catch {
-      return false;
-    }
-  };
+  const isIt = (pid) => readIfPresent(`/proc/${pid}/cmdline`) === `sleep\0${seconds}\0`;
   return {
     // Without -a, grep ends a line at each NUL, and would match while the process is still setsid.
     start: `setsid sleep ${seconds} & until grep -aqs ^sleep /proc/$!/cmdline; do :; done`,

@@ -1,6 +1,6 @@
 import { statfsSync } from "node:fs";
-import { namelessFileBytes, type Threads } from "./process-tree.ts";
-import { runTool } from "./run-tool.ts";
+import { runSystemCommand } from "../../system/processes.ts";
+import { deletedFileBytes, type Threads } from "./process-tree.ts";
 
 const MAX_UNMEASURED_MS = 10_000;
 
@@ -27,18 +27,18 @@ export class DiskGauge {
     const free = this.#freeBytes();
     this.#estimate += Math.max(0, this.#free - free);
     this.#free = free;
-    // What others delete can mask the jail's writes, hence the clock.
+    // What others delete can mask the jail's writes, so it is also measured at intervals.
     return this.#estimate > this.#limit || performance.now() - this.#measuredAt > MAX_UNMEASURED_MS;
   }
 
   async isOver(tree: Threads[]): Promise<boolean> {
     this.#estimate = 0;
     this.#measuredAt = performance.now();
-    const { stdout, stderr } = await runTool("du", ["-skx", this.#folder]);
-    const seen = (Number.parseInt(stdout, 10) || 0) * 1024 - this.#bytesAtStart + namelessFileBytes(tree);
-    // A jail that locks a folder against the walk answers for the growth of the whole file system.
-    const blind = stdout === "" || stderr.includes("Permission denied");
-    const added = Math.max(seen, blind ? this.#freeAtStart - this.#freeBytes() : 0);
+    const { stdout, stderr } = await runSystemCommand("du", ["-skx", this.#folder]);
+    const seen = (Number.parseInt(stdout, 10) || 0) * 1024 - this.#bytesAtStart + deletedFileBytes(tree);
+    // If the jail has made a folder unreadable, the growth of the whole file system counts against it.
+    const isUnreadable = stdout === "" || stderr.includes("Permission denied");
+    const added = Math.max(seen, isUnreadable ? this.#freeAtStart - this.#freeBytes() : 0);
     this.#estimate += added;
     return added > this.#limit;
   }

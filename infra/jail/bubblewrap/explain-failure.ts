@@ -16,10 +16,10 @@ function readKernelSwitch(name: string): string | undefined {
   return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
 }
 
-function advice(complaint: string, readSwitch: typeof readKernelSwitch): string {
+function advice(errorOutput: string, readSwitch: typeof readKernelSwitch): string {
   const blocker = KERNEL_SWITCHES.find(({ name, blocking }) => readSwitch(name) === blocking);
   if (blocker) return `${blocker.cause}. To allow them, run: sudo sysctl -w ${blocker.name}=${blocker.fix}`;
-  if (/namespace|mount|uid map|pivot_root|slave/i.test(complaint)) {
+  if (/namespace|mount|uid map|pivot_root|slave/i.test(errorOutput)) {
     return (
       "This system must let an ordinary user make user namespaces. A Docker container needs: " +
       "--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined"
@@ -28,6 +28,6 @@ function advice(complaint: string, readSwitch: typeof readKernelSwitch): string 
   return "Check that bubblewrap and /bin/bash run, and that TMPDIR is on a file system that allows programs.";
 }
 
-export function explainFailure(complaint: string, readSwitch = readKernelSwitch): string {
-  return `The jail cannot start (${complaint.split("\n")[0]}). ${advice(complaint, readSwitch)}`;
+export function explainFailure(errorOutput: string, readSwitch = readKernelSwitch): string {
+  return `The jail cannot start (${errorOutput.split("\n")[0]}). ${advice(errorOutput, readSwitch)}`;
 }

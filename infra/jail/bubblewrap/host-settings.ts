@@ -1,10 +1,10 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { UserError } from "../../../domain/errors.ts";
+import { findRealPath, isWithin } from "../../system/files.ts";
 import { assayHome } from "../../system/home.ts";
 import { canEnter } from "./jail-user.ts";
 import { OWN_PATHS } from "./layout.ts";
-import { findRealPath, isWithin } from "./paths.ts";
 
 export interface HostSettings {
   /** The folder that holds every jail's workspace. */

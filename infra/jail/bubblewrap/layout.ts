@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { JAIL_PATHS, socketPath } from "../../../domain/jail-protocol.ts";
+import { findRealPath, isWithin } from "../../system/files.ts";
 import { JAIL_PROGRAMS, JAIL_TOOLS } from "../jail.ts";
 import { canEnter } from "./jail-user.ts";
-import { findRealPath, isWithin } from "./paths.ts";
 
 export interface Mount {
   /** A real path on the host. */
@@ -21,7 +21,7 @@ export const NODE_PREFIX = "/opt/assay-node";
 /** The folders that the command can write, by their names in the workspace. */
 export const WRITABLE = { clone: JAIL_PATHS.clone, home: JAIL_PATHS.home, tmp: "/tmp", shm: "/dev/shm" };
 
-/** The kernel's own folder for an overlay. It locks it, so it lies outside what the disk gauge walks. */
+/** The overlay's work folder. The kernel makes it unreadable, so it lies outside what the disk gauge walks. */
 export const OVERLAY_WORK = "overlay-work";
 
 export const ETC_FILES = {
@@ -51,14 +51,14 @@ export const SYSTEM_PATHS = [
 ];
 
 /** An empty folder over Assay's home, wherever this mount would show it. */
-function cover(home: string | undefined, { source, target }: Mount): string[] {
+function hideHome(home: string | undefined, { source, target }: Mount): string[] {
   if (!home || !isWithin(home, source) || !canEnter(dirname(home))) return [];
   const inside = join(target, relative(source, home));
   return ["--tmpfs", inside, "--remount-ro", inside];
 }
 
 function readOnly(mounts: Mount[], home: string | undefined): string[] {
-  return mounts.flatMap((mount) => ["--ro-bind", mount.source, mount.target, ...cover(home, mount)]);
+  return mounts.flatMap((mount) => ["--ro-bind", mount.source, mount.target, ...hideHome(home, mount)]);
 }
 
 /** A folder such as /bin that only leads to another system folder stays a link, which is cheaper than a mount. */

@@ -1,24 +1,17 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
+import { listIfPresent, readIfPresent } from "../../system/files.ts";
 
 /** A process's folders in /proc, one for each thread. */
 export type Threads = string[];
 
-/** Any process may end while it is being looked at. */
-function unlessGone<T>(look: () => T, fallback: T): T {
-  try {
-    return look();
-  } catch {
-    return fallback;
-  }
-}
-
-const read = (path: string) => unlessGone(() => readFileSync(path, "utf8"), "");
-const list = (folder: string) => unlessGone(() => readdirSync(folder), []).map((name) => `${folder}/${name}`);
+// Any process may end while it is being looked at.
+const read = (path: string) => readIfPresent(path) ?? "";
+const list = (folder: string) => listIfPresent(folder).map((name) => `${folder}/${name}`);
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 
 /** Every process in a jail: orphans there pass to its first process, so none can leave this tree. */
-export function processTree(firstPid: number): Threads[] {
-  const pids = new Set([String(firstPid)]);
+export function processTree(initPid: number): Threads[] {
+  const pids = new Set([String(initPid)]);
   const tree: Threads[] = [];
   for (const pid of pids) {
     const threads = list(`/proc/${pid}/task`);
@@ -34,20 +27,24 @@ function bytesIn(threads: Threads, file: string, fields: RegExp): number {
 }
 
 const residentBytes = (threads: Threads) => bytesIn(threads, "status", /^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm);
-const fairShareBytes = (threads: Threads) =>
+const proportionalBytes = (threads: Threads) =>
   bytesIn(threads, "smaps_rollup", /^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+)/gm) || residentBytes(threads);
 
-/** The cheap figure counts a page once for each fork that shares it, so the costly one has the last word. */
+/** RSS is quick to read, but counts a shared page once for each process, so PSS has to confirm it. */
 export function usesMoreMemory(tree: Threads[], bytes: number): boolean {
-  return sum(tree.map(residentBytes)) > bytes && sum(tree.map(fairShareBytes)) > bytes;
+  return sum(tree.map(residentBytes)) > bytes && sum(tree.map(proportionalBytes)) > bytes;
 }
 
-/** The size of files that are open but have no name, which no walk of the folders finds. */
-export function namelessFileBytes(tree: Threads[]): number {
+/** The size of files that are deleted but still open, which no walk of the folders finds. */
+export function deletedFileBytes(tree: Threads[]): number {
   const sizes = new Map<string, number>();
   for (const descriptor of tree.flatMap((threads) => list(`${threads.at(-1)}/fd`))) {
-    const stats = unlessGone(() => statSync(descriptor), undefined);
-    if (stats?.isFile() && stats.nlink === 0) sizes.set(`${stats.dev}:${stats.ino}`, stats.blocks * 512);
+    try {
+      const stats = statSync(descriptor);
+      if (stats.isFile() && stats.nlink === 0) sizes.set(`${stats.dev}:${stats.ino}`, stats.blocks * 512);
+    } catch {
+      // It has been closed.
+    }
   }
   return sum([...sizes.values()]);
 }

@@ -1,7 +1,7 @@
 import { release } from "node:os";
 import { basename, join } from "node:path";
 import { JAIL_PATHS, socketPath } from "../../../domain/jail-protocol.ts";
-import { collectOutput } from "../collect-output.ts";
+import { collectOutput, exitResult } from "../collect-output.ts";
 import {
   JAIL_PROGRAMS,
   type JailLimits,
@@ -11,15 +11,15 @@ import {
   jobFiles,
   socketsOf,
 } from "../jail.ts";
+import type { LowerLayer } from "./checkout-cache.ts";
 import { DiskGauge } from "./disk-gauge.ts";
-import { handOver } from "./hand-over.ts";
-import type { LowerLayer } from "./kept-checkouts.ts";
+import { chownToJailUser } from "./jail-user.ts";
 import { openSocket } from "./open-socket.ts";
 import { type Launch, type RunningJail, startBubblewrap } from "./start-bubblewrap.ts";
-import { watchCaps } from "./watch-caps.ts";
+import { watchLimits } from "./watch-limits.ts";
 import { writeOpenFile } from "./workspace.ts";
 
-/** The kernel's limits lie a little past the caps, so that the watch sees a cap passed and can name it. */
+/** The kernel's limits are a little above the job's, so that `watchLimits` sees one exceeded and can name it. */
 const SPARE_PROCESSES = 32;
 const SPARE_FILE_KIB = 1024;
 
@@ -35,10 +35,10 @@ function startScript({ processes, diskBytes }: JailLimits, lower: LowerLayer | u
     countsProcessesPerJail ? `ulimit -u ${Math.ceil(processes) + SPARE_PROCESSES}` : "",
     "echo 1000 > /proc/self/oom_score_adj",
     "umask 022",
-    // Only in here do the two layers make one clone. Nothing of the change has run yet.
+    // The overlay exists only inside the jail, so the files are updated to the head here. Nothing of the change has run yet.
     lower ? `git -C ${JAIL_PATHS.clone} read-tree -m -u ${lower.commit} HEAD >&2 || exit` : "",
     `node ${JAIL_PROGRAMS}/entry.mjs`,
-    // Without a last line, bash would hand its place to Node.
+    // Without a last line, bash would exec Node, and no longer be the init process.
     "exit $?",
   ].join("\n");
 }
@@ -53,7 +53,7 @@ async function supervise(jail: RunningJail, spec: JailSpec, disk: DiskGauge): Pr
   spec.signal.addEventListener("abort", abort);
   if (spec.signal.aborted) abort();
   const output = collectOutput(spec, () => stop("output"));
-  const watching = jail.firstPid.then((pid) => (pid ? watchCaps(pid, spec.limits, disk, stop) : undefined));
+  const watching = jail.initPid.then((pid) => (pid ? watchLimits(pid, spec.limits, disk, stop) : undefined));
   try {
     for await (const chunk of jail.stdout) output.write(chunk);
   } catch (error) {
@@ -65,13 +65,12 @@ async function supervise(jail: RunningJail, spec: JailSpec, disk: DiskGauge): Pr
     await (await watching)?.();
   }
 
-  const { code, complaint } = await jail.ended;
-  const { started, stdout, patch } = output.end();
+  const exit = await jail.ended;
+  const collected = output.end();
   if (reason !== undefined) return { end: "stopped", reason };
-  if (!started) throw new Error(`The jail did not start: ${complaint || `bubblewrap ended with status ${code}`}`);
-  if ((code !== 0 || disk.isDue()) && (await disk.isOver([]))) return { end: "stopped", reason: "disk" };
-  if (code !== 0 && complaint !== "") spec.onOutput("stderr", `${complaint}\n`);
-  return { end: "exited", code, stdout, patch: code === 0 && spec.patchAgainst !== undefined ? patch : null };
+  const mayBeOverDisk = collected.started && (exit.code !== 0 || disk.isDue());
+  if (mayBeOverDisk && (await disk.isOver([]))) return { end: "stopped", reason: "disk" };
+  return exitResult(spec, exit, collected);
 }
 
 export async function runJob(
@@ -94,7 +93,7 @@ export async function runJob(
 
   const onHost = (path: string) => join(workspace, "run", basename(path));
   for (const [name, text] of Object.entries(jobFiles(spec))) await writeOpenFile(onHost(name), text);
-  const disk = new DiskGauge(writable, await handOver(writable), spec.limits.diskBytes);
+  const disk = new DiskGauge(writable, await chownToJailUser(writable), spec.limits.diskBytes);
   const closers: (() => Promise<void>)[] = [];
   try {
     for (const [name, accept] of socketsOf(spec)) closers.push(await openSocket(onHost(socketPath(name)), accept));

@@ -1,19 +1,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdir } from "node:fs/promises";
-import { constants } from "node:os";
 import { join } from "node:path";
 import type { Duplex, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { handOver } from "./hand-over.ts";
-import { jailUser } from "./jail-user.ts";
+import { exitStatus } from "../../../domain/exit-status.ts";
+import { findRealPath } from "../../system/files.ts";
+import { SYSTEM_PATH } from "../../system/processes.ts";
+import type { JailExit } from "../collect-output.ts";
+import { copyReadable, isOpenToJail } from "./copy-readable.ts";
+import { chownToJailUser, jailUser } from "./jail-user.ts";
 import { HOSTNAME, INSIDE_ID, layoutArguments, type Mount, NODE_PREFIX, OVERLAY_WORK } from "./layout.ts";
-import { findRealPath } from "./paths.ts";
-import { SYSTEM_PATH } from "./run-tool.ts";
-import { isOpenToJail, stage } from "./stage.ts";
 import { systemCallFilter } from "./system-call-filter.ts";
 
-const MAX_COMPLAINT_LENGTH = 4000;
+const MAX_ERROR_LENGTH = 4000;
 const INFO_FD = 3;
 const FILTER_FD = 4;
 
@@ -22,24 +22,25 @@ export interface Launch {
   forbidsUserNamespaces: boolean;
   mounts: Mount[];
   home: string;
-  /** A folder that shows through the workspace's clone. Writes never reach it. */
+  /** The lower layer of an overlay mount on the clone. Writes never reach it. */
   lower?: string;
 }
 
 export interface RunningJail {
   stdout: Readable;
-  /** The host's id for the jail's first process, whose end is the end of all. Missing if it never came to be. */
-  firstPid: Promise<number | undefined>;
+  /** The host's pid of the jail's init process. Killing it kills all the others. Undefined if it never started. */
+  initPid: Promise<number | undefined>;
   kill(): void;
-  ended: Promise<{ code: number; complaint: string }>;
+  ended: Promise<JailExit>;
 }
 
+/** Replaces each mount that the jail's user cannot read with a readable copy. */
 function reachableMounts(workspace: string, { mounts, home }: Launch): Promise<Mount[]> {
   return Promise.all(
     mounts.map(async (mount, index) => {
       if (mount.isOpen || (await isOpenToJail(mount.source))) return mount;
       const source = join(workspace, `mount-${index}`);
-      await stage(mount.source, source, findRealPath(home));
+      await copyReadable(mount.source, source, findRealPath(home));
       return { ...mount, source };
     }),
   );
@@ -49,7 +50,7 @@ function reachableMounts(workspace: string, { mounts, home }: Launch): Promise<M
 export async function startBubblewrap(workspace: string, launch: Launch, script: string): Promise<RunningJail> {
   if (launch.lower) {
     await mkdir(join(workspace, OVERLAY_WORK));
-    await handOver(join(workspace, OVERLAY_WORK));
+    await chownToJailUser(join(workspace, OVERLAY_WORK));
   }
   const filter = systemCallFilter();
   const args = [
@@ -73,23 +74,20 @@ export async function startBubblewrap(workspace: string, launch: Launch, script:
   // A bubblewrap that ends before it reads the filter says why on its standard error.
   filterInput?.on("error", () => {}).end(filter);
 
-  let complaint = "";
+  let errorOutput = "";
   stderr.setEncoding("utf8").on("data", (more) => {
-    complaint = (complaint + more).slice(0, MAX_COMPLAINT_LENGTH);
+    errorOutput = (errorOutput + more).slice(0, MAX_ERROR_LENGTH);
   });
-  const firstPid = text(info).then((json) => Number(/"child-pid": *(\d+)/.exec(json)?.[1]) || undefined);
+  const initPid = text(info).then((json) => Number(/"child-pid": *(\d+)/.exec(json)?.[1]) || undefined);
 
   return {
     stdout,
-    firstPid,
+    initPid,
     // Killing bubblewrap itself would return before the processes inside are gone.
     kill: () =>
-      void firstPid
+      void initPid
         .then((pid) => pid && child.exitCode === null && child.signalCode === null && process.kill(pid, "SIGKILL"))
         .catch(() => child.kill("SIGKILL")),
-    ended: once(child, "close").then(() => ({
-      code: child.signalCode === null ? (child.exitCode ?? 1) : 128 + constants.signals[child.signalCode],
-      complaint: complaint.trim(),
-    })),
+    ended: once(child, "close").then(() => ({ code: exitStatus(child), errorOutput: errorOutput.trim() })),
   };
 }

@@ -2,13 +2,13 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { chmod, chown, lstat, mkdir, readdir, rename, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import { findRealPath } from "../../system/files.ts";
 import { JAIL_TOOLS, type JailSpec } from "../jail.ts";
+import { copyReadable, isOpenToJail, isReadableByAll, makeOpenFolder } from "./copy-readable.ts";
 import { jailUser } from "./jail-user.ts";
 import type { Mount } from "./layout.ts";
-import { findRealPath } from "./paths.ts";
-import { isOpenToJail, isReadableByAll, makeOpenFolder, stage } from "./stage.ts";
 
-const KEPT_NAME = /^assay-tool-[0-9a-f]{32}$/;
+const SHARED_COPY_NAME = /^assay-tool-[0-9a-f]{32}$/;
 const UNUSED_LIFETIME_MS = 7 * 24 * 3600 * 1000;
 
 export function toolMounts(tools: JailSpec["tools"] = {}, workspaces: string): Promise<Mount[]> {
@@ -18,13 +18,13 @@ export function toolMounts(tools: JailSpec["tools"] = {}, workspaces: string): P
       if (!source) throw new Error(`The folder of ${name}, ${folder}, is gone`);
       const target = join(JAIL_TOOLS, name);
       if (await isOpenToJail(source)) return { source, target, isOpen: true };
-      const kept = (await canBeLinked(source, workspaces)) ? undefined : await keptCopy(source, workspaces);
-      return { source: kept ?? source, target, isOpen: kept !== undefined };
+      const shared = (await canBeLinked(source, workspaces)) ? undefined : await ensureSharedCopy(source, workspaces);
+      return { source: shared ?? source, target, isOpen: shared !== undefined };
     }),
   );
 }
 
-/** Whether staging it for each run takes only hard links. */
+/** Whether copying it for each run takes only hard links. */
 async function canBeLinked(source: string, workspaces: string): Promise<boolean> {
   return (await stat(source)).dev === (await stat(workspaces)).dev && isReadableByAll(source);
 }
@@ -35,35 +35,35 @@ async function isOurFolder(path: string): Promise<boolean> {
 }
 
 /** One copy serves all runs. There is none when another user holds its name. */
-async function keptCopy(source: string, workspaces: string): Promise<string | undefined> {
+async function ensureSharedCopy(source: string, workspaces: string): Promise<string | undefined> {
   const { ino, mtimeMs } = await stat(source);
   const key = createHash("sha256").update(`${source} ${ino} ${mtimeMs}`).digest("hex").slice(0, 32);
-  const kept = join(workspaces, `assay-tool-${key}`);
-  await mkdir(kept, { mode: 0o700 }).catch(() => {});
-  if (!jailUser || !(await isOurFolder(kept))) return undefined;
-  await chown(kept, 0, jailUser.gid);
-  await chmod(kept, 0o710);
-  await utimes(kept, new Date(), new Date());
-  await addMissing(source, join(kept, "files"), kept);
-  return join(kept, "files");
+  const shared = join(workspaces, `assay-tool-${key}`);
+  await mkdir(shared, { mode: 0o700 }).catch(() => {});
+  if (!jailUser || !(await isOurFolder(shared))) return undefined;
+  await chown(shared, 0, jailUser.gid);
+  await chmod(shared, 0o710);
+  await utimes(shared, new Date(), new Date());
+  await addMissing(source, join(shared, "files"), shared);
+  return join(shared, "files");
 }
 
-/** File by file, since runs fill a copy side by side and cleaners of temporary folders thin it out. */
-async function addMissing(source: string, twin: string, drafts: string): Promise<void> {
+/** File by file, since several runs may fill one copy at once, and cleaners of temporary folders delete files from it. */
+async function addMissing(source: string, copy: string, drafts: string): Promise<void> {
   if ((await lstat(source)).isDirectory()) {
-    await makeOpenFolder(twin);
-    for (const name of await readdir(source)) await addMissing(join(source, name), join(twin, name), drafts);
-  } else if (!existsSync(twin)) {
+    await makeOpenFolder(copy);
+    for (const name of await readdir(source)) await addMissing(join(source, name), join(copy, name), drafts);
+  } else if (!existsSync(copy)) {
     const draft = join(drafts, randomUUID());
-    await stage(source, draft);
-    await rename(draft, twin);
+    await copyReadable(source, draft);
+    await rename(draft, copy);
   }
 }
 
 export async function removeUnusedCopies(workspaces: string): Promise<void> {
-  for (const name of (await readdir(workspaces)).filter((name) => KEPT_NAME.test(name))) {
-    const kept = join(workspaces, name);
-    if ((await isOurFolder(kept)) && Date.now() - (await stat(kept)).mtimeMs > UNUSED_LIFETIME_MS)
-      await rm(kept, { recursive: true, force: true });
+  for (const name of (await readdir(workspaces)).filter((name) => SHARED_COPY_NAME.test(name))) {
+    const shared = join(workspaces, name);
+    if ((await isOurFolder(shared)) && Date.now() - (await stat(shared)).mtimeMs > UNUSED_LIFETIME_MS)
+      await rm(shared, { recursive: true, force: true });
   }
 }

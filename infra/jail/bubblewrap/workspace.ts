@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { chmod, chown, lstat, mkdtemp, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { runSystemCommand } from "../../system/processes.ts";
+import { makeOpenFolder } from "./copy-readable.ts";
 import { jailUser } from "./jail-user.ts";
 import { ETC_FILES, WRITABLE } from "./layout.ts";
-import { runTool } from "./run-tool.ts";
-import { makeOpenFolder } from "./stage.ts";
 
 /** A workspace's name holds its owner: a process namespace, a process id and that process's start time. */
 const NAME = /^assay-jail-(\d+)-(\d+)-(\d+)-\w{6}$/;
@@ -31,9 +31,9 @@ export async function writeOpenFile(path: string, text: string): Promise<void> {
 
 /** Neither tool follows a link that it meets, and both cope with trees deeper than a path can name. */
 export async function removeWorkspace(workspace: string): Promise<void> {
-  if ((await runTool("rm", ["-rf", workspace])).ok) return;
-  await runTool("chmod", ["-R", "u+rwX", workspace]);
-  const { ok, stderr } = await runTool("rm", ["-rf", workspace]);
+  if ((await runSystemCommand("rm", ["-rf", workspace])).ok) return;
+  await runSystemCommand("chmod", ["-R", "u+rwX", workspace]);
+  const { ok, stderr } = await runSystemCommand("rm", ["-rf", workspace]);
   if (!ok) throw new Error(`A jail's workspace could not be removed: ${stderr.slice(0, 500)}`);
 }
 
@@ -49,7 +49,7 @@ export async function makeWorkspace(parent: string): Promise<string> {
   return workspace;
 }
 
-/** Lends out a workspace with all that a jail's layout expects in it. */
+/** Runs `use` with a new workspace that holds the folders and files of layout.ts, and then removes it. */
 export async function withWorkspace<T>(parent: string, use: (workspace: string) => Promise<T>): Promise<T> {
   const workspace = await makeWorkspace(parent);
   try {

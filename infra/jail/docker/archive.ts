@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { lstat, open, readdir, readlink } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { type Pack, pack } from "tar-stream";
+import { ignoreMissing } from "../../system/files.ts";
 
 export interface Entry {
   /** In bytes: a name in a repository need not be UTF-8. */
@@ -9,10 +10,7 @@ export interface Entry {
   stats: Stats;
 }
 
-/** A build or an upgrade can replace files while they are being copied. */
-function unlessGone(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== "ENOENT") throw error;
-}
+// A build or an upgrade can replace files while they are being copied, so a missing one is skipped.
 
 /** A folder and all in it, parents first. No link is followed, and `leaveOut` appears empty. */
 export async function listTree(root: string, leaveOut?: string): Promise<Entry[]> {
@@ -22,7 +20,7 @@ export async function listTree(root: string, leaveOut?: string): Promise<Entry[]
     if (!stats.isDirectory() || path.toString() === leaveOut) continue;
     const names = (await readdir(path, "buffer")).sort(Buffer.compare);
     const paths = names.map((name) => Buffer.concat([path, Buffer.from("/"), name]));
-    const found = await Promise.all(paths.map((each) => entryAt(each).catch(unlessGone)));
+    const found = await Promise.all(paths.map((each) => entryAt(each).catch(ignoreMissing)));
     for (const entry of found) if (entry) entries.push(entry);
   }
   return entries;
@@ -37,7 +35,7 @@ export function archiveOfTexts(files: Record<string, string>): Pack {
 }
 
 async function writeFile(archive: Pack, name: string, path: Buffer): Promise<void> {
-  const file = await open(path).catch(unlessGone);
+  const file = await open(path).catch(ignoreMissing);
   if (!file) return;
   try {
     const { mtime, size, mode } = await file.stat();

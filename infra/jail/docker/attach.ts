@@ -3,7 +3,7 @@ import { Writable } from "node:stream";
 import type Docker from "dockerode";
 import { Multiplexer } from "../../../domain/jail-channels.ts";
 
-const MAX_COMPLAINT_LENGTH = 4000;
+const MAX_ERROR_LENGTH = 4000;
 
 export interface Attachment {
   /** Resolves, with the container's standard error, when the engine has nothing more to send. */
@@ -23,34 +23,34 @@ const sink = (take: (chunk: Buffer) => void) =>
 export async function attach(
   container: Docker.Container,
   onOpen: (purpose: string, channel: Duplex) => void,
-  onBreach: (error: unknown) => void,
+  onProtocolError: (error: unknown) => void,
 ): Promise<Attachment> {
   const streams = { stream: true, stdin: true, stdout: true, stderr: true };
   // Without `_body`, dockerode sends the options as a body too, and the engine passes that on as input.
   const options = { hijack: true, _query: streams, _body: {} };
   const socket = (await container.attach(options)) as Duplex;
   const channels = new Multiplexer((frame) => {
-    // A jail that does not read is not listened to, or it could have answers pile up here.
+    // Back-pressure: stop reading from a jail that does not read, or replies to it would pile up here.
     if (socket.writable && !socket.write(frame)) socket.pause();
   }, onOpen);
   socket.on("drain", () => socket.resume()).on("error", () => {});
 
-  let complaint = "";
+  let errorOutput = "";
   const stdout = sink((chunk) => {
     try {
       if (!socket.destroyed) channels.receive(chunk);
     } catch (error) {
       socket.destroy();
-      onBreach(error);
+      onProtocolError(error);
     }
   });
   const stderr = sink((chunk) => {
-    if (complaint.length < MAX_COMPLAINT_LENGTH) complaint += chunk.toString("utf8", 0, MAX_COMPLAINT_LENGTH);
+    if (errorOutput.length < MAX_ERROR_LENGTH) errorOutput += chunk.toString("utf8", 0, MAX_ERROR_LENGTH);
   });
   container.modem.demuxStream(socket, stdout, stderr);
   return {
     ended: new Promise((resolve) => {
-      for (const event of ["end", "close"]) socket.on(event, () => resolve(complaint.trim()));
+      for (const event of ["end", "close"]) socket.on(event, () => resolve(errorOutput.trim()));
     }),
     close() {
       socket.destroy();

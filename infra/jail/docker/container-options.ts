@@ -10,7 +10,7 @@ import { type Volume, volumeMount } from "./volumes.ts";
 export const JOB_FOLDER = dirname(JAIL_PATHS.job);
 
 const JAIL_ID = 65432;
-/** The kernel's limits lie a little past the caps, so that the relay sees a cap passed and can name it. */
+/** The kernel's limits are a little above the job's, so that the relay sees one exceeded and can name it. */
 const SPARE_PROCESSES = 32;
 const SPARE_BYTES = 1024 * 1024;
 
@@ -37,7 +37,7 @@ function writableFolders({ diskBytes }: JailLimits, cloneBytes: number): Record<
   return Object.fromEntries(RELAY_FOLDERS.map((folder) => [folder, options(folder)]));
 }
 
-/** All that a jail's container may and may not do. */
+/** The container's isolation and resource limits. */
 export function containerOptions(
   engine: Engine,
   limits: JailLimits,

@@ -2,15 +2,14 @@ import { realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { messageOf, UserError } from "../../../domain/errors.ts";
-import { packageRoot } from "../../system/files.ts";
+import { findRealPath, isWithin, packageRoot } from "../../system/files.ts";
 import type { HostSettings } from "../bubblewrap/host-settings.ts";
-import { findRealPath, isWithin } from "../bubblewrap/paths.ts";
 import { DEFAULT_JAIL_LIMITS, JAIL_PROGRAMS, JAIL_TOOLS, type Jail } from "../jail.ts";
-import { answers, connectEngine, outlastOutage } from "./engine.ts";
-import { builtImage, namedImage } from "./image.ts";
+import { connectEngine, isEngineUp, waitForEngine } from "./engine.ts";
+import { ensureBuiltImage, getNamedImage } from "./image.ts";
 import { removeOldVolumes, removeOrphanedClones, removeOrphanedContainers } from "./orphans.ts";
 import { runJob } from "./run-job.ts";
-import { type Volume, volumeOf } from "./volumes.ts";
+import { describeVolume, type Volume } from "./volumes.ts";
 
 /** Each listed folder's real path, by where it appears. */
 function listedFolders({ mounts }: HostSettings): [string, string][] {
@@ -21,25 +20,25 @@ function listedFolders({ mounts }: HostSettings): [string, string][] {
         `ASSAY_JAIL_MOUNTS lists ${path}, which is not a folder. The Docker jail takes only folders.`,
       );
     }
-    // A link that shows inside already cannot be mounted over. What it leads to is what is missing there.
+    // A symlink that is already visible inside cannot be mounted over, so its target is mounted.
     return [mounts.some((other) => other !== path && isWithin(path, other)) ? source : path, source];
   });
 }
 
-/** Returns what went wrong when a jail was started, if anything did. */
-async function tryOut(jail: Jail, signal: AbortSignal): Promise<string | undefined> {
-  let complaint = "";
+/** Runs a trivial job, and returns the error if it fails. */
+async function selfTest(jail: Jail, signal: AbortSignal): Promise<string | undefined> {
+  let errorOutput = "";
   const result = await jail.run({
     checkout: async () => {},
     command: "git --version",
     limits: { ...DEFAULT_JAIL_LIMITS, seconds: 60 },
     onOutput(_stream, text) {
-      complaint += text;
+      errorOutput += text;
     },
     signal,
   });
   if (result.end === "stopped") return `it was stopped for its ${result.reason}`;
-  return result.code === 0 ? undefined : complaint.trim() || `it ended with status ${result.code}`;
+  return result.code === 0 ? undefined : errorOutput.trim() || `it ended with status ${result.code}`;
 }
 
 export async function openDockerJail(
@@ -58,19 +57,19 @@ export async function openDockerJail(
   // Looked up for each job: no container holds the image in between, so a rebuild or a prune can take it away.
   const ensureImage = (until: AbortSignal) =>
     env.ASSAY_JAIL_IMAGE
-      ? namedImage(docker, env.ASSAY_JAIL_IMAGE)
-      : oneAtATime(() => builtImage(docker, recipe, progress, until));
+      ? getNamedImage(docker, env.ASSAY_JAIL_IMAGE)
+      : oneAtATime(() => ensureBuiltImage(docker, recipe, progress, until));
   await ensureImage(signal);
   const programs = dirname(relay);
   const toolVolumes = new Map<string, Volume>();
 
   async function volumesFor(tools: Record<string, string>): Promise<Map<string, Volume>> {
-    const volumes = new Map([[JAIL_PROGRAMS, await volumeOf(programs)]]);
+    const volumes = new Map([[JAIL_PROGRAMS, await describeVolume(programs)]]);
     for (const [target, source] of listedFolders(settings)) {
-      volumes.set(target, await volumeOf(source, findRealPath(settings.home)));
+      volumes.set(target, await describeVolume(source, findRealPath(settings.home)));
     }
     for (const [name, folder] of Object.entries(tools)) {
-      const volume = toolVolumes.get(folder) ?? (await volumeOf(realpathSync(folder)));
+      const volume = toolVolumes.get(folder) ?? (await describeVolume(realpathSync(folder)));
       toolVolumes.set(folder, volume);
       volumes.set(`${JAIL_TOOLS}/${name}`, volume);
     }
@@ -83,19 +82,19 @@ export async function openDockerJail(
         const engine = { ...connection, image: await ensureImage(spec.signal) };
         return await runJob(engine, settings.workspaces, await volumesFor(spec.tools ?? {}), spec);
       } catch (error) {
-        await outlastOutage(docker, spec.signal);
+        await waitForEngine(docker, spec.signal);
         if (spec.signal.aborted) return { end: "stopped", reason: "aborted" };
         throw error;
       }
     },
-    isReachable: () => answers(docker),
+    isReachable: () => isEngineUp(docker),
     async removeOrphans() {
       await removeOrphanedClones(settings.workspaces);
       await removeOrphanedContainers(docker);
       await removeOldVolumes(docker);
     },
   };
-  const failure = await tryOut(jail, signal).catch(messageOf);
+  const failure = await selfTest(jail, signal).catch(messageOf);
   if (!failure) return jail;
   throw new UserError(
     `The Docker jail cannot start (${failure.split("\n")[0]}). Its image needs /bin/bash, Node 20 or newer, git, tar and mkfifo.`,

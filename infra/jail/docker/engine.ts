@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import { messageOf, UserError } from "../../../domain/errors.ts";
 
-const ANSWER_MS = 10_000;
-const PING_MS = 3000;
-const OUTAGE_MS = 60_000;
-const LOOK_EVERY_MS = 500;
+const INFO_TIMEOUT_MS = 10_000;
+const PING_TIMEOUT_MS = 3000;
+const MAX_OUTAGE_MS = 60_000;
+const POLL_MS = 500;
 const MAX_CPUS = 2;
 
 export interface Engine {
@@ -26,18 +26,18 @@ interface EngineInfo {
 const statusOf = (error: unknown) => (error as { statusCode?: number }).statusCode;
 
 /** For `catch`: turns the engine's answers with these statuses into undefined. */
-export function unless(...statuses: number[]): (error: unknown) => undefined {
+export function ignoreStatus(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {
     if (!statuses.includes(statusOf(error) ?? 0)) throw error;
   };
 }
 
-async function infoOf(docker: Docker, signal: AbortSignal): Promise<EngineInfo> {
+async function getInfo(docker: Docker, signal: AbortSignal): Promise<EngineInfo> {
   // The method takes options, which its published type leaves out.
   const info: (options: object) => Promise<EngineInfo> = docker.info.bind(docker) as () => Promise<EngineInfo>;
   const late = new AbortController();
   // Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to.
-  const timer = setTimeout(() => late.abort(), ANSWER_MS);
+  const timer = setTimeout(() => late.abort(), INFO_TIMEOUT_MS);
   return info({ abortSignal: AbortSignal.any([signal, late.signal]) }).finally(() => clearTimeout(timer));
 }
 
@@ -49,7 +49,7 @@ export async function connectEngine(env: NodeJS.ProcessEnv, signal: AbortSignal)
   let info: EngineInfo;
   try {
     docker = new Client(socketPath ? { socketPath, host: undefined } : undefined);
-    info = await infoOf(docker, signal);
+    info = await getInfo(docker, signal);
   } catch (error) {
     throw new UserError(
       `Docker does not answer (${messageOf(error).trim()}). Start it and let this user reach its socket, or set DOCKER_HOST.`,
@@ -68,18 +68,18 @@ export async function connectEngine(env: NodeJS.ProcessEnv, signal: AbortSignal)
   return { docker, runtime, cpus: Math.min(MAX_CPUS, info.NCPU) };
 }
 
-export function answers(docker: Docker): Promise<boolean> {
+export function isEngineUp(docker: Docker): Promise<boolean> {
   const ping: (options: object) => Promise<unknown> = docker.ping.bind(docker) as () => Promise<unknown>;
-  return ping({ abortSignal: AbortSignal.timeout(PING_MS) }).then(
+  return ping({ abortSignal: AbortSignal.timeout(PING_TIMEOUT_MS) }).then(
     () => true,
     () => false,
   );
 }
 
 /** Waits for an engine that is restarting, which would otherwise use up all of a run's launches within seconds. */
-export async function outlastOutage(docker: Docker, signal: AbortSignal): Promise<void> {
-  const deadline = Date.now() + OUTAGE_MS;
-  while (!signal.aborted && Date.now() < deadline && !(await answers(docker))) await sleep(LOOK_EVERY_MS);
+export async function waitForEngine(docker: Docker, signal: AbortSignal): Promise<void> {
+  const deadline = Date.now() + MAX_OUTAGE_MS;
+  while (!signal.aborted && Date.now() < deadline && !(await isEngineUp(docker))) await sleep(POLL_MS);
 }
 
 /** Resolves once the container's processes and its unnamed volumes are gone. */
@@ -88,7 +88,7 @@ export async function removeContainer(container: Docker.Container): Promise<void
     await container.remove({ force: true, v: true });
   } catch (error) {
     // 409: the engine is removing it already.
-    if (statusOf(error) === 409) await container.wait({ condition: "removed" }).catch(unless(404));
-    else unless(404)(error);
+    if (statusOf(error) === 409) await container.wait({ condition: "removed" }).catch(ignoreStatus(404));
+    else ignoreStatus(404)(error);
   }
 }

@@ -4,13 +4,13 @@ import { Readable } from "node:stream";
 import type Docker from "dockerode";
 import { messageOf, UserError } from "../../../domain/errors.ts";
 import { archiveOfTexts } from "./archive.ts";
-import { unless } from "./engine.ts";
+import { ignoreStatus } from "./engine.ts";
 
 async function findImage(docker: Docker, name: string): Promise<string | undefined> {
-  return (await docker.getImage(name).inspect().catch(unless(400, 404)))?.Id;
+  return (await docker.getImage(name).inspect().catch(ignoreStatus(400, 404)))?.Id;
 }
 
-export async function namedImage(docker: Docker, name: string): Promise<string> {
+export async function getNamedImage(docker: Docker, name: string): Promise<string> {
   const id = await findImage(docker, name);
   if (id) return id;
   throw new UserError(`ASSAY_JAIL_IMAGE is ${JSON.stringify(name)}, which Docker does not have. Pull or build it.`);
@@ -27,7 +27,7 @@ async function build(docker: Docker, recipe: string, tag: string, abortSignal: A
 }
 
 /** The tag comes from the file's text, so a new version of the file is built anew. */
-export async function builtImage(
+export async function ensureBuiltImage(
   docker: Docker,
   file: string,
   progress: (line: string) => void,

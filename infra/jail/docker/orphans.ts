@@ -1,7 +1,7 @@
 import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type Docker from "dockerode";
-import { removeContainer, unless } from "./engine.ts";
+import { ignoreStatus, removeContainer } from "./engine.ts";
 import { DEADLINE_LABEL, isDead, OWNER_LABEL, thisOwner } from "./owner.ts";
 
 export const VOLUME_LABEL = "assay.files";
@@ -23,7 +23,7 @@ export async function removeOldVolumes(docker: Docker): Promise<void> {
   const { Volumes } = await docker.listVolumes({ filters: { label: [VOLUME_LABEL], dangling: ["true"] } });
   for (const { Name, Labels } of Volumes ?? []) {
     const isOld = Date.parse(Labels[VOLUME_LABEL] ?? "") < Date.now() - WEEK_MS;
-    if (isOld) await docker.getVolume(Name).remove().catch(unless(404, 409));
+    if (isOld) await docker.getVolume(Name).remove().catch(ignoreStatus(404, 409));
   }
 }
 
@@ -33,7 +33,7 @@ export async function removeOrphanedClones(parent: string): Promise<void> {
     if (!owner) continue;
     const stats = await lstat(join(parent, name)).catch(() => undefined);
     if (!stats?.isDirectory() || stats.uid !== process.getuid?.()) continue;
-    // A container that restarts cannot look up its last life. No jail needs the host's clone once it has started.
+    // A worker in a restarted container cannot look up its earlier pid, so age counts too. No jail needs the host's clone once it has started.
     if (isDead(owner) || stats.mtimeMs < Date.now() - DAY_MS) {
       await rm(join(parent, name), { recursive: true, force: true });
     }

@@ -8,8 +8,8 @@ export const DEADLINE_LABEL = "assay.deadline";
 /** What a container gets besides its own time, for filling volumes and taking in the clone. */
 export const SET_UP_SECONDS = 900;
 
-/** Process ids mean the same to two processes only if they agree on this. */
-function processSpace(): string {
+/** A hash of the host, the boot and the pid namespace. Pids can be compared only within one. */
+function pidNamespaceId(): string {
   const boot = "/proc/sys/kernel/random/boot_id";
   const linux = existsSync(boot) ? [readFileSync(boot, "utf8"), readlinkSync("/proc/self/ns/pid")] : [];
   return createHash("sha256")
@@ -18,7 +18,7 @@ function processSpace(): string {
     .slice(0, 16);
 }
 
-const space = processSpace();
+const space = pidNamespaceId();
 export const thisOwner = `${space}-${process.pid}`;
 
 /** An owner on another machine or in another container cannot be looked up, and never counts as dead. */

@@ -20,7 +20,7 @@ export async function sendClone(folder: string, channel: Duplex): Promise<void> 
   await once(tar, "spawn");
   channel.resume().on("close", () => tar.stdout.destroy());
   tar.stdout.pipe(channel, { end: false });
-  const [[code], complaint] = await Promise.all([once(tar, "close"), text(tar.stderr)]);
-  if (code !== 0) throw new Error(`The clone could not be sent to the jail: ${complaint.slice(0, 500).trim()}`);
+  const [[code], errorOutput] = await Promise.all([once(tar, "close"), text(tar.stderr)]);
+  if (code !== 0) throw new Error(`The clone could not be sent to the jail: ${errorOutput.slice(0, 500).trim()}`);
   channel.end();
 }

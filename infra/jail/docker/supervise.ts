@@ -1,7 +1,7 @@
 import type { Duplex } from "node:stream";
 import type Docker from "dockerode";
 import { messageOf } from "../../../domain/errors.ts";
-import { collectOutput } from "../collect-output.ts";
+import { collectOutput, exitResult } from "../collect-output.ts";
 import { type JailResult, type JailSpec, type JailStop, socketsOf } from "../jail.ts";
 import { type Attachment, attach } from "./attach.ts";
 import { SET_UP_SECONDS } from "./owner.ts";
@@ -19,7 +19,7 @@ export async function supervise(
 ): Promise<JailResult> {
   let settle: (result: JailResult) => void = () => {};
   let fail: (error: unknown) => void = () => {};
-  const cutShort = new Promise<JailResult>((resolve, reject) => {
+  const earlyEnd = new Promise<JailResult>((resolve, reject) => {
     [settle, fail] = [resolve, reject];
   });
   const stop = (reason: JailStop) => settle({ end: "stopped", reason });
@@ -48,11 +48,11 @@ export async function supervise(
       stage = "running";
       deadline = performance.now() + spec.limits.seconds * 1000;
       channel.on("data", record).on("end", () => channel.end());
-    } else throw new Error("a channel was opened out of turn");
+    } else throw new Error("a channel was opened out of order");
   }
 
-  /** Once the command runs, this is its doing, and a second jail would fare no better. */
-  function onBreach(error: unknown): void {
+  /** Once the command runs, it is the cause, so the job fails and is not retried in a second jail. */
+  function onProtocolError(error: unknown): void {
     const message = `The jail broke its protocol: ${messageOf(error)}`;
     if (stage === "running") {
       settle({ end: "exited", code: 1, stdout: "", patch: null });
@@ -62,22 +62,19 @@ export async function supervise(
 
   async function runToEnd(attachment: Attachment, exit: Promise<number | undefined>): Promise<JailResult> {
     await container.start();
-    const [code, complaint] = await Promise.all([exit, attachment.ended]);
+    const [code, errorOutput] = await Promise.all([exit, attachment.ended]);
     if (code === undefined) throw new Error("The connection to Docker was lost while a jail ran.");
-    const { started, stdout, patch } = output.end();
-    if (!started) throw new Error(`The jail did not start: ${complaint || `it ended with status ${code}`}`);
-    if (code !== 0 && complaint !== "") spec.onOutput("stderr", `${complaint}\n`);
-    return { end: "exited", code, stdout, patch: code === 0 && spec.patchAgainst !== undefined ? patch : null };
+    return exitResult(spec, { code, errorOutput }, output.end());
   }
 
   const events = await watchEvents(docker, container.id, () => stop("memory"));
   const clock = setInterval(() => performance.now() > deadline && stop("time"), WATCH_MS);
   let attachment: Attachment | undefined;
   try {
-    attachment = await attach(container, onOpen, onBreach);
+    attachment = await attach(container, onOpen, onProtocolError);
     spec.signal.throwIfAborted();
     spec.signal.addEventListener("abort", abort);
-    return await Promise.race([cutShort, runToEnd(attachment, events.exit)]);
+    return await Promise.race([earlyEnd, runToEnd(attachment, events.exit)]);
   } finally {
     clearInterval(clock);
     spec.signal.removeEventListener("abort", abort);

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import { pack } from "tar-stream";
 import { archiveOfTexts, type Entry, listTree, writeTree } from "./archive.ts";
-import { type Engine, removeContainer, unless } from "./engine.ts";
+import { type Engine, ignoreStatus, removeContainer } from "./engine.ts";
 import { removeOrphanedContainers, VOLUME_LABEL } from "./orphans.ts";
 import { ownerLabels } from "./owner.ts";
 
@@ -19,7 +19,7 @@ export interface Volume {
   entries: Entry[];
 }
 
-export async function volumeOf(source: string, leaveOut?: string): Promise<Volume> {
+export async function describeVolume(source: string, leaveOut?: string): Promise<Volume> {
   const entries = await listTree(source, leaveOut);
   const hash = createHash("sha256");
   // Not the time of modification, which is the same in every npm package.
@@ -39,7 +39,7 @@ export function volumeMount(volume: Volume, target: string, readOnly = true): Do
 }
 
 async function isFilled(container: Docker.Container, folder: string): Promise<boolean> {
-  const answer = await container.infoArchive({ path: `${folder}/${FILLED}` }).catch(unless(404));
+  const answer = await container.infoArchive({ path: `${folder}/${FILLED}` }).catch(ignoreStatus(404));
   answer?.resume();
   return answer !== undefined;
 }
@@ -81,7 +81,7 @@ export async function ensureFilled(
         Labels: ownerLabels(0),
         HostConfig: { NetworkMode: "none", Mounts: [volumeMount(volume, "/files", false)] },
       })
-      .catch(unless(409));
+      .catch(ignoreStatus(409));
     if (filler) return fill(filler, "/files", volume).finally(() => removeContainer(filler));
     await sleep(RETRY_MS, undefined, { signal });
     await removeOrphanedContainers(docker);

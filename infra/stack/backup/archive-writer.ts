@@ -4,16 +4,13 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { pack } from "tar-stream";
+import { ignoreMissing } from "../../system/files.ts";
 import { CHUNK_BYTES } from "./layout.ts";
 
 export interface ArchiveWriter {
   addText(name: string, text: string): Promise<void>;
   /** Adds a file or a whole folder, by its path under `root`. False if it is not there. */
   add(root: string, name: string, isLeftOut?: (name: string) => boolean): Promise<boolean>;
-}
-
-function unlessGone(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== "ENOENT") throw error;
 }
 
 /** Exactly `size` bytes. Where PostgreSQL has cut a file short meanwhile they are zeros, which its log puts right. */
@@ -46,7 +43,7 @@ export async function writeArchive(path: string, fill: (writer: ArchiveWriter) =
 
   const add: ArchiveWriter["add"] = async (root, name, isLeftOut = () => false) => {
     if (isLeftOut(name)) return true;
-    const file = await open(join(root, name)).catch(unlessGone);
+    const file = await open(join(root, name)).catch(ignoreMissing);
     if (!file) return false;
     try {
       const stats = await file.stat();
@@ -63,7 +60,7 @@ export async function writeArchive(path: string, fill: (writer: ArchiveWriter) =
     const seen = new Set<string>();
     for (let isWhole = false; !isWhole; ) {
       isWhole = true;
-      const listed = (await readdir(join(root, name)).catch(unlessGone)) ?? [];
+      const listed = (await readdir(join(root, name)).catch(ignoreMissing)) ?? [];
       for (const child of listed.sort().sort((a, b) => rankOf(a) - rankOf(b))) {
         if (!seen.has(child) && !(await add(root, `${name}/${child}`, isLeftOut))) isWhole = false;
         seen.add(child);

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
-import { killGroup } from "../../kill-group.ts";
+import { killGroup } from "../../run-command.ts";
 
 /** How long output may stay open after the program ended, held by a child that left its process group. */
 const DRAIN_MILLISECONDS = 1000;

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
 import { build } from "esbuild";
-import { runTool } from "../../../infra/jail/bubblewrap/run-tool.ts";
 import { packageRoot } from "../../../infra/system/files.ts";
+import { runSystemCommand } from "../../../infra/system/processes.ts";
 
 /** How a call fails in a process that has no file descriptor left. Throws if that process crashes. */
 async function failureWithoutDescriptors(imports: string, call: string) {
@@ -37,5 +37,9 @@ test.each([
 });
 
 test("a system tool that the kernel will not start is a result, since a timer runs it", async () => {
-  expect(await runTool("true", ["x".repeat(4_000_000)])).toEqual({ ok: false, stdout: "", stderr: "spawn E2BIG" });
+  expect(await runSystemCommand("true", ["x".repeat(4_000_000)])).toEqual({
+    ok: false,
+    stdout: "",
+    stderr: "spawn E2BIG",
+  });
 });

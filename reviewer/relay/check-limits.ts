@@ -16,8 +16,8 @@ function threadsOf(pid: string): number {
   }
 }
 
-/** The kernel holds a container a little past its caps, but tells nobody. This names the one that was passed. */
-export function capGauge(limits: RelayLimits): () => "processes" | "disk" | undefined {
+/** The kernel's limits are a little above ours, and it reports nothing. The returned function names an exceeded limit. */
+export function limitChecker(limits: RelayLimits): () => "processes" | "disk" | undefined {
   const atStart = sum(RELAY_FOLDERS.map(usedBytes));
   return () => {
     const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));

@@ -2,22 +2,22 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KeyedQueue } from "../../system/keyed-queue.ts";
+import { SYSTEM_PATH } from "../../system/processes.ts";
 import type { CloneLayers } from "../jail.ts";
-import { handOver } from "./hand-over.ts";
-import { SYSTEM_PATH } from "./run-tool.ts";
+import { chownToJailUser } from "./jail-user.ts";
 import { makeWorkspace, removeWorkspace } from "./workspace.ts";
 
-const MAX_KEPT = 4;
+const MAX_CACHED = 4;
 /** Well short of the ten days after which cleaners of temporary folders start to take files out. */
 const LIFETIME_MS = 3 * 24 * 3600 * 1000;
 
-/** A clone that no jail can write, to lie under a jail's own. */
+/** A cached checkout, mounted read-only as the lower layer of a jail's clone. */
 export interface LowerLayer {
   folder: string;
   commit: string;
 }
 
-interface Kept extends LowerLayer {
+interface CachedCheckout extends LowerLayer {
   workspace: string;
   variant?: string;
   expiresAt: number;
@@ -25,14 +25,14 @@ interface Kept extends LowerLayer {
 }
 
 /**
- * The lower layers of this process's jails, one for each large repository.
+ * This process's cached checkouts, one for each large repository.
  * No other process uses them, so none needs a lock, and those of a killed process are orphans like any workspace.
  */
-export class KeptCheckouts {
-  /** By source, the last used last. */
-  readonly #current = new Map<string, Kept>();
-  readonly #onDisk = new Set<Kept>();
-  readonly #choices = new KeyedQueue();
+export class CheckoutCache {
+  /** By source, least recently used first. */
+  readonly #current = new Map<string, CachedCheckout>();
+  readonly #onDisk = new Set<CachedCheckout>();
+  readonly #queue = new KeyedQueue();
   #removesAtExit = false;
 
   constructor(
@@ -41,33 +41,33 @@ export class KeptCheckouts {
   ) {}
 
   /** `use` gets no layer when the clone has to be made whole. */
-  async lend<T>(layers: CloneLayers | undefined, use: (lower?: LowerLayer) => Promise<T>): Promise<T> {
-    const kept = layers && (await this.#choices.run(layers.source, () => this.#take(layers)));
-    if (!kept) return use();
+  async withLayer<T>(layers: CloneLayers | undefined, use: (lower?: LowerLayer) => Promise<T>): Promise<T> {
+    const cached = layers && (await this.#queue.run(layers.source, () => this.#take(layers)));
+    if (!cached) return use();
     try {
-      return await use(kept);
+      return await use(cached);
     } catch (error) {
       // The layer may be what is broken, so the next try gets a new one.
-      kept.expiresAt = 0;
+      cached.expiresAt = 0;
       throw error;
     } finally {
-      kept.users--;
-      await this.removeUnwanted();
+      cached.users--;
+      await this.evict();
     }
   }
 
-  async removeUnwanted(): Promise<void> {
-    for (const [source, kept] of this.#current) {
-      if (this.#current.size > MAX_KEPT || !isSound(kept) || !existsSync(source)) this.#current.delete(source);
+  async evict(): Promise<void> {
+    for (const [source, cached] of this.#current) {
+      if (this.#current.size > MAX_CACHED || !isUsable(cached) || !existsSync(source)) this.#current.delete(source);
     }
-    for (const kept of this.#onDisk) {
-      if (kept.users > 0 || [...this.#current.values()].includes(kept)) continue;
-      this.#onDisk.delete(kept);
-      await removeWorkspace(kept.workspace);
+    for (const cached of this.#onDisk) {
+      if (cached.users > 0 || [...this.#current.values()].includes(cached)) continue;
+      this.#onDisk.delete(cached);
+      await removeWorkspace(cached.workspace);
     }
   }
 
-  async #take(layers: CloneLayers): Promise<Kept | undefined> {
+  async #take(layers: CloneLayers): Promise<CachedCheckout | undefined> {
     const { source } = layers;
     const last = this.#current.get(source);
     // It may have been removed while git was asked.
@@ -76,25 +76,25 @@ export class KeptCheckouts {
       last.variant === layers.variant &&
       (await layers.canBuildOn(last.commit)) &&
       this.#onDisk.has(last) &&
-      isSound(last);
+      isUsable(last);
     if (!fits && !((await layers.isWorthKeeping()) && (await this.canOverlay()))) return undefined;
-    const kept = fits ? last : await this.#make(layers);
-    if (!kept) return undefined;
-    kept.users++;
-    this.#onDisk.add(kept);
+    const cached = fits ? last : await this.#make(layers);
+    if (!cached) return undefined;
+    cached.users++;
+    this.#onDisk.add(cached);
     this.#current.delete(source);
-    this.#current.set(source, kept);
-    return kept;
+    this.#current.set(source, cached);
+    return cached;
   }
 
-  async #make(layers: CloneLayers): Promise<Kept | undefined> {
+  async #make(layers: CloneLayers): Promise<CachedCheckout | undefined> {
     const workspace = await makeWorkspace(this.workspaces);
     const folder = join(workspace, "kept");
     try {
       await layers.writeLower(folder);
-      await handOver(folder);
+      await chownToJailUser(folder);
     } catch {
-      // The head may be sound where the base is not. If it is not, the whole clone fails and says why.
+      // Only the base may be damaged. If the head is too, the full clone fails next and says why.
       await removeWorkspace(workspace);
       return undefined;
     }
@@ -109,6 +109,6 @@ export class KeptCheckouts {
   }
 }
 
-function isSound({ expiresAt, folder }: Kept): boolean {
+function isUsable({ expiresAt, folder }: CachedCheckout): boolean {
   return Date.now() < expiresAt && existsSync(join(folder, ".git", "index"));
 }

@@ -4,9 +4,9 @@ import { processTree, usesMoreMemory } from "./process-tree.ts";
 
 const INTERVAL_MS = 200;
 
-/** Reports each cap that the jail is found past. Returns a function that ends the watch. */
-export function watchCaps(
-  firstPid: number,
+/** Polls the jail, and calls `stop` when it exceeds a limit. Returns a function that ends the polling. */
+export function watchLimits(
+  initPid: number,
   limits: JailLimits,
   disk: DiskGauge,
   stop: (reason: JailStop) => void,
@@ -14,7 +14,7 @@ export function watchCaps(
   const deadline = performance.now() + limits.seconds * 1000;
   let measuring: Promise<void> | undefined;
   const timer = setInterval(() => {
-    const tree = processTree(firstPid);
+    const tree = processTree(initPid);
     if (performance.now() > deadline) stop("time");
     else if (tree.flat().length > limits.processes) stop("processes");
     else if (usesMoreMemory(tree, limits.memoryBytes)) stop("memory");
