@@ -1,9 +1,8 @@
 import Koa from "koa";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { Services } from "../app/services.ts";
-import { answering } from "./http/answer.ts";
-import { addDiskMetrics } from "./http/health.ts";
-import { monitoringRouter } from "./http/monitoring.ts";
+import { answering } from "./http/errors.ts";
+import { addDiskMetrics, monitoringRouter } from "./http/monitoring.ts";
 
 interface Monitored {
   conditions(): Promise<Record<string, boolean>>;

@@ -1,8 +1,11 @@
-import { eq } from "drizzle-orm";
+import { eq, isNotNull, sql } from "drizzle-orm";
 import type { Db } from "../infra/db/database.ts";
 import { only } from "../infra/db/only.ts";
 import { type ConnectionRow, connections } from "../infra/db/schema/connections.ts";
 import type { Repository } from "../infra/db/schema/repositories.ts";
+import { repositories } from "../infra/db/schema/repositories.ts";
+import { addressesOf } from "../infra/forges/github/client.ts";
+import type { OAuthClient } from "../infra/forges/github/sign-in.ts";
 import { getAdapter } from "../infra/forges/registry.ts";
 import type { Connection, Credentials, HostedForge, HostedRepository } from "../infra/forges/types.ts";
 import { secretPlaces } from "../infra/secrets/secrets.ts";
@@ -62,4 +65,43 @@ export async function hostingOf(services: Services, repository: Repository): Pro
 /** Gitea and GitLab do not mark our account as a bot. */
 export function isOurAccount(connection: ConnectionRow, login: string): boolean {
   return login.toLowerCase() === connection.login.toLowerCase();
+}
+
+interface NewConnection {
+  id: string;
+  forge: string;
+  url: string;
+  login: string;
+  credentials: Credentials;
+  webhookSecret: string;
+  oauth: OAuthClient | null;
+}
+
+export async function storeConnection(
+  { db, secrets }: Services,
+  creatorId: string,
+  given: NewConnection,
+): Promise<ConnectionRow> {
+  const { credentials, webhookSecret, oauth, ...row } = given;
+  const values = {
+    ...row,
+    url: row.forge === "github" ? addressesOf(row.url).web : row.url.replace(/\/+$/, ""),
+    creatorId,
+    sealedCredentials: secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(row.id)),
+    sealedWebhookSecret: secrets.seal(webhookSecret, secretPlaces.webhookSecret(row.id)),
+    sealedOauth: oauth && secrets.seal(JSON.stringify(oauth), secretPlaces.oauthClient(row.id)),
+  };
+  return only(await db.insert(connections).values(values).returning());
+}
+
+/** Has the next sweep catch up on what the old credentials could not do. */
+export async function saveCredentials({ db, secrets }: Services, id: string, login: string, credentials: Credentials) {
+  const sealedCredentials = secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(id));
+  const catchUpDueAt = sql`now()`;
+  await db.update(connections).set({ login, sealedCredentials, catchUpDueAt }).where(eq(connections.id, id));
+  await db.update(repositories).set({ catchUpDueAt }).where(eq(repositories.connectionId, id));
+}
+
+export function listSignInConnections(db: Db): Promise<ConnectionRow[]> {
+  return db.select().from(connections).where(isNotNull(connections.sealedOauth)).orderBy(connections.createdAt);
 }

@@ -1,11 +1,9 @@
-import { isNotNull } from "drizzle-orm";
 import { Counter, Gauge, type Histogram, Registry } from "prom-client";
 import type { Services } from "../../app/services.ts";
 import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
 import { jailQueueOf } from "../../infra/config/config.ts";
-import { repositories } from "../../infra/db/schema/repositories.ts";
-import { DURATION_BOUNDS, listRefusals, runTotals } from "../../infra/db/statistics.ts";
-import { addDiskMetrics, isDatabaseUp } from "./health.ts";
+import { countRepositoriesWithProblem, DURATION_BOUNDS, listRefusals, runTotals } from "../../infra/db/statistics.ts";
+import { addDiskMetrics, isDatabaseUp } from "./monitoring.ts";
 
 type Totals = Awaited<ReturnType<typeof runTotals>>;
 
@@ -16,8 +14,7 @@ const ACTIVITY_QUEUE = 2;
 async function readStored(services: Services) {
   const { db, log } = services;
   if (!(await isDatabaseUp(services))) return null;
-  const troubled = db.$count(repositories, isNotNull(repositories.problem));
-  return Promise.all([runTotals(db), listRefusals(db), troubled]).catch((err) => {
+  return Promise.all([runTotals(db), listRefusals(db), countRepositoriesWithProblem(db)]).catch((err) => {
     log.warn({ err }, "The metrics could not be read from the database");
     return null;
   });
@@ -45,7 +42,7 @@ async function collect(services: Services): Promise<Registry> {
   }
   if (!stored) return registry;
 
-  const [totals, refusals, troubled] = stored;
+  const [totals, refusals, withProblem] = stored;
   const ended = counter("runs_total", "Runs that have ended", "kind", "state");
   const active = gauge("runs_active", "Runs under way", "kind", "state");
   const age = gauge("oldest_run_age_seconds", "Age of the oldest run in this state", "kind", "state");
@@ -66,7 +63,7 @@ async function collect(services: Services): Promise<Registry> {
   registry.registerMetric(durations(totals));
   const refused = counter("refusals_total", "Runs that were refused", "cause");
   for (const { cause, count } of refusals) refused.inc({ cause }, count);
-  gauge("repositories_with_problem", "Repositories whose forge cannot be used").set(troubled);
+  gauge("repositories_with_problem", "Repositories whose forge cannot be used").set(withProblem);
   return registry;
 }
 

@@ -4,8 +4,7 @@ import { listPulls, pullsQuery } from "../use-cases/pulls.ts";
 import { listRepositories } from "../use-cases/repositories.ts";
 import { askForFix, askForReview, fixInput } from "../use-cases/reviews.ts";
 import { findingView } from "../views/pulls.ts";
-import { inRepository, onPull, paging } from "./arguments.ts";
-import { READS, SPENDS, tool } from "./tool.ts";
+import { inRepository, onPull, paging, READS, SPENDS, tool } from "./tool.ts";
 
 export const reviewTools = [
   tool(

@@ -1,8 +1,8 @@
 import Router from "@koa/router";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
-import type { Authenticator } from "../http/gate.ts";
-import { readJson } from "../http/read-json.ts";
+import type { Authenticator } from "../http/authenticator.ts";
+import { readJson } from "../http/read-body.ts";
 
 export function mcpRouter(services: Services, gate: Authenticator): Router {
   const router = new Router();

@@ -11,7 +11,7 @@ import type { Context } from "koa";
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
 import type { Caller } from "../access.ts";
-import { FAULT, problemOf } from "../http/answer.ts";
+import { FAULT, problemOf } from "../http/errors.ts";
 import { reviewTools } from "./review-tools.ts";
 import { taskTools } from "./task-tools.ts";
 

@@ -6,8 +6,7 @@ import {
   taskCommentsQuery,
 } from "../use-cases/task-comments.ts";
 import { cancel, getTask, listTasks, listToday, tasksQuery } from "../use-cases/tasks.ts";
-import { inRepository, onTask, paging } from "./arguments.ts";
-import { CHANGES, READS, tool } from "./tool.ts";
+import { CHANGES, inRepository, onTask, paging, READS, tool } from "./tool.ts";
 
 export const taskTools = [
   tool(

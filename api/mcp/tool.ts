@@ -1,5 +1,5 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
-import type { z } from "zod";
+import { z } from "zod";
 import type { Services } from "../../app/services.ts";
 import type { Caller } from "../access.ts";
 import { parse } from "../input.ts";
@@ -35,3 +35,15 @@ export function tool<Input extends z.ZodObject>(
     run: (services, caller, given) => run(services, caller, parse(input, given) as z.output<Input>),
   };
 }
+
+export const inRepository = z.object({
+  owner: z.string().describe("The repository's owner, as in OWNER/REPO"),
+  repo: z.string().describe("The repository's name"),
+});
+export const onPull = inRepository.extend({ number: z.int().describe("The pull request's number") });
+export const onTask = inRepository.extend({ number: z.int().describe("The task's number, not its pull request's") });
+
+export const paging = {
+  limit: z.int().min(1).max(100).default(30).describe("Items on a page"),
+  cursor: z.string().optional().describe("The `next` of the previous page"),
+};

@@ -1,7 +1,7 @@
 import type { Context } from "koa";
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
-import type { Authenticator } from "../http/gate.ts";
+import type { Authenticator } from "../http/authenticator.ts";
 import { downloadPatch } from "../use-cases/patches.ts";
 import { numeral } from "./route.ts";
 

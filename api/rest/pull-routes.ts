@@ -1,4 +1,5 @@
 import { numberedPage } from "../input.ts";
+import { reply, replyInput, replyView } from "../use-cases/findings.ts";
 import {
   changePull,
   createPull,
@@ -11,7 +12,6 @@ import {
   pullEditInput,
   pullsQuery,
 } from "../use-cases/pulls.ts";
-import { reply, replyInput, replyView } from "../use-cases/replies.ts";
 import {
   askForFix,
   askForReview,

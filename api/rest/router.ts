@@ -1,11 +1,11 @@
 import Router from "@koa/router";
 import type { Services } from "../../app/services.ts";
-import type { Authenticator } from "../http/gate.ts";
-import { readJson } from "../http/read-json.ts";
+import type { Authenticator } from "../http/authenticator.ts";
+import { readJson } from "../http/read-body.ts";
 import { openApiDocument } from "./openapi.ts";
 import { PATCH_DOWNLOAD, patchDownload } from "./patch-download.ts";
+import { ROUTES } from "./registry.ts";
 import { API_PREFIX } from "./route.ts";
-import { ROUTES } from "./routes.ts";
 import { TRANSCRIPT_STREAM, transcriptStream } from "./transcript-stream.ts";
 
 /** An empty filter, as in `?status=&kind=fix`, filters nothing. */

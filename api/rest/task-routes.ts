@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { askForAudit, auditInput } from "../use-cases/audits.ts";
 import {
+  askForAudit,
+  auditInput,
   cancel,
   decide,
   decisionInput,

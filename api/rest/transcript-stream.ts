@@ -4,10 +4,10 @@ import type { Context } from "koa";
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
-import type { Authenticator } from "../http/gate.ts";
+import type { Authenticator } from "../http/authenticator.ts";
 import { EVENT_STREAM } from "../http/listener.ts";
 import { parse } from "../input.ts";
-import { lookAtTask } from "../use-cases/follow-task.ts";
+import { lookAtTask } from "../use-cases/tasks.ts";
 import { numeral } from "./route.ts";
 
 const MAX_STREAMS = 10;

@@ -1,19 +1,12 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { findConnection } from "../../app/connections.ts";
+import { findConnection, saveCredentials, storeConnection } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { connectionsWithLastDelivery } from "../../app/sync/deliveries.ts";
 import { followInstallations } from "../../app/sync/installations.ts";
 import { invalid } from "../../domain/errors.ts";
-import { only } from "../../infra/db/only.ts";
-import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
-import { repositories } from "../../infra/db/schema/repositories.ts";
-import { addressesOf } from "../../infra/forges/github/client.ts";
-import type { OAuthClient } from "../../infra/forges/github/sign-in.ts";
 import { FORGES, getAdapter } from "../../infra/forges/registry.ts";
 import type { Credentials } from "../../infra/forges/types.ts";
-import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { type Caller, checkInstance, notFound } from "../access.ts";
 import { parse, requiredText, type WithBody } from "../input.ts";
 import { showConnection } from "../views/connections.ts";
@@ -40,16 +33,6 @@ export const connectionInput = credentialsInput.extend({
   client_secret: requiredText(200).optional(),
 });
 
-export interface NewConnection {
-  id: string;
-  forge: string;
-  url: string;
-  login: string;
-  credentials: Credentials;
-  webhookSecret: string;
-  oauth: OAuthClient | null;
-}
-
 function credentialsIn(forge: string, { token, app_id, private_key }: z.output<typeof credentialsInput>): Credentials {
   if (forge !== "github") {
     if (!token) throw invalid("token", `\`token\` is required for ${getAdapter(forge).title}.`);
@@ -58,23 +41,6 @@ function credentialsIn(forge: string, { token, app_id, private_key }: z.output<t
   if (app_id && private_key) return { appId: String(app_id), privateKey: private_key };
   const field = app_id ? "private_key" : "app_id";
   throw invalid(field, `\`${field}\` is required: GitHub is reached as an App, since a token cannot write check runs.`);
-}
-
-export async function storeConnection(
-  { db, secrets }: Services,
-  caller: Caller,
-  given: NewConnection,
-): Promise<ConnectionRow> {
-  const { credentials, webhookSecret, oauth, ...row } = given;
-  const values = {
-    ...row,
-    url: row.forge === "github" ? addressesOf(row.url).web : row.url.replace(/\/+$/, ""),
-    creatorId: caller.user.id,
-    sealedCredentials: secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(row.id)),
-    sealedWebhookSecret: secrets.seal(webhookSecret, secretPlaces.webhookSecret(row.id)),
-    sealedOauth: oauth && secrets.seal(JSON.stringify(oauth), secretPlaces.oauthClient(row.id)),
-  };
-  return only(await db.insert(connections).values(values).returning());
 }
 
 export async function addConnection(services: Services, caller: Caller, { body }: WithBody) {
@@ -89,7 +55,7 @@ export async function addConnection(services: Services, caller: Caller, { body }
     throw invalid("client_id", "`client_id` and `client_secret` go together, and only with GitHub.");
   const { login } = await getAdapter(forge).connect(url, credentials).self();
   const webhookSecret = webhook_secret ?? randomBytes(32).toString("hex");
-  const connection = await storeConnection(services, caller, {
+  const connection = await storeConnection(services, caller.user.id, {
     id: randomUUID(),
     forge,
     url,
@@ -112,16 +78,11 @@ export async function listConnections(services: Services, caller: Caller) {
   return { items: rows.map((row) => showConnection(services, row)), next: null };
 }
 
-/** The next sweep catches up on what the old ones could not do. */
 export async function replaceCredentials(services: Services, caller: Caller, { id, body }: { id: string } & WithBody) {
-  const { db, secrets } = services;
   checkInstance(services, caller, "manageConnections");
-  const connection = await findConnection(db, id);
+  const connection = await findConnection(services.db, id);
   if (!connection) throw notFound("connection");
   const credentials = credentialsIn(connection.forge, parse(credentialsInput, body));
   const { login } = await getAdapter(connection.forge).connect(connection.url, credentials).self();
-  const sealedCredentials = secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(id));
-  const catchUpDueAt = sql`now()`;
-  await db.update(connections).set({ login, sealedCredentials, catchUpDueAt }).where(eq(connections.id, id));
-  await db.update(repositories).set({ catchUpDueAt }).where(eq(repositories.connectionId, id));
+  await saveCredentials(services, id, login, credentials);
 }

@@ -1,9 +1,13 @@
+import { z } from "zod";
+import { replyToFinding } from "../../app/pulls/reply.ts";
 import type { Services } from "../../app/services.ts";
 import { agentPrompt } from "../../domain/findings/agent-prompt.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { findingJson } from "../../domain/review/result.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { type Caller, type NumberedRef, notFound, pullFor } from "../access.ts";
+import { parse, requiredText, type WithBody } from "../input.ts";
+import { commentView, showComment } from "../views/pulls.ts";
 
 export async function listPullFindings(
   services: Services,
@@ -28,4 +32,16 @@ export async function getFinding(services: Services, caller: Caller, input: Numb
   const finding = (await listFindings(services.db, pull.id)).find(({ id }) => id === input.id.toUpperCase());
   if (!finding) throw notFound("finding");
   return { ...findingJson(finding), agent_prompt: agentPrompt([finding]) };
+}
+
+export const replyInput = z.object({ body: requiredText(20_000) });
+export const replyView = commentView.extend({
+  asks_agent: z.boolean().describe("Whether it mentions the agent, whose one reply will follow in the thread"),
+});
+
+export async function reply(services: Services, caller: Caller, input: NumberedRef & { id: string } & WithBody) {
+  const target = await pullFor(services, caller, input, "reply");
+  const said = { by: caller.user.login, text: parse(replyInput, input.body).body };
+  const { comment, isQuestion } = await replyToFinding(services, target, input.id, said);
+  return { ...showComment(comment), asks_agent: isQuestion };
 }

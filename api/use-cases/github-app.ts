@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { findConnection, webhookUrlOf } from "../../app/connections.ts";
+import { findConnection, storeConnection, webhookUrlOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
 import { appManifest, convertManifest, manifestFormUrl } from "../../infra/forges/github/manifest.ts";
@@ -8,7 +8,7 @@ import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { type Caller, checkInstance } from "../access.ts";
 import { parse, requiredText, type WithBody } from "../input.ts";
 import { signInUrlOf } from "../views/connections.ts";
-import { siteSchema, storeConnection } from "./connections.ts";
+import { siteSchema } from "./connections.ts";
 
 export const APP_CREATED_PATH = "/setup/github/created";
 const SETUP_MS = 3_600_000;
@@ -57,7 +57,7 @@ export async function finishAppSetup(services: Services, caller: Caller, given: 
     given.code,
   );
   // GitHub gives the key once, so nothing that could fail comes before storing it.
-  await storeConnection(services, caller, {
+  await storeConnection(services, caller.user.id, {
     id: setup.id,
     forge: "github",
     url: setup.url,

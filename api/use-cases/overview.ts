@@ -8,10 +8,6 @@ import { parse, queryNumber, type WithQuery } from "../input.ts";
 
 const runQuery = z.object({ before: queryNumber(Number.MAX_SAFE_INTEGER).optional() });
 
-export async function countFindings(services: Services, caller: Caller, input: RepositoryRef) {
-  return findingCounts(services.db, (await repositoryFor(services, caller, input, "read")).repository.id);
-}
-
 function workflowUrl(services: Services, { user }: Caller, workflowId: string): string | null {
   const { temporalUi } = services.config;
   if (!temporalUi || !isInstanceAdmin(services, user)) return null;
@@ -32,4 +28,8 @@ export async function getRunDetails(
     transcriptTail(services.db, run.id, before),
   ]);
   return { limits: run.config.limits, result, transcript, workflowUrl: workflowUrl(services, caller, run.workflowId) };
+}
+
+export async function countFindings(services: Services, caller: Caller, input: RepositoryRef) {
+  return findingCounts(services.db, (await repositoryFor(services, caller, input, "read")).repository.id);
 }

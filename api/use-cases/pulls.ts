@@ -7,6 +7,8 @@ import { invalid, Problem } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
 import { FULL_SHA } from "../../domain/wording.ts";
 import { commentsOf, pullsOf, reviewsOf } from "../../infra/db/lists/pulls.ts";
+import type { Pull } from "../../infra/db/schema/pulls.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { isDiskFull } from "../../infra/system/disk.ts";
 import { type Caller, type NumberedRef, pullFor, type RepositoryRef, repositoryFor } from "../access.ts";
 import { LONG_TEXT, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
@@ -43,6 +45,17 @@ export async function listPulls(services: Services, caller: Caller, input: Repos
   return showPage(await pullsOf(services.db, repository.id, parse(pullsQuery, input.query)), showPull);
 }
 
+/** For the repository's page: `listPulls`, with the check on each head. */
+export async function listPullsWithChecks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
+  const { repository } = await repositoryFor(services, caller, input, "read");
+  const { items, next } = await pullsOf(services.db, repository.id, parse(pullsQuery, input.query));
+  const withCheck = async (pull: Pull) => ({
+    ...showPull(pull),
+    check: await findShownCheck(services, repository, pull.headSha),
+  });
+  return { items: await Promise.all(items.map(withCheck)), next };
+}
+
 export async function getPull(services: Services, caller: Caller, input: NumberedRef) {
   return showPull((await pullFor(services, caller, input, "read")).pull);
 }
@@ -70,9 +83,13 @@ export async function listCheckRuns(services: Services, caller: Caller, input: R
   const sha = input.sha.toLowerCase();
   if (!FULL_SHA.test(sha))
     throw new Problem(404, "commit_not_found", "Name the commit by its full SHA, such as a pull request's `head.sha`.");
+  const check = await findShownCheck(services, repository, sha);
+  return { items: check ? [{ ...check, head_sha: sha }] : [], next: null };
+}
+
+async function findShownCheck(services: Services, repository: Repository, sha: string) {
   const stored = await commitCheck(services.db, repository, sha);
   // The database may be on the disk that is full, and then no run can record that it waits.
   const isHeldUp = stored?.status === "in_progress" && (await isDiskFull(services.config.home));
-  const check = isHeldUp ? { ...stored, output: waitingCheck(DISK_FULL).output } : stored;
-  return { items: check ? [{ ...check, head_sha: sha }] : [], next: null };
+  return isHeldUp ? { ...stored, output: waitingCheck(DISK_FULL).output } : stored;
 }

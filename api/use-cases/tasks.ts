@@ -2,9 +2,12 @@ import { z } from "zod";
 import { decideFix } from "../../app/pulls/decide.ts";
 import { requestFix } from "../../app/pulls/requests.ts";
 import { cancelTask } from "../../app/runs/cancel.ts";
+import { startAudit } from "../../app/runs/start-audit.ts";
 import type { Services } from "../../app/services.ts";
+import { MAX_MODELS } from "../../domain/audit/auditors.ts";
+import { MAX_BRIEF_CHARACTERS } from "../../domain/audit/plan.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
-import { RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
+import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
 import { tasksConcerning, tasksOf, transcriptOfTask } from "../../infra/db/lists/tasks.ts";
 import {
   type Caller,
@@ -109,4 +112,30 @@ export async function decide(services: Services, caller: Caller, input: Numbered
   const { feedback, ...decision } = parse(decisionInput, input.body);
   const run = await runOf(services, access, input.run);
   return decideFix(services, run.id, { ...decision, feedback: feedback ?? "", by: caller.user.login });
+}
+
+const ENTRIES_AT_ONCE = 100;
+
+/** A task as it stands, and the next part of its transcript. Each look checks access anew. */
+export async function lookAtTask(services: Services, caller: Caller, input: NumberedRef & { after: number }) {
+  const access = await taskFor(services, caller, input, "read");
+  // The state is read first, so that a task that shows as ended has no entries still to come.
+  const [task] = await showTasks(services.db, caller, [access]);
+  const page = await transcriptOfTask(services.db, access.task.id, { limit: ENTRIES_AT_ONCE, cursor: input.after });
+  const hasMore = page.next !== null;
+  return { task, entries: page.items, hasMore, hasEnded: !hasMore && !(task && isActive(task.state)) };
+}
+
+export const auditInput = z.strictObject({
+  ref: requiredText(255).default("HEAD").describe("A branch, a tag or a full SHA. By default, the default branch."),
+  models: z.array(requiredText(200)).max(MAX_MODELS).default([]),
+  parts: z.array(requiredText(1000)).max(100).default([]),
+  brief: requiredText(MAX_BRIEF_CHARACTERS).nullable().default(null).describe("Replaces the default brief"),
+});
+
+export async function askForAudit(services: Services, caller: Caller, input: RepositoryRef & WithBody) {
+  const access = await repositoryFor(services, caller, input, "audit");
+  const request = { ...parse(auditInput, input.body), by: caller.user.login };
+  const task = await startAudit(services, access.repository, request);
+  return showTask(services.db, caller, { ...access, task, pull: null });
 }

@@ -2,7 +2,7 @@ import Router from "@koa/router";
 import type { Context } from "koa";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
-import type { Authenticator } from "../http/gate.ts";
+import type { Authenticator } from "../http/authenticator.ts";
 import { APP_CREATED_PATH, finishAppSetup } from "../use-cases/github-app.ts";
 import { beginSignIn, finishSignIn } from "../use-cases/github-sign-in.ts";
 

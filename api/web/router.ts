@@ -2,14 +2,13 @@ import Router, { type RouterContext } from "@koa/router";
 import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
-import { problemOf } from "../http/answer.ts";
-import type { Authenticator } from "../http/gate.ts";
-import { readBytes } from "../http/read-json.ts";
-import { ASSETS } from "./assets.ts";
+import type { Authenticator } from "../http/authenticator.ts";
+import { problemOf } from "../http/errors.ts";
+import { readBytes } from "../http/read-body.ts";
 import { isForPrograms } from "./error-pages.tsx";
 import { type Detour, type Fields, outcomeOf, type Page, type View, type Visit } from "./page.ts";
-import { PAGES } from "./pages/all.ts";
-import { type Extras, sendPage } from "./send-page.tsx";
+import { PAGES } from "./pages/registry.ts";
+import { ASSETS, type Extras, sendPage } from "./send-page.tsx";
 
 /** Browsers send a text area's line breaks as CRLF. */
 function fieldsIn(encoded: string): Fields {

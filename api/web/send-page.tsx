@@ -1,7 +1,10 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Context } from "koa";
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { ASSETS } from "./assets.ts";
+import { packageRoot } from "../../infra/system/files.ts";
 import type { View } from "./page.ts";
 import { inPageWords, type Refused, RefusedForm } from "./parts/form.tsx";
 import { MarkdownBudget } from "./parts/markdown.tsx";
@@ -85,3 +88,11 @@ export function sendPage(
     </html>,
   )}`;
 }
+
+function asset(name: string) {
+  const text = readFileSync(join(packageRoot, "api/web/assets", name), "utf8");
+  const path = `/assets/${name}`;
+  return { name, text, path, url: `${path}?v=${createHash("sha256").update(text).digest("hex").slice(0, 12)}` };
+}
+
+export const ASSETS = { style: asset("style.css"), script: asset("script.js"), icon: asset("icon.svg") };

@@ -5,7 +5,7 @@ import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
 import { TEMPORAL_UI_PATH } from "../../domain/links.ts";
 import { checkInstance } from "../access.ts";
-import type { Authenticator } from "../http/gate.ts";
+import type { Authenticator } from "../http/authenticator.ts";
 
 /** Assay's own credentials are not among them. */
 const REQUEST_HEADERS = /^(accept(-.+)?|content-(type|length)|caller-type|x-csrf-token|sec-fetch-site)$/;

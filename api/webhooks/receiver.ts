@@ -7,7 +7,7 @@ import { parsePayload } from "../../infra/forges/http.ts";
 import { getAdapter } from "../../infra/forges/registry.ts";
 import type { WebhookFormat } from "../../infra/forges/types.ts";
 import { notFound } from "../access.ts";
-import { readBytes } from "../http/read-json.ts";
+import { readBytes } from "../http/read-body.ts";
 import { DeliveryStarter } from "./delivery-starter.ts";
 
 const MAX_MIB = 25;

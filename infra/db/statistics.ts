@@ -1,7 +1,8 @@
-import { type SQL, sql } from "drizzle-orm";
+import { isNotNull, type SQL, sql } from "drizzle-orm";
 import type { RunState, TaskKind } from "../../domain/review/run.ts";
 import type { Db } from "./database.ts";
 import { refusals } from "./schema/refusals.ts";
+import { repositories } from "./schema/repositories.ts";
 
 export const DURATION_BOUNDS = [5, 15, 30, 60, 120, 300, 600, 1800, 3600];
 
@@ -19,6 +20,10 @@ export async function countRefusal(db: Db, cause: string): Promise<void> {
 
 export function listRefusals(db: Db) {
   return db.select().from(refusals);
+}
+
+export function countRepositoriesWithProblem(db: Db): Promise<number> {
+  return db.$count(repositories, isNotNull(repositories.problem));
 }
 
 /** The columns of `folded_runs`, summed over some rows of `runs`, and the time of the oldest. */

@@ -4,8 +4,8 @@ import { isNull, sql } from "drizzle-orm";
 import Koa from "koa";
 import { createApp } from "../../api/app.ts";
 import { listen } from "../../api/http/listener.ts";
-import { readBytes } from "../../api/http/read-json.ts";
-import { storeConnection } from "../../api/use-cases/connections.ts";
+import { readBytes } from "../../api/http/read-body.ts";
+import { storeConnection } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { deliveries } from "../../infra/db/schema/connections.ts";
 import { ensureUser } from "../../infra/db/users.ts";
@@ -56,19 +56,15 @@ async function measure(services: Services) {
   bare.serve(bareApp(services).callback());
   const bareUrl = `http://127.0.0.1:${bare.port}`;
   await db.execute(sql`create table bare (id text primary key)`);
-  const { id } = await storeConnection(
-    services,
-    { user: await ensureUser(db, "you"), via: "session", scope: "admin" },
-    {
-      id: randomUUID(),
-      forge: "gitea",
-      url: bareUrl,
-      login: "assay",
-      credentials: { token: "unused" },
-      webhookSecret: SECRET,
-      oauth: null,
-    },
-  );
+  const { id } = await storeConnection(services, (await ensureUser(db, "you")).id, {
+    id: randomUUID(),
+    forge: "gitea",
+    url: bareUrl,
+    login: "assay",
+    credentials: { token: "unused" },
+    webhookSecret: SECRET,
+    oauth: null,
+  });
   let sent = 0;
   async function accepted() {
     const ms = await burst(`http://127.0.0.1:${ours.port}/webhooks/${id}`);

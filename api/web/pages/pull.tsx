@@ -1,7 +1,7 @@
 import type { Finding } from "../../../domain/findings/types.ts";
 import { counted, shortSha } from "../../../domain/wording.ts";
 import { pullOnForge } from "../../../infra/forges/registry.ts";
-import { getPullChange } from "../../use-cases/pull-change.ts";
+import { getPullChange } from "../../use-cases/pull-diff.ts";
 import { changePull, getPull, listCheckRuns } from "../../use-cases/pulls.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
 import { askForReview, changeFinding, override } from "../../use-cases/reviews.ts";

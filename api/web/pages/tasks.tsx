@@ -1,6 +1,5 @@
-import { askForAudit } from "../../use-cases/audits.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
-import { listTasks } from "../../use-cases/tasks.ts";
+import { askForAudit, listTasks } from "../../use-cases/tasks.ts";
 import { filled, goTo, type Page, type View, type Visit } from "../page.ts";
 import { Heading } from "../parts/basics.tsx";
 import { Field, FoldedForm, Submit } from "../parts/form.tsx";

@@ -1,5 +1,6 @@
+import { lineOn } from "../../../domain/findings/anchor.ts";
 import type { Finding } from "../../../domain/findings/types.ts";
-import type { ShownFile } from "../../use-cases/pull-change.ts";
+import type { ShownFile } from "../../use-cases/pull-diff.ts";
 import type { Highlight } from "../highlighting/highlighter.ts";
 import { whole } from "../parts/basics.tsx";
 import { colored, Diff, FileBox, type Line, linesOf } from "../parts/diff.tsx";
@@ -7,9 +8,8 @@ import { FindingCard, type PullScope } from "./finding.tsx";
 
 /** The head may have moved since the review, so the text must agree as well as the number. */
 function isAbout(finding: Finding, line: Line): boolean {
-  const side = finding.side === "LEFT" ? "oldLine" : "newLine";
-  if (finding.state === "fixed" || line[side] !== finding.line) return false;
-  return finding.excerpt.some((seen) => seen[side] === finding.line && seen.text === line.text);
+  const isAnchor = (each: Line) => lineOn(finding.side, each) === finding.line && each.text === line.text;
+  return finding.state !== "fixed" && isAnchor(line) && finding.excerpt.some(isAnchor);
 }
 
 /** `from` is the first line shown of a file that has the page to itself. */

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "@jest/globals";
 import { createApp } from "../../../api/app.ts";
-import { PAGES } from "../../../api/web/pages/all.ts";
+import { PAGES } from "../../../api/web/pages/registry.ts";
 import { useService } from "../../e2e/life-support.ts";
 import { mcpClient } from "../../support/mcp.ts";
 import { ADMIN, PROXY_SECRET } from "../../support/service.ts";

@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { expect, test } from "@jest/globals";
 import { Client } from "@temporalio/client";
 import Koa from "koa";
-import { problemOf } from "../../../api/http/answer.ts";
+import { problemOf } from "../../../api/http/errors.ts";
 import { metricsReader } from "../../../api/http/metrics.ts";
 import { monitoringRouter } from "../../../api/http/monitoring.ts";
 import { openPool, queriesOn } from "../../../infra/db/pool.ts";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { ROUTES } from "../../../api/rest/routes.ts";
+import { ROUTES } from "../../../api/rest/registry.ts";
 import { apiClient } from "../../support/api-client.ts";
 import { answer } from "../../support/provider.ts";
 import { repositories } from "../../support/repository.ts";

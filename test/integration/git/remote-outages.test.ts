@@ -4,7 +4,7 @@ import { createServer as createHttpServer } from "node:http";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { afterAll, afterEach, expect, test } from "@jest/globals";
 import { build } from "esbuild";
-import { problemOf } from "../../../api/http/answer.ts";
+import { problemOf } from "../../../api/http/errors.ts";
 import { Remote } from "../../../infra/git/remote.ts";
 import { repositories } from "../../support/repository.ts";
 
