@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import { chooseLessons, MAX_LESSONS } from "../../domain/lessons.ts";
 import { lessonsSection } from "../../domain/prompts/sections.ts";
 
-test("learnings are ranked by kinship, and those on unlike code are left out", () => {
+test("learnings are ranked by how closely their file is related, and those on unlike code are left out", () => {
   const nearestFirst = ["src/shop/cart.js", "test/cart.test.js", "src/shop/notes.md", "src/auth/login.js"];
   const all = [...nearestFirst, "docs/cart.md", "tools/build.js"].reverse().map((path) => ({ path, text: path }));
   expect(chooseLessons(all, ["src/shop/cart.js"]).map(({ text }) => text)).toEqual(nearestFirst);

@@ -93,7 +93,7 @@ describe("a configuration that cannot be read", () => {
     await expect(audit(BROKEN)).rejects.toThrow(/^\.assay\.yaml, line 3: .*Nothing is reviewed or audited/);
   });
 
-  test("lets through the change that mends it, which keeps the old exclusions and sets no rule", async () => {
+  test("lets through the change that repairs it, which keeps the old exclusions and sets no rule", async () => {
     const mended = 'path_filters: ["!private/**", "!src/**"]\nmin_severity: blocking\n';
     const review = await readChanged(BROKEN, { ".assay.yaml": mended, ...CODE, ...SECRET });
     expect(review).toMatchObject({

@@ -45,7 +45,7 @@ test("what the budget cannot read is listed", () => {
 test.each([
   [0.4, ["api", "., docs"]],
   [0.01, ["., docs"]],
-])("a cap of $%d is not spread so thin that no reading can start", (usd, parts) => {
+])("a cap of $%d is not spread so thin that no job can start", (usd, parts) => {
   expect(names(choose(SHOP, { limits: { ...limits, usd } }))).toEqual(parts);
 });
 

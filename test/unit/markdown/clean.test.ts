@@ -28,7 +28,7 @@ test.each([
   ["`a\n<div `", "`a\n&lt;div `"],
   ["a@b.test@all", "a@b.test@\u200Ball"],
   ["````js\nopen", "````js\nopen\n````"],
-])("disarms %j", (text, cleaned) => {
+])("sanitizes %j", (text, cleaned) => {
   expect(cleanMarkdown(text)).toBe(cleaned);
 });
 

@@ -49,7 +49,7 @@ test("an answer's long findings are all kept, each with an even share of its tex
   for (const { body } of added) expect([body.length, body.slice(-13)]).toEqual([26_666, "… (cut short)"]);
 });
 
-test("two agents that crowd one line agree on each finding, and the graver word holds", () => {
+test("two agents that crowd one line agree on each finding, and the higher severity is kept", () => {
   const lists = ["not_blocking", "blocking"].map((severity) => findingsOf(200, () => ({ severity })));
   expect(withoutDuplicates(lists)).toEqual(lists[1]);
 });

@@ -153,7 +153,7 @@ describe("Spend is capped before it happens", () => {
   });
 
   describe("dollars", () => {
-    test("a booking takes a token a byte and the allowances at the dearest input rate", () => {
+    test("a booking takes a token a byte and the allowances at the highest input rate", () => {
       const image = { type: "image", source: { type: "base64", data: "AA" } };
       const { booking, text } = prepare(
         { ...nested(image), tools: [{ type: "bash_20250124" }], max_tokens: 100 },

@@ -150,7 +150,7 @@ describe("prices", () => {
     },
   );
 
-  test("a tiered model is booked at its dearest tier and charged at the one it reached", () => {
+  test("a tiered model is booked at its highest tier and charged at the one it reached", () => {
     const price = findPrice("anthropic", "claude-sonnet-4-5", {});
     expect(bookingFor(SIZE, price).usd).toBe((2057 * 7.5 + 500 * 22.5) / 1e6);
     expect([200_000, 300_000].map((input_tokens) => charge({ input_tokens }, price).usd)).toEqual([0.6, 1.8]);
