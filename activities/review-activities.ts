@@ -1,8 +1,8 @@
-import { createAuditSteps } from "./audit/audit-steps.ts";
+import { beginAudit, concludeAudit } from "./audit/audit-steps.ts";
 import { createLaunchJail } from "./jail/launch-jail.ts";
 import { createSettleUsage } from "./jail/settle-usage.ts";
-import { createPostResult } from "./review/post-result.ts";
-import { createSnapshotRules } from "./review/snapshot-rules.ts";
+import { postResult } from "./review/post-result.ts";
+import { snapshotRules } from "./review/snapshot-rules.ts";
 import type { Dependencies } from "./support/dependencies.ts";
 
 type Bound<Steps> = {
@@ -24,10 +24,8 @@ export function bind<Context, Steps extends Record<string, (context: Context, ..
 /** What a review or an audit needs. The command line loads only these. */
 export function createReviewActivities(deps: Dependencies) {
   return {
-    ...createAuditSteps(deps),
-    snapshotRules: createSnapshotRules(deps),
+    ...bind(deps, { snapshotRules, postResult, beginAudit, concludeAudit }),
     launchJail: createLaunchJail(deps),
     settleUsage: createSettleUsage(deps),
-    postResult: createPostResult(deps),
   };
 }

@@ -1,24 +1,25 @@
+import { checkStoredKey } from "../app/access/model-keys.ts";
 import { denialOfRequester } from "../app/access/requester.ts";
 import { forgeOf } from "../app/pulls/forge-of.ts";
 import { leftToday } from "../app/quota/client.ts";
+import { recordLimitEmail, sendEmail } from "../app/quota/limit-email.ts";
+import { readLocalDate } from "../app/quota/policy.ts";
 import { checkPayer, upstreamsOf } from "../app/runs/payer.ts";
+import { concludeAbandoned, releaseQuota } from "../app/runs/release.ts";
 import type { Services } from "../app/services.ts";
 import { restartDeliveries } from "../app/sync/deliveries.ts";
 import { UserError } from "../domain/errors.ts";
 import type { Jail } from "../infra/jail/jail.ts";
-import { createAnswerSteps } from "./answer/answer-steps.ts";
-import { checkStoredKey } from "./check-stored-key.ts";
+import { beginAnswer, concludeAnswer } from "./answer/answer-steps.ts";
 import { obeyCommands } from "./commands/execute-commands.ts";
 import { actOnDelivery } from "./deliveries/act-on-delivery.ts";
-import { createDeliverFix } from "./fix/deliver-fix.ts";
-import { createFixSteps } from "./fix/fix-steps.ts";
+import { deliverFix } from "./fix/deliver-fix.ts";
+import { beginFix, concludeFix, judgeFix } from "./fix/fix-steps.ts";
 import { createSpendGuard } from "./jail/spend-guard.ts";
 import { createWaitSteps } from "./jail/wait-steps.ts";
 import { publish } from "./publish/publish.ts";
-import { lookAtPull } from "./pull/look-at-pull.ts";
-import { createRunUpkeep } from "./pull/run-upkeep.ts";
+import { lookAgainLater, lookAtPull } from "./pull/look-at-pull.ts";
 import { startRun } from "./pull/start-run.ts";
-import { createQuotaActivities } from "./quota/quota-activities.ts";
 import { bind, createReviewActivities } from "./review-activities.ts";
 import type { Dependencies } from "./support/dependencies.ts";
 import { createForgeSweep } from "./sweep/forge-sweep.ts";
@@ -48,10 +49,6 @@ export function createServiceActivities(services: Services, jail: Jail) {
   return {
     ...createReviewActivities(deps),
     ...waitSteps,
-    ...createQuotaActivities(services),
-    ...createRunUpkeep(services),
-    ...createAnswerSteps(services),
-    ...createFixSteps(services),
     ...createSweepSteps(services),
     ...createForgeSweep(services),
     ...bind(services, {
@@ -61,8 +58,19 @@ export function createServiceActivities(services: Services, jail: Jail) {
       actOnDelivery,
       restartDeliveries,
       publish,
+      lookAgainLater,
+      releaseQuota,
+      concludeAbandoned,
+      beginAnswer,
+      concludeAnswer,
+      beginFix,
+      judgeFix,
+      concludeFix,
+      readLocalDate,
+      recordLimitEmail,
+      sendEmail,
       checkStoredKey,
     }),
-    deliverFix: createDeliverFix(services, deps),
+    ...bind({ ...services, ...deps }, { deliverFix }),
   };
 }

@@ -1,12 +1,17 @@
-import { eq } from "drizzle-orm";
 import { forgeOf } from "../../app/pulls/forge-of.ts";
 import type { Services } from "../../app/services.ts";
 import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { messageOf, UserError } from "../../domain/errors.ts";
 import { plainText } from "../../domain/markdown/text.ts";
+import type { Db } from "../../infra/db/database.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
-import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
-import { tasks } from "../../infra/db/schema/tasks.ts";
+import {
+  getRunContext,
+  type RunContext,
+  saveFixPullNumber,
+  updateActiveRun,
+  withRunLocked,
+} from "../../infra/db/runs.ts";
 import { updateTaskComments } from "../../infra/db/task-comments.ts";
 import type { Forge } from "../../infra/forges/types.ts";
 import { commitPatch } from "../../infra/git/fix-commit.ts";
@@ -14,8 +19,7 @@ import type { Mirror } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";
 import type { Dependencies } from "../support/dependencies.ts";
 import { mirrorFor } from "../support/mirror-for.ts";
-import { claimFixCommit } from "./claim-commit.ts";
-import { findOpenFixPull } from "./fix-pull.ts";
+import { findOpenFixPull } from "./fix-steps.ts";
 import { holdFixIfAccessEnded } from "./hold-fix.ts";
 
 interface Destination {
@@ -23,69 +27,86 @@ interface Destination {
   isNew: boolean;
 }
 
-export function createDeliverFix(services: Services, deps: Dependencies) {
+/**
+ * Pushes the fix as one commit, and opens its pull request if it needs one. Each step is safe to repeat.
+ * "held" means that the patch needs another approval.
+ */
+export async function deliverFix(services: Services & Dependencies, runId: string): Promise<"held" | "done"> {
   const { db } = services;
+  const context = await getRunContext(db, runId);
+  const { repository, pull, task, run } = context;
+  const outcome = await findOutcome(db, runId, "fix");
+  if (!outcome || !("fix" in outcome)) return "done";
+  const mirror = await mirrorFor(services, context);
+  const title = run.fix?.findings.length
+    ? `Fix ${run.fix.findings.slice(0, 8).join(", ")} from the agent review`
+    : "Apply the requested change";
+  const unsigned = await commitPatch(mirror, {
+    parent: run.headSha,
+    patch: Buffer.from(outcome.fix.patch, "base64"),
+    agent: run.config.agent,
+    message: `${title}\n\nAssay-Run: ${task.number}.${run.number}\n`,
+    time: run.createdAt,
+  });
 
-  /**
-   * Pushes the fix as one commit, and opens its pull request if it needs one. Each step is safe to repeat.
-   * "held" means that the patch needs another approval.
-   */
-  return async function deliverFix(runId: string): Promise<"held" | "done"> {
-    const context = await getRunContext(db, runId);
-    const { repository, pull, task, run } = context;
-    const outcome = await findOutcome(db, runId, "fix");
-    if (!outcome || !("fix" in outcome)) return "done";
-    const mirror = await mirrorFor(deps, context);
-    const title = run.fix?.findings.length
-      ? `Fix ${run.fix.findings.slice(0, 8).join(", ")} from the agent review`
-      : "Apply the requested change";
-    const unsigned = await commitPatch(mirror, {
-      parent: run.headSha,
-      patch: Buffer.from(outcome.fix.patch, "base64"),
-      agent: run.config.agent,
-      message: `${title}\n\nAssay-Run: ${task.number}.${run.number}\n`,
-      time: run.createdAt,
-    });
-
-    const forge = await forgeOf(services, repository);
-    const remote = await forge.remote("write");
-    const branches = await remote.branches();
-    const destination = await destinationOf(services, forge, context);
-    // Only once the remote has answered, so that a fix which waits for it can still be cancelled.
-    const commitSha = await claimFixCommit(db, forge, mirror, context, unsigned);
-    if (!commitSha) return "done";
-    const tip = branches.get(destination.branch);
-    // Checked here too: a branch that was wound back or deleted would take the push, and regain what was dropped.
-    if (tip === run.headSha || (destination.isNew && tip === undefined)) {
-      if (await holdFixIfAccessEnded(services, runId)) return "held";
-      await push(mirror, remote, commitSha, destination.branch);
-    } else if (!(await isInBranch(mirror, remote, commitSha, tip))) {
-      throw new UserError(
-        `${destination.branch} has moved since the fix began, so nothing was pushed. Ask for the fix again.`,
-      );
-    }
-    if (destination.isNew) {
-      const body = plainText(
-        `Fixes for #${pull.number}, made by ${run.config.agent} using ${run.config.payer}'s model key.`,
-      );
-      const fixPullNumber = await forge.ensurePull({
-        head: destination.branch,
-        base: pull.headRef,
-        title: `${title} of #${pull.number}`,
-        body,
-      });
-      await db.update(tasks).set({ fixPullNumber }).where(eq(tasks.id, task.id));
-    }
-    // The fix is delivered whether or not this works, and the sweep would notice the push too.
-    await syncRepository(services, repository).catch((err) =>
-      services.log.warn({ err, runId }, "The remote could not be read after a fix"),
+  const forge = await forgeOf(services, repository);
+  const remote = await forge.remote("write");
+  const branches = await remote.branches();
+  const destination = await destinationOf(services, forge, context);
+  // Only once the remote has answered, so that a fix which waits for it can still be cancelled.
+  const commitSha = await claimFixCommit(db, forge, mirror, context, unsigned);
+  if (!commitSha) return "done";
+  const tip = branches.get(destination.branch);
+  // Checked here too: a branch that was wound back or deleted would take the push, and regain what was dropped.
+  if (tip === run.headSha || (destination.isNew && tip === undefined)) {
+    if (await holdFixIfAccessEnded(services, runId)) return "held";
+    await push(mirror, remote, commitSha, destination.branch);
+  } else if (!(await isInBranch(mirror, remote, commitSha, tip))) {
+    throw new UserError(
+      `${destination.branch} has moved since the fix began, so nothing was pushed. Ask for the fix again.`,
     );
-    await withRunLocked(db, runId, async (tx) => {
-      if (await updateActiveRun(tx, runId, { state: "ready" }))
-        await updateTaskComments(tx, task.id, outcome.fix.addressed ?? [], { status: "addressed" });
+  }
+  if (destination.isNew) {
+    const body = plainText(
+      `Fixes for #${pull.number}, made by ${run.config.agent} using ${run.config.payer}'s model key.`,
+    );
+    const fixPullNumber = await forge.ensurePull({
+      head: destination.branch,
+      base: pull.headRef,
+      title: `${title} of #${pull.number}`,
+      body,
     });
-    return "done";
-  };
+    await saveFixPullNumber(db, task.id, fixPullNumber);
+  }
+  // The fix is delivered whether or not this works, and the sweep would notice the push too.
+  await syncRepository(services, repository).catch((err) =>
+    services.log.warn({ err, runId }, "The remote could not be read after a fix"),
+  );
+  await withRunLocked(db, runId, async (tx) => {
+    if (await updateActiveRun(tx, runId, { state: "ready" }))
+      await updateTaskComments(tx, task.id, outcome.fix.addressed ?? [], { status: "addressed" });
+  });
+  return "done";
+}
+
+/**
+ * Stores the commit that delivers the fix, and returns it once it is in the mirror. Null if the run has ended.
+ * A signed copy of `unsigned` differs at each attempt, so the first one that was stored is the only one ever pushed.
+ */
+async function claimFixCommit(
+  db: Db,
+  forge: Forge,
+  mirror: Mirror,
+  { pull, run }: RunContext,
+  unsigned: string,
+): Promise<string | null> {
+  const made = run.commitSha ?? (await forge.signCommit?.(mirror, unsigned, [pull.baseRef, pull.headRef])) ?? unsigned;
+  const claimed = await withRunLocked(db, run.id, async (tx, locked) => {
+    const commitSha = locked.run.commitSha ?? made;
+    return (await updateActiveRun(tx, run.id, { commitSha })) ? commitSha : null;
+  });
+  if (claimed && claimed !== unsigned) await mirror.ensureCommits([claimed], () => forge.remote("read"));
+  return claimed;
 }
 
 async function destinationOf(services: Services, forge: Forge, context: RunContext): Promise<Destination> {

@@ -4,13 +4,13 @@ import type { Services } from "../../app/services.ts";
 import type { Failure } from "../../domain/review/run.ts";
 import { updatePull } from "../../infra/db/pulls.ts";
 import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
-import { transcript } from "../../infra/db/schema/tasks.ts";
+import { addSystemLine } from "../../infra/db/transcript.ts";
 
 /**
- * A patch goes out in the name of whoever decided on it. If nobody has looked at it, then also in that of whoever asked
- * for it, or else wrote the pull request.
+ * Someone in whose name the patch would go out, and who no longer has write access. That is whoever decided on it and, if
+ * nobody has looked at it, whoever asked for it or else wrote the pull request.
  */
-async function findLapse(services: Services, { repository, pull, run }: RunContext) {
+async function findWhoLostAccess(services: Services, { repository, pull, run }: RunContext) {
   const { id, decision, requestedBy: by } = run;
   if (decision && !(await userWrites(services, repository, decision.by)))
     return { login: decision.by, role: `who ${decision.approved ? "approved" : "refused"} it` };
@@ -20,7 +20,7 @@ async function findLapse(services: Services, { repository, pull, run }: RunConte
   return writes ? null : { login: pull.author, role: "the pull request's author" };
 }
 
-/** Nothing cancels a run whose push may have arrived. This is what would have cancelled it since its push was tried. */
+/** `cancelRuns` skips a run whose push may have arrived. This finds a cancellation that it missed for that reason. */
 function missedCancellation(context: RunContext): Failure | null {
   const { pull, run } = context;
   if (run.commitSha === null) return null;
@@ -34,7 +34,7 @@ function missedCancellation(context: RunContext): Failure | null {
  * no longer wanted, and says whether it did. Call it only when the commit is known not to have been pushed.
  */
 export async function holdFixIfAccessEnded(services: Services, runId: string): Promise<boolean> {
-  const lapse = await findLapse(services, await getRunContext(services.db, runId));
+  const lost = await findWhoLostAccess(services, await getRunContext(services.db, runId));
   return withRunLocked(services.db, runId, async (tx, context) => {
     const { pull, run } = context;
     const failure = missedCancellation(context);
@@ -47,12 +47,12 @@ export async function holdFixIfAccessEnded(services: Services, runId: string): P
       await updateActiveRun(tx, runId, { commitSha: null });
       return true;
     }
-    if (!lapse) return false;
-    if (pull.fixesApprovedBy === lapse.login) await updatePull(tx, pull.id, { fixesApprovedBy: null });
+    if (!lost) return false;
+    if (pull.fixesApprovedBy === lost.login) await updatePull(tx, pull.id, { fixesApprovedBy: null });
     const fix = run.fix && { ...run.fix, needsApproval: true };
-    const text = `The patch waits for approval: ${lapse.login}, ${lapse.role}, no longer has write access.\n`;
+    const text = `The patch waits for approval: ${lost.login}, ${lost.role}, no longer has write access.`;
     if (await updateActiveRun(tx, runId, { state: "waiting", decision: null, commitSha: null, fix }))
-      await tx.insert(transcript).values({ runId, stream: "system", text });
+      await addSystemLine(tx, runId, text);
     return true;
   });
 }

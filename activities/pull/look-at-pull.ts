@@ -1,4 +1,5 @@
 import { authorWrites } from "../../app/access/requester.ts";
+import { changePull } from "../../app/pulls/change-pull.ts";
 import { saveRefusal } from "../../app/pulls/commit-check.ts";
 import type { Services } from "../../app/services.ts";
 import {
@@ -80,4 +81,9 @@ async function findDueRun(services: Services, { repository, pull }: PullTarget, 
   if (!settings || !last || !isAutofixDue(settings, pull, runs) || runs.some((run) => isActive(run.state))) return null;
   // A non-blocking finding that an earlier round of autofix left alone is no reason for another.
   return (await hasBlockingOrNewFinding(db, pull.id, last.createdAt)) && (await byWriter()) ? "fix" : null;
+}
+
+/** Has the sweep wake the pull request's workflow, after a step that failed. */
+export function lookAgainLater({ db }: Services, pullId: string): Promise<void> {
+  return changePull({ db }, pullId);
 }

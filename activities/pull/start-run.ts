@@ -3,6 +3,7 @@ import { saveRefusal } from "../../app/pulls/commit-check.ts";
 import { withdrawRun } from "../../app/quota/client.ts";
 import { admit } from "../../app/runs/admit.ts";
 import { createPlannedRun } from "../../app/runs/create.ts";
+import { noAnswer } from "../../app/runs/results/answer.ts";
 import { runRefOf } from "../../app/runs/run-ref.ts";
 import type { Services } from "../../app/services.ts";
 import { pendingCheck } from "../../domain/check.ts";
@@ -20,7 +21,6 @@ import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Run } from "../../infra/db/schema/tasks.ts";
 import { countRefusal } from "../../infra/db/statistics.ts";
 import { addSystemLine } from "../../infra/db/transcript.ts";
-import { noAnswer } from "../answer/tell-thread.ts";
 
 /** A child workflow to start. Histories record it, so its keys are fixed. */
 export interface Launch {

@@ -13,41 +13,38 @@ import type { Dependencies } from "../support/dependencies.ts";
 import { mirrorFor } from "../support/mirror-for.ts";
 import { transcriptOf } from "../support/transcript-of.ts";
 
-export function createSnapshotRules(deps: Dependencies) {
+/** Stores what the review will read: the base branch's rules and the diff from the merge base. */
+export async function snapshotRules(deps: Dependencies, runId: string): Promise<ReviewPlan> {
   const { db } = deps;
+  const context = await beginReview(db, runId);
+  if (!context) return NOTHING_TO_DO;
+  const { run, pull } = context;
+  const [mirror, findings, earlier] = await Promise.all([
+    mirrorFor(deps, context),
+    listFindings(db, pull.id),
+    run.reason === "re-review" && pull.completeRunId ? findEarlierReview(db, pull.completeRunId) : null,
+  ]);
+  const hasOpenFindings = findings.some((finding) => finding.state === "open");
+  const commits = { base: run.baseSha, head: run.headSha };
+  const snapshot = await readSnapshot(mirror, commits, { pull, runConfig: run.config, earlier, hasOpenFindings });
+  await saveSnapshot(db, runId, snapshot);
+  // Before an agent reads the title, so that an edit during the review asks for another.
+  if (preMergeChecks(snapshot.config).length > 0) await updatePull(db, pull.id, { hasJudgedText: true });
 
-  /** Fixes what the review will read: the base branch's rules and the diff from the merge base. */
-  return async function snapshotRules(runId: string): Promise<ReviewPlan> {
-    const context = await start(db, runId);
-    if (!context) return NOTHING_TO_DO;
-    const { run, pull } = context;
-    const [mirror, findings, earlier] = await Promise.all([
-      mirrorFor(deps, context),
-      listFindings(db, pull.id),
-      run.reason === "re-review" && pull.completeRunId ? findEarlierReview(db, pull.completeRunId) : null,
-    ]);
-    const hasOpenFindings = findings.some((finding) => finding.state === "open");
-    const commits = { base: run.baseSha, head: run.headSha };
-    const snapshot = await readSnapshot(mirror, commits, { pull, runConfig: run.config, earlier, hasOpenFindings });
-    await saveSnapshot(db, runId, snapshot);
-    // Before an agent reads the title, so that an edit during the review asks for another.
-    if (preMergeChecks(snapshot.config).length > 0) await updatePull(db, pull.id, { hasJudgedText: true });
-
-    const transcript = transcriptOf(deps, runId);
-    const { groups, fingerprints, rules } = snapshot;
-    const read = groups.reduce((sum, { paths }) => sum + paths.length, 0).toLocaleString("en-US");
-    const scope = `${read} of ${counted(fingerprints.length, "changed file")}${groups.length > 1 ? ` in ${groups.length} groups` : ""}`;
-    transcript.write(
-      "system",
-      `Reading ${scope} at ${shortSha(run.headSha)}, under ${counted(rules.length, "rules file")}\n`,
-    );
-    await transcript.flush();
-    return planReview(snapshot, run.config);
-  };
+  const transcript = transcriptOf(deps, runId);
+  const { groups, fingerprints, rules } = snapshot;
+  const read = groups.reduce((sum, { paths }) => sum + paths.length, 0).toLocaleString("en-US");
+  const scope = `${read} of ${counted(fingerprints.length, "changed file")}${groups.length > 1 ? ` in ${groups.length} groups` : ""}`;
+  transcript.write(
+    "system",
+    `Reading ${scope} at ${shortSha(run.headSha)}, under ${counted(rules.length, "rules file")}\n`,
+  );
+  await transcript.flush();
+  return planReview(snapshot, run.config);
 }
 
-/** Null if the run was cancelled before it began. */
-function start(db: Db, runId: string): Promise<RunContext | null> {
+/** Marks the run and its check as running. Null if the run was cancelled before it began. */
+function beginReview(db: Db, runId: string): Promise<RunContext | null> {
   return withRunLocked(db, runId, async (tx, context) => {
     if (!(await updateActiveRun(tx, runId, { state: "running" }))) return null;
     if (!context.run.waitingFor) await saveCheck(tx, context.pull.id, context.run.headSha, pendingCheck("in_progress"));

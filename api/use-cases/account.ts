@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { misplacedStoredKey } from "../../app/access/model-keys.ts";
 import { isInstanceAdmin } from "../../app/access/permissions.ts";
-import { misplacedStoredKey } from "../../app/runs/payer.ts";
 import type { Services } from "../../app/services.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers.ts";

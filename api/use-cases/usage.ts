@@ -2,7 +2,7 @@ import { z } from "zod";
 import { quotaStatus } from "../../app/quota/client.ts";
 import type { Services } from "../../app/services.ts";
 import { fullName } from "../../domain/links.ts";
-import { endOfDay, localDate } from "../../domain/quota/days.ts";
+import { lastDays } from "../../domain/quota/days.ts";
 import type { QuotaRefusal, QuotaStatus } from "../../domain/quota/types.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { repositoriesNearLimits } from "../../infra/db/lists/repositories.ts";
@@ -10,19 +10,11 @@ import { spendSince } from "../../infra/db/lists/tasks.ts";
 import { type Caller, type RepositoryRef, reachOf, repositoryFor } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
 
-const DAY_MS = 86_400_000;
 /** The day on which the clocks go back. */
-const LONGEST_DAY_MS = (DAY_MS / 24) * 25;
+const LONGEST_DAY_MS = 25 * 3_600_000;
 const MAX_NEAR_LIMITS = 100;
 
 export const usageQuery = z.object({ days: queryNumber(90).default(30) });
-
-/** Today and the days before it, each with the moment at which it began. */
-function lastDays(count: number, timeZone: string) {
-  const today = Date.parse(localDate(Date.now(), timeZone));
-  const dateAt = (daysAgo: number) => new Date(today - daysAgo * DAY_MS).toISOString().slice(0, 10);
-  return Array.from({ length: count }, (_, ago) => ({ date: dateAt(ago), start: endOfDay(dateAt(ago + 1), timeZone) }));
-}
 
 function showDay(date: string, spent: Usage[]) {
   const total = (part: keyof Usage) => spent.reduce((sum, usage) => sum + (usage[part] ?? 0), 0);

@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import { fullName } from "../../domain/links.ts";
+import { localDate } from "../../domain/quota/days.ts";
 import type { QuotaPolicy } from "../../domain/quota/policy.ts";
 import { settingsSchema } from "../../domain/settings.ts";
 import { only } from "../../infra/db/only.ts";
@@ -33,4 +34,9 @@ export async function readPolicy(services: Services, repositoryId: string): Prom
 export async function readTimeZone(services: Services, repositoryId: string | null): Promise<string> {
   if (repositoryId === null) return (await readInstancePolicy(services)).timeZone;
   return (await readPolicy(services, repositoryId)).settings.time_zone;
+}
+
+/** Null stands for the instance. */
+export async function readLocalDate(services: Services, repositoryId: string | null): Promise<string> {
+  return localDate(Date.now(), await readTimeZone(services, repositoryId));
 }

@@ -1,5 +1,5 @@
 import { and, eq, exists } from "drizzle-orm";
-import { endOfDay, localDate } from "../../domain/quota/days.ts";
+import { localDate, localDay } from "../../domain/quota/days.ts";
 import { emptyLedger, type LedgerState, SETTLED_KEPT } from "../../domain/quota/ledger.ts";
 import { type Entry, roundUsd } from "../../domain/quota/rules.ts";
 import { listCountedRuns } from "../../infra/db/counted-runs.ts";
@@ -11,13 +11,10 @@ import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
 import { readTimeZone } from "./policy.ts";
 
-const DAY_MS = 86_400_000;
-
 /** Today as PostgreSQL has it, for a quota workflow to start from. Null stands for the instance. */
 export async function recordedLedger(services: Services, repositoryId: string | null): Promise<LedgerState> {
   const timeZone = await readTimeZone(services, repositoryId);
-  const date = localDate(Date.now(), timeZone);
-  const start = endOfDay(localDate(Date.parse(date) - DAY_MS, "UTC"), timeZone);
+  const { date, start } = localDay(timeZone);
   const recorded = await listCountedRuns(services.db, repositoryId, new Date(start));
   const entries = recorded.map(({ createdAt, spent, isSpending, ...run }): Entry => {
     const atMs = createdAt.getTime();

@@ -1,24 +1,22 @@
-import { eq } from "drizzle-orm";
 import { agentChoice } from "../../domain/agent-choice.ts";
-import { PROVIDER_NAMES, type Provider } from "../../domain/providers.ts";
+import { PROVIDER_NAMES } from "../../domain/providers.ts";
 import type { RunDenial } from "../../domain/pull/intent.ts";
 import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
 import type { Settings } from "../../domain/settings.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
-import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import type { Upstreams } from "../../infra/config/model-upstreams.ts";
-import { type modelKeys, type User, users } from "../../infra/db/schema/accounts.ts";
+import type { User } from "../../infra/db/schema/accounts.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { listKeys } from "../../infra/db/stored-keys.ts";
-import { findUser } from "../../infra/db/users.ts";
-import { secretPlaces } from "../../infra/secrets/secrets.ts";
+import { findUser, findUserById } from "../../infra/db/users.ts";
+import { misplacedStoredKey, openStoredKey, type StoredKey } from "../access/model-keys.ts";
 import { permissionOn } from "../access/permissions.ts";
 import type { Services } from "../services.ts";
 
 export interface Payer {
   user: User;
-  /** The providers that the settings allow and that the payer has a key for, the preferred one first. */
-  keys: { provider: Provider; sealedKey: string; workspaceId: string | null }[];
+  /** The payer's keys for the providers that the settings allow, the preferred one first. */
+  keys: StoredKey[];
 }
 
 const denied = (title: string, message: string) => ({
@@ -33,8 +31,8 @@ export async function checkPayer(
   admittedAs: string | null = null,
 ): Promise<Payer | { denied: RunDenial }> {
   const { db } = services;
-  const current = () => (repository.payerId ? db.select().from(users).where(eq(users.id, repository.payerId)) : []);
-  const user = admittedAs ? await findUser(db, admittedAs) : (await current())[0];
+  const { payerId } = repository;
+  const user = admittedAs ? await findUser(db, admittedAs) : payerId ? await findUserById(db, payerId) : undefined;
   if (!user || (await permissionOn(services, repository.id, user)) !== "admin") {
     const message = `${user?.login ?? "The payer"} no longer has admin access, so their model key is not used. An admin must save the review settings again; then request a review.`;
     return denied("The payer's access is gone", message);
@@ -52,17 +50,9 @@ export async function checkPayer(
   return denied("The payer's model key is gone", message);
 }
 
-export function upstreamsOf({ config, secrets }: Services, { user, keys }: Payer): Upstreams {
-  const entries = keys.map(({ provider, sealedKey, workspaceId }) => [
-    provider,
-    {
-      url: config.upstreams[provider],
-      key: secrets.open(sealedKey, secretPlaces.modelKey(user.id, provider)),
-      workspace: workspaceId,
-      openAiApi: config.openAiApi,
-    },
-  ]);
-  return Object.fromEntries(entries);
+export function upstreamsOf(services: Services, { keys }: Payer): Upstreams {
+  const { openAiApi } = services.config;
+  return Object.fromEntries(keys.map((key) => [key.provider, { ...openStoredKey(services, key), openAiApi }]));
 }
 
 export function runConfigOf(
@@ -88,13 +78,4 @@ export function runConfigOf(
     ...stepsOf(runtime, settings),
     agent,
   };
-}
-
-/** Why a stored key must not be sent to its provider, if it plainly belongs to another. */
-export function misplacedStoredKey(
-  { config, secrets }: Services,
-  { userId, provider, sealedKey }: Pick<typeof modelKeys.$inferSelect, "userId" | "provider" | "sealedKey">,
-): string | null {
-  const key = secrets.open(sealedKey, secretPlaces.modelKey(userId, provider));
-  return misplacedKey(provider, { url: config.upstreams[provider], key });
 }

@@ -4,16 +4,15 @@ import { isReview } from "../../domain/pull/policy.ts";
 import type { Failure } from "../../domain/review/run.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
-import { closeGrantsOf } from "../../infra/db/journal.ts";
-import { updatePull } from "../../infra/db/pulls.ts";
-import { type RunScope, updateActiveRun } from "../../infra/db/runs.ts";
+import { getPullTarget, updatePull } from "../../infra/db/pulls.ts";
+import type { RunScope } from "../../infra/db/runs.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { runs, tasks } from "../../infra/db/schema/tasks.ts";
 import { cancelRuns } from "../pulls/cancel-runs.ts";
-import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
-import { reconcileAudit } from "./reconcile-audit.ts";
+import { cancelAndNotify } from "./cancel.ts";
 
+/** Why Assay itself cancels a run, and what a review's check then shows. */
 export interface Stop extends Failure {
   conclusion: Extract<Conclusion, "cancelled" | "action_required">;
   /** Set where a review of the same commit is to be due again. */
@@ -32,20 +31,15 @@ export function stopBySettings({ repository, run }: RunScope): Stop | null {
 }
 
 /** Cancels a run of any kind. From here on, none of its jails can book a request. */
-export async function stopRun(services: Services, { run, task }: RunScope, stop: Stop): Promise<void> {
-  const { db } = services;
+export function stopRun(services: Services, { run, task }: RunScope, stop: Stop): Promise<void> {
   const { pullId } = task;
   const failure = { title: stop.title, message: stop.message };
-  if (pullId === null) {
-    await db.transaction(async (tx) => {
-      if (await updateActiveRun(tx, run.id, { state: "cancelled", failure })) await closeGrantsOf(tx, run.id);
-    });
-    return reconcileAudit(services, run.id);
-  }
-  await changePull(services, pullId, async (tx, { revision }) => {
+  return cancelAndNotify(services, task, async (tx) => {
     if ((await cancelRuns(tx, pullId, eq(runs.id, run.id), failure)) === 0) return false;
-    if (isReview(run)) await saveCheck(tx, pullId, run.headSha, failureCheck(stop.conclusion, failure));
-    if (isReview(run) && stop.isDueAgain) await updatePull(tx, pullId, { revision: revision + 1 });
+    if (pullId === null || !isReview(run)) return true;
+    await saveCheck(tx, pullId, run.headSha, failureCheck(stop.conclusion, failure));
+    if (stop.isDueAgain)
+      await updatePull(tx, pullId, { revision: (await getPullTarget(tx, pullId)).pull.revision + 1 });
     return true;
   });
 }

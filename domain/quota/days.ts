@@ -1,33 +1,27 @@
-const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
+import { DateTime } from "luxon";
 
-/** Reads a moment as `YYYY-MM-DD HH:MM`. */
-function clockIn(timeZone: string): (ms: number) => string {
-  const [year, month, day, hour, minute] = ["numeric", "2-digit", "2-digit", "2-digit", "2-digit"] as const;
-  const format = new Intl.DateTimeFormat("en-US", { timeZone, year, month, day, hour, minute, hourCycle: "h23" });
-  return (ms) => {
-    const part = Object.fromEntries(format.formatToParts(ms).map(({ type, value }) => [type, value]));
-    return `${part.year}-${part.month}-${part.day} ${part.hour}:${part.minute}`;
-  };
+/** As `YYYY-MM-DD HH:MM`. */
+export function localTime(ms: number, zone: string): string {
+  return DateTime.fromMillis(ms, { zone, locale: "en-US" }).toFormat("yyyy-MM-dd HH:mm");
 }
 
-export function localTime(ms: number, timeZone: string): string {
-  return clockIn(timeZone)(ms);
+export function localDate(ms: number, zone: string): string {
+  return localTime(ms, zone).slice(0, 10);
 }
 
-export function localDate(ms: number, timeZone: string): string {
-  return localTime(ms, timeZone).slice(0, 10);
+/** The first moment of the next day, also where daylight saving skips or repeats midnight. */
+export function endOfDay(date: string, zone: string): number {
+  return DateTime.fromISO(date, { zone }).endOf("day").toMillis() + 1;
 }
 
-/** The first moment of the next day. It is searched for, since daylight saving can skip or repeat midnight. */
-export function endOfDay(date: string, timeZone: string): number {
-  const clock = clockIn(timeZone);
-  let within = Date.parse(date) / MINUTE_MS;
-  let after = within + (2 * DAY_MS) / MINUTE_MS;
-  while (after - within > 1) {
-    const middle = Math.floor((within + after) / 2);
-    if (clock(middle * MINUTE_MS).slice(0, 10) > date) after = middle;
-    else within = middle;
-  }
-  return after * MINUTE_MS;
+/** The local day `daysAgo` days before today, and the moment at which it began. */
+export function localDay(zone: string, daysAgo = 0): { date: string; start: number } {
+  const today = DateTime.fromISO(localDate(Date.now(), zone), { zone: "UTC" });
+  const dateAt = (days: number) => localDate(today.minus({ days }).toMillis(), "UTC");
+  return { date: dateAt(daysAgo), start: endOfDay(dateAt(daysAgo + 1), zone) };
+}
+
+/** Today and the days before it, newest first. */
+export function lastDays(count: number, zone: string) {
+  return Array.from({ length: count }, (_, daysAgo) => localDay(zone, daysAgo));
 }

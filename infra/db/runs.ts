@@ -157,3 +157,8 @@ export function listDecidedRuns(db: Db): Promise<Run[]> {
     .from(runs)
     .where(and(eq(runs.state, "waiting"), isNotNull(runs.decision)));
 }
+
+/** Records the pull request that a fix opened, so that follow-ups push to it. */
+export async function saveFixPullNumber(db: Db, taskId: string, fixPullNumber: number): Promise<void> {
+  await db.update(tasks).set({ fixPullNumber }).where(eq(tasks.id, taskId));
+}

@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
-import { createQuotaActivities } from "../../activities/quota/quota-activities.ts";
 import { MAX_SHARE_CHAIN } from "../../app/access/shares.ts";
+import { recordLimitEmail, sendEmail } from "../../app/quota/limit-email.ts";
 import { signInLink } from "../../cli/sign-in-link.ts";
 import { storeKey } from "../../infra/db/stored-keys.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
@@ -356,15 +356,15 @@ describe("keys", () => {
     const shop = await paidBy("pay@example.com");
     const inbox = await startInbox();
     const { services } = world.service;
-    const mail = createQuotaActivities({ ...services, config: { ...services.config, smtpUrl: inbox.smtpUrl } });
+    const mailing = { ...services, config: { ...services.config, smtpUrl: inbox.smtpUrl } };
     const [{ id: repositoryId }] = await sql(`select id from repositories where name = '${shop.name}'`);
     const record = (date: string) =>
-      mail.recordLimitEmail({ repositoryId, date, denial: { limit: "daily", cap: 1, date } });
+      recordLimitEmail(mailing, { repositoryId, date, denial: { limit: "daily", cap: 1, date } });
     try {
-      await mail.sendEmail(await record("2030-01-01"));
+      await sendEmail(mailing, await record("2030-01-01"));
       const unsent = await record("2030-01-02");
       await shop.member("pay@example.com", "write");
-      await mail.sendEmail(unsent);
+      await sendEmail(mailing, unsent);
       expect([await record("2030-01-03"), (await inbox.messages()).length]).toEqual([null, 1]);
     } finally {
       await inbox.stop();

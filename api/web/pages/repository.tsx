@@ -1,4 +1,4 @@
-import { localDate } from "../../../domain/quota/days.ts";
+import { lastDays } from "../../../domain/quota/days.ts";
 import { countFindings } from "../../use-cases/overview.ts";
 import { createPull, listCheckRuns, listPulls } from "../../use-cases/pulls.ts";
 import { getRepository, sync } from "../../use-cases/repositories.ts";
@@ -21,12 +21,9 @@ async function charts({ services, caller, ref }: Visit) {
     getSettings(services, caller, ref),
     countFindings(services, caller, ref),
   ]);
-  const today = Date.parse(localDate(Date.now(), usage.time_zone));
-  const dates = Array.from({ length: DAYS }, (_, index) =>
-    new Date(today - (DAYS - 1 - index) * 86_400_000).toISOString().slice(0, 10),
-  );
+  const days = lastDays(DAYS, usage.time_zone).reverse();
   const daily = (part: "runs" | "cost_usd") =>
-    dates.map((date) => ({ date, value: usage.items.find((day) => day.date === date)?.[part] ?? 0 }));
+    days.map(({ date }) => ({ date, value: usage.items.find((day) => day.date === date)?.[part] ?? 0 }));
   const limits = "daily_limit" in settings ? settings : null;
   const shares = [
     { label: "fixed", count: fixed, tone: "good" },

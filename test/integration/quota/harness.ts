@@ -2,8 +2,10 @@ import { randomBytes } from "node:crypto";
 import { Client } from "@temporalio/client";
 import { NativeConnection } from "@temporalio/worker";
 import { eq } from "drizzle-orm";
-import { createQuotaActivities } from "../../../activities/quota/quota-activities.ts";
+import { bind } from "../../../activities/review-activities.ts";
 import { admitRun } from "../../../app/quota/client.ts";
+import { recordLimitEmail, sendEmail } from "../../../app/quota/limit-email.ts";
+import { readLocalDate } from "../../../app/quota/policy.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
 import { type Config, DEFAULT_DURATIONS } from "../../../infra/config/config.ts";
 import { only } from "../../../infra/db/only.ts";
@@ -37,7 +39,7 @@ export async function startQuota(smtpUrl: string) {
   const { db } = database;
   const services = { config, db, log, temporal, secrets: new Secrets(randomBytes(32)) };
   const native = await NativeConnection.connect({ address: temporalAddress });
-  const activities = createQuotaActivities(services);
+  const activities = bind(services, { readLocalDate, recordLimitEmail, sendEmail });
   const worker = await createWorker({ connection: native, namespace, taskQueue: config.taskQueue, activities, log });
   const running = worker.run();
 

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { createPostResult } from "../../../activities/review/post-result.ts";
+import { postResult } from "../../../activities/review/post-result.ts";
 import { applyChange } from "../../../app/pulls/apply-change.ts";
 import { saveFindingState } from "../../../app/pulls/finding-state.ts";
 import { createPlannedRun } from "../../../app/runs/create.ts";
@@ -47,7 +47,6 @@ export async function simulatedPull(db, repository, number: number, first: Commi
   const eras = new Map<string, number>();
   const finished = new Set<string>();
   const reading = (path: string, { files, era }: Commit) => `${path} ${files[path]} ${era}`;
-  const postResult = createPostResult({ db, publicUrl: null, log: console });
   let newestBase = first.base;
   const tips = (commit: Commit) => {
     newestBase = Math.max(newestBase, commit.base);
@@ -117,7 +116,7 @@ export async function simulatedPull(db, repository, number: number, first: Commi
         await db.insert(outcomes).values({ runId: run.id, part: `find/${index}`, outcome });
       }
       const ending = trouble === "fault" ? { kind: "faulted", message: "The disk is full." } : { kind: "finished" };
-      return () => postResult(run.id, ending, NO_USAGE);
+      return () => postResult({ db, publicUrl: null, log: console }, run.id, ending, NO_USAGE);
     },
   };
 }

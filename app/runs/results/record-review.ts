@@ -1,28 +1,28 @@
-import { saveSummaryAndCheck } from "../../app/pulls/summary-and-check.ts";
-import { preMergeChecks, preMergeResults } from "../../domain/config/pre-merge.ts";
-import { renderComment } from "../../domain/findings/render.ts";
-import { mergeWalkthroughs } from "../../domain/findings/walkthrough.ts";
-import { pullUrl } from "../../domain/links.ts";
-import type { AssembledReview } from "../../domain/review/assemble.ts";
-import { fileLists, unreadFiles, withFixedElsewhere } from "../../domain/review/coverage.ts";
-import { withDollarAdvice } from "../../domain/review/dollar-advice.ts";
-import type { Outcomes } from "../../domain/review/outcome.ts";
-import { type Reconciled, reconcile } from "../../domain/review/reconcile.ts";
-import type { ReviewResult } from "../../domain/review/result.ts";
-import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../domain/review/review-body.ts";
-import type { Snapshot } from "../../domain/review/snapshot.ts";
-import { findGap } from "../../domain/review/verdict.ts";
-import { paragraphs, shortSha } from "../../domain/wording.ts";
-import { dropOverrideBefore } from "../../infra/db/checks.ts";
-import type { Db } from "../../infra/db/database.ts";
-import { listFindings, saveFindings } from "../../infra/db/findings.ts";
-import { addReview, answerThread } from "../../infra/db/postings.ts";
-import { relatedPulls } from "../../infra/db/pull-files.ts";
-import { updatePull } from "../../infra/db/pulls.ts";
-import { findResult, saveResult } from "../../infra/db/run-data.ts";
-import { type RunContext, updateActiveRun } from "../../infra/db/runs.ts";
+import { preMergeChecks, preMergeResults } from "../../../domain/config/pre-merge.ts";
+import { renderComment } from "../../../domain/findings/render.ts";
+import { mergeWalkthroughs } from "../../../domain/findings/walkthrough.ts";
+import { pullUrl } from "../../../domain/links.ts";
+import type { AssembledReview } from "../../../domain/review/assemble.ts";
+import { fileLists, unreadFiles, withFixedElsewhere } from "../../../domain/review/coverage.ts";
+import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
+import type { Outcomes } from "../../../domain/review/outcome.ts";
+import { type Reconciled, reconcile } from "../../../domain/review/reconcile.ts";
+import type { ReviewResult } from "../../../domain/review/result.ts";
+import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../../domain/review/review-body.ts";
+import type { Snapshot } from "../../../domain/review/snapshot.ts";
+import { findGap } from "../../../domain/review/verdict.ts";
+import { paragraphs, shortSha } from "../../../domain/wording.ts";
+import { dropOverrideBefore } from "../../../infra/db/checks.ts";
+import type { Db } from "../../../infra/db/database.ts";
+import { listFindings, saveFindings } from "../../../infra/db/findings.ts";
+import { addReview, answerThread } from "../../../infra/db/postings.ts";
+import { relatedPulls } from "../../../infra/db/pull-files.ts";
+import { updatePull } from "../../../infra/db/pulls.ts";
+import { findResult, saveResult } from "../../../infra/db/run-data.ts";
+import { type RunContext, updateActiveRun } from "../../../infra/db/runs.ts";
+import { saveSummaryAndCheck } from "../../pulls/summary-and-check.ts";
 
-export interface FinishedReview extends Pick<ReviewResult, "leftToday"> {
+interface FinishedReview extends Pick<ReviewResult, "leftToday"> {
   snapshot: Snapshot;
   outcomes: Outcomes;
   assembled: AssembledReview;
@@ -106,7 +106,7 @@ async function resultOf(
   const lastComplete = pull.completeRunId ? await findResult(tx, pull.completeRunId) : null;
   const earlier = buildsOnEarlier ? lastComplete : null;
   const unchanged = new Set(snapshot.unchanged);
-  const standing = earlier && {
+  const kept = earlier && {
     ...earlier.walkthrough,
     areas: earlier.walkthrough.areas.filter(({ files }) => files.some((path) => unchanged.has(path))),
   };
@@ -115,7 +115,7 @@ async function resultOf(
     ...fileLists(assembled.coverage),
     isDiffOnly: assembled.answer.isDiffOnly || earlier?.isDiffOnly,
     overview: snapshot.shortcut ? earlier?.overview : cleanSummary(summary),
-    walkthrough: mergeWalkthroughs([walkthrough, standing].flatMap((part) => part ?? [])),
+    walkthrough: mergeWalkthroughs([walkthrough, kept].flatMap((part) => part ?? [])),
     preMerge: snapshot.shortcut ? (earlier?.preMerge ?? []) : preMergeResults(preMergeChecks(snapshot.config), checks),
     refuted,
     related: await relatedPulls(

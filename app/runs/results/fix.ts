@@ -1,0 +1,39 @@
+import { type Ending, type Failure, isActive } from "../../../domain/review/run.ts";
+import { paragraphs } from "../../../domain/wording.ts";
+import type { Db } from "../../../infra/db/database.ts";
+import { addIntent } from "../../../infra/db/intents.ts";
+import { findOutcome } from "../../../infra/db/run-data.ts";
+import { getRunContext, type RunContext } from "../../../infra/db/runs.ts";
+import { endRun, type RunEnd } from "../../pulls/cancel-runs.ts";
+
+/** Says why nothing was pushed. A fix that was pushed has been ended by `deliverFix`. */
+export async function saveFixResult(tx: Db, runId: string, ending: Ending): Promise<void> {
+  const context = await getRunContext(tx, runId);
+  if (isActive(context.run.state)) await endRun(tx, context, await decideEnd(tx, context, ending));
+}
+
+const cancelled = (failure: Failure): RunEnd => ({ state: "cancelled", failure });
+
+/** Feedback on a refused patch also asks for another attempt. */
+async function decideEnd(tx: Db, { run, task, pull }: RunContext, ending: Ending): Promise<RunEnd> {
+  if (ending.kind === "cancelled") return cancelled({ title: "Cancelled", message: "The fix was cancelled." });
+  if (ending.kind === "faulted")
+    return { state: "failed", commitSha: null, failure: { title: "The fix failed", message: ending.message } };
+  const outcome = await findOutcome(tx, run.id, "fix");
+  if (outcome && "failure" in outcome) return { state: "failed", failure: outcome.failure };
+  if (run.decision?.approved === false) {
+    const { by, feedback } = run.decision;
+    if (feedback !== "")
+      await addIntent(tx, {
+        pullId: pull.id,
+        by,
+        intent: { kind: "fix", taskId: task.id, instructions: feedback, comments: run.fix?.comments },
+      });
+    return cancelled({ title: `Refused by ${by}`, message: `${by} refused the patch.` });
+  }
+  if (run.state === "waiting")
+    return cancelled({ title: "Not approved in time", message: "Nobody decided on the patch in time." });
+  if (run.state === "queued")
+    return cancelled({ title: "Never started", message: "An earlier run of this task never ended." });
+  return { state: "ready", summary: paragraphs("The agent changed nothing.", run.summary) };
+}
