@@ -1,5 +1,5 @@
-import { followGitHubAccess } from "../app/access/github-access.ts";
-import { isInstanceAdmin, lapsedRepositories, permissionOn } from "../app/access/permissions.ts";
+import { syncGitHubAccess } from "../app/access/github-access.ts";
+import { isInstanceAdmin, listLapsedRepositories, permissionOn } from "../app/access/permissions.ts";
 import { sharedLevel, sharedLevels } from "../app/access/shares.ts";
 import type { Services } from "../app/services.ts";
 import { allows, managesTask, type Permission, TASK_LEVELS } from "../domain/access.ts";
@@ -14,8 +14,8 @@ import {
   RULES,
 } from "../domain/access-rules.ts";
 import { Problem } from "../domain/errors.ts";
-import { type Reach, repositoryNamed } from "../infra/db/lists/repositories.ts";
-import { runNumbered, taskNumbered } from "../infra/db/lists/tasks.ts";
+import { findRepositoryByName, type Reach } from "../infra/db/lists/repositories.ts";
+import { findRunByNumber, findTaskByNumber } from "../infra/db/lists/tasks.ts";
 import { findPullByNumber } from "../infra/db/pulls.ts";
 import type { User } from "../infra/db/schema/accounts.ts";
 import type { Token } from "../infra/db/schema/credentials.ts";
@@ -89,7 +89,7 @@ export async function agentFor(services: Services, caller: Caller, login: string
 }
 
 async function findRepository(services: Services, caller: Caller, ref: RepositoryRef) {
-  const repository = await repositoryNamed(services.db, ref.owner, ref.repo);
+  const repository = await findRepositoryByName(services.db, ref.owner, ref.repo);
   const held = repository && (await permissionOn(services, repository.id, caller.user));
   return repository && held ? { repository, held, permission: capped(caller, held) } : null;
 }
@@ -126,9 +126,9 @@ export async function taskFor(
   action: Action | LevelAction,
 ): Promise<TaskAccess> {
   const { db } = services;
-  const repository = (await repositoryNamed(db, ref.owner, ref.repo)) ?? hidden("task");
+  const repository = (await findRepositoryByName(db, ref.owner, ref.repo)) ?? hidden("task");
   const held = await permissionOn(services, repository.id, caller.user);
-  const row = (fitsColumn(ref.number) && (await taskNumbered(db, repository.id, ref.number))) || hidden("task");
+  const row = (fitsColumn(ref.number) && (await findTaskByNumber(db, repository.id, ref.number))) || hidden("task");
   const shared = await sharedLevel(services, row.task, caller.user);
   if (!held && !shared) throw notFound("task");
   const access = { repository, permission: held && capped(caller, held), shared, ...row };
@@ -149,7 +149,7 @@ export function checkAuthor({ user }: Caller, author: string): void {
 }
 
 export async function runOf({ db }: Services, { task }: TaskAccess, number: number): Promise<Run> {
-  const run = fitsColumn(number) && (await runNumbered(db, task.id, number));
+  const run = fitsColumn(number) && (await findRunByNumber(db, task.id, number));
   if (!run) throw notFound("run");
   return run;
 }
@@ -179,8 +179,12 @@ export async function withShares(services: Services, { user }: Caller, list: Tas
 /** For lists that span repositories. */
 export async function reachOf(services: Services, { user }: Caller): Promise<Reach> {
   const everywhere = isInstanceAdmin(services, user);
-  if (!everywhere) await followGitHubAccess(services, user.id);
-  return { userId: user.id, everywhere, lapsed: user.kind === "agent" ? await lapsedRepositories(services, user) : [] };
+  if (!everywhere) await syncGitHubAccess(services, user.id);
+  return {
+    userId: user.id,
+    everywhere,
+    lapsed: user.kind === "agent" ? await listLapsedRepositories(services, user) : [],
+  };
 }
 
 /** The caller's permission on a row of such a list, given the row's collaborator entry. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../domain/errors.ts";
 import { shorten, storable } from "../domain/markdown/characters.ts";
-import { keyIn } from "../infra/db/lists/page.ts";
+import { decodeCursor } from "../infra/db/lists/page.ts";
 
 /** Use cases check these themselves, after access, so that every front end gets the same checks in the same order. */
 export interface WithBody {
@@ -59,7 +59,7 @@ export function queryNumber(most: number) {
 
 export function pageQuery<Key>(key: z.ZodType<Key>, usualLimit = 100) {
   const cursor = z.string().transform((text, context) => {
-    const result = key.safeParse(keyIn(text));
+    const result = key.safeParse(decodeCursor(text));
     if (!result.success) context.addIssue("must be the `next` of an earlier page of this list");
     return result.data;
   });

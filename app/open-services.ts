@@ -1,7 +1,7 @@
 import { Client } from "@temporalio/client";
 import { messageOf, UserError } from "../domain/errors.ts";
 import type { Config } from "../infra/config/config.ts";
-import { connectDatabase } from "../infra/db/connect.ts";
+import { connectDatabase } from "../infra/db/database.ts";
 import { verifyMasterKey } from "../infra/db/installation.ts";
 import type { MasterKey } from "../infra/secrets/master-key.ts";
 import type { Log } from "../infra/system/log.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { loginSchema } from "../domain/access.ts";
 import { UserError } from "../domain/errors.ts";
 import { readConfig, variable } from "../infra/config/read-config.ts";
-import { connectDatabase } from "../infra/db/connect.ts";
+import { connectDatabase } from "../infra/db/database.ts";
 import { databaseUrlOf, joinOrStart } from "./backends.ts";
 import { interruption } from "./interruption.ts";
 import { Progress } from "./progress.ts";

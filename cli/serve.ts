@@ -4,7 +4,7 @@ import { type Listener, listen } from "../api/http/listener.ts";
 import { createWorkerApp } from "../api/worker-app.ts";
 import { openServices, requireTemporal, type TemporalAddress } from "../app/open-services.ts";
 import type { Services } from "../app/services.ts";
-import { keepTendingMirrors } from "../app/sync/maintain-mirrors.ts";
+import { startMirrorMaintenance } from "../app/sync/maintain-mirrors.ts";
 import { UserError } from "../domain/errors.ts";
 import { TEMPORAL_UI_PATH } from "../domain/links.ts";
 import { readConfig, readListener, readWorkerListener, urlOf, variable } from "../infra/config/read-config.ts";
@@ -74,7 +74,7 @@ async function startParts({ role, env, listener, monitor, log, signal }: Frame, 
     monitor?.serve(createWorkerApp(services, worker).callback());
   } else {
     // A worker tends its own mirrors, and pages fill them too.
-    const stopTending = keepTendingMirrors(services);
+    const stopTending = startMirrorMaintenance(services);
     stops.push(async () => stopTending());
   }
   listener?.serve(createApp(services).callback());

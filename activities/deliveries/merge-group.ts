@@ -10,7 +10,7 @@ import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { type GroupMember, mergeGroupMembers } from "../../infra/forges/github/merge-group.ts";
 
 /** A merge queue's group is not reviewed. It passes when the head of each pull request in it has passed. */
-export async function judgeMergeGroup(
+export async function checkMergeGroup(
   services: Services,
   { repository, connection, forge }: ForgeContext,
   group: { headSha: string; baseRef: string },
@@ -38,8 +38,8 @@ async function verdictOn(
   for (const member of members) {
     const pull = await findPullByNumber(db, repository.id, member.number);
     // Another pull request's verdict on the same commit was about another base. So is its own, if we missed a move.
-    const hasOwnWord = pull?.baseRef === baseRef && (await findCheck(db, pull.id, member.headSha));
-    if (!hasOwnWord || (await commitCheck(db, repository, member.headSha))?.conclusion !== "success")
+    const hasOwnCheck = pull?.baseRef === baseRef && (await findCheck(db, pull.id, member.headSha));
+    if (!hasOwnCheck || (await commitCheck(db, repository, member.headSha))?.conclusion !== "success")
       failing.push(member);
   }
   const names = (list: GroupMember[]) => list.map(({ number }) => `#${number}`).join(", ");

@@ -1,7 +1,7 @@
 import { hostingOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { clearProblem, withForgeErrors } from "../../app/sync/forge-errors.ts";
-import { summaryOf } from "../../infra/db/lists/pulls.ts";
+import { findSummary } from "../../infra/db/lists/pulls.ts";
 import { savePublishedSummary } from "../../infra/db/postings.ts";
 import { getPullTarget, updatePull } from "../../infra/db/pulls.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
@@ -48,7 +48,7 @@ async function runSteps(publishing: Publishing): Promise<unknown[]> {
 /** Reads again after each write: a worker that was frozen may have put an old text over a newer one. */
 async function publishSummary(publishing: Publishing): Promise<void> {
   const { db, forge, pull } = publishing;
-  const summary = await summaryOf(db, pull.id);
+  const summary = await findSummary(db, pull.id);
   if (!summary || summary.body === summary.publishedBody) return;
   // The write's outcome may stay unknown.
   await savePublishedSummary(db, pull.id, null);

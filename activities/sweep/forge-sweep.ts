@@ -1,4 +1,4 @@
-import { showingSlowness } from "../../app/pulls/remote-errors.ts";
+import { withSlowWarning } from "../../app/pulls/remote-errors.ts";
 import type { Services } from "../../app/services.ts";
 import { catchUp } from "../../app/sync/catch-up.ts";
 import { recoverDeliveries } from "../../app/sync/deliveries.ts";
@@ -9,7 +9,7 @@ import {
   setConnectionDue,
   setRepositoryDue,
 } from "../../infra/db/catch-up-schedule.ts";
-import { fromNow } from "../../infra/db/clock.ts";
+import { fromNow } from "../../infra/db/database.ts";
 import type { ConnectionRow } from "../../infra/db/schema/connections.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { ForgeError, isForgeError } from "../../infra/forges/errors.ts";
@@ -54,7 +54,7 @@ export function createForgeSweep(services: Services) {
   /** It goes to the back of the queue first, so that one which hangs does not keep its place in each sweep. */
   async function catchUpOnRepository(repository: Repository): Promise<void> {
     await setRepositoryDue(db, repository.id, fromNow(config.durations.catchUpMs));
-    await showingSlowness(services, repository, catchUp(services, repository)).catch(async (error) => {
+    await withSlowWarning(services, repository, catchUp(services, repository)).catch(async (error) => {
       if (isRateLimit(error)) await setRepositoryDue(db, repository.id, repository.catchUpDueAt);
       else if (isOutage(error))
         await setRepositoryDue(db, repository.id, fromNow(Math.min(AFTER_OUTAGE_MS, config.durations.catchUpMs)));

@@ -1,7 +1,7 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
 import { resendPullSignals } from "../../app/pulls/change-pull.ts";
 import { nudgeRun } from "../../app/pulls/notify.ts";
-import { showingSlowness } from "../../app/pulls/remote-errors.ts";
+import { withSlowWarning } from "../../app/pulls/remote-errors.ts";
 import { announceLimits } from "../../app/quota/announce.ts";
 import { steerAudits } from "../../app/runs/reconcile-audit.ts";
 import type { Services } from "../../app/services.ts";
@@ -24,7 +24,7 @@ export function createSweepSteps(services: Services) {
   async function syncRepositories(): Promise<void> {
     const due = await listGitRepositoriesWithOpenPulls(db);
     const sync = (repository: Repository) =>
-      showingSlowness(services, repository, syncRepository(services, repository)).catch((err) =>
+      withSlowWarning(services, repository, syncRepository(services, repository)).catch((err) =>
         log.warn({ err, repository: repository.slug }, "A repository could not be synced"),
       );
     // A whole host may be down, so those that have a problem get lanes of their own, and nothing waits for them.

@@ -4,7 +4,7 @@ import { Gauge, type Registry } from "prom-client";
 import { pingTemporal } from "../../app/open-services.ts";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
-import { databaseTime } from "../../infra/db/clock.ts";
+import { databaseTime } from "../../infra/db/database.ts";
 import { isSameSecret } from "../../infra/secrets/same-secret.ts";
 import { readDisks } from "../../infra/system/disk.ts";
 

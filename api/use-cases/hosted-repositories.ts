@@ -1,7 +1,7 @@
 import { findConnection, openConnection, webhookSecretOf, webhookUrlOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { catchUp } from "../../app/sync/catch-up.ts";
-import { findHosted, followInstallations, insertHosted } from "../../app/sync/installations.ts";
+import { findHostedRepository, followInstallations, insertHostedRepository } from "../../app/sync/installations.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { fullName } from "../../domain/links.ts";
 import { saveCollaborator } from "../../infra/db/repository-setup.ts";
@@ -29,8 +29,8 @@ export async function addHostedRepository(
   if (row.forge === "github") await followInstallations(services, row);
   const repository =
     row.forge === "github"
-      ? await findHosted(db, row.id, hosted.forgeId)
-      : await insertHosted(db, row, hosted, caller.user.id);
+      ? await findHostedRepository(db, row.id, hosted.forgeId)
+      : await insertHostedRepository(db, row, hosted, caller.user.id);
   if (!repository || repository.removedAt) return undefined;
   await saveCollaborator(db, repository.id, caller.user.id, "admin");
   await catchUp(services, repository).catch((err) => services.log.warn({ err }, "A new repository could not be read"));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
-import { learningsOf, removeLearning } from "../../infra/db/learnings.ts";
+import { pageOfLearnings, removeLearning } from "../../infra/db/learnings.ts";
 import { type Caller, notFound, type RepositoryRef, repositoryFor } from "../access.ts";
 import { isId, numberedPage, parse, type WithQuery } from "../input.ts";
 import { loginView, showPage, timeView } from "../views/common.ts";
@@ -17,7 +17,7 @@ export const learningView = z.object({
 
 export async function listLearnings(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
   const { repository } = await repositoryFor(services, caller, input, "readLearnings");
-  const page = await learningsOf(services.db, repository.id, parse(numberedPage, input.query));
+  const page = await pageOfLearnings(services.db, repository.id, parse(numberedPage, input.query));
   return showPage(page, ({ learning: { id, text, path, findingNumber, by, createdAt }, pullNumber }) => ({
     id,
     text,

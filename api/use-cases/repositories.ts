@@ -7,7 +7,7 @@ import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { loginSchema, PERMISSIONS } from "../../domain/access.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { fullName } from "../../domain/links.ts";
-import { collaboratorsOf, repositoriesIn } from "../../infra/db/lists/repositories.ts";
+import { pageOfCollaborators, pageOfRepositories } from "../../infra/db/lists/repositories.ts";
 import { insertRepository } from "../../infra/db/repository-setup.ts";
 import { findUser } from "../../infra/db/users.ts";
 import { Remote, RemoteError } from "../../infra/git/remote.ts";
@@ -89,7 +89,7 @@ export async function addRepository(services: Services, caller: Caller, { body }
 }
 
 export async function listRepositories(services: Services, caller: Caller, { query }: WithQuery) {
-  const page = await repositoriesIn(services.db, await reachOf(services, caller), parse(namedPage, query));
+  const page = await pageOfRepositories(services.db, await reachOf(services, caller), parse(namedPage, query));
   return showPage(page, (row) =>
     showRepository({ ...row, permission: listedPermission(services, caller, row.permission) ?? "read" }),
   );
@@ -106,7 +106,7 @@ export async function sync(services: Services, caller: Caller, input: Repository
 
 export async function listCollaborators(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
   const { repository } = await repositoryFor(services, caller, input, "read");
-  return collaboratorsOf(services.db, repository.id, parse(namedPage, input.query));
+  return pageOfCollaborators(services.db, repository.id, parse(namedPage, input.query));
 }
 
 export async function setCollaborator(services: Services, caller: Caller, input: CollaboratorRef & WithBody) {

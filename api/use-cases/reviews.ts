@@ -7,7 +7,7 @@ import type { Services } from "../../app/services.ts";
 import { findingJson } from "../../domain/review/result.ts";
 import { DELIVERIES } from "../../domain/review/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
-import { summaryOf } from "../../infra/db/lists/pulls.ts";
+import { findSummary } from "../../infra/db/lists/pulls.ts";
 import { reviewTaskOf } from "../../infra/db/lists/tasks.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
 import { type Caller, type NumberedRef, pullFor } from "../access.ts";
@@ -57,7 +57,7 @@ export async function getAgentReview(services: Services, caller: Caller, input: 
   const snapshot = { isolationLevel: "repeatable read", accessMode: "read only" } as const;
   return services.db.transaction(async (tx) => {
     const task = await reviewTaskOf(tx, id);
-    const summary = await summaryOf(tx, id);
+    const summary = await findSummary(tx, id);
     return {
       task: task ? await showTask(tx, caller, { ...access, task, shared }) : null,
       reviewed_sha: (await getPullTarget(tx, id)).pull.reviewedSha,

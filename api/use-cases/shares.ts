@@ -4,7 +4,7 @@ import type { Services } from "../../app/services.ts";
 import { loginSchema, managesTask, TASK_LEVELS } from "../../domain/access.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { deleteShare, findShare, saveShare, sharesOf } from "../../infra/db/shares.ts";
+import { deleteShare, findShare, pageOfShares, saveShare } from "../../infra/db/shares.ts";
 import { findUser, findUserById } from "../../infra/db/users.ts";
 import { type Caller, type NumberedRef, taskFor } from "../access.ts";
 import { isId, namedPage, parse, type WithBody, type WithQuery } from "../input.ts";
@@ -21,7 +21,7 @@ const findHolder = (db: Db, name: string) => (isId(name) ? findUserById(db, name
 
 export async function listShares(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { task } = await taskFor(services, caller, input, "listShares");
-  const page = await sharesOf(services.db, task.id, parse(namedPage, input.query));
+  const page = await pageOfShares(services.db, task.id, parse(namedPage, input.query));
   const items = [];
   for (const { user, share } of page.items)
     if ((await shareChain(services, task, share)).length > 0) items.push(showShare({ ...share, user }));

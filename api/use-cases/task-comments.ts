@@ -4,7 +4,12 @@ import { invalid } from "../../domain/errors.ts";
 import { COMMENT_STATUSES, type SentComment } from "../../domain/task-comment.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/only.ts";
-import { addTaskComment, commentsOfTask, findTaskComments, updateTaskComments } from "../../infra/db/task-comments.ts";
+import {
+  addTaskComment,
+  findTaskComments,
+  pageOfTaskComments,
+  updateTaskComments,
+} from "../../infra/db/task-comments.ts";
 import { type Caller, checkAuthor, type NumberedRef, notFound, taskFor } from "../access.ts";
 import { isId, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
@@ -36,7 +41,10 @@ export const taskCommentEditInput = z.object({ status, body: body.describe("Only
 
 export async function listTaskComments(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { task } = await taskFor(services, caller, input, "read");
-  return showPage(await commentsOfTask(services.db, task.id, parse(taskCommentsQuery, input.query)), showTaskComment);
+  return showPage(
+    await pageOfTaskComments(services.db, task.id, parse(taskCommentsQuery, input.query)),
+    showTaskComment,
+  );
 }
 
 export async function createTaskComment(services: Services, caller: Caller, input: NumberedRef & WithBody) {

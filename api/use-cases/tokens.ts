@@ -4,8 +4,8 @@ import type { Services } from "../../app/services.ts";
 import { agentLoginSchema, allows, FIRST_ADMIN, PERMISSIONS } from "../../domain/access.ts";
 import { Problem } from "../../domain/errors.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
-import { agentsOf, isReviewer, removeAgent } from "../../infra/db/agents.ts";
-import { addToken, removeToken, tokensOf } from "../../infra/db/credentials.ts";
+import { isReviewer, pageOfAgents, removeAgent } from "../../infra/db/agents.ts";
+import { addToken, pageOfTokens, removeToken } from "../../infra/db/credentials.ts";
 import type { Db } from "../../infra/db/database.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { addUser } from "../../infra/db/users.ts";
@@ -46,7 +46,7 @@ async function revoke(db: Db, owner: User, id: string): Promise<void> {
 }
 
 async function list(db: Db, owner: User, query: unknown) {
-  return showPage(await tokensOf(db, owner.id, parse(numberedPage, query)), showToken);
+  return showPage(await pageOfTokens(db, owner.id, parse(numberedPage, query)), showToken);
 }
 
 export function createToken({ db }: Services, caller: Caller, { body }: WithBody) {
@@ -80,7 +80,7 @@ export async function createAgent(services: Services, caller: Caller, { body }: 
 
 /** An instance admin gets everyone's. */
 export async function listAgents(services: Services, { user }: Caller, { query }: WithQuery) {
-  const page = await agentsOf(
+  const page = await pageOfAgents(
     services.db,
     isInstanceAdmin(services, user) ? undefined : user.id,
     parse(namedPage, query),

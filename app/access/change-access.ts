@@ -4,14 +4,14 @@ import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-
 import { type User, users } from "../../infra/db/schema/accounts.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import { collaborators } from "../../infra/db/schema/repositories.ts";
-import { deleteSharesHeld, tasksSharedBy } from "../../infra/db/shares.ts";
+import { deleteSharesHeld, listTasksSharedBy } from "../../infra/db/shares.ts";
 import { findUserById } from "../../infra/db/users.ts";
 import type { Services } from "../services.ts";
 import { isInstanceAdmin, permissionOn } from "./permissions.ts";
 import { deleteLapsedShares } from "./shares.ts";
 
-/** What went with someone's access. */
-export interface EndedWithAccess {
+/** What was revoked together with someone's access. */
+export interface RevokedWithAccess {
   shares: number;
   /** Approvals of all of a pull request's later fixes. */
   approvals: number;
@@ -28,7 +28,7 @@ export async function changeAccess(
   repositoryId: string,
   user: User,
   permission: Permission | null,
-): Promise<EndedWithAccess | undefined> {
+): Promise<RevokedWithAccess | undefined> {
   const { db } = services;
   const before = await permissionOn(services, repositoryId, user);
   const after = isInstanceAdmin(services, user) ? "admin" : permission;
@@ -41,7 +41,7 @@ export async function changeAccess(
     .where(eq(users.creatorId, user.id));
   const accounts = [user, ...agents.map(({ agent }) => agent)];
 
-  const ended: EndedWithAccess = { shares: 0, approvals: 0, agents: [] };
+  const ended: RevokedWithAccess = { shares: 0, approvals: 0, agents: [] };
   await db.transaction(async (tx) => {
     const save = (userId: string, held: Permission | null, creatorHolds: Permission | null) =>
       held
@@ -61,7 +61,7 @@ export async function changeAccess(
     const withdrawn = await tx.update(pulls).set({ fixesApprovedBy: null }).where(theirs).returning({ id: pulls.id });
     ended.approvals = withdrawn.length;
   });
-  for (const task of await tasksSharedBy(db, accounts, repositoryId))
+  for (const task of await listTasksSharedBy(db, accounts, repositoryId))
     ended.shares += await deleteLapsedShares(services, task);
   return ended.shares + ended.approvals + ended.agents.length > 0 ? ended : undefined;
 }

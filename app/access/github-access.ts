@@ -1,6 +1,6 @@
 import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
 import pLimit from "p-limit";
-import { fromNow } from "../../infra/db/clock.ts";
+import { fromNow } from "../../infra/db/database.ts";
 import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-setup.ts";
 import { connections, githubAccounts } from "../../infra/db/schema/connections.ts";
 import { accessChecks } from "../../infra/db/schema/hosted.ts";
@@ -12,7 +12,7 @@ import type { Services } from "../services.ts";
 const REQUESTS_AT_ONCE = 6;
 
 /** Copies GitHub's permissions into the collaborator rows of a person who signs in with GitHub. For others it does nothing. */
-export async function followGitHubAccess(services: Services, userId: string, repositoryId?: string): Promise<void> {
+export async function syncGitHubAccess(services: Services, userId: string, repositoryId?: string): Promise<void> {
   const { accessMs, catchUpMs } = services.config.durations;
   // A list takes a request for each repository, so its answers may be older.
   const stale = await listStale(services, userId, repositoryId, repositoryId ? accessMs : catchUpMs);

@@ -5,7 +5,7 @@ import { collaborators } from "../../infra/db/schema/repositories.ts";
 import { getUser } from "../../infra/db/users.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import type { Services } from "../services.ts";
-import { followGitHubAccess } from "./github-access.ts";
+import { syncGitHubAccess } from "./github-access.ts";
 
 export function isInstanceAdmin({ config }: Pick<Services, "config">, user: User): boolean {
   return user.kind === "person" && (user.isAdmin || config.admins.includes(user.login.toLowerCase()));
@@ -14,7 +14,7 @@ export function isInstanceAdmin({ config }: Pick<Services, "config">, user: User
 /** An instance admin is an admin of every repository. */
 export async function permissionOn(services: Services, repositoryId: string, user: User): Promise<Permission | null> {
   if (isInstanceAdmin(services, user)) return "admin";
-  await followGitHubAccess(services, user.id, repositoryId);
+  await syncGitHubAccess(services, user.id, repositoryId);
   const [row] = await services.db
     .select()
     .from(collaborators)
@@ -25,7 +25,7 @@ export async function permissionOn(services: Services, repositoryId: string, use
 }
 
 /** The repositories where an agent is listed, and its access has ended with its creator's. */
-export async function lapsedRepositories(services: Services, agent: User): Promise<string[]> {
+export async function listLapsedRepositories(services: Services, agent: User): Promise<string[]> {
   const lapsed: string[] = [];
   const bound = and(eq(collaborators.userId, agent.id), isNotNull(collaborators.creatorPermission));
   for (const { repositoryId } of await services.db.select().from(collaborators).where(bound)) {

@@ -26,7 +26,7 @@ export async function authorWrites(services: Services, repository: Repository, p
 }
 
 /** A check that repeats on a timer must not write to the forge. */
-async function writesOnForge(forge: Forge, login: string, isRepeat: boolean): Promise<boolean> {
+async function canWriteOnForge(forge: Forge, login: string, isRepeat: boolean): Promise<boolean> {
   return isRepeat && forge.mayStillWrite
     ? forge.mayStillWrite(login)
     : allows(await forge.permissionOf(login), "write");
@@ -45,7 +45,7 @@ export async function denialOfRequester(
   if (by === null) return null;
   const isCommand = (await services.db.$count(commands, eq(commands.id, id))) > 0;
   const writes = isCommand
-    ? await writesOnForge(await forgeOf(services, repository), by, isRepeat)
+    ? await canWriteOnForge(await forgeOf(services, repository), by, isRepeat)
     : await userWrites(services, repository, by);
   if (writes) return null;
   return {

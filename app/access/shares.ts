@@ -2,7 +2,7 @@ import { managesTask, TASK_LEVELS } from "../../domain/access.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import type { Share } from "../../infra/db/schema/sharing.ts";
 import type { Task } from "../../infra/db/schema/tasks.ts";
-import { deleteShare, findShare, sharesOnTasks } from "../../infra/db/shares.ts";
+import { deleteShare, findShare, listSharesOnTasks } from "../../infra/db/shares.ts";
 import { findUser, findUserById, getUser } from "../../infra/db/users.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import type { Services } from "../services.ts";
@@ -44,7 +44,7 @@ export async function sharedLevel(services: Services, task: Task, user: User): P
 /** By task id. A list must not fail for one forge, so it leaves out a share that cannot be checked. */
 export async function sharedLevels(services: Services, tasks: Task[], user: User): Promise<Map<string, number>> {
   const levels = new Map<string, number>();
-  const held = await sharesOnTasks(services.db, tasks, user.id);
+  const held = await listSharesOnTasks(services.db, tasks, user.id);
   for (const task of tasks) {
     const share = held.find(({ taskId }) => taskId === task.id);
     const [live] = await shareChain(services, task, share).catch((error) =>
@@ -55,10 +55,10 @@ export async function sharedLevels(services: Services, tasks: Task[], user: User
   return levels;
 }
 
-/** So that they do not come back with their giver. Returns how many there were. */
+/** Deletes them, so that they do not come back if their giver regains access. Returns how many there were. */
 export async function deleteLapsedShares(services: Services, task: Task): Promise<number> {
   let count = 0;
-  for (const share of await sharesOnTasks(services.db, [task])) {
+  for (const share of await listSharesOnTasks(services.db, [task])) {
     if ((await shareChain(services, task, share)).length > 0) continue;
     await deleteShare(services.db, task.id, share.userId);
     count++;

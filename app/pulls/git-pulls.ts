@@ -1,26 +1,30 @@
 import { eq, sql } from "drizzle-orm";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
-import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { databaseTime } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/only.ts";
 import { getPullTarget, listOpenPulls, type PullTarget } from "../../infra/db/pulls.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
 import type { NewPull } from "../../infra/forges/types.ts";
+import { Remote } from "../../infra/git/remote.ts";
+import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import type { Services } from "../services.ts";
 import { applyChange } from "./apply-change.ts";
 import { addPull, changePull } from "./change-pull.ts";
-import { gitRemote } from "./git-remote.ts";
-import { mergeBaseOf } from "./merge-base.ts";
-import { bringsNewRules } from "./new-rules.ts";
+import { baseHasNewRules, fetchMergeBase } from "./merge-base.ts";
 import { withRemoteErrors } from "./remote-errors.ts";
 
-type Author = Pick<Pull, "author" | "authorIsAgent" | "isOwn">;
-type Opening = NewPull & { draft?: boolean };
+export function gitRemote({ secrets }: Services, { id, url, sealedUrl }: Repository): Remote {
+  return new Remote(sealedUrl ? secrets.open(sealedUrl, secretPlaces.repositoryUrl(id)) : url);
+}
 
-export function openPull(services: Services, repository: Repository, author: User, input: Opening): Promise<Pull> {
+type Author = Pick<Pull, "author" | "authorIsAgent" | "isOwn">;
+type PullInput = NewPull & { draft?: boolean };
+
+export function openPull(services: Services, repository: Repository, author: User, input: PullInput): Promise<Pull> {
   return open(
     services,
     repository,
@@ -29,14 +33,14 @@ export function openPull(services: Services, repository: Repository, author: Use
   );
 }
 
-/** The pull request that carries one of our fixes. */
+/** Opens the pull request that carries one of our fixes, unless it is open. Returns its number. */
 export async function openOwnPull(services: Services, repository: Repository, input: NewPull): Promise<number> {
   const existing = (await listOpenPulls(services.db, repository.id)).find((pull) => pull.headRef === input.head);
   const author = { author: repository.settings?.agent ?? DEFAULT_AGENT, authorIsAgent: true, isOwn: true };
   return (existing ?? (await open(services, repository, author, input))).number;
 }
 
-async function open(services: Services, repository: Repository, author: Author, input: Opening): Promise<Pull> {
+async function open(services: Services, repository: Repository, author: Author, input: PullInput): Promise<Pull> {
   const { title, body, draft, head: headRef, base: baseRef } = input;
   const tips = await tipsOf(services, repository, headRef, baseRef);
   return addPull(services, async (tx) => {
@@ -48,7 +52,7 @@ async function open(services: Services, repository: Repository, author: Author, 
         .returning({ number: repositories.lastPullNumber }),
     );
     const row = { ...author, ...tips, repositoryId: repository.id, number, title, body, draft, headRef, baseRef };
-    await refuseTwin(tx, row);
+    await refuseDuplicate(tx, row);
     return only(await tx.insert(pulls).values(row).returning());
   });
 }
@@ -68,9 +72,9 @@ export async function editPull(
     const message = `${baseRef} already holds all of ${pull.headRef}, so there is nothing to reopen. Push a new commit first.`;
     throw new Problem(409, "already_merged", message);
   }
-  const hasNewRules = tips !== null && (await bringsNewRules(services, pull, tips));
+  const hasNewRules = tips !== null && (await baseHasNewRules(services, pull, tips));
   await changePull(services, pull.id, async (tx, current) => {
-    if (moves) await refuseTwin(tx, { ...current, baseRef });
+    if (moves) await refuseDuplicate(tx, { ...current, baseRef });
     return applyChange(tx, current, { ...edit, ...tips, hasNewRules });
   });
   return (await getPullTarget(services.db, pull.id)).pull;
@@ -88,17 +92,20 @@ async function tipsOf(services: Services, repository: Repository, head: string, 
       throw invalid(field, `The remote has no branch ${JSON.stringify(name)}. Push it first, or check its name.`);
     };
     const tips = { headSha: tip("head", head), baseSha: tip("base", base) };
-    const mergeBase = await mergeBaseOf(services, { id: repository.id, remote: async () => remote }, tips);
+    const mergeBase = await fetchMergeBase(services, { id: repository.id, remote: async () => remote }, tips);
     if (!mergeBase) throw invalid("base", `${head} and ${base} share no history. Choose another base.`);
     return { ...tips, mergeBase, observedAt };
   });
 }
 
-async function refuseTwin(tx: Db, pull: Pick<Pull, "repositoryId" | "number" | "headRef" | "baseRef">): Promise<void> {
-  const twin = (await listOpenPulls(tx, pull.repositoryId)).find(
+async function refuseDuplicate(
+  tx: Db,
+  pull: Pick<Pull, "repositoryId" | "number" | "headRef" | "baseRef">,
+): Promise<void> {
+  const duplicate = (await listOpenPulls(tx, pull.repositoryId)).find(
     (other) => other.number !== pull.number && other.headRef === pull.headRef && other.baseRef === pull.baseRef,
   );
-  if (!twin) return;
-  const message = `Pull request #${twin.number} is already open from ${pull.headRef} to ${pull.baseRef}. Use that one.`;
-  throw new Problem(409, "pull_exists", message, { number: twin.number });
+  if (!duplicate) return;
+  const message = `Pull request #${duplicate.number} is already open from ${pull.headRef} to ${pull.baseRef}. Use that one.`;
+  throw new Problem(409, "pull_exists", message, { number: duplicate.number });
 }

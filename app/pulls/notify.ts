@@ -10,10 +10,10 @@ export function pullWorkflowId({ repository, pull }: PullTarget): string {
   return `${repository.slug}/pull/${pull.number}`;
 }
 
-/** Tells the pull request's workflow to look again. Set `unseen` first: then the sweep makes up for a lost signal. */
+/** Tells the pull request's workflow to look again, and starts it if need be. Use `changePull`, which calls this. */
 export async function notifyPull(services: Services, target: PullTarget): Promise<void> {
   const { heartbeatSeconds, quietMs, mostEvents } = services.config.durations;
-  await signalling(services, () =>
+  await trySignal(services, () =>
     services.temporal.workflow.signalWithStart(pullRequestWorkflow, {
       workflowId: pullWorkflowId(target),
       taskQueue: services.config.taskQueue,
@@ -26,10 +26,10 @@ export async function notifyPull(services: Services, target: PullTarget): Promis
 
 /** Tells a fix that what it waits for may have come. It also looks by itself from time to time. */
 export function nudgeRun(services: Services, workflowId: string): Promise<void> {
-  return signalling(services, () => services.temporal.workflow.getHandle(workflowId).signal(nudgeSignal));
+  return trySignal(services, () => services.temporal.workflow.getHandle(workflowId).signal(nudgeSignal));
 }
 
-async function signalling({ temporal, log }: Services, send: () => Promise<unknown>): Promise<void> {
+async function trySignal({ temporal, log }: Services, send: () => Promise<unknown>): Promise<void> {
   try {
     await temporal.withDeadline(Date.now() + SIGNAL_DEADLINE_MS, send);
   } catch (err) {

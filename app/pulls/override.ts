@@ -1,7 +1,7 @@
 import { type Check, completedCheck } from "../../domain/check.ts";
 import { Problem } from "../../domain/errors.ts";
 import { shownCheck } from "../../domain/pull/shown-check.ts";
-import { databaseTime } from "../../infra/db/clock.ts";
+import { databaseTime } from "../../infra/db/database.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
 import { checks } from "../../infra/db/schema/postings.ts";
 import type { Services } from "../services.ts";
@@ -11,7 +11,7 @@ const UNREVIEWED = completedCheck("action_required", "Not reviewed", "Someone wi
 const HEAD_MOVED =
   "Nothing was overridden: the head or the base may have changed since this was written. Look at it, then ask again.";
 
-/** Passes the check on the present head. It stands until the base changes or a review that began after it has a verdict. */
+/** Passes the check on the present head. The override lasts until the base changes or a review that began after it has a verdict. */
 export async function overrideCheck(
   services: Services,
   target: PullTarget,

@@ -7,6 +7,7 @@ import type { Services } from "../services.ts";
 const SLOW_MS = 60_000;
 const SLOW = "Reading the remote has taken more than a minute, and is still going on. Check its speed.";
 
+/** Sets or clears the error that the repository's page shows. */
 export async function recordProblem({ db }: Services, repository: Repository, problem: string | null): Promise<void> {
   const differs = sql`${repositories.problem} is distinct from ${problem}`;
   await db
@@ -33,8 +34,8 @@ export async function withRemoteErrors<T>(
   }
 }
 
-/** A remote that trickles gives no error until a transfer's time is up, which is long. */
-export async function showingSlowness(
+/** Shows a warning as the repository's `problem` while `reading` is slow, since a transfer takes long to time out. */
+export async function withSlowWarning(
   services: Services,
   repository: Repository,
   reading: Promise<void>,

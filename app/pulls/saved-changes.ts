@@ -1,7 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { Db } from "../../infra/db/database.ts";
-import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
-import { savedChanges } from "../../infra/db/schema/saved-changes.ts";
+import { type Pull, pulls, savedChanges } from "../../infra/db/schema/pulls.ts";
 import { listKept } from "../../infra/git/kept-refs.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";

@@ -2,7 +2,7 @@ import { and, eq, exists, isNotNull, or, sql } from "drizzle-orm";
 import { CHECK_NAME } from "../../domain/check.ts";
 import { storable } from "../../domain/markdown/characters.ts";
 import { ADVISORY_CHECK_NAME } from "../../domain/pull/shown-check.ts";
-import { databaseTime } from "../../infra/db/clock.ts";
+import { databaseTime } from "../../infra/db/database.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
 import { checks, reviews } from "../../infra/db/schema/postings.ts";
 import { type Pull, pulls } from "../../infra/db/schema/pulls.ts";
@@ -14,73 +14,73 @@ import { type ForgeContext, hostingOf } from "../connections.ts";
 import { applyChange } from "../pulls/apply-change.ts";
 import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
-import { catchUpOnPipelines } from "./follow-pipelines.ts";
 import { clearProblem, isPermanent, withForgeErrors } from "./forge-errors.ts";
-import { followRenaming } from "./installations.ts";
+import { syncRepositoryName } from "./installations.ts";
+import { catchUpOnPipelines } from "./pipelines.ts";
+import { listLostReviewRequests, queueResolvedThreads } from "./poll-clicks.ts";
+import { listRecentComments, queueCommands, queueComments, shortlyBefore } from "./queue-commands.ts";
 import { insertPull, readPull, refreshPull } from "./refresh-pull.ts";
-import { lostReviewRequests, takeResolvedThreads } from "./take-clicks.ts";
-import { commentsAround, shortlyBefore, takeCommands, takeComments } from "./take-commands.ts";
 
-/** An older command would come as a surprise. */
+/** How far back a catch-up looks for commands. Running an older one would surprise its author. */
 export const MAX_CATCH_UP_MS = 7 * 86_400_000;
 
-/** Does what lost deliveries would have done, and has what is unpublished tried again. */
+/** Polls a hosted repository for what lost webhooks would have told us, and retries what is unpublished. */
 export async function catchUp(services: Services, repository: Repository): Promise<void> {
   const { db } = services;
-  const hosting = await hostingOf(services, repository);
+  const context = await hostingOf(services, repository);
   const now = await databaseTime(db);
   await withForgeErrors(services, repository, async () => {
-    await followRenaming(services, hosting);
-    const failures = await catchUpOnPulls(services, hosting, now);
+    await syncRepositoryName(services, context);
+    const failures = await catchUpOnPulls(services, context, now);
     await retryUnpublished(services, repository);
     const since = Math.max((repository.caughtUpAt ?? now).getTime(), now.getTime() - MAX_CATCH_UP_MS);
-    const untaken = await catchUpOnCommands(services, hosting, new Date(since));
-    if (untaken.length > 0) throw untaken[0];
+    const unqueued = await catchUpOnCommands(services, context, new Date(since));
+    if (unqueued.length > 0) throw unqueued[0];
     await db.update(repositories).set({ caughtUpAt: now }).where(eq(repositories.id, repository.id));
     if (failures.length > 0) throw failures[0];
   });
   await clearProblem(services, repository);
-  await catchUpOnPipelines(services, hosting);
+  await catchUpOnPipelines(services, context);
 }
 
 /** Returns the failures: one pull request that cannot be read must not hold up the commands on the others. */
-async function catchUpOnCommands(services: Services, hosting: ForgeContext, since: Date): Promise<unknown[]> {
-  const { repository } = hosting;
+async function catchUpOnCommands(services: Services, context: ForgeContext, since: Date): Promise<unknown[]> {
+  const { repository } = context;
   const failures: unknown[] = [];
-  const keep = (error: unknown) => {
+  const collect = (error: unknown) => {
     if (isForgeError(error, "rate-limited")) throw error;
     if (!isPermanent(error)) failures.push(error);
   };
-  const comments = await commentsAround(hosting, since);
+  const comments = await listRecentComments(context, since);
   for (const number of new Set(comments.map((comment) => comment.number)))
-    await takeComments(services, hosting, number, comments).catch(keep);
-  for (const { number, said } of await lostReviewRequests(services, hosting, shortlyBefore(since, repository)))
-    await takeCommands(services, hosting, number, [said]).catch(keep);
+    await queueComments(services, context, number, comments).catch(collect);
+  for (const { number, incoming } of await listLostReviewRequests(services, context, shortlyBefore(since, repository)))
+    await queueCommands(services, context, number, [incoming]).catch(collect);
   for (const { number } of await listOpenPulls(services.db, repository.id))
-    await takeResolvedThreads(services, hosting, number).catch(keep);
+    await queueResolvedThreads(services, context, number).catch(collect);
   return failures;
 }
 
 /** Returns git's failures: one commit that cannot be fetched must not hold up the other pull requests. */
-async function catchUpOnPulls(services: Services, hosting: ForgeContext, observedAt: Date): Promise<unknown[]> {
-  const { repository, forge } = hosting;
+async function catchUpOnPulls(services: Services, context: ForgeContext, observedAt: Date): Promise<unknown[]> {
+  const { repository, forge } = context;
   const stored = new Map((await listOpenPulls(services.db, repository.id)).map((pull) => [pull.number, pull]));
   const failures: unknown[] = [];
   for (const seen of await forge.listOpenPulls()) {
     const known = stored.get(seen.number);
     stored.delete(seen.number);
-    // Those that were open before we came wait for their next event.
-    if (!known && !repository.caughtUpAt) await insertPull(services.db, hosting, { seen, observedAt });
+    // Those that were open before the repository was added are not reviewed until their next event.
+    if (!known && !repository.caughtUpAt) await insertPull(services.db, context, { seen, observedAt });
     else if (!known || hasChanged(known, seen)) {
-      await refreshPull(services, hosting, { seen, observedAt }).catch((error) => {
+      await refreshPull(services, context, { seen, observedAt }).catch((error) => {
         if (!(error instanceof RemoteError)) throw error;
         failures.push(error);
       });
     }
   }
   for (const pull of stored.values()) {
-    const sighting = await readPull(services, hosting, pull.number).catch(nullIfNotFound);
-    if (sighting) await refreshPull(services, hosting, sighting);
+    const observed = await readPull(services, context, pull.number).catch(nullIfNotFound);
+    if (observed) await refreshPull(services, context, observed);
     else await changePull(services, pull.id, (tx, current) => applyChange(tx, current, { state: "closed" }));
   }
   return failures;
@@ -94,7 +94,7 @@ function hasChanged(known: Pull, seen: ForgePull): boolean {
   return hasMovedBase || isEdited || known.headSha !== seen.headSha || known.baseRef !== seen.baseRef;
 }
 
-/** Has the forge brought up to date for each pull request where it is behind. */
+/** Wakes the workflow of each pull request whose postings or check are missing on the forge, so that it publishes again. */
 export async function retryUnpublished(services: Services, repository: Repository): Promise<void> {
   const { db } = services;
   // Another pull request with the same head may have written over the check, and then moved on.

@@ -3,8 +3,8 @@ import { and, eq, exists, gt, isNotNull, isNull, lt, lte, max, sql } from "drizz
 import { alias } from "drizzle-orm/pg-core";
 import type { ForgeEvent } from "../../domain/forge-events.ts";
 import { storable } from "../../domain/markdown/characters.ts";
-import { databaseTime, fromNow } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { databaseTime, fromNow } from "../../infra/db/database.ts";
 import {
   type ConnectionRow,
   connections,
@@ -17,7 +17,7 @@ import { deliveryWorkflow } from "../../workflows/contracts.ts";
 import { credentialsOf } from "../connections.ts";
 import type { Services } from "../services.ts";
 import { MAX_CATCH_UP_MS } from "./catch-up.ts";
-import { shortlyBefore } from "./take-commands.ts";
+import { shortlyBefore } from "./queue-commands.ts";
 
 const START_DEADLINE_MS = 5000;
 const DELIVERIES_PER_SWEEP = 1000;
@@ -99,7 +99,7 @@ async function pruneDeliveriesAndComments(db: Db): Promise<void> {
   await db.delete(commands).where(and(isNull(commands.command), lt(commands.writtenAt, longAgo)));
 }
 
-/** Has a GitHub App's lost clicks and merge groups sent again. */
+/** Asks GitHub to redeliver an App's lost clicks and merge groups. */
 export async function recoverDeliveries(services: Services, connection: ConnectionRow): Promise<void> {
   const { db } = services;
   const recoveredAt = await databaseTime(db);

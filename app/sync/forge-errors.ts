@@ -12,7 +12,7 @@ export function isPermanent(error: unknown): boolean {
 }
 
 /** For `catch`, where a write that can never succeed should not hold up those behind it. */
-export function skipIfHopeless(error: unknown): void {
+export function ignoreIfPermanent(error: unknown): void {
   if (!isPermanent(error)) throw error;
 }
 
@@ -25,7 +25,7 @@ export function withForgeErrors<T>(services: Services, repository: Repository, c
   });
 }
 
-/** Call it once the forge has answered. A read that works says nothing of a write that was refused. */
+/** Clears the repository's `problem` once the forge has answered, unless a write that it refused is still unpublished. */
 export async function clearProblem({ db }: Services, repository: Repository): Promise<void> {
   const unpublished = db
     .select()

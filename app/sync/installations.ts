@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { fullName } from "../../domain/links.ts";
-import { databaseTime } from "../../infra/db/clock.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { repositoryNamed } from "../../infra/db/lists/repositories.ts";
+import { databaseTime } from "../../infra/db/database.ts";
+import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { only } from "../../infra/db/only.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
 import { insertRepository } from "../../infra/db/repository-setup.ts";
@@ -20,7 +20,11 @@ import type { Services } from "../services.ts";
 
 const UNINSTALLED = { title: "Cancelled: the App was removed", message: "The App was removed from the repository." };
 
-export async function findHosted(db: Db, connectionId: string, forgeId: string): Promise<Repository | undefined> {
+export async function findHostedRepository(
+  db: Db,
+  connectionId: string,
+  forgeId: string,
+): Promise<Repository | undefined> {
   const [repository] = await db
     .select()
     .from(repositories)
@@ -29,7 +33,7 @@ export async function findHosted(db: Db, connectionId: string, forgeId: string):
 }
 
 /** Undefined when it is already there, or its name is taken. */
-export async function insertHosted(
+export async function insertHostedRepository(
   db: Db,
   connection: ConnectionRow,
   hosted: HostedRepository,
@@ -51,13 +55,13 @@ export async function followInstallations(services: Services, connection: Connec
     const latest = only(await tx.select().from(connections).where(isIt).for("no key update"));
     if (latest.listedAt && latest.listedAt > listedAt) return { added: [], left: [] };
     await tx.update(connections).set({ listedAt }).where(isIt);
-    return match(services, tx, connection, listed);
+    return matchRepositories(services, tx, connection, listed);
   });
-  for (const repository of left) await stopRuns(services, repository);
+  for (const repository of left) await cancelAllRuns(services, repository);
   if (added.some(({ enabled }) => enabled)) await announceLimits(services);
 }
 
-async function match(services: Services, tx: Db, connection: ConnectionRow, listed: HostedRepository[]) {
+async function matchRepositories(services: Services, tx: Db, connection: ConnectionRow, listed: HostedRepository[]) {
   const { log } = services;
   const creator = await getUser(tx, connection.creatorId);
   const adminId = isInstanceAdmin(services, creator) ? creator.id : null;
@@ -80,7 +84,7 @@ async function match(services: Services, tx: Db, connection: ConnectionRow, list
     } else if (known) {
       await update(known, { ...hosted, removedAt: null, catchUpDueAt: new Date() });
     } else {
-      const repository = await insertHosted(tx, connection, hosted, adminId);
+      const repository = await insertHostedRepository(tx, connection, hosted, adminId);
       if (repository) added.push(repository);
     }
   }
@@ -88,18 +92,18 @@ async function match(services: Services, tx: Db, connection: ConnectionRow, list
 }
 
 /** For GitLab and Gitea. It keeps its old name here while another repository has the new one. */
-export async function followRenaming({ db }: Services, { repository, forge }: ForgeContext): Promise<void> {
+export async function syncRepositoryName({ db }: Services, { repository, forge }: ForgeContext): Promise<void> {
   const hosted = await forge.polling?.readRepository();
   if (!hosted || hosted.url === repository.url || (await isNameTaken(db, hosted, repository))) return;
   await db.update(repositories).set(hosted).where(eq(repositories.id, repository.id));
 }
 
 async function isNameTaken(db: Db, { owner, name }: HostedRepository, self: Repository | undefined): Promise<boolean> {
-  const holder = await repositoryNamed(db, owner, name);
+  const holder = await findRepositoryByName(db, owner, name);
   return holder !== undefined && holder.id !== self?.id;
 }
 
-async function stopRuns(services: Services, repository: Repository): Promise<void> {
+async function cancelAllRuns(services: Services, repository: Repository): Promise<void> {
   for (const { id } of await listOpenPulls(services.db, repository.id))
     await changePull(services, id, async (tx) => (await cancelRuns(tx, id, undefined, UNINSTALLED)) > 0);
 }

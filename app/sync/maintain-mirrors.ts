@@ -11,8 +11,8 @@ import type { Services } from "../services.ts";
 
 const ROUNDS_AN_HOUR = 12;
 
-/** Has each of this machine's mirrors let go of what nothing uses. */
-export async function tendMirrors(services: Services): Promise<void> {
+/** Repairs this machine's mirrors, and deletes the commits and the mirrors that nothing uses. */
+export async function maintainMirrors(services: Services): Promise<void> {
   const { db, config } = services;
   const known = new Map((await db.select().from(repositories)).map((repository) => [repository.id, repository]));
   await tidyMirrors(config.home, daysAgo(config.retention.mirrorDays), async (mirror, id) => {
@@ -31,13 +31,13 @@ export async function tendMirrors(services: Services): Promise<void> {
   });
 }
 
-/** Tends them now and every few minutes, until the function that it returns is called. */
-export function keepTendingMirrors(services: Services): () => void {
+/** Maintains them now and every few minutes, until the function that it returns is called. */
+export function startMirrorMaintenance(services: Services): () => void {
   const stop = new AbortController();
   const { signal } = stop;
   void (async () => {
     while (!signal.aborted) {
-      await tendMirrors(services).catch((err) => services.log.warn({ err }, "The mirrors could not be tidied"));
+      await maintainMirrors(services).catch((err) => services.log.warn({ err }, "The mirrors could not be tidied"));
       await sleep(services.config.durations.hourMs / ROUNDS_AN_HOUR, undefined, { signal }).catch(() => {});
     }
   })();

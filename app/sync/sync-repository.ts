@@ -1,4 +1,4 @@
-import { databaseTime } from "../../infra/db/clock.ts";
+import { databaseTime } from "../../infra/db/database.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
@@ -6,9 +6,8 @@ import { mirrorOf } from "../../infra/git/mirror.ts";
 import { isRemoteOutage } from "../../infra/git/remote.ts";
 import { applyChange, type PullChange } from "../pulls/apply-change.ts";
 import { changePull } from "../pulls/change-pull.ts";
-import { gitRemote } from "../pulls/git-remote.ts";
-import { mergeBaseOf } from "../pulls/merge-base.ts";
-import { bringsNewRules } from "../pulls/new-rules.ts";
+import { gitRemote } from "../pulls/git-pulls.ts";
+import { baseHasNewRules, fetchMergeBase } from "../pulls/merge-base.ts";
 import { withRemoteErrors } from "../pulls/remote-errors.ts";
 import type { Services } from "../services.ts";
 import { catchUp } from "./catch-up.ts";
@@ -27,11 +26,11 @@ export async function syncRepository(services: Services, repository: Repository)
     // A remote with no branch at all is being restored, and closing everything would be hard to undo.
     if (!headSha || !baseSha) return branches.size > 0 ? { state: "closed" } : null;
     if (headSha === pull.headSha && baseSha === pull.baseSha) return null;
-    const mergeBase = await mergeBaseOf(services, source, { headSha, baseSha });
+    const mergeBase = await fetchMergeBase(services, source, { headSha, baseSha });
     // A last push may have come just before the merge. A branch that was only reset to its base stays open.
     if (mergeBase === headSha && !(await wasInBase(pull, headSha))) return { state: "closed" };
     const tips = { headSha, baseSha, mergeBase };
-    return { ...tips, hasNewRules: await bringsNewRules(services, pull, tips) };
+    return { ...tips, hasNewRules: await baseHasNewRules(services, pull, tips) };
   }
 
   /** Git exits with 128 for a base that this mirror never had, and that a forced push has since replaced. */
@@ -56,7 +55,7 @@ export async function syncRepository(services: Services, repository: Repository)
       });
     }
     if (failures.length > 0) throw failures[0];
-    // So that a mirror which cannot heal keeps its problem on show.
+    // Throws while the mirror is still damaged, so that the repository's `problem` is not cleared.
     await mirrorOf(services.config.home, repository.id).retryHealing();
   });
 }

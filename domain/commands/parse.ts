@@ -1,6 +1,17 @@
 import { prefixOf, shorten, storable } from "../markdown/characters.ts";
 import { parseBlocks, rangeOf } from "../markdown/parse.ts";
-import type { Command } from "./command.ts";
+
+/** What a person asked for on the forge. Findings are named by their ids. */
+export type Command =
+  | { name: "review"; full: boolean }
+  | { name: "fix"; findings: string[]; inNewPull: boolean }
+  | { name: "dismiss"; finding: string | null; reason: string }
+  | { name: "override"; reason: string }
+  | { name: "generate tests" | "pause" | "resume" | "resolve" | "status" | "help" }
+  /** A mention that is no command. `isAddressed` when a line starts with it. */
+  | { name: "question"; text: string; isAddressed: boolean }
+  /** Not typed: a person resolved one of our threads. */
+  | { name: "thread resolved" };
 
 const MAX_CHARACTERS = 20_000;
 const MAX_LINES_IF_UNPARSABLE = 20;

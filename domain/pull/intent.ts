@@ -21,6 +21,7 @@ export interface Started {
   runNumber: number;
 }
 
+/** Why a run was not started. */
 export interface RunDenial {
   status: ProblemStatus;
   code: string;

@@ -6,7 +6,7 @@ export const ADVISORY_CHECK_NAME = `${CHECK_NAME} (advisory)`;
 
 const WORST_FIRST = ["failure", "action_required", null, "cancelled", "neutral", "success"];
 
-/** The one check of a commit, from the word of each pull request that has it as its head. */
+/** The check that a commit shows: the worst of its pull requests' checks, after overrides and advisory mode. */
 export function shownCheck(rows: { check: Check; override: Override | null }[], mode: Settings["mode"]): Check | null {
   const [worst] = rows
     .map(({ check, override }) => (override ? overridden(check, override) : check))

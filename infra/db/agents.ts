@@ -8,7 +8,7 @@ import { instanceSettings, repositories } from "./schema/repositories.ts";
 import { shares, taskComments } from "./schema/sharing.ts";
 
 /** With no `creatorId`, everyone's. */
-export function agentsOf(db: Db, creatorId: string | undefined, page: PageRequest<string>) {
+export function pageOfAgents(db: Db, creatorId: string | undefined, page: PageRequest<string>) {
   const creators = alias(users, "creators");
   const byCreator = creatorId === undefined ? undefined : eq(users.creatorId, creatorId);
   const query = db

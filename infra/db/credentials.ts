@@ -29,7 +29,7 @@ export async function findToken(db: Db, secret: string): Promise<{ token: Token;
   return row;
 }
 
-export function tokensOf(db: Db, userId: string, page: PageRequest<number>) {
+export function pageOfTokens(db: Db, userId: string, page: PageRequest<number>) {
   const query = db
     .select()
     .from(tokens)

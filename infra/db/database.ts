@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { drizzle, type NodePgQueryResultHKT } from "drizzle-orm/node-postgres";
 import { migrate } from "drizzle-orm/node-postgres/migrator";
 import type { PgDatabase } from "drizzle-orm/pg-core";
 import type pg from "pg";
+import { messageOf, UserError, withoutQueryData } from "../../domain/errors.ts";
 import { packageRoot } from "../system/files.ts";
 import { openPool, queriesOn } from "./pool.ts";
 
@@ -63,4 +64,25 @@ export async function withTemporaryDatabase<T>(
   } finally {
     await close();
   }
+}
+
+/** The one clock that all of our machines share. */
+export async function databaseTime(db: Db): Promise<Date> {
+  const { rows } = await db.execute(sql`select floor(extract(epoch from clock_timestamp()) * 1000) as ms`);
+  return new Date(Number(rows[0]?.ms));
+}
+
+export function fromNow(ms: number): SQL {
+  return sql`now() + ${ms} * interval '1 millisecond'`;
+}
+
+/** Opens the service's database, with errors that an operator can act on. */
+export async function connectDatabase(url: string): Promise<Database> {
+  if (!/^postgres(ql)?:\/\//i.test(url)) {
+    throw new UserError("DATABASE_URL must be a PostgreSQL address, such as postgres://user:password@host/assay.");
+  }
+  return openDatabase(url).catch((error) => {
+    const cause = error instanceof AggregateError ? error.errors[0] : withoutQueryData(error);
+    throw new UserError(`Cannot open the database (${messageOf(cause)}). Check DATABASE_URL and the server.`);
+  });
 }

@@ -3,8 +3,7 @@ import type { Finding } from "../../domain/findings/types.ts";
 import { chooseLessons, type Lesson } from "../../domain/lessons.ts";
 import type { Db } from "./database.ts";
 import { before, type PageRequest, pageOf } from "./lists/page.ts";
-import { learnings } from "./schema/learnings.ts";
-import { type Pull, pulls } from "./schema/pulls.ts";
+import { learnings, type Pull, pulls } from "./schema/pulls.ts";
 
 const NEWEST_CONSIDERED = 2000;
 
@@ -30,7 +29,7 @@ export async function lessonsFor(db: Db, repositoryId: string, paths: string[]):
   return chooseLessons(newest, paths);
 }
 
-export function learningsOf(db: Db, repositoryId: string, page: PageRequest<number>) {
+export function pageOfLearnings(db: Db, repositoryId: string, page: PageRequest<number>) {
   const query = db
     .select({ learning: learnings, pullNumber: pulls.number })
     .from(learnings)

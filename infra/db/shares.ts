@@ -6,11 +6,11 @@ import { type Share, shares } from "./schema/sharing.ts";
 import { type Task, tasks } from "./schema/tasks.ts";
 
 export async function findShare(db: Db, taskId: string, userId: string): Promise<Share | undefined> {
-  return (await sharesOnTasks(db, [{ id: taskId }], userId))[0];
+  return (await listSharesOnTasks(db, [{ id: taskId }], userId))[0];
 }
 
 /** With no `userId`, everyone's. */
-export function sharesOnTasks(db: Db, on: Pick<Task, "id">[], userId?: string): Promise<Share[]> {
+export function listSharesOnTasks(db: Db, on: Pick<Task, "id">[], userId?: string): Promise<Share[]> {
   const ids = on.map(({ id }) => id);
   const byHolder = userId === undefined ? undefined : eq(shares.userId, userId);
   return db
@@ -19,7 +19,7 @@ export function sharesOnTasks(db: Db, on: Pick<Task, "id">[], userId?: string): 
     .where(and(inArray(shares.taskId, ids), byHolder));
 }
 
-export function tasksSharedBy(db: Db, givers: User[], repositoryId: string): Promise<Task[]> {
+export function listTasksSharedBy(db: Db, givers: User[], repositoryId: string): Promise<Task[]> {
   const logins = givers.map(({ login }) => login);
   const shared = db.select({ id: shares.taskId }).from(shares).where(inArray(shares.grantedBy, logins));
   return db
@@ -28,7 +28,7 @@ export function tasksSharedBy(db: Db, givers: User[], repositoryId: string): Pro
     .where(and(eq(tasks.repositoryId, repositoryId), inArray(tasks.id, shared)));
 }
 
-export function sharesOf(db: Db, taskId: string, page: PageRequest<string>) {
+export function pageOfShares(db: Db, taskId: string, page: PageRequest<string>) {
   const query = db
     .select({ user: users, share: shares })
     .from(shares)

@@ -11,7 +11,7 @@ export async function addTaskComment(db: Db, values: typeof taskComments.$inferI
   return only(await db.insert(taskComments).values(values).returning());
 }
 
-export function commentsOfTask(db: Db, taskId: string, page: PageRequest<number> & { status?: CommentStatus }) {
+export function pageOfTaskComments(db: Db, taskId: string, page: PageRequest<number> & { status?: CommentStatus }) {
   const withStatus = page.status && eq(taskComments.status, page.status);
   const query = db
     .select()

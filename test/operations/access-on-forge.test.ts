@@ -2,8 +2,8 @@ import { expect, test } from "@jest/globals";
 import { eq } from "drizzle-orm";
 import { denialOfRequester } from "../../app/access/requester.ts";
 import { hostingOf } from "../../app/connections.ts";
-import { takeCommands } from "../../app/sync/take-commands.ts";
-import { repositoryNamed } from "../../infra/db/lists/repositories.ts";
+import { queueCommands } from "../../app/sync/queue-commands.ts";
+import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { githubAccounts } from "../../infra/db/schema/connections.ts";
 import { commands } from "../../infra/db/schema/hosted.ts";
 import { containing, SETTINGS, untilMatches, useForge } from "../e2e/forges/support.ts";
@@ -13,7 +13,7 @@ import { ADMIN, eventually } from "../support/service.ts";
 
 // The forge sends no event when someone loses access.
 const on = useForge(startGitHubWorld, { accessMs: 0, catchUpMs: 0 });
-const stored = ({ owner, name }) => repositoryNamed(on.service.services.db, owner, name);
+const stored = ({ owner, name }) => findRepositoryByName(on.service.services.db, owner, name);
 
 test("a review that waits for the day's limit does not start once its author has lost access", async () => {
   const { repository, path, open, checked, runs } = await on.project({ daily_limit: 1 });
@@ -33,7 +33,7 @@ test("a command counts with the access that its writer has when it is carried ou
   const hosting = await hostingOf(services, await stored(repository));
   const said = (key: string, login: string, command) => ({ key, writtenAt: new Date(), actor: { login }, command });
   await on.service.restartWorker(async () => {
-    await takeCommands(services, hosting, number, [
+    await queueCommands(services, hosting, number, [
       said("1", "alice", { name: "review", full: true }),
       said("2", "root", { name: "override", reason: "Trust me" }),
     ]);

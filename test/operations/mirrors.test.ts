@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, renameSync, rmSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { tendMirrors } from "../../app/sync/maintain-mirrors.ts";
+import { maintainMirrors } from "../../app/sync/maintain-mirrors.ts";
 import { daysAgo } from "../../infra/config/config.ts";
 import { listKept } from "../../infra/git/kept-refs.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
@@ -84,7 +84,7 @@ test("a closed pull request keeps one ref, and its page outlives the branch and 
   await project.deleteBranch();
   for (const path of readdirSync(project.folder, { recursive: true }))
     utimesSync(join(project.folder, path), daysAgo(1), daysAgo(1));
-  await tendMirrors(world.service.services);
+  await maintainMirrors(world.service.services);
   expect(await listKept(project.folder)).toEqual([last]);
   expect(() => project.inMirror.git("cat-file", "-e", first)).toThrow();
 
@@ -107,7 +107,7 @@ test("a stacked pull request's page outlives the branch that it was first opened
   await retarget("main");
   project.git.git("branch", "-D", "lower");
   await project.deleteBranch();
-  await tendMirrors(world.service.services);
+  await maintainMirrors(world.service.services);
 
   rmSync(project.folder, { recursive: true });
   expect(await project.page()).toContain("stacked on top");

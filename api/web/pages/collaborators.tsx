@@ -1,4 +1,4 @@
-import type { EndedWithAccess } from "../../../app/access/change-access.ts";
+import type { RevokedWithAccess } from "../../../app/access/change-access.ts";
 import { counted } from "../../../domain/wording.ts";
 
 import { getRepository, listCollaborators, removeCollaborator, setCollaborator } from "../../use-cases/repositories.ts";
@@ -59,7 +59,7 @@ async function view({ services, caller, ref, query }: Visit): Promise<View> {
   return { title: "People", body };
 }
 
-function tellEnded(login: string, ended: EndedWithAccess | undefined) {
+function tellEnded(login: string, ended: RevokedWithAccess | undefined) {
   if (!ended) return undefined;
   const parts = [
     ended.shares > 0 && counted(ended.shares, "share"),

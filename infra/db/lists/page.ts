@@ -42,7 +42,7 @@ export async function pageOf<Row>(
 }
 
 /** The key inside a `next`, still to be checked. */
-export function keyIn(cursor: string): unknown {
+export function decodeCursor(cursor: string): unknown {
   try {
     return JSON.parse(Buffer.from(cursor, "base64url").toString());
   } catch {

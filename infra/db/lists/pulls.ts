@@ -24,7 +24,7 @@ export function commentsOf(db: Db, pullId: string, page: PageRequest<number>) {
   return pageOf(db.select().from(comments).where(wanted).orderBy(comments.position), page, (row) => row.position);
 }
 
-export async function summaryOf(db: Db, pullId: string) {
+export async function findSummary(db: Db, pullId: string) {
   const [summary] = await db.select().from(summaries).where(eq(summaries.pullId, pullId));
   return summary;
 }

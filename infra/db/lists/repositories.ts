@@ -7,7 +7,7 @@ import { collaborators, type Repository, repositories } from "../schema/reposito
 import { runs, tasks } from "../schema/tasks.ts";
 import { type PageRequest, pageOf } from "./page.ts";
 
-/** Whose repositories a list covers: those where this user is a collaborator, or every one. */
+/** Which repositories a list covers: those where this user is a collaborator, or every one. */
 export interface Reach {
   userId: string;
   everywhere: boolean;
@@ -22,10 +22,10 @@ export const membership = ({ userId, lapsed }: Reach) =>
     notInArray(repositories.id, lapsed),
   );
 
-export const withinReach = ({ everywhere }: Reach) =>
+export const isVisible = ({ everywhere }: Reach) =>
   and(isNull(repositories.removedAt), everywhere ? undefined : isNotNull(collaborators.userId));
 
-export async function repositoryNamed(db: Db, owner: string, name: string): Promise<Repository | undefined> {
+export async function findRepositoryByName(db: Db, owner: string, name: string): Promise<Repository | undefined> {
   const [repository] = await db
     .select()
     .from(repositories)
@@ -39,12 +39,12 @@ export async function repositoryNamed(db: Db, owner: string, name: string): Prom
   return repository;
 }
 
-export function repositoriesIn(db: Db, reach: Reach, page: PageRequest<string>) {
+export function pageOfRepositories(db: Db, reach: Reach, page: PageRequest<string>) {
   const query = db
     .select({ repository: repositories, permission: collaborators.permission })
     .from(repositories)
     .leftJoin(collaborators, membership(reach))
-    .where(and(withinReach(reach), gt(repositories.slug, page.cursor ?? "")))
+    .where(and(isVisible(reach), gt(repositories.slug, page.cursor ?? "")))
     .orderBy(repositories.slug);
   return pageOf(query, page, (row) => row.repository.slug);
 }
@@ -58,7 +58,7 @@ export function repositoriesNearLimits(db: Db, reach: Reach, { since, most }: { 
     .innerJoin(tasks, eq(tasks.id, runs.taskId))
     .innerJoin(repositories, eq(repositories.id, tasks.repositoryId))
     .leftJoin(collaborators, membership(reach))
-    .where(and(withinReach(reach), eq(repositories.enabled, true), gt(runs.createdAt, since)))
+    .where(and(isVisible(reach), eq(repositories.enabled, true), gt(runs.createdAt, since)))
     .groupBy(repositories.id)
     .having(
       sql`count(*) >= (${setting("daily_limit")})::int or sum((${runs.usage} ->> 'usd')::float8) >= (${setting("usd_per_day")})::float8 / 2`,
@@ -67,7 +67,7 @@ export function repositoriesNearLimits(db: Db, reach: Reach, { since, most }: { 
     .limit(most);
 }
 
-export function collaboratorsOf(db: Db, repositoryId: string, page: PageRequest<string>) {
+export function pageOfCollaborators(db: Db, repositoryId: string, page: PageRequest<string>) {
   const query = db
     .select({ login: users.login, kind: users.kind, permission: collaborators.permission })
     .from(collaborators)

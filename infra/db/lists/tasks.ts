@@ -9,14 +9,14 @@ import { collaborators, repositories } from "../schema/repositories.ts";
 import { shares } from "../schema/sharing.ts";
 import { type Run, runs, tasks, transcript } from "../schema/tasks.ts";
 import { after, before, type PageRequest, pageOf } from "./page.ts";
-import { membership, type Reach, withinReach } from "./repositories.ts";
+import { isVisible, membership, type Reach } from "./repositories.ts";
 
 export type MeteredRun = Run & { usage: Usage };
 
 const tasksWithPulls = (db: Db) =>
   db.select({ task: tasks, pull: pulls }).from(tasks).leftJoin(pulls, eq(pulls.id, tasks.pullId));
 
-export async function taskNumbered(db: Db, repositoryId: string, number: number) {
+export async function findTaskByNumber(db: Db, repositoryId: string, number: number) {
   const [row] = await tasksWithPulls(db).where(and(eq(tasks.repositoryId, repositoryId), eq(tasks.number, number)));
   return row;
 }
@@ -46,7 +46,7 @@ export function tasksConcerning(
   page: PageRequest<string> & { status?: RunState },
 ) {
   const mayDecide = reach.everywhere ? undefined : ne(collaborators.permission, "read");
-  const isFixInReach = and(eq(tasks.kind, "fix"), withinReach(reach));
+  const isFixInReach = and(eq(tasks.kind, "fix"), isVisible(reach));
   const shared = db.select({ id: shares.taskId }).from(shares).where(eq(shares.userId, reach.userId));
   const older = sql`(${tasks.createdAt}, ${tasks.id}) < (select last.created_at, last.id from tasks last where last.id = ${page.cursor})`;
   const newestFirst = [desc(tasks.createdAt), desc(tasks.id)];
@@ -89,7 +89,7 @@ export async function runsOfTasks(db: Db, taskIds: string[]): Promise<MeteredRun
   return metered(db, await db.select().from(runs).where(inArray(runs.taskId, taskIds)).orderBy(runs.number));
 }
 
-export async function runNumbered(db: Db, taskId: string, number: number): Promise<Run | undefined> {
+export async function findRunByNumber(db: Db, taskId: string, number: number): Promise<Run | undefined> {
   const [run] = await db
     .select()
     .from(runs)

@@ -1,10 +1,10 @@
 import { boolean, integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
-import type { Command } from "../../../domain/commands/command.ts";
+import type { Command } from "../../../domain/commands/parse.ts";
 import { userId } from "./accounts.ts";
 import { createdAt, id, moment } from "./columns.ts";
 import { repositoryId } from "./repositories.ts";
 
-/** What people wrote or clicked on the forge. A command that asks for a run gives the ask its id. */
+/** Comments and clicks on a hosted forge. A command that requests a run shares its id with the intent and the run. */
 export const commands = pgTable(
   "commands",
   {
@@ -14,14 +14,14 @@ export const commands = pgTable(
     /** The comment's id, or for a click its delivery's. */
     key: text().notNull(),
     by: text().notNull(),
-    /** Null for a comment that we do not obey. It is kept so that a later edit cannot turn it into a command. */
+    /** Null for a comment that is no command, or whose author has no write access. It is kept so that a later edit cannot turn it into a command. */
     command: jsonb().$type<Command>(),
     byAdmin: boolean().notNull().default(false),
     /** A click is answered only when there is something to do about it. */
     isClick: boolean().notNull().default(false),
     threadId: text(),
     writtenAt: moment().notNull(),
-    /** One that started a fix is "followed up" once the fix's ending has been told. */
+    /** One that started a fix is "followed up" once the fix's result has been posted. */
     state: text().$type<"new" | "answered" | "done" | "followed up">().notNull(),
     reply: text(),
   },

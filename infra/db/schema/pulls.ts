@@ -1,4 +1,16 @@
-import { boolean, index, integer, jsonb, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
+import {
+  bigserial,
+  boolean,
+  customType,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  unique,
+  uuid,
+} from "drizzle-orm/pg-core";
 import type { FindingState, PlacedFinding } from "../../../domain/findings/types.ts";
 import { CASCADE, createdAt, id } from "./columns.ts";
 import { repositoryId } from "./repositories.ts";
@@ -85,3 +97,32 @@ export const pullFiles = pgTable(
 );
 
 export type Pull = typeof pulls.$inferSelect;
+
+/** The reasons that people with write access gave for dismissing findings. */
+export const learnings = pgTable(
+  "learnings",
+  {
+    id: id(),
+    position: bigserial({ mode: "number" }),
+    repositoryId: repositoryId(),
+    pullId: pullId(),
+    findingNumber: integer().notNull(),
+    path: text().notNull(),
+    text: text().notNull(),
+    by: text().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [unique().on(table.pullId, table.findingNumber), index().on(table.repositoryId, table.position)],
+);
+
+const bytea = customType<{ data: Buffer }>({ dataType: () => "bytea" });
+
+/** A pull request's own commits, so that its page outlives both the mirror and the remote's branch. */
+export const savedChanges = pgTable("saved_changes", {
+  pullId: pullId().primaryKey(),
+  headSha: text().notNull(),
+  /** What the pack builds on. */
+  mergeBase: text().notNull(),
+  /** A thin git pack. Null for a change that is too large to save. */
+  pack: bytea(),
+});

@@ -9,6 +9,7 @@ const taskId = () =>
     .notNull()
     .references(() => tasks.id, CASCADE);
 
+/** Access to one task, given to one user. */
 export const shares = pgTable(
   "shares",
   {

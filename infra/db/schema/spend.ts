@@ -10,6 +10,7 @@ import {
   timestamp,
 } from "drizzle-orm/pg-core";
 
+/** One jail's permission to call a model. Once it is closed, nothing more can be booked on it. */
 export const grants = pgTable(
   "grants",
   {

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { repositoryNamed } from "../../../infra/db/lists/repositories.ts";
+import { findRepositoryByName } from "../../../infra/db/lists/repositories.ts";
 import { mirrorOf } from "../../../infra/git/mirror.ts";
 import { isSigned } from "../../support/forges/github/git-data-routes.ts";
 import { startGitHubWorld } from "../../support/forges/github.ts";
@@ -173,6 +173,6 @@ test("a head that was pushed just before the close is fetched, so that its diff 
   await release("in order");
   await untilMatches(() => get(`/pulls/${number}`), { state: "closed", head: { sha: last } });
   const { db, config } = on.service.services;
-  const { id } = await repositoryNamed(db, repository.owner, repository.name);
+  const { id } = await findRepositoryByName(db, repository.owner, repository.name);
   expect(await mirrorOf(config.home, id).kept([last])).toEqual([last]);
 });

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { afterAll, expect, test } from "@jest/globals";
-import { recordProblem, showingSlowness } from "../../../app/pulls/remote-errors.ts";
+import { recordProblem, withSlowWarning } from "../../../app/pulls/remote-errors.ts";
 import { repositories } from "../../../infra/db/schema/repositories.ts";
 import { freshDatabase } from "../../support/database.ts";
 
@@ -17,9 +17,9 @@ test("a slow read is a problem only while it lasts, and leaves its own failure o
   async function untilShown() {
     while (!/more than a minute/.test(await problem())) await pause(5);
   }
-  await showingSlowness({ db }, repository, untilShown(), 1);
+  await withSlowWarning({ db }, repository, untilShown(), 1);
   expect(await problem()).toBeNull();
   const failing = untilShown().then(() => recordProblem({ db }, repository, "It hung up."));
-  await showingSlowness({ db }, repository, failing, 1);
+  await withSlowWarning({ db }, repository, failing, 1);
   expect(await problem()).toBe("It hung up.");
 });

@@ -4,7 +4,7 @@ import { MockActivityEnvironment } from "@temporalio/testing";
 import { DefaultLogger } from "@temporalio/worker";
 import { sql } from "drizzle-orm";
 import { waitForDatabase } from "../../../activities/support/outages.ts";
-import { databaseTime } from "../../../infra/db/clock.ts";
+import { databaseTime } from "../../../infra/db/database.ts";
 import { openPool, queriesOn } from "../../../infra/db/pool.ts";
 import { freshDatabase, queryOnce } from "../../support/database.ts";
 import { postgresUrl } from "../../support/stack.ts";

@@ -6,20 +6,20 @@ import type { ForgeContext } from "../connections.ts";
 import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
 
-/** Has the check posted again on the pull requests whose head pipeline this one may have become. */
-export function followPipeline(
+/** GitLab ties a status to a pipeline, so a new pipeline needs the check posted again on the pull requests that it may be for. */
+export function republishForPipeline(
   services: Services,
-  hosting: ForgeContext,
+  context: ForgeContext,
   { sha, number }: PipelineEvent,
 ): Promise<void> {
-  return republish(services, hosting, or(eq(pulls.headSha, sha), number ? eq(pulls.number, number) : undefined));
+  return republish(services, context, or(eq(pulls.headSha, sha), number ? eq(pulls.number, number) : undefined));
 }
 
 /** Makes up for lost pipeline events. A pass that is missing from a pipeline lets nothing through, so it can wait. */
-export function catchUpOnPipelines(services: Services, hosting: ForgeContext): Promise<void> {
+export function catchUpOnPipelines(services: Services, context: ForgeContext): Promise<void> {
   return republish(
     services,
-    hosting,
+    context,
     sql`coalesce(${checks.published} ->> 'conclusion', '') not in ('success', 'neutral')`,
   );
 }

@@ -1,6 +1,6 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { allows } from "../../domain/access.ts";
-import type { Command } from "../../domain/commands/command.ts";
+import type { Command } from "../../domain/commands/parse.ts";
 import { parseCommand } from "../../domain/commands/parse.ts";
 import type { CommentEvent, ForgeAccount } from "../../domain/forge-events.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
@@ -13,6 +13,7 @@ import { readPull, refreshPull } from "./refresh-pull.ts";
 /** How long before a command we look for others, whose deliveries may still be on their way. */
 const LOOK_BACK_MS = 600_000;
 
+/** A comment or a click on the forge. `command` is null for a comment that does not mention the agent. */
 export type IncomingCommand = Pick<NewCommand, "key" | "threadId" | "writtenAt" | "isClick"> & {
   actor: ForgeAccount;
   command: Command | null;
@@ -22,19 +23,19 @@ function namesOfAgent({ repository, connection }: ForgeContext): string[] {
   return [repository.settings?.agent ?? DEFAULT_AGENT, connection.login];
 }
 
-export function isNameOfAgent(hosting: ForgeContext, login: string): boolean {
-  return namesOfAgent(hosting).some((name) => name.toLowerCase() === login.toLowerCase());
+export function isNameOfAgent(context: ForgeContext, login: string): boolean {
+  return namesOfAgent(context).some((name) => name.toLowerCase() === login.toLowerCase());
 }
 
 export function isPerson({ connection }: ForgeContext, actor: ForgeAccount): boolean {
   return !actor.isBot && !isOurAccount(connection, actor.login);
 }
 
-function saidIn(
-  hosting: ForgeContext,
+function toIncomingCommand(
+  context: ForgeContext,
   { commentId, threadId, createdAt, author, body }: CommentEvent,
 ): IncomingCommand {
-  const command = parseCommand(body, namesOfAgent(hosting));
+  const command = parseCommand(body, namesOfAgent(context));
   // GitLab gives milliseconds in its lists but not in its webhooks, so within a second the id decides.
   const writtenAt = new Date(Math.floor(Date.parse(createdAt) / 1000) * 1000);
   return { key: commentId, threadId, writtenAt, actor: author, command };
@@ -43,25 +44,25 @@ function saidIn(
 async function rowOf(
   { repository, forge }: ForgeContext,
   pullNumber: number,
-  said: IncomingCommand,
+  incoming: IncomingCommand,
 ): Promise<NewCommand> {
-  const { actor, command, ...rest } = said;
+  const { actor, command, ...rest } = incoming;
   const permission = command && (await forge.permissionOf(actor.login));
   const row = { ...rest, repositoryId: repository.id, pullNumber, by: actor.login };
   if (!allows(permission, "write")) return { ...row, state: "done" };
   return { ...row, command, byAdmin: permission === "admin", state: "new" };
 }
 
-/** Queues what writers said for the pull request's workflow. Each key counts once. */
-export async function takeCommands(
+/** Queues writers' commands for the pull request's workflow. Other people's comments are stored as done. Each key counts once. */
+export async function queueCommands(
   services: Services,
-  hosting: ForgeContext,
+  context: ForgeContext,
   number: number,
-  said: IncomingCommand[],
+  incoming: IncomingCommand[],
 ): Promise<void> {
   const { db } = services;
-  const { repository } = hosting;
-  const byPeople = said.filter(({ actor }) => isPerson(hosting, actor));
+  const { repository } = context;
+  const byPeople = incoming.filter(({ actor }) => isPerson(context, actor));
   const keys = byPeople.map(({ key }) => key);
   const known = await db
     .select({ key: commands.key })
@@ -69,19 +70,19 @@ export async function takeCommands(
     .where(and(eq(commands.repositoryId, repository.id), eq(commands.pullNumber, number), inArray(commands.key, keys)));
   const rows: NewCommand[] = [];
   for (const each of byPeople)
-    if (!known.some(({ key }) => key === each.key)) rows.push(await rowOf(hosting, number, each));
+    if (!known.some(({ key }) => key === each.key)) rows.push(await rowOf(context, number, each));
   if (rows.length === 0) return;
   const store = (tx: Db) => tx.insert(commands).values(rows).onConflictDoNothing();
   // A command is about the pull request as it is now, also when the delivery of its last push is late.
   if (rows.some((row) => row.command))
-    await refreshPull(services, hosting, await readPull(services, hosting, number), store);
+    await refreshPull(services, context, await readPull(services, context, number), store);
   else await store(db);
 }
 
 /** Writers can edit others' comments, so an override counts only as it was delivered, or if it was never edited. */
-export function takeComments(
+export function queueComments(
   services: Services,
-  hosting: ForgeContext,
+  context: ForgeContext,
   number: number,
   listed: CommentEvent[],
   delivered?: CommentEvent,
@@ -89,28 +90,37 @@ export function takeComments(
   const earlier = listed
     .filter((comment) => comment.number === number && comment.commentId !== delivered?.commentId)
     .flatMap((comment) => {
-      const said = saidIn(hosting, comment);
-      return said.command?.name !== "override" || comment.isUnedited ? said : [];
+      const incoming = toIncomingCommand(context, comment);
+      return incoming.command?.name !== "override" || comment.isUnedited ? incoming : [];
     });
-  return takeCommands(services, hosting, number, delivered ? [...earlier, saidIn(hosting, delivered)] : earlier);
+  return queueCommands(
+    services,
+    context,
+    number,
+    delivered ? [...earlier, toIncomingCommand(context, delivered)] : earlier,
+  );
 }
 
-/** Never before the repository or the connection was added. */
+/** Where to start looking for what came around `time`. Never before the repository or the connection was added. */
 export function shortlyBefore(time: Date, { createdAt }: { createdAt: Date }): Date {
   return new Date(Math.max(time.getTime() - LOOK_BACK_MS, createdAt.getTime()));
 }
 
-export function commentsAround({ repository, forge }: ForgeContext, time: Date): Promise<CommentEvent[]> {
+export function listRecentComments({ repository, forge }: ForgeContext, time: Date): Promise<CommentEvent[]> {
   return forge.listCommentsSince(shortlyBefore(time, repository));
 }
 
-/** A delivered command is taken together with those just before it, so that they run in the order written. */
-export async function takeDelivered(services: Services, hosting: ForgeContext, comment: CommentEvent): Promise<void> {
-  if (!isPerson(hosting, comment.author)) return;
-  const { command } = await rowOf(hosting, comment.number, saidIn(hosting, comment));
-  const listed = command ? await commentsAround(hosting, new Date(comment.createdAt)) : [];
+/** A delivered command is queued together with those just before it, so that they run in the order written. */
+export async function queueDeliveredComment(
+  services: Services,
+  context: ForgeContext,
+  comment: CommentEvent,
+): Promise<void> {
+  if (!isPerson(context, comment.author)) return;
+  const { command } = await rowOf(context, comment.number, toIncomingCommand(context, comment));
+  const listed = command ? await listRecentComments(context, new Date(comment.createdAt)) : [];
   const isIt = ({ commentId }: CommentEvent) => commentId === comment.commentId;
   // Gitea names the thread only in its lists.
   const threadId = comment.threadId ?? listed.find(isIt)?.threadId ?? null;
-  await takeComments(services, hosting, comment.number, listed, { ...comment, threadId });
+  await queueComments(services, context, comment.number, listed, { ...comment, threadId });
 }

@@ -4,38 +4,38 @@ import { comments } from "../../infra/db/schema/postings.ts";
 import { findings, pulls } from "../../infra/db/schema/pulls.ts";
 import type { ForgeContext } from "../connections.ts";
 import type { Services } from "../services.ts";
-import { type IncomingCommand, isNameOfAgent, takeCommands } from "./take-commands.ts";
+import { type IncomingCommand, isNameOfAgent, queueCommands } from "./queue-commands.ts";
 
 /** A delivered request is dated by our clock, and a listed one by the forge's. */
 const CLOCK_SLACK_MS = 60_000;
 
 /** The requests for our review whose deliveries were lost, each with its pull request's number. */
-export async function lostReviewRequests(
+export async function listLostReviewRequests(
   { db }: Services,
-  hosting: ForgeContext,
+  context: ForgeContext,
   since: Date,
-): Promise<{ number: number; said: IncomingCommand }[]> {
-  const lost: { number: number; said: IncomingCommand }[] = [];
-  for (const request of (await hosting.forge.polling?.listReviewRequestsSince(since)) ?? []) {
+): Promise<{ number: number; incoming: IncomingCommand }[]> {
+  const lost: { number: number; incoming: IncomingCommand }[] = [];
+  for (const request of (await context.forge.polling?.listReviewRequestsSince(since)) ?? []) {
     const { id, number, sender: actor, reviewers, createdAt: writtenAt } = request;
-    if (!reviewers.some((login) => isNameOfAgent(hosting, login))) continue;
-    // A delivery does not hold the request's id, so any review that was asked for since stands for it.
+    if (!reviewers.some((login) => isNameOfAgent(context, login))) continue;
+    // A delivery does not hold the request's id, so any review command since then counts as this request.
     const isAskedSince = and(
-      eq(commands.repositoryId, hosting.repository.id),
+      eq(commands.repositoryId, context.repository.id),
       eq(commands.pullNumber, number),
       sql`${commands.command} ->> 'name' = 'review'`,
       gte(commands.writtenAt, new Date(writtenAt.getTime() - CLOCK_SLACK_MS)),
     );
     if ((await db.$count(commands, isAskedSince)) > 0) continue;
     const command = { name: "review", full: false } as const;
-    lost.push({ number, said: { key: `request-${id}`, writtenAt, isClick: true, actor, command } });
+    lost.push({ number, incoming: { key: `request-${id}`, writtenAt, isClick: true, actor, command } });
   }
   return lost;
 }
 
-/** Where no webhook names a resolved thread, reads those whose findings that would dismiss. */
-export async function takeResolvedThreads(services: Services, hosting: ForgeContext, number: number): Promise<void> {
-  const { polling } = hosting.forge;
+/** Polls a forge that sends no webhook for a resolved thread. Only the threads of open, non-blocking findings count. */
+export async function queueResolvedThreads(services: Services, context: ForgeContext, number: number): Promise<void> {
+  const { polling } = context.forge;
   if (!polling) return;
   const dismissable = await services.db
     .select({ threadId: comments.threadId })
@@ -44,18 +44,18 @@ export async function takeResolvedThreads(services: Services, hosting: ForgeCont
     .innerJoin(comments, eq(comments.id, findings.commentId))
     .where(
       and(
-        eq(pulls.repositoryId, hosting.repository.id),
+        eq(pulls.repositoryId, context.repository.id),
         eq(pulls.number, number),
         eq(findings.state, "open"),
         sql`${findings.content} ->> 'severity' <> 'blocking'`,
       ),
     );
   if (dismissable.length === 0) return;
-  const said = (await polling.listResolutions(number))
+  const incoming = (await polling.listResolutions(number))
     .filter(({ threadId }) => dismissable.some((thread) => thread.threadId === threadId))
     .map(({ id, threadId, by }): IncomingCommand => {
       const command = { name: "thread resolved" } as const;
       return { key: `resolution-${id}`, writtenAt: new Date(), isClick: true, actor: by, threadId, command };
     });
-  await takeCommands(services, hosting, number, said);
+  await queueCommands(services, context, number, incoming);
 }
