@@ -1,24 +1,11 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { importBuilt } from "./bundles.js";
-import { progress, root } from "./root.js";
+import { runJest } from "./jest.js";
+import { progress } from "./root.js";
 import { fail, setUp } from "./set-up.js";
 import { PRODUCT } from "./targets.js";
-
-async function runJest(env, signal) {
-  const nodeOptions = "--experimental-vm-modules --disable-warning=ExperimentalWarning";
-  const jest = spawn(process.execPath, [join(root, "node_modules/jest/bin/jest.js"), ...process.argv.slice(2)], {
-    cwd: root,
-    env: { ...process.env, ...env, NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} ${nodeOptions}` },
-    stdio: "inherit",
-  });
-  signal.addEventListener("abort", () => jest.kill());
-  const [status] = await once(jest, "exit");
-  return status ?? 2;
-}
 
 async function test(home, signal) {
   const { ensureBubblewrap, startScratchStack } = await importBuilt("stack");
