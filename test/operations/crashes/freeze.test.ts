@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import { build } from "esbuild";
-import { packageRoot } from "../../../infra/system/package-root.ts";
+import { packageRoot } from "../../../infra/system/files.ts";
 import { startNode, temporaryFolder, until } from "../../integration/stack/support.ts";
 import { temporalAddress } from "../../support/stack.ts";
 
