@@ -1,4 +1,4 @@
-import { launchOf } from "../activities/jail/runtime.ts";
+import { agentCommand } from "../activities/jail/agent-command.ts";
 import { UserError } from "../domain/errors.ts";
 import { withoutControls } from "../domain/markdown/characters.ts";
 import { PROVIDER_NAMES, UPSTREAM_VARIABLES } from "../domain/providers.ts";
@@ -23,7 +23,7 @@ export async function checkModel(
   if (!provider || !model) throw new Error("The built-in agent was given no model.");
   const name = `${model} (${PROVIDER_NAMES[provider]})`;
   const grant = new Budget("doctor", config.limits).grant();
-  const { command, env } = await launchOf(config, grant, upstreams);
+  const { command, env } = await agentCommand(config, grant, upstreams);
 
   let usage = NO_USAGE;
   let stderr = "";

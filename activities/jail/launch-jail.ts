@@ -1,34 +1,46 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { cancellationSignal } from "@temporalio/activity";
 import { DISK_FULL, OutageError } from "../../domain/outage.ts";
+import { attemptKey } from "../../domain/review/outcome.ts";
 import { isActive, type JailTally } from "../../domain/review/run.ts";
+import type { Usage } from "../../domain/spend/budget.ts";
+import { closeGrant } from "../../infra/db/journal.ts";
 import { findOutcome, saveOutcome } from "../../infra/db/run-data.ts";
 import { getRunScope } from "../../infra/db/runs.ts";
 import { isDiskFull, isOutOfSpace } from "../../infra/system/disk.ts";
 import type { Dependencies } from "../support/dependencies.ts";
-import { type JailLaunch, perform } from "./perform.ts";
+import type { JailLaunch } from "./job.ts";
+import { prepareJob } from "./jobs/registry.ts";
+import { runJob } from "./run-job.ts";
 
-export function createLaunchJail(deps: Dependencies) {
-  /** Runs one jail on one grant, stores its outcome and counts its findings. It throws only for a fault. */
-  return async function launchJail(launch: JailLaunch): Promise<JailTally> {
-    const startedAt = Date.now();
-    const { runId, part, grant } = launch;
-    const context = await getRunScope(deps.db, runId);
-    if (!isActive(context.run.state)) return { findings: 0, seconds: 0 };
-    // An outcome is here already when the last worker died between storing it and saying so.
-    const outcome = (await findOutcome(deps.db, runId, part)) ?? (await perform(deps, context, launch));
-    // On a full disk a jail fails in any number of ways, none of which is its outcome.
-    if ("failure" in outcome && deps.endWait && (await isDiskFull(deps.dataFolder))) throw new OutageError(DISK_FULL);
-    await onceThereIsRoom(deps, () => saveOutcome(deps.db, grant.id, { runId, part, outcome }));
-    return {
-      findings: "answer" in outcome ? outcome.answer.findings.length : 0,
-      seconds: (Date.now() - startedAt) / 1000,
-    };
+/** Runs one part of a run in a jail, stores its outcome and counts its findings. It throws only for a fault. */
+export async function launchJail(deps: Dependencies, launch: JailLaunch): Promise<JailTally> {
+  const startedAt = Date.now();
+  const { runId, part, attempt = 1, grant } = launch;
+  const scope = await getRunScope(deps.db, runId);
+  if (!isActive(scope.run.state)) return { findings: 0, seconds: 0 };
+  // An outcome is here already when the last worker died between storing it and saying so.
+  const next = (await findOutcome(deps.db, runId, part, attempt)) ?? (await prepareJob(deps, scope, launch));
+  const outcome = "kind" in next ? await runJob(deps, scope, next, launch) : next;
+  // On a full disk a jail fails in any number of ways, none of which is its outcome.
+  if ("failure" in outcome && deps.endWait && (await isDiskFull(deps.dataFolder))) throw new OutageError(DISK_FULL);
+  const row = { runId, part: attemptKey(part, attempt), outcome };
+  await retryWhileDiskIsFull(deps, () => saveOutcome(deps.db, grant.id, row));
+  return {
+    findings: "answer" in outcome ? outcome.answer.findings.length : 0,
+    seconds: (Date.now() - startedAt) / 1000,
   };
 }
 
+/** Closes a grant and returns what its journal holds. A booking that was never settled stays charged. */
+export async function settleUsage({ db, spendGuard }: Dependencies, runId: string, grantId: string): Promise<Usage> {
+  const usage = await closeGrant(db, grantId, runId);
+  await spendGuard?.settle(runId, grantId, usage);
+  return usage;
+}
+
 /** An outcome has been paid for and is only in memory, so it is worth holding on to the jail's slot. */
-async function onceThereIsRoom({ dataFolder, endWait }: Dependencies, save: () => Promise<void>): Promise<void> {
+async function retryWhileDiskIsFull({ dataFolder, endWait }: Dependencies, save: () => Promise<void>): Promise<void> {
   for (;;) {
     try {
       return await save();
@@ -39,3 +51,5 @@ async function onceThereIsRoom({ dataFolder, endWait }: Dependencies, save: () =
     await sleep(1000);
   }
 }
+
+export const createLaunchJail = (deps: Dependencies) => launchJail.bind(null, deps);

@@ -11,14 +11,13 @@ import type { Wait } from "../../domain/outage.ts";
 import { PROVIDERS } from "../../domain/providers.ts";
 import { isReview } from "../../domain/pull/policy.ts";
 import { refusalOf } from "../../domain/quota/refusal.ts";
-import type { Part } from "../../domain/review/run.ts";
 import { knownUsd, type Usage } from "../../domain/spend/budget.ts";
-import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
 import { getRunScope, type RunScope } from "../../infra/db/runs.ts";
 import type { Permit } from "../../infra/proxy/gate.ts";
+import type { GuardedJail, SpendGuard } from "../support/dependencies.ts";
 
-/** What a jail may wait in all, and at most a quarter of its time. Past that its workflow waits, at no cost in time. */
+/** The longest that a jail waits in all, or a quarter of its time if less. After that its workflow waits instead. */
 const MAX_WAIT_MS = 120_000;
 const MAX_PAUSE_MS = 5000;
 const KEY_CHANGED: Wait = {
@@ -26,21 +25,7 @@ const KEY_CHANGED: Wait = {
   cause: "The payer replaced or removed a model key that the run was using.",
 };
 
-export interface GuardedJail {
-  part: Part;
-  grantId: string;
-  /** The keys that it was started with. */
-  upstreams: Upstreams;
-  /** Aborted once the jail has ended or is paused. */
-  signal: AbortSignal;
-  /** Ends the jail, so that its workflow waits and launches it again. */
-  pause(wait: Wait): void;
-}
-
-export type SpendGuard = ReturnType<typeof createSpendGuard>;
-
-/** What the service asks before each model request: whether the payer still agrees, and whether the day has the dollars. */
-export function createSpendGuard(services: Services) {
+export function createSpendGuard(services: Services): SpendGuard {
   const { db, config, log } = services;
 
   async function permitFor(scope: RunScope, { part, grantId, upstreams, signal, pause }: GuardedJail): Promise<Permit> {
@@ -49,10 +34,10 @@ export function createSpendGuard(services: Services) {
     const target = isReview(run) && part !== "verify" && task.pullId && (await getPullTarget(db, task.pullId));
     const jail = { runId: run.id, grantId, ...(target && { pullWorkflowId: pullWorkflowId(target) }) };
     const draws = new Draws(services, scope.repository, jail);
-    let patienceMs = Math.min(MAX_WAIT_MS, (run.config.seconds * 1000) / 4);
+    let waitLeftMs = Math.min(MAX_WAIT_MS, (run.config.seconds * 1000) / 4);
     let requesterSeenAt = Date.now();
 
-    async function lapsedConsent(): Promise<Stop | null> {
+    async function findReasonToStop(): Promise<Stop | null> {
       const now = await getRunScope(db, run.id);
       const stop = stopBySettings(now);
       if (stop) return stop;
@@ -69,25 +54,25 @@ export function createSpendGuard(services: Services) {
     }
 
     async function decide(need: Need): Promise<{ stop: string | null } | { wait: Wait }> {
-      const lapsed = await lapsedConsent();
-      if (lapsed) return end(lapsed);
+      const lapsed = await findReasonToStop();
+      if (lapsed) return stopWith(lapsed);
       if (need.booking === 0) return { stop: null };
       const policy = await readPolicy(services, scope.repository.id);
-      const ruling = await draws.cover(policy, need);
-      if (!("denial" in ruling)) return { stop: null };
-      const { title, message } = refusalOf(ruling.denial, policy, Date.now());
-      if (ruling.denial.held) return { wait: { what: "other runs to end", cause: message } };
+      const cover = await draws.cover(policy, need);
+      if (!("denial" in cover)) return { stop: null };
+      const { title, message } = refusalOf(cover.denial, policy, Date.now());
+      if (cover.denial.held) return { wait: { what: "other runs to end", cause: message } };
       // A review that no whole day could pay for fails, where any other waits for the limit to lift.
-      if (!target || ruling.needed > ruling.denial.cap) return { stop: message };
-      return end({ title, message, conclusion: "action_required", isDueAgain: true });
+      if (!target || cover.needed > cover.denial.cap) return { stop: message };
+      return stopWith({ title, message, conclusion: "action_required", isDueAgain: true });
     }
 
-    async function end(stop: Stop) {
+    async function stopWith(stop: Stop) {
       await stopRun(services, scope, stop);
       return { stop: stop.message };
     }
 
-    function unchecked(err: unknown): { wait: Wait } {
+    function waitAfterError(err: unknown): { wait: Wait } {
       log.warn({ err, runId: run.id }, "A model request waits, since its limits could not be checked");
       const cause = `The payer and the day's limits could not be checked (${messageOf(err)}).`;
       return { wait: { what: "a check of its limits", cause } };
@@ -98,18 +83,17 @@ export function createSpendGuard(services: Services) {
         signal.throwIfAborted();
         const startedAt = Date.now();
         const need = { spent: knownUsd(meter.spent), inFlight: knownUsd(meter.booked), booking: booking.usd ?? 0 };
-        const decision = await decide(need).catch(unchecked);
+        const decision = await decide(need).catch(waitAfterError);
         signal.throwIfAborted();
         if ("stop" in decision) return decision.stop;
-        if (patienceMs <= 0) pause(decision.wait);
+        if (waitLeftMs <= 0) pause(decision.wait);
         // At random, so that two jails do not keep taking the same dollars from each other.
         await sleep(pauseMs * (0.5 + Math.random()), undefined, { signal }).catch(() => {});
-        patienceMs -= Date.now() - startedAt;
+        waitLeftMs -= Date.now() - startedAt;
       }
     };
   }
 
-  /** Gives back what a closed grant drew and did not spend. */
   async function settle(runId: string, grantId: string, usage: Usage): Promise<void> {
     await closeDraws(services, (await getRunScope(db, runId)).repository, { runId, grantId }, knownUsd(usage));
   }

@@ -1,6 +1,6 @@
 import { cancellationSignal } from "@temporalio/activity";
 import { DISK_FULL, OutageError } from "../../domain/outage.ts";
-import type { Part } from "../../domain/review/run.ts";
+import type { AttemptKey } from "../../domain/review/outcome.ts";
 import type { Grant } from "../../domain/spend/budget.ts";
 import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import { openCheckpoints } from "../../infra/db/checkpoints.ts";
@@ -12,23 +12,23 @@ import { OutageWatch } from "../../infra/proxy/outage-watch.ts";
 import { isDiskFull } from "../../infra/system/disk.ts";
 import type { Dependencies } from "../support/dependencies.ts";
 
-export interface ProviderWatch {
+interface ProviderWatch {
   /** For the proxy. Its signal ends the jail. */
   watch: OutageWatch;
   /** Call it when the jail has failed. If an outage is why, it keeps what the next jail needs, and throws the outage. */
   throwIfDown(): Promise<void>;
 }
 
-/** Undefined on the command line, where an agent's own retries are all the waiting there is. */
+/** Watches a jail's requests for an outage of the provider. Undefined on the command line, which waits none out. */
 export async function watchProvider(
   { db, log, dataFolder, endWait }: Dependencies,
   { run }: RunScope,
-  { part, grant, upstreams, canResume }: { part: Part; grant: Grant; upstreams: Upstreams; canResume: boolean },
+  { key, grant, upstreams, canResume }: { key: AttemptKey; grant: Grant; upstreams: Upstreams; canResume: boolean },
 ): Promise<ProviderWatch | undefined> {
   if (!endWait) return undefined;
   const runId = run.id;
   const cancelled = cancellationSignal();
-  const saved = canResume ? null : (await openCheckpoints(db, grant.id, runId, part)).entries;
+  const saved = canResume ? null : (await openCheckpoints(db, grant.id, runId, key)).entries;
   const replay = saved && new AnswerReplay(saved.map((entry) => JSON.parse(entry)));
   const isRetry = run.waitingFor !== null;
   const watch = new OutageWatch({
@@ -49,7 +49,7 @@ export async function watchProvider(
       const outage = watch.outage ?? ((await isDiskFull(dataFolder)) && DISK_FULL);
       if (!outage) return;
       const entries = replay?.added.map((answer) => JSON.stringify(answer)) ?? [];
-      await pauseJail(db, { runId, part, grantId: grant.id, counted, entries });
+      await pauseJail(db, { runId, part: key, grantId: grant.id, counted, entries });
       throw new OutageError(outage);
     },
   };

@@ -1,5 +1,7 @@
+import type { Wait } from "../../domain/outage.ts";
 import type { TranscriptEntry } from "../../domain/report.ts";
 import type { ReviewResult } from "../../domain/review/result.ts";
+import type { Part } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import type { Db } from "../../infra/db/database.ts";
@@ -7,14 +9,32 @@ import type { RunScope } from "../../infra/db/runs.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import type { Remote } from "../../infra/git/remote.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
+import type { Permit } from "../../infra/proxy/gate.ts";
 import type { Log } from "../../infra/system/log.ts";
-import type { SpendGuard } from "../jail/spend-guard.ts";
 
 /** Follows a run as it happens, in the worker's own process. */
 export interface RunObserver {
   onOutput(stream: TranscriptEntry["stream"], text: string): void;
   /** What one of the run's grants has spent so far. */
   onSpend(grantId: string, usage: Usage): void;
+}
+
+export interface GuardedJail {
+  part: Part;
+  grantId: string;
+  /** The keys that it was started with. */
+  upstreams: Upstreams;
+  /** Aborted once the jail has ended or is paused. */
+  signal: AbortSignal;
+  /** Ends the jail, so that its workflow waits and launches it again. */
+  pause(wait: Wait): void;
+}
+
+export interface SpendGuard {
+  /** The check before each model request: whether the payer still agrees, and whether the day has the dollars. */
+  permitFor(scope: RunScope, jail: GuardedJail): Promise<Permit>;
+  /** Gives back what a closed grant drew and did not spend. */
+  settle(runId: string, grantId: string, usage: Usage): Promise<void>;
 }
 
 export interface Dependencies {

@@ -58,7 +58,7 @@ export function withReviewOptions(command: Command): Command {
     .option("--model <name>", "default: the provider's default model")
     .option("--verify", "have a second agent try to refute each finding (default: on, except for custom and static)")
     .option("--no-verify", "post findings without verification")
-    .option("--analyzers", "run secretlint and oxlint on the changed lines (default: on for builtin and static)")
+    .option("--analyzers", "run the static analyzers on the changed lines (default: on for builtin and static)")
     .option("--no-analyzers", "run no analyzers");
   return withModelOptions(command, RUNTIMES).addOption(formatOption());
 }

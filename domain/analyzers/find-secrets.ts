@@ -1,7 +1,7 @@
 import { lintSource } from "@secretlint/core";
 import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import type { AnalyzerOrder, SecretHit } from "./protocol.ts";
+import type { Passage, SecretHit } from "./protocol.ts";
 
 type Message = Awaited<ReturnType<typeof lintSource>>["messages"][number];
 
@@ -14,7 +14,7 @@ const config = {
   rules: rules.filter(({ meta }) => meta.id !== `${PREFIX}filter-comments`).map((rule) => ({ id: rule.meta.id, rule })),
 };
 
-export async function findSecrets({ passages }: AnalyzerOrder): Promise<SecretHit[]> {
+export async function findSecrets(passages: Passage[]): Promise<SecretHit[]> {
   const hits: SecretHit[] = [];
   for (const [passage, { path, text }] of passages.entries()) {
     // The only other extension that a rule asks for, .p12, makes it open the file.

@@ -1,13 +1,35 @@
-/** What the analyzers read on standard input. A passage is known by its index. */
-export interface AnalyzerOrder {
-  passages: {
-    path: string;
-    text: string;
-    /** The lines of the file in the clone on which oxlint may report. */
-    lint: number[];
-  }[];
+/** Where the analyzers' program finds its `AnalyzerInput`, as JSON. */
+export const ANALYZER_INPUT = "/tmp/analyzer-input.json";
+
+export interface AnalyzerInput {
+  /** To search for problems. */
+  files: ChangedFile[];
+  /** To search for secrets. */
+  passages: Passage[];
 }
 
+/** A file with at least one added line. The whole file is at `path`, from the analyzer's working folder. */
+export interface ChangedFile {
+  path: string;
+  addedLines: { line: number; text: string }[];
+}
+
+/** Text from a file: the old or new side of its hunks, or in an audit all of it. */
+export interface Passage {
+  path: string;
+  text: string;
+}
+
+/** Becomes a finding that does not block, titled `ANALYZER: RULE`. It is dropped unless `line` was added. */
+export interface Problem {
+  path: string;
+  line: number;
+  rule: string;
+  /** Plain text. */
+  message: string;
+}
+
+/** Where a secret is, as the index of a passage and offsets in its text. On an added line it is a blocking finding. */
 export interface SecretHit {
   passage: number;
   rule: string;
@@ -15,21 +37,29 @@ export interface SecretHit {
   end: number;
 }
 
-export interface LintHit {
-  passage: number;
-  rule: string;
-  line: number;
-  message: string;
+/** Each analyzer has one of the two methods, or both. `reviewer/analyzers/registry.ts` lists them. */
+export interface Analyzer {
+  name: string;
+  /** If it throws, the review goes on and says so. */
+  findProblems?(files: ChangedFile[]): Problem[] | Promise<Problem[]>;
+  /** If it throws, the whole analysis fails. */
+  findSecrets?(passages: Passage[]): SecretHit[] | Promise<SecretHit[]>;
 }
 
-/** What they print. It holds no secret's text, since it may reach a transcript. */
+/** The program prints a list of these, one for each analyzer. None holds a secret's text. */
 export interface AnalyzerReport {
+  name: string;
   secrets: SecretHit[];
-  /** Null when oxlint could not run. */
-  lints: LintHit[] | null;
+  /** Null when `findProblems` threw. */
+  problems: Problem[] | null;
 }
 
 export const MAX_FINDINGS_PER_ANALYZER = 20;
+
+export function onAddedLines(problems: Problem[], files: ChangedFile[]): Problem[] {
+  const added = new Map(files.map(({ path, addedLines }) => [path, new Set(addedLines.map(({ line }) => line))]));
+  return problems.filter(({ path, line }) => added.get(path)?.has(line));
+}
 
 /** The part of a name that tells oxlint how to parse the file, if it can. */
 export function scriptExtension(path: string): string | undefined {

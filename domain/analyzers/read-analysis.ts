@@ -1,20 +1,31 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { type DiffLine, numberedLines } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
 import type { Candidate } from "../findings/types.ts";
 import { parseObject } from "../json.ts";
 import { shorten, storable } from "../markdown/characters.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
-import { addedLines, type Passage, passagesOf } from "./passages.ts";
-import { type AnalyzerReport, type LintHit, MAX_FINDINGS_PER_ANALYZER, type SecretHit } from "./protocol.ts";
+import {
+  type AnalyzerInput,
+  type AnalyzerReport,
+  type ChangedFile,
+  MAX_FINDINGS_PER_ANALYZER,
+  onAddedLines,
+  type Passage,
+  type Problem,
+  type SecretHit,
+} from "./protocol.ts";
 import { type Redact, redactor } from "./redactor.ts";
 
 const index = z.int().nonnegative();
-const hit = z.object({ passage: index, rule: z.string().regex(/^[\w/-]{1,100}$/) });
+const label = z.string().transform((text) => storable(shorten(text, 100)));
 const reportSchema: z.ZodType<AnalyzerReport> = z.object({
-  secrets: z.array(hit.extend({ start: index, end: index })),
-  lints: z.array(hit.extend({ line: index, message: z.string() })).nullable(),
+  name: label,
+  secrets: z.array(z.object({ passage: index, rule: label, start: index, end: index })),
+  problems: z.array(z.object({ path: z.string(), line: index, rule: label, message: z.string() })).nullable(),
 });
+const outputSchema = z.object({ reports: z.array(reportSchema) });
 
 const ON_ADDED_LINE = { id: null, startLine: null, side: "RIGHT", suggestion: null } as const;
 const MESSAGE_CHARACTERS = 600;
@@ -23,57 +34,99 @@ export interface Analysis {
   candidates: Candidate[];
   /** Every secret in the diffs, on whatever kind of line. Pass them to `redactor`. */
   secrets: string[];
-  /** Set when oxlint could not run. */
+  /** The names of the analyzers that could not run. */
+  failed?: string[];
+  /** How 0.1.0 stored that oxlint could not run. */
   isUnlinted?: true;
 }
 
-/** `diffs` are the ones that the analyzers were launched with. Null: the output is unusable. */
+interface DiffPassage extends Passage {
+  lines: DiffLine[];
+}
+
+type Secret<Text> = { hit: SecretHit; passage: Text; secret: string };
+
+export function analyzerInput(diffs: FileDiff[]): AnalyzerInput {
+  return { files: changedFiles(diffs), passages: passagesOf(diffs).map(({ path, text }) => ({ path, text })) };
+}
+
+/** `diffs` are the ones that the input was made from. Null: the output is unusable. */
 export function readAnalysis(stdout: string, diffs: FileDiff[]): Analysis | null {
-  const passages = passagesOf(diffs);
-  const report = readReport(stdout, passages);
-  if (!report) return null;
-  const onePerLine = new Map<string, Candidate>();
-  for (const { found, passage, secret } of report.secrets) {
-    const line = firstAddedLine(passage, found);
-    if (line === null) continue;
-    const place = `${line} ${passage.path}`;
-    const mark = createHash("sha256")
-      .update(`${onePerLine.get(place)?.mark ?? ""}${secret}`)
-      .digest("base64url");
-    onePerLine.set(place, leak(passage.path, line, found, mark));
-  }
-  const secrets = distinct(report.secrets);
+  const output = readOutput(stdout, passagesOf(diffs));
+  if (!output) return null;
+  const { reports, secrets } = output;
   const redact = redactor(secrets);
-  const lints = (report.lints ?? []).flatMap((found) => {
-    const passage = passages[found.passage];
-    return passage && addedLines(passage).includes(found.line) ? [lint(passage.path, found, redact)] : [];
+  const files = changedFiles(diffs);
+  const candidates = reports.flatMap(({ name, found, problems }) =>
+    capped([
+      ...secretFindings(name, found),
+      ...onAddedLines(problems ?? [], files).map((problem) => problemFinding(name, problem, redact)),
+    ]),
+  );
+  return { candidates, secrets, failed: reports.filter(({ problems }) => !problems).map(({ name }) => name) };
+}
+
+/** For an audit, which reports no analyzer's finding and only needs the secrets. Null: the output is unusable. */
+export function readSecrets(stdout: string, passages: Passage[]): Analysis | null {
+  const output = readOutput(stdout, passages);
+  return output && { candidates: [], secrets: output.secrets };
+}
+
+function changedFiles(diffs: FileDiff[]): ChangedFile[] {
+  return diffs.flatMap(({ path, hunks }) => {
+    const addedLines = hunks
+      .flatMap(numberedLines)
+      .flatMap(({ kind, newLine, text }) => (kind === "added" && newLine !== null ? [{ line: newLine, text }] : []));
+    return addedLines.length > 0 ? [{ path, addedLines }] : [];
   });
-  const candidates = [...capped([...onePerLine.values()]), ...capped(lints)];
-  return { candidates, secrets, ...(report.lints === null && { isUnlinted: true }) };
 }
 
-/** The secrets in the texts that secretlint was launched with. Null: the output is unusable. */
-export function readSecrets(stdout: string, texts: { text: string }[]): string[] | null {
-  const report = readReport(stdout, texts);
-  return report && distinct(report.secrets);
-}
-
-function readReport<Text extends { text: string }>(stdout: string, passages: Text[]) {
-  const report = reportSchema.safeParse(parseObject(stdout)).data;
-  if (!report) return null;
-  const secrets = report.secrets.flatMap((found) => {
-    const passage = passages[found.passage];
-    if (!passage || found.start >= found.end || found.end > passage.text.length) return [];
-    return [{ found, passage, secret: storable(passage.text.slice(found.start, found.end)) }];
+/** The old side is here too: a secret on a removed line is no finding, but an excerpt must not show it. */
+function passagesOf(diffs: FileDiff[]): DiffPassage[] {
+  return diffs.flatMap(({ path, hunks }) => {
+    const all = hunks.flatMap(numberedLines);
+    return (["added", "removed"] as const)
+      .filter((side) => all.some(({ kind }) => kind === side))
+      .map((side) => {
+        const lines = all.filter(({ kind }) => kind === side || kind === "context");
+        return { path, lines, text: lines.map(({ text }) => text).join("\n") };
+      });
   });
-  return secrets.length === report.secrets.length ? { secrets, lints: report.lints } : null;
 }
 
-function distinct(hits: { secret: string }[]): string[] {
-  return [...new Set(hits.map(({ secret }) => secret))];
+/** Parses the reports, and cuts each secret's text out of the host's own copy of the passages. */
+function readOutput<Text extends Passage>(stdout: string, passages: Text[]) {
+  const reports = outputSchema.safeParse(parseObject(stdout)).data?.reports.map((report) => ({
+    ...report,
+    found: report.secrets.flatMap((hit): Secret<Text>[] => {
+      const passage = passages[hit.passage];
+      if (!passage || hit.start >= hit.end || hit.end > passage.text.length) return [];
+      return [{ hit, passage, secret: storable(passage.text.slice(hit.start, hit.end)) }];
+    }),
+  }));
+  if (!reports?.every(({ found, secrets }) => found.length === secrets.length)) return null;
+  return { reports, secrets: [...new Set(reports.flatMap(({ found }) => found.map(({ secret }) => secret)))] };
 }
 
-function firstAddedLine({ lines }: Passage, { start, end }: SecretHit): number | null {
+/** One for each added line on which a secret starts. */
+function secretFindings(analyzer: string, found: Secret<DiffPassage>[]): Candidate[] {
+  const byPlace = new Map<string, Candidate>();
+  for (const { hit, passage, secret } of found) {
+    const line = firstAddedLine(passage, hit);
+    if (line === null) continue;
+    const { path } = passage;
+    const place = `${line} ${path}`;
+    const mark = createHash("sha256")
+      .update(`${byPlace.get(place)?.mark ?? ""}${secret}`)
+      .digest("base64url");
+    const title = `Secret in the change (${hit.rule})`;
+    const body = `The ${analyzer} rule ${codeSpan(hit.rule)} found a credential here. Revoke it, since it stays in the history once the line is gone, and load its replacement from outside the repository.`;
+    byPlace.set(place, { ...ON_ADDED_LINE, path, line, severity: "blocking", title, body, mark });
+  }
+  return [...byPlace.values()];
+}
+
+function firstAddedLine({ lines }: DiffPassage, { start, end }: SecretHit): number | null {
   let offset = 0;
   for (const { kind, newLine, text } of lines) {
     if (offset >= end) break;
@@ -83,15 +136,10 @@ function firstAddedLine({ lines }: Passage, { start, end }: SecretHit): number |
   return null;
 }
 
-function leak(path: string, line: number, { rule }: SecretHit, mark: string): Candidate {
-  const body = `The secretlint rule ${codeSpan(rule)} found a credential here. Revoke it, since it stays in the history once the line is gone, and load its replacement from outside the repository.`;
-  return { ...ON_ADDED_LINE, path, line, severity: "blocking", title: `Secret in the change (${rule})`, body, mark };
-}
-
-function lint(path: string, { line, rule, message }: LintHit, redact: Redact): Candidate {
+function problemFinding(analyzer: string, { path, line, rule, message }: Problem, redact: Redact): Candidate {
   // Once it is escaped or cut, a secret can no longer be matched.
   const body = plainText(shorten(redact(message), MESSAGE_CHARACTERS));
-  return { ...ON_ADDED_LINE, path, line, severity: "not_blocking", title: `oxlint: ${rule}`, body };
+  return { ...ON_ADDED_LINE, path, line, severity: "not_blocking", title: `${analyzer}: ${redact(rule)}`, body };
 }
 
 function capped(candidates: Candidate[]): Candidate[] {

@@ -38,7 +38,7 @@ export class SecretWatch {
     for (let at = 0; at === 0 || at + OVERLAP < text.length; at += WINDOW - OVERLAP) {
       if (at > 0) await this.pause();
       const window = text.slice(at, at + WINDOW);
-      const hits = await findSecrets({ passages: [{ path: "text", text: window, lint: [] }] });
+      const hits = await findSecrets([{ path: "text", text: window }]);
       const keyLines = [...window.matchAll(PRIVATE_KEY)].flatMap(([, body = "", end]) =>
         keyLinesIn(body, Boolean(end)),
       );

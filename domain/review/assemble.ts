@@ -31,7 +31,6 @@ const NO_ANALYSIS: Failure = {
   title: "The analyzers failed",
   message: "The analyzers could not be run. Review the change again.",
 };
-const UNLINTED = "oxlint could not run, so no script was linted. The transcript says why.";
 
 export function assemble(
   snapshot: Snapshot,
@@ -65,6 +64,9 @@ export function assemble(
   const findings = found.filter(
     ({ severity }) => severity === "blocking" || snapshot.config.min_severity !== "blocking",
   );
+  const failedNotes = (analysis?.isUnlinted ? ["oxlint"] : (analysis?.failed ?? [])).map(
+    (name) => `${name} could not run, so its findings are missing. The transcript says why.`,
+  );
   const redact = redactor(secrets);
   return {
     answer: { ...merged, findings },
@@ -73,7 +75,7 @@ export function assemble(
     failures,
     isAnswered: snapshot.shortcut !== null || answers.length > 0 || (isStatic && analysis !== null),
     isAnalyzed: analysis !== null,
-    notes: [snapshot.guidanceNotes ?? snapshot.configProblem ?? [], analysis?.isUnlinted ? UNLINTED : []].flat(),
+    notes: [snapshot.guidanceNotes ?? snapshot.configProblem ?? [], failedNotes].flat(),
   };
 }
 

@@ -16,6 +16,14 @@ export type JailOutcome = (
   secrets?: string[];
 };
 
+/** What outcomes and checkpoints are stored under: the part's name, and after its first attempt the number too. */
+export type AttemptKey = Part | `${Part}#${number}`;
+
+export function attemptKey(part: Part, attempt = 1): AttemptKey {
+  return attempt === 1 ? part : `${part}#${attempt}`;
+}
+
+/** The outcome of each part's latest attempt. */
 export type Outcomes = Map<Part, JailOutcome>;
 
 export interface ProposedFix {

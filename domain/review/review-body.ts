@@ -23,7 +23,7 @@ export function shortcutText(shortcut: Snapshot["shortcut"] | "static", earlierS
   if (shortcut === null) return "";
   if (shortcut === "no change") return "There is no change against the base, so there is nothing to review.";
   if (shortcut === "nothing to read") return "No file was read: each new change is in a skipped file.";
-  if (shortcut === "static") return "Only the static analyzers (secretlint and oxlint) ran. No model read this change.";
+  if (shortcut === "static") return "Only the static analyzers ran. No model read this change.";
   const earlier = earlierSha ? ` from ${shortSha(earlierSha)}` : "";
   return `Only a rebase: the files and the rules are the same, and the base's new commits are unrelated, so the verdict is carried over${earlier} with no model request.`;
 }

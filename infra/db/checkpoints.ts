@@ -1,17 +1,22 @@
 import { and, eq } from "drizzle-orm";
-import type { Part } from "../../domain/review/run.ts";
+import type { AttemptKey } from "../../domain/review/outcome.ts";
 import type { Db } from "./database.ts";
 import { unlessGrantClosed } from "./journal.ts";
 import { checkpoints } from "./schema/tasks.ts";
 
 export interface CheckpointLog {
-  /** What earlier jails of this part saved, oldest first. */
+  /** What earlier jails of this attempt saved, oldest first. */
   entries: string[];
   /** Does nothing once the grant is closed, so a worker that was presumed dead cannot write among its replacement's. */
   add(entry: string): Promise<void>;
 }
 
-export async function openCheckpoints(db: Db, grantId: string, runId: string, part: Part): Promise<CheckpointLog> {
+export async function openCheckpoints(
+  db: Db,
+  grantId: string,
+  runId: string,
+  part: AttemptKey,
+): Promise<CheckpointLog> {
   const rows = await db
     .select({ entry: checkpoints.entry })
     .from(checkpoints)

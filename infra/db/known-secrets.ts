@@ -1,5 +1,6 @@
 import { and, eq, ne, sql } from "drizzle-orm";
 import type { Db } from "./database.ts";
+import { outcomePart } from "./run-data.ts";
 import { outcomes, runs, type Task, tasks } from "./schema/tasks.ts";
 
 /**
@@ -16,6 +17,6 @@ export async function knownSecrets(db: Db, { id, pullId }: Task): Promise<string
     .from(outcomes)
     .innerJoin(runs, eq(runs.id, outcomes.runId))
     .innerJoin(tasks, eq(tasks.id, runs.taskId))
-    .where(and(pullId ? eq(tasks.pullId, pullId) : eq(tasks.id, id), ne(outcomes.part, "fix")));
+    .where(and(pullId ? eq(tasks.pullId, pullId) : eq(tasks.id, id), ne(outcomePart, "fix")));
   return [...new Set(rows.flatMap(({ secrets }) => secrets ?? []))];
 }

@@ -1,5 +1,5 @@
 import { and, eq, notInArray } from "drizzle-orm";
-import type { Part } from "../../domain/review/run.ts";
+import type { AttemptKey } from "../../domain/review/outcome.ts";
 import type { Db } from "./database.ts";
 import { unlessGrantClosed } from "./journal.ts";
 import { bookings } from "./schema/spend.ts";
@@ -7,7 +7,7 @@ import { checkpoints } from "./schema/tasks.ts";
 
 export interface PausedJail {
   runId: string;
-  part: Part;
+  part: AttemptKey;
   grantId: string;
   /** The sequence numbers of the requests that stay in the journal. */
   counted: number[];

@@ -3,6 +3,7 @@ import { and, eq, inArray, sql } from "drizzle-orm";
 import { decodeText } from "../../domain/diff/text.ts";
 import { MAX_FIX_BYTES } from "../../domain/fix/patch-size.ts";
 import type { Db } from "./database.ts";
+import { isLatestAttempt, outcomePart } from "./run-data.ts";
 import { outcomes } from "./schema/tasks.ts";
 
 /** A multiple of 4, so that each piece of base64 decodes alone. */
@@ -11,7 +12,7 @@ const PIECE_CHARACTERS = 256 * 1024;
 const PIECES_PER_QUERY = { quick: 128, frugal: 16 };
 
 const base64 = sql`${outcomes.outcome} -> 'fix' ->> 'patch'`;
-const ofRuns = (runIds: string[]) => and(inArray(outcomes.runId, runIds), eq(outcomes.part, "fix"));
+const ofRuns = (runIds: string[]) => and(inArray(outcomes.runId, runIds), eq(outcomePart, "fix"), isLatestAttempt);
 
 /** A run's patch, byte for byte, a piece at a time. Nothing if it has none. */
 export async function* patchPieces(db: Db, runId: string, pace: keyof typeof PIECES_PER_QUERY): AsyncGenerator<Buffer> {

@@ -1,5 +1,6 @@
 import { and, eq, exists, gt, inArray, isNotNull, isNull, lt, notInArray, sql } from "drizzle-orm";
 import type { Db } from "./database.ts";
+import { outcomePart } from "./run-data.ts";
 import { intents } from "./schema/intents.ts";
 import { pulls } from "./schema/pulls.ts";
 import { grants } from "./schema/spend.ts";
@@ -24,7 +25,7 @@ export async function pruneRuns(db: Db, cutoff: Date): Promise<void> {
 
 async function prune(tx: Db, ids: string[]): Promise<void> {
   await tx.delete(transcript).where(inArray(transcript.runId, ids));
-  await tx.delete(outcomes).where(and(inArray(outcomes.runId, ids), notInArray(outcomes.part, ["fix", "analyze"])));
+  await tx.delete(outcomes).where(and(inArray(outcomes.runId, ids), notInArray(outcomePart, ["fix", "analyze"])));
   await tx.delete(checkpoints).where(inArray(checkpoints.runId, ids));
   await tx.delete(grants).where(inArray(grants.runId, ids));
   // A run whose diff an open pull request builds on stays due, so that the diff goes once that has moved on.
@@ -45,5 +46,5 @@ async function pruneAnalyses(db: Db): Promise<void> {
     .innerJoin(tasks, eq(tasks.id, runs.taskId))
     .leftJoin(pulls, eq(pulls.id, tasks.pullId))
     .where(and(eq(runs.id, outcomes.runId), isNotNull(runs.prunedAt), sql`${pulls.state} is distinct from 'open'`));
-  await db.delete(outcomes).where(and(eq(outcomes.part, "analyze"), exists(isOver)));
+  await db.delete(outcomes).where(and(eq(outcomePart, "analyze"), exists(isOver)));
 }

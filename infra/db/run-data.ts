@@ -1,5 +1,6 @@
-import { and, eq } from "drizzle-orm";
-import type { JailOutcome, Outcomes } from "../../domain/review/outcome.ts";
+import { and, type Column, eq, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
+import { attemptKey, type JailOutcome, type Outcomes } from "../../domain/review/outcome.ts";
 import type { ReviewResult } from "../../domain/review/result.ts";
 import type { Part } from "../../domain/review/run.ts";
 import type { Snapshot, SnapshotContext } from "../../domain/review/snapshot.ts";
@@ -33,16 +34,37 @@ export async function saveResult(db: Db, runId: string, result: ReviewResult): P
   await db.update(runData).set({ result }).where(eq(runData.runId, runId));
 }
 
+// The column `part` holds an `AttemptKey`, such as `fix` or `fix#2`.
+const partIn = (key: Column) => sql<Part>`split_part(${key}, '#', 1)`;
+const attemptIn = (key: Column) => sql`coalesce(nullif(split_part(${key}, '#', 2), '')::int, 1)`;
+const later = alias(outcomes, "later");
+
+/** The part that an outcome is of, whatever its attempt. */
+export const outcomePart = partIn(outcomes.part);
+
+export const isLatestAttempt = sql`not exists (select from ${outcomes} later where ${later.runId} = ${outcomes.runId}
+  and ${partIn(later.part)} = ${outcomePart} and ${attemptIn(later.part)} > ${attemptIn(outcomes.part)})`;
+
 export async function listOutcomes(db: Db, runId: string): Promise<Outcomes> {
-  const rows = await db.select().from(outcomes).where(eq(outcomes.runId, runId));
+  const rows = await db
+    .select({ part: outcomePart, outcome: outcomes.outcome })
+    .from(outcomes)
+    .where(and(eq(outcomes.runId, runId), isLatestAttempt));
   return new Map(rows.map(({ part, outcome }) => [part, outcome]));
 }
 
-export async function findOutcome(db: Db, runId: string, part: Part): Promise<JailOutcome | undefined> {
+/** Without `attempt`, that of the latest attempt which stored one. */
+export async function findOutcome(
+  db: Db,
+  runId: string,
+  part: Part,
+  attempt?: number,
+): Promise<JailOutcome | undefined> {
+  const which = attempt ? eq(outcomes.part, attemptKey(part, attempt)) : and(eq(outcomePart, part), isLatestAttempt);
   const [row] = await db
     .select()
     .from(outcomes)
-    .where(and(eq(outcomes.runId, runId), eq(outcomes.part, part)));
+    .where(and(eq(outcomes.runId, runId), which));
   return row?.outcome;
 }
 

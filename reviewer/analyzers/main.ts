@@ -1,25 +1,43 @@
 import { readFileSync } from "node:fs";
-import { findSecrets } from "../../domain/analyzers/find-secrets.ts";
-import type { AnalyzerOrder, AnalyzerReport } from "../../domain/analyzers/protocol.ts";
+import {
+  ANALYZER_INPUT,
+  type Analyzer,
+  type AnalyzerInput,
+  type AnalyzerReport,
+  MAX_FINDINGS_PER_ANALYZER,
+  onAddedLines,
+  type Problem,
+} from "../../domain/analyzers/protocol.ts";
 import { redactor } from "../../domain/analyzers/redactor.ts";
 import { messageOf } from "../../domain/errors.ts";
-import { runOxlint } from "./run-oxlint.ts";
+import { ANALYZERS } from "./registry.ts";
 
-const order: AnalyzerOrder = JSON.parse(readFileSync(0, "utf8"));
-const [lints, secrets] = await Promise.all([
-  // Its findings never block, so its failure must not cost the ones that do.
-  runOxlint(order, process.env.ASSAY_OXLINT).catch((error) => {
-    process.stderr.write(`oxlint did not run: ${messageOf(error)}\n`);
+const { files, passages }: AnalyzerInput = JSON.parse(readFileSync(ANALYZER_INPUT, "utf8"));
+const fileOrder = new Map(files.map(({ path }, index) => [path, index]));
+const placeOf = ({ path }: Problem) => fileOrder.get(path) ?? 0;
+
+/** Keeps one problem past the cap, which tells the host that there are more. */
+async function problemsOf(analyzer: Analyzer): Promise<Problem[] | null> {
+  if (!analyzer.findProblems || files.length === 0) return [];
+  try {
+    return onAddedLines(await analyzer.findProblems(files), files)
+      .sort((a, b) => placeOf(a) - placeOf(b) || a.line - b.line || a.rule.localeCompare(b.rule))
+      .slice(0, MAX_FINDINGS_PER_ANALYZER + 1);
+  } catch (error) {
+    // Problems never block, so this failure must not cost the findings that do.
+    process.stderr.write(`${analyzer.name} did not run: ${messageOf(error)}\n`);
     return null;
-  }),
-  findSecrets(order),
-]);
-// oxlint's messages can quote the code.
-const redact = redactor(
-  secrets.map(({ passage, start, end }) => order.passages[passage]?.text.slice(start, end) ?? ""),
-);
-const report: AnalyzerReport = {
-  secrets,
-  lints: lints?.map((lint) => ({ ...lint, message: redact(lint.message) })) ?? null,
-};
-process.stdout.write(`${JSON.stringify(report)}\n`);
+  }
+}
+
+async function reportOf(analyzer: Analyzer): Promise<AnalyzerReport> {
+  const [problems, secrets = []] = await Promise.all([problemsOf(analyzer), analyzer.findSecrets?.(passages)]);
+  return { name: analyzer.name, problems, secrets };
+}
+
+const reports = await Promise.all(ANALYZERS.map(reportOf));
+const hits = reports.flatMap(({ secrets }) => secrets);
+const redact = redactor(hits.map(({ passage, start, end }) => passages[passage]?.text.slice(start, end) ?? ""));
+// A message can quote the code.
+for (const problem of reports.flatMap(({ problems }) => problems ?? [])) problem.message = redact(problem.message);
+process.stdout.write(`${JSON.stringify({ reports })}\n`);

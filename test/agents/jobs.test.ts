@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, describe, expect, test } from "@jest/globals";
-import { launchOf } from "../../activities/jail/runtime.ts";
+import { agentCommand } from "../../activities/jail/agent-command.ts";
 import { agentChoice } from "../../domain/agent-choice.ts";
 import { Budget } from "../../domain/spend/budget.ts";
 import { openGrant } from "../../infra/db/journal.ts";
@@ -22,7 +22,7 @@ describe.each(PROGRAMS)("$runtime", ({ runtime, provider, read, edit }) => {
     const config = { runtime, ...agentChoice(runtime, null, null, [provider]) };
     const runId = randomUUID();
     const grant = new Budget(runId, { requests: 10, tokens: 1_000_000, usd: null }).grant();
-    const { command, ...launch } = await launchOf(config, grant, upstreams);
+    const { command, ...launch } = await agentCommand(config, grant, upstreams);
     const journal = await openGrant(database.db, grant.id, runId);
     const proxy = createProxy({ grant, journal, upstreams, models: [config.model], prices: {}, onStop: () => {} });
     const result = await runJailed(jail, command, {

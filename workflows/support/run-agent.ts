@@ -15,6 +15,8 @@ const ANALYZER_SECONDS = 300;
 
 interface AgentLaunch {
   part: Part;
+  /** Raise it from 1 to run a part again for a new outcome. */
+  attempt?: number;
   seconds: number;
   /** Its share of the budget that no other jail holds. By default, all of it. */
   share?: number;
@@ -60,7 +62,7 @@ export async function runAgent(run: OpenRun, { share, ...launch }: AgentLaunch):
     } catch (error) {
       if (!(error instanceof WaitExpired)) throw error;
       budget.settle(grant, NO_USAGE);
-      await steps.failPart(runId, launch.part, error.reason);
+      await steps.failPart(runId, launch.part, error.reason, launch.attempt);
       return { findings: 0, seconds: workedSeconds };
     }
   }

@@ -1,9 +1,8 @@
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
-import type { Part } from "../../../domain/review/run.ts";
-import { findSnapshot } from "../../../infra/db/run-data.ts";
-import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
+import type { TaskKind } from "../../../domain/review/run.ts";
+import type { RunScope } from "../../../infra/db/runs.ts";
 import type { Dependencies } from "../../support/dependencies.ts";
-import type { Job } from "../job.ts";
+import type { JailLaunch, Job } from "../job.ts";
 import { analyzeJob } from "./analyze.ts";
 import { answerJob } from "./answer.ts";
 import { auditJob } from "./audit.ts";
@@ -12,15 +11,20 @@ import { reviewJob } from "./review.ts";
 import { scanJob } from "./scan.ts";
 import { verifyJob } from "./verify.ts";
 
-/** An outcome in place of a job means that there is nothing for a jail to do. */
-export async function jobFor(deps: Dependencies, scope: RunScope, part: Part): Promise<Job | JailOutcome> {
-  if (scope.task.kind === "audit") return part === "analyze" ? scanJob(deps, scope) : auditJob(deps, scope, part);
-  const context = await getRunContext(deps.db, scope.run.id);
-  if (context.run.question) return answerJob(deps, context, context.run.question);
-  if (context.run.fix) return fixJob(deps, context, context.run.fix);
-  const snapshot = await findSnapshot(deps.db, context.run.id);
-  if (!snapshot) throw new Error("The review has no snapshot");
-  if (part === "analyze") return analyzeJob(deps, context, snapshot);
-  if (part === "verify") return verifyJob(deps, context, snapshot);
-  return reviewJob(deps, context, snapshot, Number(part.slice("find/".length)));
+/** `index` is the 2 of the part `find/2`. An outcome in place of a job means that there is nothing for a jail to do. */
+type PrepareJob = (deps: Dependencies, scope: RunScope, index: number, attempt: number) => Promise<Job | JailOutcome>;
+
+/** Every jail job, by the kind of task and the name of the part. These names are stored, so they never change. */
+const JOBS: Record<TaskKind, Record<string, PrepareJob>> = {
+  review: { analyze: analyzeJob, find: reviewJob, verify: verifyJob },
+  audit: { analyze: scanJob, audit: auditJob },
+  fix: { fix: fixJob },
+  answer: { answer: answerJob },
+};
+
+export function prepareJob(deps: Dependencies, scope: RunScope, { part, attempt = 1 }: JailLaunch) {
+  const [name = "", index = 0] = part.split("/");
+  const prepare = JOBS[scope.task.kind][name];
+  if (!prepare) throw new Error(`No jail job is registered for the part "${name}" of a ${scope.task.kind}.`);
+  return prepare(deps, scope, Number(index), attempt);
 }

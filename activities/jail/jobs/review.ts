@@ -1,41 +1,39 @@
 import { parseAnswer } from "../../../domain/findings/parse-answer.ts";
 import { reviewPrompt } from "../../../domain/prompts/review-prompt.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
-import type { Snapshot } from "../../../domain/review/snapshot.ts";
 import { listFindings } from "../../../infra/db/findings.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
 import { findOutcome, findResult } from "../../../infra/db/run-data.ts";
-import type { RunContext } from "../../../infra/db/runs.ts";
+import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import type { Dependencies } from "../../support/dependencies.ts";
-import { cloneFor } from "../clone-for.ts";
+import { mirrorFor } from "../../support/mirror-for.ts";
+import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
+import { cloneFor, getSnapshot } from "../job-inputs.ts";
 
-export async function reviewJob(
-  deps: Dependencies,
-  context: RunContext,
-  snapshot: Snapshot,
-  group: number,
-): Promise<Job> {
-  const { pull } = context;
+/** Has the agent review one group of the changed files. */
+export async function reviewJob(deps: Dependencies, scope: RunScope, group: number): Promise<Job> {
+  const { pull } = await getRunContext(deps.db, scope.run.id);
+  const snapshot = await getSnapshot(deps, scope);
   const complete =
     snapshot.unchanged.length > 0 && pull.completeRunId ? await findResult(deps.db, pull.completeRunId) : null;
   const earlier = pull.reviewedSha
     ? { sha: pull.reviewedSha, findings: await listFindings(deps.db, pull.id), summary: complete?.overview ?? "" }
     : null;
   const lessons = await lessonsFor(deps.db, pull.repositoryId, snapshot.groups[group]?.paths ?? []);
-  const analyzed = await findOutcome(deps.db, context.run.id, "analyze");
+  const analyzed = await findOutcome(deps.db, scope.run.id, "analyze");
   const { candidates = [] } = analyzed && "analysis" in analyzed ? analyzed.analysis : {};
   return {
-    job: "review",
+    kind: "agent",
+    role: "review",
     prompt: reviewPrompt({ pull, snapshot, group, earlier, lessons, analyzed: candidates }),
-    ...(await cloneFor(deps, context, { base: snapshot.mergeBase, config: snapshot.config }, pull.reviewedSha)),
+    ...(await cloneFor(deps, await mirrorFor(deps, scope), scope, snapshot, pull.reviewedSha)),
     read: readAnswer,
   };
 }
 
-export function readAnswer({ stdout }: { stdout: string }, fix = "Review the change again."): JailOutcome {
+export function readAnswer({ stdout }: { stdout: string }, advice = "Review the change again."): JailOutcome {
   const parsed = parseAnswer(stdout);
   if (parsed.ok) return { answer: parsed.answer };
-  const message = `The agent gave no usable answer: ${parsed.problem.replace(/\.$/, "")}. ${fix}`;
-  return { failure: { title: "No usable answer", message } };
+  return noUsableAnswer(`The agent gave no usable answer: ${parsed.problem.replace(/\.$/, "")}. ${advice}`);
 }

@@ -13,21 +13,20 @@ import { listFindings } from "../../../infra/db/findings.ts";
 import { knownSecrets } from "../../../infra/db/known-secrets.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
 import { listOutcomes } from "../../../infra/db/run-data.ts";
-import type { RunContext } from "../../../infra/db/runs.ts";
+import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { readTextFile } from "../../../infra/git/list-files.ts";
+import type { Mirror } from "../../../infra/git/mirror.ts";
 import type { Dependencies } from "../../support/dependencies.ts";
 import { mirrorFor } from "../../support/mirror-for.ts";
-import { cloneFor } from "../clone-for.ts";
+import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
+import { cloneFor, getSnapshot } from "../job-inputs.ts";
 
 /** Asks about the findings that would be new. Those that are already posted, and the analyzers', need no second look. */
-export async function verifyJob(
-  deps: Dependencies,
-  context: RunContext,
-  snapshot: Snapshot,
-): Promise<Job | JailOutcome> {
-  const { pull, run } = context;
-  const secrets = await knownSecrets(deps.db, context.task);
+export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Job | JailOutcome> {
+  const { pull, run } = await getRunContext(deps.db, scope.run.id);
+  const snapshot = await getSnapshot(deps, scope);
+  const secrets = await knownSecrets(deps.db, scope.task);
   const { answer, diffs } = assemble(snapshot, await listOutcomes(deps.db, run.id), run.config, secrets);
   const { added } = await reconcile(await listFindings(deps.db, pull.id), {
     answer,
@@ -39,8 +38,10 @@ export async function verifyJob(
     .filter(({ byAnalyzer }) => !byAnalyzer)
     .sort(bySeverity)
     .slice(0, MAX_VERIFIED);
+  if (due.length === 0) return { judgements: [] };
+  const mirror = await mirrorFor(deps, scope);
   // A verdict on a claim that came with no code would be a guess, so such a finding stays unverified.
-  const asked = withCode(due, diffs, await readSources(deps, context, snapshot, due, redactor(secrets)));
+  const asked = withCode(due, diffs, await readSources(mirror, run.headSha, snapshot, due, redactor(secrets)));
   const { claims } = asked;
   if (claims.length === 0) return { judgements: [] };
   const lessons = await lessonsFor(
@@ -49,12 +50,13 @@ export async function verifyJob(
     claims.map(({ path }) => path),
   );
   return {
-    job: "verify",
+    kind: "agent",
+    role: "verify",
     prompt: verifyPrompt(asked, snapshot, lessons),
-    ...(await cloneFor(deps, context, { base: snapshot.mergeBase, config: snapshot.config })),
+    ...(await cloneFor(deps, mirror, scope, snapshot)),
     read({ stdout }) {
       const verdicts = parseVerdicts(stdout);
-      if (!verdicts) return { failure: { title: "No usable answer", message: "The verifier gave no usable answer." } };
+      if (!verdicts) return noUsableAnswer("The verifier gave no usable answer.");
       const judgements = verdicts.flatMap(({ id, ...verdict }) =>
         claims.filter((claim) => claim.id === id).map((claim) => ({ ...verdict, key: keyOfFinding(claim) })),
       );
@@ -65,8 +67,8 @@ export async function verifyJob(
 
 /** The text at the head of each file that has a finding outside the diff, unless the filters exclude it. */
 async function readSources(
-  deps: Dependencies,
-  context: RunContext,
+  mirror: Mirror,
+  headSha: string,
   { config }: Snapshot,
   findings: Finding[],
   redact: Redact,
@@ -75,7 +77,7 @@ async function readSources(
   const outside = findings.filter(({ path, excerpt }) => excerpt.length === 0 && !isExcluded(path));
   const sources = new Map<string, string>();
   for (const path of new Set(outside.map((finding) => finding.path))) {
-    const text = await readTextFile(await mirrorFor(deps, context), context.run.headSha, path);
+    const text = await readTextFile(mirror, headSha, path);
     if (text !== null) sources.set(path, redact(text));
   }
   return sources;

@@ -16,9 +16,9 @@ import type { ApprovalDecision, FixOrder } from "../../../domain/fix/order.ts";
 import type { Wait } from "../../../domain/outage.ts";
 import type { Question } from "../../../domain/pull/intent.ts";
 import type { TranscriptEntry } from "../../../domain/report.ts";
-import type { JailOutcome } from "../../../domain/review/outcome.ts";
+import type { AttemptKey, JailOutcome } from "../../../domain/review/outcome.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
-import type { Failure, Part, RunConfig, RunReason, RunState, TaskKind } from "../../../domain/review/run.ts";
+import type { Failure, RunConfig, RunReason, RunState, TaskKind } from "../../../domain/review/run.ts";
 import type { Snapshot } from "../../../domain/review/snapshot.ts";
 import type { Usage } from "../../../domain/spend/budget.ts";
 import { CASCADE, createdAt, id, moment } from "./columns.ts";
@@ -111,7 +111,7 @@ export const outcomes = pgTable(
   "outcomes",
   {
     runId: runId().notNull(),
-    part: text().$type<Part>().notNull(),
+    part: text().$type<AttemptKey>().notNull(),
     outcome: jsonb().$type<JailOutcome>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.runId, table.part] })],
@@ -123,7 +123,7 @@ export const checkpoints = pgTable(
   {
     id: bigserial({ mode: "number" }).primaryKey(),
     runId: runId().notNull(),
-    part: text().$type<Part>().notNull(),
+    part: text().$type<AttemptKey>().notNull(),
     /** JSON that only the agent reads. `jsonb` would refuse a NUL, and reorder the keys of a tool call. */
     entry: text().notNull(),
   },

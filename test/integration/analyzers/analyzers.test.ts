@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { cpSync } from "node:fs";
 import { afterAll, expect, test } from "@jest/globals";
-import { analyzerLaunch } from "../../../activities/jail/analyzers.ts";
-import { readAnalysis } from "../../../domain/analyzers/read-analysis.ts";
+import { analyzersCommand } from "../../../activities/jail/analyzers-command.ts";
+import { analyzerInput, readAnalysis } from "../../../domain/analyzers/read-analysis.ts";
 import { redactor } from "../../../domain/analyzers/redactor.ts";
 import { parseHunks } from "../../../domain/diff/parse-patch.ts";
 import { openJail } from "../../../infra/jail/open-jail.ts";
@@ -29,11 +29,13 @@ function changeOf(base, change) {
   return { repository, diffs };
 }
 
+const commandFor = (diffs) => analyzersCommand(analyzerInput(diffs), () => null);
+
 async function analyze(base, change) {
   const { repository, diffs } = changeOf(base, change);
-  const { command, ...launch } = analyzerLaunch(diffs);
+  const { command, ...launch } = commandFor(diffs);
   const checkout = async (folder) => cpSync(repository.folder, folder, { recursive: true, verbatimSymlinks: true });
-  const { printed } = await runJailed(jail, command, { ...launch, checkout });
+  const { printed } = await runJailed(jail, command, { ...launch, checkout, job: undefined, prompt: undefined });
   expect(printed.stderr).toBe("");
   const analysis = readAnalysis(printed.stdout, diffs);
   const found = analysis.candidates.map(({ path, line, severity, title }) => `${path}:${line} ${severity} ${title}`);
@@ -116,16 +118,16 @@ test("caps the findings, says so, and still knows every secret", async () => {
   expect(secrets).toHaveLength(30);
 });
 
-test("starts nothing for a change that only removes, and no oxlint without a script", () => {
-  expect(analyzerLaunch(changeOf({ "a.js": "a\nb\n" }, { "a.js": "a\n" }).diffs)).toBeNull();
-  expect(analyzerLaunch(changeOf({}, { "a.py": "a\n" }).diffs).tools).toBeUndefined();
+test("a change that only removes has nothing to analyze, and one with no script needs no oxlint", () => {
+  expect(analyzerInput(changeOf({ "a.js": "a\nb\n" }, { "a.js": "a\n" }).diffs).files).toEqual([]);
+  expect(commandFor(changeOf({}, { "a.py": "a\n" }).diffs).tools).toBeUndefined();
 });
 
 test.each([
   "",
   "{}",
-  '{"secrets":[{"passage":1,"rule":"aws","start":0,"end":1}],"lints":[]}',
-  '{"secrets":[{"passage":0,"rule":"aws","start":0,"end":9}],"lints":[]}',
+  '{"reports":[{"name":"a","secrets":[{"passage":1,"rule":"aws","start":0,"end":1}],"problems":[]}]}',
+  '{"reports":[{"name":"a","secrets":[{"passage":0,"rule":"aws","start":0,"end":9}],"problems":[]}]}',
 ])("the output %j is unusable, not clean", (stdout) => {
   const diffs = [{ path: "a", oldPath: null, status: "added" as const, ...parseHunks("@@ -0,0 +1 @@\n+a\n") }];
   expect(readAnalysis(stdout, diffs)).toBeNull();

@@ -45,11 +45,15 @@ test("a provider's error is redacted, and a patch is not", () => {
 });
 
 /** A static review of a file that holds only this secret. */
-function reviewOf(secret: string, lints = []) {
+function reviewOf(secret: string, problems = [], stored = {}) {
   const hunks = [{ oldStart: 0, oldCount: 0, newStart: 1, newCount: 1, lines: [`+${secret}`] }];
   const diffs = [{ path: "a.js", oldPath: null, status: "added" as const, notes: [], hunks }];
-  const report = { secrets: [{ passage: 0, rule: "github", start: 0, end: secret.length }], lints };
-  const analysis = readAnalysis(JSON.stringify(report), diffs);
+  const secrets = [{ passage: 0, rule: "github", start: 0, end: secret.length }];
+  const reports = [
+    { name: "secretlint", secrets, problems: [] },
+    { name: "oxlint", secrets: [], problems },
+  ];
+  const analysis = { ...readAnalysis(JSON.stringify({ reports }), diffs), ...stored };
   const snapshot = {
     fingerprints: [],
     skipped: [],
@@ -79,8 +83,25 @@ test("a review says when oxlint could not run", () => {
   expect(reviewOf(TOKEN, null).notes).toEqual([expect.stringContaining("oxlint could not run")]);
 });
 
+test("it says so too for an analysis that 0.1.0 stored", () => {
+  const stored = { failed: undefined, isUnlinted: true };
+  expect(reviewOf(TOKEN, [], stored).notes).toEqual([expect.stringContaining("oxlint could not run")]);
+});
+
+test("an analyzer's problem counts only on an added line", () => {
+  const places = [
+    ["a.js", 1],
+    ["a.js", 2],
+    ["b.js", 1],
+  ];
+  const problems = places.map(([path, line]) => ({ path, line, rule: "any name", message: "Wrong." }));
+  expect(reviewOf(TOKEN, problems).answer.findings.slice(1)).toMatchObject([
+    { path: "a.js", line: 1, severity: "not_blocking", title: "oxlint: any name" },
+  ]);
+});
+
 test("a lint message that quotes a secret is redacted before it is escaped", () => {
   const secret = "made_up*credential_";
-  const lints = [{ passage: 0, rule: "no-dupe-keys", line: 1, message: `Duplicate key ${secret}` }];
+  const lints = [{ path: "a.js", rule: "no-dupe-keys", line: 1, message: `Duplicate key ${secret}` }];
   expect(reviewOf(secret, lints).answer.findings[1].body).toMatch(/^Duplicate key \W+redacted\W+$/);
 });

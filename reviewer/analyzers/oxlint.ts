@@ -2,12 +2,7 @@ import { spawn } from "node:child_process";
 import { lstatSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import {
-  type AnalyzerOrder,
-  type LintHit,
-  MAX_FINDINGS_PER_ANALYZER,
-  scriptExtension,
-} from "../../domain/analyzers/protocol.ts";
+import { type Analyzer, type ChangedFile, type Problem, scriptExtension } from "../../domain/analyzers/protocol.ts";
 import { decodeText } from "../../domain/diff/text.ts";
 import { OXLINT_CONFIG } from "./oxlint-config.ts";
 
@@ -21,21 +16,21 @@ interface Diagnostic {
 }
 
 interface Copy {
-  passage: number;
+  path: string;
   bytes: Buffer;
   lines: Set<number>;
 }
 
 /** oxlint sees only numbered copies in a folder of ours, so no name or file of the change can configure it. */
-function copyScripts({ passages }: AnalyzerOrder, folder: string): Map<string, Copy> {
+function copyScripts(scripts: ChangedFile[], folder: string): Map<string, Copy> {
   const copies = new Map<string, Copy>();
-  for (const [passage, { path, lint }] of passages.entries()) {
-    if (lint.length === 0 || !lstatSync(path, { throwIfNoEntry: false })?.isFile()) continue;
+  for (const [index, { path, addedLines }] of scripts.entries()) {
+    if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) continue;
     const source = decodeText(readFileSync(path))?.text ?? "";
     const bytes = Buffer.from(source.replace(/\b(es|ox)lint(?=-disable|-enable|\s)/g, "$1lin_"));
-    const name = `${passage}${scriptExtension(path)}`;
+    const name = `${index}${scriptExtension(path)}`;
     writeFileSync(join(folder, name), bytes);
-    copies.set(name, { passage, bytes, lines: new Set(lint) });
+    copies.set(name, { path, bytes, lines: new Set(addedLines.map(({ line }) => line)) });
   }
   return copies;
 }
@@ -47,18 +42,19 @@ function lineAt(bytes: Buffer, offset: number): number {
   return line;
 }
 
-function hitOf({ code = "", message, help, labels }: Diagnostic, { passage, bytes, lines }: Copy): LintHit[] {
+function problemOf({ code = "", message, help, labels }: Diagnostic, { path, bytes, lines }: Copy): Problem[] {
   const rule = /^[a-z-]+\(([a-z][\w-]*)\)$/.exec(code)?.[1];
   const line = labels.map(({ span }) => lineAt(bytes, span.offset)).findLast((number) => lines.has(number));
-  return rule && line ? [{ passage, rule, line, message: help ? `${message}\n\n${help}` : message }] : [];
+  return rule && line ? [{ path, rule, line, message: help ? `${message}\n\n${help}` : message }] : [];
 }
 
-/** Returns one hit past the cap at most, which tells the host that there are more. */
-export async function runOxlint(order: AnalyzerOrder, program: string | undefined): Promise<LintHit[]> {
-  if (order.passages.every(({ lint }) => lint.length === 0)) return [];
+async function findProblems(files: ChangedFile[]): Promise<Problem[]> {
+  const scripts = files.filter(({ path }) => scriptExtension(path));
+  if (scripts.length === 0) return [];
+  const program = process.env.ASSAY_OXLINT;
   if (!program) throw new Error("it has no build for Linux in this installation");
   const folder = mkdtempSync("/tmp/oxlint-");
-  const copies = copyScripts(order, folder);
+  const copies = copyScripts(scripts, folder);
   if (copies.size === 0) return [];
   writeFileSync(join(folder, "config.json"), JSON.stringify(OXLINT_CONFIG));
   const flags = ["--config=config.json", "--disable-nested-config", "--no-ignore", "--format=json", "--threads=2"];
@@ -66,11 +62,10 @@ export async function runOxlint(order: AnalyzerOrder, program: string | undefine
   const output = await text(child.stdout);
   if (!output.startsWith("{")) throw new Error("it ended without a report");
   const diagnostics: Diagnostic[] = JSON.parse(output).diagnostics;
-  return diagnostics
-    .flatMap((diagnostic) => {
-      const copy = copies.get(diagnostic.filename);
-      return copy ? hitOf(diagnostic, copy) : [];
-    })
-    .sort((a, b) => a.passage - b.passage || a.line - b.line || a.rule.localeCompare(b.rule))
-    .slice(0, MAX_FINDINGS_PER_ANALYZER + 1);
+  return diagnostics.flatMap((diagnostic) => {
+    const copy = copies.get(diagnostic.filename);
+    return copy ? problemOf(diagnostic, copy) : [];
+  });
 }
+
+export const oxlint: Analyzer = { name: "oxlint", findProblems };

@@ -1,30 +1,31 @@
 import { UserError } from "../../domain/errors.ts";
+import { effortFor } from "../../domain/models.ts";
 import type { RunConfig } from "../../domain/review/run.ts";
 import { type Grant, needsPrice } from "../../domain/spend/budget.ts";
 import { dearestRates } from "../../domain/spend/charge.ts";
 import { findPrice, unpricedMessage } from "../../domain/spend/prices.ts";
+import { type AgentPackage, ensureAgent } from "../../infra/agents/ensure-agent.ts";
 import { findAgentPackage } from "../../infra/agents/packages.ts";
 import { modelApis, type Upstreams } from "../../infra/config/model-upstreams.ts";
-import { BUILTIN_AGENT, type JailSpec } from "../../infra/jail/jail.ts";
-import { type InstallWatch, installedAgent, modelVariables } from "./installed-agent.ts";
+import { BUILTIN_AGENT, JAIL_PROGRAMS, JAIL_TOOLS, type JailSpec } from "../../infra/jail/jail.ts";
 
-type Launch = Pick<JailSpec, "command" | "toolServer" | "env" | "tools">;
+type AgentCommand = Pick<JailSpec, "command" | "toolServer" | "env" | "tools">;
 
 /** The command line and variables that start a run's agent, for any job. An agent program is installed if need be. */
-export async function launchOf(
+export async function agentCommand(
   config: RunConfig,
   grant: Grant,
   upstreams: Upstreams,
-  watch: InstallWatch = {},
-): Promise<Launch> {
+  signal?: AbortSignal,
+): Promise<AgentCommand> {
   const agent = findAgentPackage(config.runtime);
-  if (agent) return installedAgent(agent, config, upstreams, watch);
-  if (config.runtime === "builtin") return builtin(config, grant, upstreams);
+  if (agent) return installedAgent(agent, config, upstreams, signal);
+  if (config.runtime === "builtin") return builtinAgent(config, grant, upstreams);
   if (config.runtime === "custom" && config.command) return { command: config.command, env: modelVariables(config) };
   throw new UserError(`The ${config.runtime} runtime has no agent to run. Choose another runtime.`);
 }
 
-function builtin(config: RunConfig, { allowance }: Grant, upstreams: Upstreams): Launch {
+function builtinAgent(config: RunConfig, { allowance }: Grant, upstreams: Upstreams): AgentCommand {
   const { provider, model, prices, seconds } = config;
   const upstream = provider && upstreams[provider];
   if (!upstream || !model) throw new UserError("The built-in agent has no model key. Set one and try again.");
@@ -45,4 +46,27 @@ function builtin(config: RunConfig, { allowance }: Grant, upstreams: Upstreams):
     env.ASSAY_USD_PER_OUTPUT_TOKEN = String(rates.output / 1e6);
   }
   return { ...BUILTIN_AGENT, env };
+}
+
+/** What every runtime is told about the model. */
+function modelVariables({ model, effort: chosen }: RunConfig): Record<string, string> {
+  const effort = effortFor(model ?? "", chosen);
+  return { ...(model && { ASSAY_MODEL: model }), ...(effort && { ASSAY_EFFORT: effort }) };
+}
+
+/** Claude Code or Codex. Their command lines are in `reviewer/runtimes/`, where the proxy's address is known. */
+async function installedAgent(
+  agent: AgentPackage,
+  config: RunConfig,
+  upstreams: Upstreams,
+  signal?: AbortSignal,
+): Promise<AgentCommand> {
+  const { provider, model } = config;
+  if (!provider || !upstreams[provider] || !model)
+    throw new UserError(`${agent.title} has no model key. Set one and try again.`);
+  return {
+    command: `exec node ${JAIL_PROGRAMS}/runtimes.mjs ${agent.name} ${JAIL_TOOLS}/${agent.name}/${agent.program}`,
+    env: modelVariables(config),
+    tools: { [agent.name]: await ensureAgent(agent, () => {}, signal) },
+  };
 }

@@ -1,0 +1,46 @@
+import type { RepositoryConfig } from "../../domain/config/schema.ts";
+import type { Snapshot } from "../../domain/review/snapshot.ts";
+import { withheldBy } from "../../domain/review/withheld.ts";
+import { findSnapshot } from "../../infra/db/run-data.ts";
+import type { RunScope } from "../../infra/db/runs.ts";
+import { checkout } from "../../infra/git/checkout.ts";
+import { cloneLayers } from "../../infra/git/clone-layers.ts";
+import type { Mirror } from "../../infra/git/mirror.ts";
+import { readRepositoryConfig } from "../../infra/git/read-guidance.ts";
+import { changedEntries, namesOf } from "../../infra/git/tree-entries.ts";
+import type { Dependencies } from "../support/dependencies.ts";
+import type { AgentJob } from "./job.ts";
+
+export async function getSnapshot({ db }: Dependencies, { run }: RunScope): Promise<Snapshot> {
+  const snapshot = await findSnapshot(db, run.id);
+  if (!snapshot) throw new Error("The review has no snapshot");
+  return snapshot;
+}
+
+/** For a run that has no snapshot: its merge base, the changed paths, and the base branch's configuration. */
+export async function readChange(mirror: Mirror, { run }: RunScope) {
+  const mergeBase = (await mirror.findMergeBase(run.baseSha, run.headSha)) ?? run.baseSha;
+  const paths = (await changedEntries(mirror, mergeBase, run.headSha)).flatMap(namesOf);
+  return { mergeBase, paths, config: await readRepositoryConfig(mirror, run.baseSha, paths, run.headSha) };
+}
+
+/**
+ * How to make a jail's clone, without the files that `config` excludes.
+ * After a force-push the commit last reviewed may be gone, so it is offered only if it is here.
+ */
+export async function cloneFor(
+  deps: Dependencies,
+  mirror: Mirror,
+  { run: { headSha } }: RunScope,
+  { mergeBase, config }: { mergeBase: string; config: RepositoryConfig },
+  reviewedSha: string | null = null,
+): Promise<Pick<AgentJob, "checkout" | "layers" | "cloneNote">> {
+  const [reviewed] = reviewedSha ? await mirror.kept([reviewedSha]) : [];
+  const branches = { base: mergeBase, ...(reviewed && { reviewed }) };
+  const withheld = withheldBy(config);
+  return {
+    checkout: (folder) => checkout(mirror, folder, headSha, branches, withheld),
+    ...(deps.keepsCheckouts && { layers: cloneLayers(mirror, headSha, branches, { withheld }) }),
+    cloneNote: withheld?.note,
+  };
+}
