@@ -4,10 +4,20 @@ import { messageOf } from "../../domain/errors.ts";
 import { withoutThinking } from "../../domain/findings/thinking.ts";
 import { CHECKPOINTS_PATH } from "../../domain/jail-protocol.ts";
 import type { FailureKind } from "../../domain/upstream/failure-kind.ts";
+import { logProgress } from "../log-progress.ts";
+import { BudgetTracker } from "./budget-tracker.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { Clock } from "./clock.ts";
 import { Conversation } from "./conversation.ts";
-import { betterOf, type Draft, finishedIn, finishedVerdicts, readDraft, withCoverage } from "./drafts.ts";
+import {
+  betterOf,
+  type Draft,
+  finishedIn,
+  finishedVerdicts,
+  givesFindings,
+  readDraft,
+  withCoverage,
+} from "./drafts.ts";
 import {
   DIFF_ONLY_REQUEST,
   FRESH_CLONE_NOTE,
@@ -17,26 +27,24 @@ import {
   systemPrompt,
   wrapUpRequest,
 } from "./instructions.ts";
-import { Model, type Question, type Reply } from "./model.ts";
+import { Model, type ModelRequest, type Reply } from "./model.ts";
 import { ModelFailure } from "./model-failure.ts";
 import { type NonAnswer, nonAnswerOf } from "./non-answer.ts";
 import { MIN_CAP, Planner, sizeOf } from "./planner.ts";
-import { report } from "./report.ts";
 import type { Settings } from "./settings.ts";
 import { Toolbox } from "./toolbox.ts";
+import { wireBytes } from "./tools/clip.ts";
 import { TruncationCheck } from "./truncation.ts";
-import { Wallet } from "./wallet.ts";
-import { wireBytes } from "./wire-bytes.ts";
 
 /** A request's other fields: the model, the cap, cache marks and so on. */
 const ENVELOPE_BYTES = 800;
 const MAX_OVERFLOWS = 3;
-/** In a row. */
+/** How many replies in a row may be neither a tool call nor an answer. */
 const MAX_NON_ANSWERS = 3;
 /** A run that may make no more requests than this has none to spare for tools. */
 const MAX_DIFF_ONLY_REQUESTS = 2;
 
-export interface Launch {
+interface Launch {
   /** The user's limit for the whole run, whatever this launch was granted. */
   runRequests: number;
   hasCheckpoints: boolean;
@@ -47,8 +55,10 @@ type Turn = Pick<Reply, "text" | "calls" | "cutOff">;
 interface Progress {
   /** Tools run only in the first stage. */
   stage: "working" | "diff-only" | "wrapping-up" | "repairing";
+  /** Set once the model has called a tool after it was told to answer. */
   hasCalledTooLate: boolean;
   nonAnswers: number;
+  /** How often the conversation was too long for the model. */
   overflows: number;
 }
 
@@ -65,7 +75,7 @@ interface SavedState {
 export class Agent {
   private readonly toolbox: Toolbox;
   private readonly conversation: Conversation;
-  private readonly wallet: Wallet;
+  private readonly budget: BudgetTracker;
   private readonly planner: Planner;
   private readonly clock: Clock;
   private readonly model: Model;
@@ -80,16 +90,15 @@ export class Agent {
     task: string,
     launch: Launch,
   ) {
-    const reviews = settings.job === "review" || settings.job === "audit";
-    this.isDiffOnly = reviews && launch.runRequests <= MAX_DIFF_ONLY_REQUESTS;
+    this.isDiffOnly = givesFindings(settings.job) && launch.runRequests <= MAX_DIFF_ONLY_REQUESTS;
     this.isClaude = settings.api === "messages" || settings.model.includes("claude");
     const system = systemPrompt(settings.job);
     this.toolbox = new Toolbox(settings.job);
     this.conversation = new Conversation(wireBytes(system) + this.toolbox.bytes + ENVELOPE_BYTES, this.isClaude);
     this.conversation.addUser(task);
-    this.wallet = new Wallet(settings.allowance, settings.rates);
+    this.budget = new BudgetTracker(settings.allowance, settings.rates);
     this.planner = new Planner(
-      this.wallet,
+      this.budget,
       sizeOf(settings.model),
       settings.job !== "fix" && settings.job !== "answer",
     );
@@ -99,9 +108,9 @@ export class Agent {
       system,
       tools,
       cacheKey: hash(task),
-      onHeaders: (headers) => this.wallet.correct(headers),
+      onHeaders: (headers) => this.budget.correct(headers),
     });
-    // A task may be worded anew between two launches. Only a verifier's matters, since it numbers the claims.
+    // The prompt may differ between two launches. That voids only a verifier's checkpoint, whose claims it numbers.
     const key = hash(JSON.stringify([settings.model, system, tools, settings.job === "verify" && task]));
     this.checkpoints = launch.hasCheckpoints ? new Checkpoints(new URL(CHECKPOINTS_PATH, settings.baseURL), key) : null;
   }
@@ -117,8 +126,8 @@ export class Agent {
     if (job === "verify" && isWrappedUp) return finishedVerdicts(nonAnswer ? "" : reply.text);
     if (job === "fix" && nonAnswer)
       throw new Error(`The model stopped before it finished the fix. ${nonAnswer.problem}`);
-    if (nonAnswer && !(isWrappedUp && (job === "review" || job === "audit"))) return giveUp(reply, nonAnswer);
-    if (job !== "review" && job !== "audit") return reply.text;
+    if (nonAnswer && !(isWrappedUp && givesFindings(job))) return giveUp(reply, nonAnswer);
+    if (!givesFindings(job)) return reply.text;
 
     const first = readDraft(reply);
     const finished = (nonAnswer ? null : finishedIn(reply.text)) ?? (isWrappedUp ? [] : null);
@@ -127,7 +136,7 @@ export class Agent {
     return withCoverage(answer, finished, this.isDiffOnly);
   }
 
-  /** Goes on until the model answers, has had its last word in a wrap-up, or has failed to answer too often. */
+  /** Goes on until the model answers, has replied to a request to wrap up, or has failed to answer too often. */
   private async work(): Promise<{ reply: Turn; nonAnswer: NonAnswer | null }> {
     const resumed = await this.resume();
     for (let reply = resumed ?? (await this.nextTurn()); ; reply = await this.nextTurn()) {
@@ -139,8 +148,8 @@ export class Agent {
       const nonAnswer = nonAnswerOf(this.settings.job, reply);
       if (!nonAnswer || this.progress.stage === "wrapping-up") return { reply, nonAnswer };
       this.progress.nonAnswers += 1;
-      if (this.progress.nonAnswers >= MAX_NON_ANSWERS || this.wallet.requests < 1) return { reply, nonAnswer };
-      report(`asking again: ${nonAnswer.problem}`);
+      if (this.progress.nonAnswers >= MAX_NON_ANSWERS || this.budget.requests < 1) return { reply, nonAnswer };
+      logProgress(`asking again: ${nonAnswer.problem}`);
       this.conversation.addUser(goOnRequest(nonAnswer.problem, this.progress.stage === "working"));
     }
   }
@@ -154,8 +163,8 @@ export class Agent {
     this.progress = progress;
     this.planner.state = planner;
     this.truncation.state = truncation;
-    this.wallet.reportsUsage = reportsUsage;
-    report(`resuming at turn ${checkpoint.messages.filter(({ role }) => role === "assistant").length}`);
+    this.budget.reportsUsage = reportsUsage;
+    logProgress(`resuming at turn ${checkpoint.messages.filter(({ role }) => role === "assistant").length}`);
     return reply;
   }
 
@@ -171,7 +180,7 @@ export class Agent {
       progress: this.progress,
       planner: this.planner.state,
       truncation: this.truncation.state,
-      reportsUsage: this.wallet.reportsUsage,
+      reportsUsage: this.budget.reportsUsage,
     });
     return reply;
   }
@@ -190,12 +199,12 @@ export class Agent {
     this.progress.stage = "repairing";
     this.conversation.addUser(repairRequest(problem));
     if (this.finalCap() < MIN_CAP || (parsed && !this.clock.hasTimeForAnswer)) return null;
-    report(`asking for the answer again: ${problem}`);
+    logProgress(`asking for the answer again: ${problem}`);
     try {
       return readDraft(await this.ask());
     } catch (error) {
       if (!parsed) throw error;
-      report(messageOf(error));
+      logProgress(messageOf(error));
       return null;
     }
   }
@@ -215,26 +224,26 @@ export class Agent {
 
   /** Plans each try afresh, since a failed one uses up budget and time too. */
   private async sendWithRetries(): Promise<Reply> {
-    const waitedOut: FailureKind[] = [];
+    const retried: FailureKind[] = [];
     for (;;) {
       try {
         return await this.send(this.plan());
       } catch (error) {
         if (!(error instanceof ModelFailure)) throw error;
-        if (error.wasFree) this.wallet.settle({ input: 0, cacheRead: 0, output: 0 });
-        const canGoOn = this.finalCap() >= MIN_CAP && (await this.recover(error, waitedOut));
+        if (error.wasFree) this.budget.settle({ input: 0, cacheRead: 0, output: 0 });
+        const canGoOn = this.finalCap() >= MIN_CAP && (await this.recover(error, retried));
         if (!canGoOn) throw error;
       }
     }
   }
 
-  private async send({ cap, mayCallTools }: Omit<Question, "messages">): Promise<Reply> {
+  private async send({ cap, mayCallTools }: Omit<ModelRequest, "messages">): Promise<Reply> {
     const { conversation } = this;
     const { bytes, messages } = conversation;
-    this.wallet.book({ bytes, cap });
+    this.budget.book({ bytes, cap });
     const reply = await this.clock.time(() => this.model.ask({ messages, cap, mayCallTools }));
-    if (reply.use) this.wallet.settle(reply.use);
-    else this.wallet.settleUnreported({ bytes, cap });
+    if (reply.use) this.budget.settle(reply.use);
+    else this.budget.settleUnreported({ bytes, cap });
     if (reply.use) this.truncation.check(messages, bytes, reply.use);
     if (reply.cutOff) this.planner.raiseCap();
     const text = withoutThinking(reply.text);
@@ -245,7 +254,7 @@ export class Agent {
     return { ...reply, text };
   }
 
-  private plan(): Omit<Question, "messages"> {
+  private plan(): Omit<ModelRequest, "messages"> {
     const mayWork = this.progress.stage === "working" && this.clock.hasTimeForTurn;
     const workingCap = mayWork ? this.planner.workingCap(this.conversation.bytes) : null;
     if (workingCap !== null) return { cap: workingCap, mayCallTools: true };
@@ -268,7 +277,7 @@ export class Agent {
     return isCached && canAskTwice ? this.planner.capBeforeAnswer(this.conversation.bytes) : null;
   }
 
-  /** Gives up tool results, and with them the work, if that is the only way to afford an answer. */
+  /** The output cap for the final answer. Drops tool results, and ends the work, if only that makes room for one. */
   private finalCap(): number {
     for (;;) {
       const cap = this.planner.finalCap(this.conversation.bytes);
@@ -281,17 +290,17 @@ export class Agent {
     if (this.progress.stage !== "working") return;
     this.progress.stage = "wrapping-up";
     this.conversation.addUser(wrapUpRequest(this.settings.job));
-    report("wrapping up: only the answer still fits");
+    logProgress("wrapping up: only the answer still fits");
   }
 
   /** Prepares another try. False when there should be none. Each kind of failure has its own count of tries. */
-  private async recover(failure: ModelFailure, waitedOut: FailureKind[]): Promise<boolean> {
+  private async recover(failure: ModelFailure, retried: FailureKind[]): Promise<boolean> {
     if (this.model.adapt(failure)) return true;
     if (failure.kind === "too-long") return this.shrink();
-    const seconds = failure.waitAfter(waitedOut.filter((kind) => kind === failure.kind).length);
-    waitedOut.push(failure.kind);
+    const seconds = failure.waitAfter(retried.filter((kind) => kind === failure.kind).length);
+    retried.push(failure.kind);
     if (seconds === null || seconds >= this.clock.secondsLeft) return false;
-    report(`retrying in ${seconds.toFixed(1)} s: ${failure.message}`);
+    logProgress(`retrying in ${seconds.toFixed(1)} s: ${failure.message}`);
     await sleep(seconds * 1000);
     return true;
   }
@@ -307,7 +316,7 @@ export class Agent {
 
 const hash = (text: string) => createHash("sha256").update(text).digest("base64url");
 
-/** Prose is printed, so that the transcript shows it. Whoever reads it finds no answer there either. */
+/** Prose is printed, so that the transcript shows it, and the host then rejects it as no answer. */
 function giveUp(reply: Turn, { problem, isProse }: NonAnswer): string {
   if (isProse) return reply.text;
   throw new Error(`The model gave no usable answer. ${problem} Try again, or choose another model.`);

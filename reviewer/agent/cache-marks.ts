@@ -6,8 +6,9 @@ const MARK = { type: "ephemeral" };
 export const ANTHROPIC_MARK = { anthropic: { cacheControl: MARK } };
 
 /**
- * The task, the newest message, and the end of the previous request, which a turn with many tool calls would
- * otherwise push out of the cache's reach. With the system prompt that makes four marks, the most allowed.
+ * Where to put prompt-cache marks: the task, the newest message, and the end of the previous request, which a turn
+ * with many tool calls would otherwise push out of the cache's reach.
+ * With the system prompt that makes four marks, the most allowed.
  */
 function messagesToMark<T extends { role: string }>(messages: T[]): Set<T | undefined> {
   const previousEnd = messages[messages.findLastIndex(({ role }) => role === "assistant") - 1];

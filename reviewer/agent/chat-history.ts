@@ -7,7 +7,7 @@ import { listOf } from "./raw-answer.ts";
 // many demand their own. So a turn goes back in the very fields that it came in.
 
 export const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details"];
-const BRIDGE = "I have read the results.";
+const FILLER_REPLY = "I have read the results.";
 
 /** The SDK copies these onto the message or the tool call that it writes. */
 const asOptions = (fields: JsonObject) => ({ openaiCompatible: fields as Record<string, JSONValue> });
@@ -19,7 +19,7 @@ export function withServerFields(parts: AssistantParts, events: JsonObject[]): A
   );
   const calls = callsIn(deltas);
   const ids = new Set<string>();
-  const spoken = parts.flatMap((part): AssistantParts => {
+  const visible = parts.flatMap((part): AssistantParts => {
     if (part.type !== "tool-call") return part.type === "text" ? [part] : [];
     const { id, extra_content } = calls[ids.size] ?? {};
     const toolCallId = id && !ids.has(part.toolCallId) ? part.toolCallId : newCallId();
@@ -27,8 +27,8 @@ export function withServerFields(parts: AssistantParts, events: JsonObject[]): A
     return [{ ...part, toolCallId, providerOptions: extra_content ? asOptions({ extra_content }) : undefined }];
   });
   const fields = reasoningIn(deltas);
-  if (Object.keys(fields).length === 0) return spoken;
-  return [{ type: "reasoning", text: "", providerOptions: asOptions(fields) }, ...spoken];
+  if (Object.keys(fields).length === 0) return visible;
+  return [{ type: "reasoning", text: "", providerOptions: asOptions(fields) }, ...visible];
 }
 
 /** Nine letters and digits, the only form that Mistral's models take. */
@@ -106,7 +106,7 @@ export function inStrictOrder(messages: ChatMessage[]): ChatMessage[] {
   const ordered: ChatMessage[] = [];
   for (const message of messages) {
     const last = ordered.at(-1);
-    if (message.role === "user" && last?.role === "tool") ordered.push({ role: "assistant", content: BRIDGE });
+    if (message.role === "user" && last?.role === "tool") ordered.push({ role: "assistant", content: FILLER_REPLY });
     if (message.role === "user" && last?.role === "user") last.content = joined(last.content, message.content);
     else ordered.push({ ...message });
   }

@@ -1,11 +1,11 @@
 import type { ModelMessage } from "ai";
 import { messageOf } from "../../domain/errors.ts";
-import { report } from "./report.ts";
+import { logProgress } from "../log-progress.ts";
 
 /** Raise it when a saved state or message changes its shape, so that a newer worker starts afresh. */
 const FORMAT = 1;
 
-/** Holds only the messages after the first `kept`, so that all entries together are about one conversation long. */
+/** One checkpoint. It holds only the messages after the first `kept`, so that all entries together are about one conversation long. */
 interface Entry<State> {
   format: number;
   key: string;
@@ -45,7 +45,7 @@ export class Checkpoints<State> {
       await this.request({ method: "POST", body: JSON.stringify(entry) });
       this.savedMessages = texts;
     } catch (error) {
-      report(messageOf(error));
+      logProgress(messageOf(error));
     }
   }
 

@@ -1,7 +1,7 @@
 const RESERVED_SHARE = 0.3;
 const MAX_RESERVED_SECONDS = 180;
 
-/** Counts from the start of the process. */
+/** Keeps the agent within its time limit, counted from the start of the process. */
 export class Clock {
   private slowestRequest = 0;
 

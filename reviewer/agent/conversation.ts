@@ -1,5 +1,5 @@
 import type { AssistantModelMessage, ModelMessage, ToolResultPart } from "ai";
-import { wireBytes } from "./wire-bytes.ts";
+import { wireBytes } from "./tools/clip.ts";
 
 export type AssistantParts = Exclude<AssistantModelMessage["content"], string>;
 

@@ -1,6 +1,7 @@
 import { readId } from "../../domain/findings/candidate.ts";
 import { extractJson } from "../../domain/findings/extract-json.ts";
 import { parseAnswer, readFinished } from "../../domain/findings/parse-answer.ts";
+import type { AgentRole } from "../../domain/jail-protocol.ts";
 import { isObject, type JsonObject } from "../../domain/json.ts";
 import { parseVerdicts } from "../../domain/review/verification.ts";
 
@@ -19,6 +20,8 @@ export interface Draft {
 
 const CUT_OFF = "It was cut off by the output limit, so write less for each finding.";
 const MAX_PROBLEMS_NAMED = 4;
+
+export const givesFindings = (role: AgentRole) => role === "review" || role === "audit";
 
 export function readDraft({ text, cutOff }: { text: string; cutOff: boolean }): Draft {
   const parsed = parseAnswer(text);
@@ -49,7 +52,7 @@ function countBegunFindings(text: string): number {
   return Math.max(Number(hasOpened), ...["path", "severity", "title"].map(countKey));
 }
 
-/** The text to print. It reads as a whole answer only if no finding of the first draft went missing. */
+/** Chooses the first draft or its repair. If a finding went missing on the way, the answer is marked as incomplete. */
 export function betterOf(first: Draft, repair: Draft | null): string {
   const best = repair && improves(repair, first) ? repair : first;
   if (!best.parsed) return best.text.trim() ? best.text : (repair?.text ?? "");

@@ -1,15 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { messageOf } from "../../domain/errors.ts";
+import { logProgress } from "../log-progress.ts";
 import { Agent } from "./agent.ts";
 import { checkModel } from "./check-model.ts";
-import { report } from "./report.ts";
 import { readSettings } from "./settings.ts";
 
 // The SDK would print its warnings to standard output, which holds only the answer.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 function fail(error: unknown): never {
-  report(messageOf(error), 1000);
+  logProgress(messageOf(error), 1000);
   process.exit(1);
 }
 

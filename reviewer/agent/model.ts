@@ -16,15 +16,15 @@ import {
 } from "ai";
 import { fieldsOf } from "../../domain/json.ts";
 import { PROVIDER_NAMES } from "../../domain/providers.ts";
+import { logProgress } from "../log-progress.ts";
+import type { TokenUse } from "./budget-tracker.ts";
 import { ANTHROPIC_MARK, markChatMessages, markMessages } from "./cache-marks.ts";
 import { inStrictOrder, liftServerFields, withServerFields } from "./chat-history.ts";
 import type { AssistantParts } from "./conversation.ts";
 import { ModelFailure, ModelRefusal } from "./model-failure.ts";
 import { bodyOf, isUnbilled, listOf, parseRawAnswer, type RawAnswer } from "./raw-answer.ts";
-import { report } from "./report.ts";
 import { RequestForm } from "./request-form.ts";
 import type { ModelSettings } from "./settings.ts";
-import type { TokenUse } from "./wallet.ts";
 
 export interface ModelOptions {
   system: string;
@@ -33,7 +33,7 @@ export interface ModelOptions {
   onHeaders(headers: Headers): void;
 }
 
-export interface Question {
+export interface ModelRequest {
   messages: ModelMessage[];
   cap: number;
   mayCallTools: boolean;
@@ -53,11 +53,11 @@ const REFUSED = /refus|content.?filter|safety|sensitive|prohibited|recitation|bl
 const CAPPED = /length|max_tokens|context_window/i;
 const BROKEN = /error|abort|cancel|insufficient|malformed/i;
 
-/** One request at a time, in any of the three APIs. */
+/** The model's client. It sends one request at a time, by the Messages, Responses or Chat Completions API. */
 export class Model {
   private readonly form: RequestForm;
   private readonly providerName: string;
-  /** The answer to the request in hand, once it has come. */
+  /** The response to the current request, once it has come. */
   private answer: RawAnswer | null = null;
 
   constructor(
@@ -69,10 +69,10 @@ export class Model {
   }
 
   /** Rejects with a `ModelRefusal` or a `ModelFailure`. */
-  async ask(question: Question): Promise<Reply> {
+  async ask(asked: ModelRequest): Promise<Reply> {
     this.answer = null;
     try {
-      return await this.stream(question);
+      return await this.stream(asked);
     } catch (error) {
       if (error instanceof ModelRefusal) throw error;
       throw new ModelFailure(error, this.providerName, this.answer !== null && isUnbilled(this.answer));
@@ -82,17 +82,17 @@ export class Model {
   /** True if the failure told how the server wants to be asked, so that another try may do better. */
   adapt(failure: ModelFailure): boolean {
     const change = this.form.adapt(failure);
-    if (change) report(`asking again ${change}: ${failure.message}`);
+    if (change) logProgress(`asking again ${change}: ${failure.message}`);
     return change !== null;
   }
 
-  private async stream({ messages, cap, mayCallTools }: Question): Promise<Reply> {
+  private async stream({ messages, cap, mayCallTools }: ModelRequest): Promise<Reply> {
     const { system, tools, cacheKey } = this.options;
     const { api } = this.form;
     // Left to itself, the Responses API makes every optional argument required.
     const strict = api === "responses" ? false : undefined;
     const result = streamText({
-      model: this.connect(),
+      model: this.languageModel(),
       system: { role: "system", content: system, providerOptions: ANTHROPIC_MARK },
       messages: api === "messages" ? markMessages(messages) : api === "chat" ? liftServerFields(messages) : messages,
       tools: Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, { ...tool, strict }])),
@@ -142,8 +142,8 @@ export class Model {
     };
   }
 
-  /** The SDK's stream reader fetches the answer. If that proves to be whole, its other reader gets the same one. */
-  private connect(): LanguageModel {
+  /** Asks for a stream. If the server sends one JSON object instead, the SDK reads that same response as a plain one. */
+  private languageModel(): LanguageModel {
     const { wrapStream: readWhole } = simulateStreamingMiddleware();
     return wrapLanguageModel({
       model: this.sdkModel(),

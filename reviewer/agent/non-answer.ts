@@ -1,9 +1,9 @@
 import { findUnquoted } from "../../domain/findings/thinking.ts";
 import type { AgentRole } from "../../domain/jail-protocol.ts";
 import { parseVerdicts } from "../../domain/review/verification.ts";
-import { readDraft } from "./drafts.ts";
+import { givesFindings, readDraft } from "./drafts.ts";
 
-/** A reply with no tool call that is not even an attempt at the job's answer, so that there is nothing to repair. */
+/** A reply that is neither a tool call nor an attempt at the answer. The model is asked to go on, not for a repair. */
 export interface NonAnswer {
   problem: string;
   /** Whole text that only lacks the JSON. */
@@ -23,14 +23,14 @@ const WRITTEN_CALL = new RegExp(
 
 const OUT_OF_ROOM = { problem: "It reached the output cap before it answered.", isProse: false };
 
-/** `text` holds no thinking. */
+/** Null when the reply is an attempt at the answer. The model's thinking must be removed from `text` first. */
 export function nonAnswerOf(job: AgentRole, reply: { text: string; cutOff: boolean }): NonAnswer | null {
   const { text, cutOff } = reply;
   if (text.trim() === "") return cutOff ? OUT_OF_ROOM : { problem: "Its reply was empty.", isProse: false };
   if (findUnquoted(text, WRITTEN_CALL).length > 0) {
     return { problem: "It wrote a tool call as text, which runs nothing.", isProse: false };
   }
-  const draft = job === "review" || job === "audit" ? readDraft(reply) : null;
+  const draft = givesFindings(job) ? readDraft(reply) : null;
   if (draft && draft.attempted > 0) return null;
   // With no tag to show it, this may be thinking that holds a draft.
   if (cutOff) return OUT_OF_ROOM;

@@ -1,4 +1,4 @@
-import { tokensIn, type Wallet } from "./wallet.ts";
+import { type BudgetTracker, tokensIn } from "./budget-tracker.ts";
 
 const MAX_ANSWER_CAP = 16_000;
 /** Below this an answer is unlikely to be whole. */
@@ -44,18 +44,18 @@ export function sizeOf(model: string): ModelSize {
 
 /** Sizes each request so that the final answer, and a repair of it, still fit in the budget and the context window. */
 export class Planner {
-  /** What the conversation so far has shown. */
+  /** The output caps that it has arrived at, and the last size that the provider reported. Saved in checkpoints. */
   state: { cap: number; maxCap: number; measured: { bytes: number; tokens: number } };
   private readonly answerCap: number;
 
   constructor(
-    private readonly wallet: Wallet,
+    private readonly budget: BudgetTracker,
     private readonly size: ModelSize,
     private readonly reservesRepair: boolean,
   ) {
     this.state = { cap: size.cap, maxCap: size.maxCap, measured: { bytes: 0, tokens: 0 } };
     // The answer's share is a tenth of the output that the whole budget could buy.
-    const share = largest(MAX_ANSWER_CAP, (cap) => wallet.affords([{ bytes: 0, cap: cap * 10, output: 0 }]));
+    const share = largest(MAX_ANSWER_CAP, (cap) => budget.affords([{ bytes: 0, cap: cap * 10, output: 0 }]));
     this.answerCap = Math.max(MIN_WORKING_CAP, share);
   }
 
@@ -78,15 +78,15 @@ export class Planner {
   /** The output cap for a turn that may call tools, or null when it is time to answer. */
   workingCap(bytes: number): number | null {
     const grown = bytes + TYPICAL_TURN_TOKENS * BYTES_PER_OUTPUT_TOKEN + MIN_TOOL_BYTES;
-    const typical = [{ bytes, cap: MIN_WORKING_CAP, output: TYPICAL_TURN_TOKENS }, ...this.ending(grown)];
-    if (!this.fitsContext(grown) || !this.wallet.affords(typical)) return null;
+    const typical = [{ bytes, cap: MIN_WORKING_CAP, output: TYPICAL_TURN_TOKENS }, ...this.finalRequests(grown)];
+    if (!this.fitsContext(grown) || !this.budget.affords(typical)) return null;
     return this.capBeforeAnswer(bytes);
   }
 
   /** The output cap for a request that leaves enough for an answer even if it uses all of it. Null if there is none. */
   capBeforeAnswer(bytes: number): number | null {
     const cap = largest(this.state.cap, (cap) =>
-      this.wallet.affords([
+      this.budget.affords([
         { bytes, cap, output: cap },
         { bytes: bytes + cap * BYTES_PER_OUTPUT_TOKEN + NOTE_BYTES, cap: MIN_WORKING_CAP, output: 0 },
       ]),
@@ -96,17 +96,19 @@ export class Planner {
 
   /** The bytes that one turn's tool results may add: half of what is free, so that later turns get some too. */
   toolRoom(bytes: number): number {
-    const fits = (extra: number) => this.fitsContext(bytes + extra) && this.wallet.affords(this.ending(bytes + extra));
+    const fits = (extra: number) =>
+      this.fitsContext(bytes + extra) && this.budget.affords(this.finalRequests(bytes + extra));
     const free = largest(2 * MAX_TOOL_BYTES, fits);
     return Math.max(MIN_TOOL_BYTES, Math.floor(free / 2));
   }
 
   /** The largest output cap that can be booked now. */
   finalCap(bytes: number): number {
-    return largest(this.state.cap, (cap) => this.wallet.affords([{ bytes, cap, output: 0 }]));
+    return largest(this.state.cap, (cap) => this.budget.affords([{ bytes, cap, output: 0 }]));
   }
 
-  private ending(bytes: number) {
+  /** The requests that end the work: the answer, and perhaps its repair. */
+  private finalRequests(bytes: number) {
     const answer = { bytes: bytes + NOTE_BYTES, cap: this.answerCap, output: TYPICAL_ANSWER_TOKENS };
     const repair = { ...answer, bytes: answer.bytes + TYPICAL_ANSWER_TOKENS * BYTES_PER_OUTPUT_TOKEN + NOTE_BYTES };
     return this.reservesRepair ? [answer, repair] : [answer];

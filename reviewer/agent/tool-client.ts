@@ -1,8 +1,7 @@
 import type { Duplex } from "node:stream";
-import { report } from "./report.ts";
+import { logProgress } from "../log-progress.ts";
 import { errorResult, READY, readMessages, sendMessage, type ToolCall } from "./tool-protocol.ts";
-import { HINT_BYTES, keepStart } from "./tools/clip.ts";
-import { wireBytes } from "./wire-bytes.ts";
+import { HINT_BYTES, keepStart, wireBytes } from "./tools/clip.ts";
 
 const MAX_MESSAGE_LENGTH = 256 * 1024;
 /** How long past a call's own time limit the server has to answer. */
@@ -36,7 +35,7 @@ export class ToolClient {
       return wireBytes(result) > call.bytes + HINT_BYTES ? keepStart(result, call.bytes, "") : result;
     }
     connection.destroy();
-    report("a command ended or stalled the tools' jail");
+    logProgress("a command ended or stalled the tools' jail");
     // Connecting now has the host end the old jail at once, and with it a fix whose edits were there.
     this.server = await this.start();
     return errorResult(LOST, Infinity);

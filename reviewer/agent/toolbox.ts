@@ -1,14 +1,14 @@
 import { jsonSchema, type ToolResultPart, type ToolSet } from "ai";
 import type { AgentRole } from "../../domain/jail-protocol.ts";
 import { connectToHost } from "../connect-to-host.ts";
+import { logProgress } from "../log-progress.ts";
 import type { Clock } from "./clock.ts";
 import type { Reply } from "./model.ts";
-import { report } from "./report.ts";
 import { ToolClient } from "./tool-client.ts";
 import { errorResult } from "./tool-protocol.ts";
+import { wireBytes } from "./tools/clip.ts";
 import { toolsFor } from "./tools/registry.ts";
 import type { Tool } from "./tools/tool.ts";
-import { wireBytes } from "./wire-bytes.ts";
 
 const MAX_RESULT_BYTES = 40_000;
 const MIN_RESULT_BYTES = 300;
@@ -51,13 +51,13 @@ export class Toolbox {
   private async call(name: string, input: unknown, bytes: number, secondsLeft: number): Promise<string> {
     const tool = this.tools.find((tool) => tool.name === name);
     if (!tool) {
-      report(`${name} (no such tool)`);
+      logProgress(`${name} (no such tool)`);
       const names = this.tools.map(({ name }) => name).join(", ");
       return errorResult(`There is no tool ${name}. Use ${names}.`, bytes);
     }
     if (secondsLeft <= 0) return errorResult("There was no time left for this call.", bytes);
     const { progress, seconds } = tool.preview(input);
-    report(progress);
+    logProgress(progress);
     return this.client.call({ name, input, bytes, seconds: Math.min(seconds, secondsLeft) });
   }
 }

@@ -1,5 +1,5 @@
 import type { ModelMessage } from "ai";
-import type { TokenUse } from "./wallet.ts";
+import type { TokenUse } from "./budget-tracker.ts";
 
 /** No server has a smaller window, so a lower count is a placeholder or leaves out what was cached. */
 const MIN_WINDOW = 2000;
@@ -27,7 +27,7 @@ export class TruncationCheck {
     const { state } = this;
     // Some gateways count cached tokens apart from the input.
     const count = cacheRead > input ? input + cacheRead : input;
-    const estimate = messages.flatMap(inputTextsOf).reduce((sum, text) => sum + fewestTokens(text), 0);
+    const estimate = messages.flatMap(inputTextsOf).reduce((sum, text) => sum + minTokens(text), 0);
     state.firstCount ||= count;
     if (estimate < state.lastEstimate) state.surplus = 0;
     // A count that never moves says nothing of how the conversation has grown.
@@ -48,7 +48,7 @@ export class TruncationCheck {
 }
 
 /** A tokenizer first cuts text into words, short numbers and runs of punctuation, and needs a token for each. */
-function fewestTokens(text: string): number {
+function minTokens(text: string): number {
   return Math.min(text.match(PIECE)?.length ?? 0, Math.floor(text.length / MAX_CHARACTERS_PER_TOKEN));
 }
 

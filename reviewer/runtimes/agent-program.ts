@@ -1,11 +1,12 @@
-/** What one line of a program's output means to us. */
-export interface Happening {
+/** What one line of a program's output says: steps for the transcript, a message, or why it failed. */
+export interface ProgramUpdate {
   progress?: string[];
   /** The last one is the final message. */
   message?: string;
   failure?: string;
 }
 
+/** How to start an installed agent, Claude Code or Codex, and read the JSON events that it prints. */
 export interface AgentProgram<Event> {
   title: string;
   /** Writes any configuration that the program needs, outside the clone. */
@@ -13,5 +14,5 @@ export interface AgentProgram<Event> {
     args: string[];
     env: NodeJS.ProcessEnv;
   };
-  read(event: Event): Happening;
+  read(event: Event): ProgramUpdate;
 }

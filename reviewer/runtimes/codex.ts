@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { JAIL_PATHS } from "../../domain/jail-protocol.ts";
 import type { AgentProgram } from "./agent-program.ts";
-import { findSkills } from "./find-skills.ts";
 
 interface Event {
   type: string;
@@ -12,6 +12,36 @@ interface Event {
 
 /** JSON's strings are TOML's too. */
 const quoted = JSON.stringify;
+
+const SKILL_FOLDERS = [".agents", ".codex"];
+/** Deeper than Codex looks. */
+const MAX_DEPTH = 12;
+const SEARCH_MS = 30_000;
+
+/** The real path of each skill that Codex could find in the clone. It follows links, so this does too. */
+function findSkills(): string[] {
+  const search = [
+    "-L",
+    ...SKILL_FOLDERS,
+    "-maxdepth",
+    String(MAX_DEPTH),
+    "-iname",
+    "SKILL.md",
+    "-type",
+    "f",
+    "-print0",
+  ];
+  // The status is of no use: a missing folder and a loop of links both count as failures.
+  const { stdout, error } = spawnSync("find", search, { timeout: SEARCH_MS, stdio: ["ignore", "pipe", "ignore"] });
+  if (error) throw new Error(`the skills in ${SKILL_FOLDERS.join(" and ")} could not be listed (${error.message})`);
+  const paths = stdout.toString().split("\0").filter(Boolean);
+  return [...new Set(paths.map((path) => assertUtf8(realpathSync.native(assertUtf8(path)))))];
+}
+
+function assertUtf8(path: string): string {
+  if (!path.includes("\ufffd")) return path;
+  throw new Error(`the skill at ${JSON.stringify(path)} cannot be turned off, since its path is not UTF-8. Rename it`);
+}
 
 /** Codex has no switch for all skills, and a `$name` in the diff loads even one that it does not list. */
 const turnedOff = (path: string) => `{ path = ${quoted(path)}, enabled = false }`;

@@ -1,11 +1,14 @@
-import { wireBytes } from "../wire-bytes.ts";
-
 const MAX_LINE_LENGTH = 2000;
 /** Kept free for the note that says what was cut. */
 export const HINT_BYTES = 160;
 
+/** The size of a value in a request's body. Two of the APIs send a tool's input as JSON inside a JSON string. */
+export function wireBytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value, (key, inner) => (key === "input" ? JSON.stringify(inner) : inner)));
+}
+
 /** Cuts by code points: providers refuse half of a surrogate pair. */
-function shorten(line: string, bytes: number): string {
+function cutLine(line: string, bytes: number): string {
   if (line.length <= MAX_LINE_LENGTH && wireBytes(line) <= bytes) return line;
   const characters = [...line.slice(0, MAX_LINE_LENGTH)].slice(0, -1);
   const shortened = () => `${characters.join("")}… [line cut; it has ${line.length} characters]`;
@@ -19,7 +22,7 @@ export function fittingLines(lines: Iterable<string>, bytes: number): string[] {
   const kept: string[] = [];
   let free = bytes;
   for (const whole of lines) {
-    const line = shorten(whole, bytes);
+    const line = cutLine(whole, bytes);
     free -= wireBytes(line);
     if (free < 0 && kept.length > 0) break;
     kept.push(line);

@@ -2,7 +2,7 @@ import { mkdir, writeFile as write } from "node:fs/promises";
 import { dirname, relative, resolve, sep } from "node:path";
 import { z } from "zod";
 import { decodeAs, decodeText, encodeAs, encodingOf } from "../../../domain/diff/text.ts";
-import { loadFile } from "./files.ts";
+import { loadFile } from "./read-file.ts";
 import { defineTool } from "./tool.ts";
 
 /** Catches edits that would never reach the patch. The jail, not this check, is what confines the agent. */

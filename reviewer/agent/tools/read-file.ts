@@ -1,11 +1,35 @@
+import { readFile as read, stat } from "node:fs/promises";
+import { posix, resolve } from "node:path";
 import { z } from "zod";
 import { hasNotebookName, linesWithoutOutputs } from "../../../domain/diff/notebook.ts";
 import { decodeText } from "../../../domain/diff/text.ts";
 import { fittingLines, HINT_BYTES } from "./clip.ts";
-import { loadBlob, loadFile } from "./files.ts";
-import { count, defineTool, revision, words } from "./tool.ts";
+import { commitOf, git } from "./git.ts";
+import { count, defineTool, revision, type ToolContext, words } from "./tool.ts";
 
 const MAX_LINES = 2000;
+const MAX_FILE_BYTES = 32 << 20;
+
+function checkSize(path: string, bytes: number): void {
+  if (bytes > MAX_FILE_BYTES) throw new Error(`${path} is too large to open. Use search, or run with sed.`);
+}
+
+export async function loadFile(path: string, context: ToolContext): Promise<Buffer> {
+  const file = resolve(context.root, path);
+  const entry = await stat(file).catch(() => null);
+  if (!entry) throw new Error(`There is no file ${path}. Use list_files to find it.`);
+  // Reading a pipe or a device might never end.
+  if (!entry.isFile()) throw new Error(`${path} is not a regular file. For a folder, use list_files.`);
+  checkSize(path, entry.size);
+  return read(file);
+}
+
+async function loadBlob(path: string, revision: string, context: ToolContext): Promise<Buffer> {
+  const name = `${await commitOf(revision, context)}:${posix.normalize(path)}`;
+  const bytes = await git(["cat-file", "blob", name], context, MAX_FILE_BYTES);
+  checkSize(path, bytes.length);
+  return bytes;
+}
 
 export const readFile = defineTool({
   name: "read_file",

@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "@jest/globals";
 import iconv from "iconv-lite";
+import { wireBytes } from "../../../reviewer/agent/tools/clip.ts";
 import { editFile, writeFile } from "../../../reviewer/agent/tools/edit.ts";
 import { history } from "../../../reviewer/agent/tools/history.ts";
 import { readFile } from "../../../reviewer/agent/tools/read-file.ts";
 import { run } from "../../../reviewer/agent/tools/run.ts";
 import { listFiles, search } from "../../../reviewer/agent/tools/search.ts";
-import { wireBytes } from "../../../reviewer/agent/wire-bytes.ts";
 import { makeClone } from "./harness.ts";
 
 const root = mkdtempSync(join(tmpdir(), "assay-agent-tools-"));

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
+import { BudgetTracker, tokensIn } from "../../../reviewer/agent/budget-tracker.ts";
 import { MIN_CAP, Planner, sizeOf } from "../../../reviewer/agent/planner.ts";
-import { tokensIn, Wallet } from "../../../reviewer/agent/wallet.ts";
 
 const RATES = { input: 3.75e-6, output: 15e-6 };
 const allowances = fc.record({
@@ -17,14 +17,14 @@ test("however much of its cap and tool room each turn uses, an answer can still 
     fc.integer({ min: 5000, max: 40_000 }),
     sharesOfCap,
     (allowance, task, shares) => {
-      const wallet = new Wallet(allowance, RATES);
-      const planner = new Planner(wallet, sizeOf("claude-sonnet-5-5"), true);
+      const budget = new BudgetTracker(allowance, RATES);
+      const planner = new Planner(budget, sizeOf("claude-sonnet-5-5"), true);
       let bytes = task;
       for (let cap = planner.workingCap(bytes); cap !== null; cap = planner.workingCap(bytes)) {
-        expect(wallet.affords([{ bytes, cap, output: 0 }])).toBe(true);
+        expect(budget.affords([{ bytes, cap, output: 0 }])).toBe(true);
         const output = Math.ceil(cap * shares.next().value);
-        wallet.book({ bytes, cap });
-        wallet.settle({ input: tokensIn(bytes), cacheRead: 0, output });
+        budget.book({ bytes, cap });
+        budget.settle({ input: tokensIn(bytes), cacheRead: 0, output });
         bytes += output * 4;
         bytes += planner.toolRoom(bytes);
       }
@@ -41,7 +41,11 @@ test.each([
   ["claude-haiku-4-5", [16_000, 32_000, 64_000, 64_000]],
   ["qwen3-coder", [16_000, 32_000, 64_000, 64_000]],
 ])("the output cap of %s grows each time that it is reached", (model, expected) => {
-  const planner = new Planner(new Wallet({ requests: 200, tokens: 2_000_000, usd: null }, RATES), sizeOf(model), true);
+  const planner = new Planner(
+    new BudgetTracker({ requests: 200, tokens: 2_000_000, usd: null }, RATES),
+    sizeOf(model),
+    true,
+  );
   const caps = expected.map(() => {
     const cap = planner.workingCap(10_000);
     planner.raiseCap();

@@ -1,7 +1,7 @@
 import { Duplex } from "node:stream";
 import { afterEach, beforeEach, expect, jest, test } from "@jest/globals";
 import { ToolClient } from "../../../reviewer/agent/tool-client.ts";
-import { wireBytes } from "../../../reviewer/agent/wire-bytes.ts";
+import { wireBytes } from "../../../reviewer/agent/tools/clip.ts";
 
 const CALL = { name: "run", input: { command: "true" }, bytes: 1000, seconds: 5 };
 

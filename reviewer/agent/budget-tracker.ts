@@ -23,7 +23,7 @@ interface Cost {
 export const tokensIn = (bytes: number) => Math.ceil(bytes / 3);
 
 /** The agent's copy of the proxy's meter, so that it never asks for what the proxy would refuse. */
-export class Wallet {
+export class BudgetTracker {
   requests: number;
   reportsUsage = true;
   private left: Cost;

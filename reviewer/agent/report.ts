@@ -1,7 +1,0 @@
-import { shorten } from "../../domain/markdown/characters.ts";
-
-/** Writes one line to standard error, whatever a model or a provider put in the text. */
-export function report(text: string, maxLength = 160): void {
-  const line = text.replace(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim();
-  process.stderr.write(`${shorten(line, maxLength)}\n`);
-}
