@@ -1,6 +1,5 @@
 import { beginAudit, concludeAudit } from "./audit/audit-steps.ts";
-import { createLaunchJail } from "./jail/launch-jail.ts";
-import { createSettleUsage } from "./jail/settle-usage.ts";
+import { launchJail, settleUsage } from "./jail/launch-jail.ts";
 import { postResult } from "./review/post-result.ts";
 import { snapshotRules } from "./review/snapshot-rules.ts";
 import type { Dependencies } from "./support/dependencies.ts";
@@ -23,9 +22,5 @@ export function bind<Context, Steps extends Record<string, (context: Context, ..
 
 /** What a review or an audit needs. The command line loads only these. */
 export function createReviewActivities(deps: Dependencies) {
-  return {
-    ...bind(deps, { snapshotRules, postResult, beginAudit, concludeAudit }),
-    launchJail: createLaunchJail(deps),
-    settleUsage: createSettleUsage(deps),
-  };
+  return bind(deps, { snapshotRules, launchJail, settleUsage, postResult, beginAudit, concludeAudit });
 }

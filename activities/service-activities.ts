@@ -16,7 +16,7 @@ import { actOnDelivery } from "./deliveries/act-on-delivery.ts";
 import { deliverFix } from "./fix/deliver-fix.ts";
 import { beginFix, concludeFix, judgeFix } from "./fix/fix-steps.ts";
 import { createSpendGuard } from "./jail/spend-guard.ts";
-import { createWaitSteps } from "./jail/wait-steps.ts";
+import { beginWait, endWait, failPart } from "./jail/wait-steps.ts";
 import { publish } from "./publish/publish.ts";
 import { lookAgainLater, lookAtPull } from "./pull/look-at-pull.ts";
 import { startRun } from "./pull/start-run.ts";
@@ -26,7 +26,6 @@ import { createForgeSweep } from "./sweep/forge-sweep.ts";
 import { createSweepSteps } from "./sweep/sweep.ts";
 
 export function createServiceActivities(services: Services, jail: Jail) {
-  const waitSteps = createWaitSteps(services);
   const deps: Dependencies = {
     db: services.db,
     log: services.log,
@@ -36,7 +35,7 @@ export function createServiceActivities(services: Services, jail: Jail) {
     publicUrl: services.config.publicUrl,
     remoteOf: async (repository) => (await forgeOf(services, repository)).remote("read"),
     leftToday: (repository) => leftToday(services, repository).catch(() => null),
-    endWait: waitSteps.endWait,
+    endWait: (runId) => endWait(services, runId),
     spendGuard: createSpendGuard(services),
     async upstreamsOf({ repository, run }) {
       const lapsed = await denialOfRequester(services, repository, { id: run.id, by: run.requestedBy });
@@ -48,10 +47,12 @@ export function createServiceActivities(services: Services, jail: Jail) {
   };
   return {
     ...createReviewActivities(deps),
-    ...waitSteps,
     ...createSweepSteps(services),
     ...createForgeSweep(services),
     ...bind(services, {
+      beginWait,
+      endWait,
+      failPart,
       lookAtPull,
       startRun,
       obeyCommands,

@@ -51,5 +51,3 @@ async function retryWhileDiskIsFull({ dataFolder, endWait }: Dependencies, save:
     await sleep(1000);
   }
 }
-
-export const createLaunchJail = (deps: Dependencies) => launchJail.bind(null, deps);

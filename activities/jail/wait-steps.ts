@@ -47,9 +47,3 @@ async function recordWait(tx: Db, run: Run, wait: Wait | null): Promise<boolean>
   await tx.insert(transcript).values({ runId: run.id, stream: "system", text });
   return true;
 }
-
-export const createWaitSteps = (services: Services) => ({
-  beginWait: beginWait.bind(null, services),
-  endWait: endWait.bind(null, services),
-  failPart: failPart.bind(null, services),
-});
