@@ -56,7 +56,7 @@ export function asHosted({ owner, name, url, forgeId, installationId }: Reposito
   return { owner, name, url, forgeId, installationId };
 }
 
-export async function hostingOf(services: Services, repository: Repository): Promise<ForgeContext> {
+export async function getForgeContext(services: Services, repository: Repository): Promise<ForgeContext> {
   const hosted = asHosted(repository);
   const connection = await getConnection(services.db, repository.connectionId ?? "");
   return { repository, connection, forge: openConnection(services, connection).forgeOf(hosted) };

@@ -9,7 +9,7 @@ import { Problem } from "../../domain/errors.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import { shortSha } from "../../domain/wording.ts";
-import { isPausedByCommand, listCommandsIn, updateCommand } from "../../infra/db/commands.ts";
+import { isPausedByCommand, listCommandsInState, updateCommand } from "../../infra/db/commands.ts";
 import { findFindingByThread } from "../../infra/db/findings.ts";
 import { getPullTarget, type PullTarget, updatePull } from "../../infra/db/pulls.ts";
 import type { CommandRow } from "../../infra/db/schema/hosted.ts";
@@ -22,7 +22,7 @@ import { PENDING, type Reply, requestRun, WRITE_TESTS } from "./run-commands.ts"
  */
 export async function obeyCommands(services: Services, pullId: string): Promise<void> {
   const { db } = services;
-  for (const row of await listCommandsIn(db, (await getPullTarget(db, pullId)).pull, "new")) {
+  for (const row of await listCommandsInState(db, (await getPullTarget(db, pullId)).pull, "new")) {
     const target = await getPullTarget(db, pullId);
     // A command may have waited, and its writer may have lost access since it was read.
     const permission = await (await forgeOf(services, target.repository)).permissionOf(row.by);

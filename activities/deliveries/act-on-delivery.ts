@@ -1,8 +1,8 @@
-import { type ForgeContext, getConnection, hostingOf } from "../../app/connections.ts";
+import { type ForgeContext, getConnection, getForgeContext } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { findPendingDelivery, finishDelivery } from "../../app/sync/deliveries.ts";
 import { clearProblem, ignoreIfPermanent, withForgeErrors } from "../../app/sync/forge-errors.ts";
-import { findHostedRepository, followInstallations } from "../../app/sync/installations.ts";
+import { findHostedRepository, syncInstallations } from "../../app/sync/installations.ts";
 import { republishForPipeline } from "../../app/sync/pipelines.ts";
 import { queueResolvedThreads } from "../../app/sync/poll-clicks.ts";
 import {
@@ -30,12 +30,12 @@ export async function actOnDelivery(services: Services, id: string): Promise<voi
   const connection = await getConnection(db, delivery.connectionId);
   for (const event of delivery.events) {
     if (event.type === "repositories") {
-      await followInstallations(services, connection);
+      await syncInstallations(services, connection);
       continue;
     }
     const repository = await repositoryOf(services, connection, event);
     if (!repository) continue;
-    const context = await hostingOf(services, repository);
+    const context = await getForgeContext(services, repository);
     await withForgeErrors(services, repository, () =>
       actOn(services, context, delivery, event).catch(ignoreIfPermanent),
     );
@@ -51,7 +51,7 @@ async function repositoryOf(services: Services, connection: ConnectionRow, event
   const found = await find();
   if (found || connection.forge !== "github") return found;
   // The event may have overtaken that of the installation.
-  await followInstallations(services, connection);
+  await syncInstallations(services, connection);
   return find();
 }
 

@@ -1,4 +1,4 @@
-import { authorWrites, denialOfRequester, userWrites } from "../../app/access/requester.ts";
+import { authorWrites, denialOfRequester, userCanWrite } from "../../app/access/requester.ts";
 import { stopBySettings } from "../../app/runs/stop-spending.ts";
 import type { Services } from "../../app/services.ts";
 import type { Failure } from "../../domain/review/run.ts";
@@ -12,7 +12,7 @@ import { addSystemLine } from "../../infra/db/transcript.ts";
  */
 async function findWhoLostAccess(services: Services, { repository, pull, run }: RunContext) {
   const { id, decision, requestedBy: by } = run;
-  if (decision && !(await userWrites(services, repository, decision.by)))
+  if (decision && !(await userCanWrite(services, repository, decision.by)))
     return { login: decision.by, role: `who ${decision.approved ? "approved" : "refused"} it` };
   if (decision && !decision.standing) return null;
   if (by) return (await denialOfRequester(services, repository, { id, by })) && { login: by, role: "who asked for it" };

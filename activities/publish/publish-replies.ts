@@ -1,7 +1,7 @@
 import { isPermanent } from "../../app/sync/forge-errors.ts";
 import { fixEndingText, taskLink } from "../../domain/commands/replies.ts";
 import { paragraphs } from "../../domain/wording.ts";
-import { listCommandsIn, listEndedFixCommands, updateCommand } from "../../infra/db/commands.ts";
+import { listCommandsInState, listEndedFixCommands, updateCommand } from "../../infra/db/commands.ts";
 import { listComments, updateComment } from "../../infra/db/postings.ts";
 import { nullIfNotFound } from "../../infra/forges/errors.ts";
 import type { Publishing } from "./publishing.ts";
@@ -23,7 +23,7 @@ export async function publishThreads(publishing: Publishing): Promise<void> {
 
 export async function publishCommandReplies(publishing: Publishing): Promise<void> {
   const { db, pull } = publishing;
-  await postEach(await listCommandsIn(db, pull, "answered"), async ({ id, threadId, reply }) => {
+  await postEach(await listCommandsInState(db, pull, "answered"), async ({ id, threadId, reply }) => {
     await replyTo(publishing, threadId, id, reply ?? "");
     await updateCommand(db, id, { state: "done" });
   });

@@ -1,4 +1,4 @@
-import { hostingOf } from "../../app/connections.ts";
+import { getForgeContext } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { clearProblem, withForgeErrors } from "../../app/sync/forge-errors.ts";
 import { findSummary } from "../../infra/db/lists/pulls.ts";
@@ -18,7 +18,12 @@ export async function publish(services: Services, pullId: string): Promise<void>
   const { repository, pull } = await getPullTarget(db, pullId);
   await updatePull(db, pullId, { unpublished: true });
   if (repository.removedAt) return;
-  const publishing = { ...(await hostingOf(services, repository)), db, pull, publicUrl: services.config.publicUrl };
+  const publishing = {
+    ...(await getForgeContext(services, repository)),
+    db,
+    pull,
+    publicUrl: services.config.publicUrl,
+  };
   await withForgeErrors(services, repository, async () => {
     const failures = await runSteps(publishing);
     const retryable = failures.find((error) => !(error instanceof ForgeError) || error.isRetryable);

@@ -14,7 +14,7 @@ import {
 } from "../../domain/pull/policy.ts";
 import { isActive } from "../../domain/review/run.ts";
 import { findCheck } from "../../infra/db/checks.ts";
-import { listCommandsIn } from "../../infra/db/commands.ts";
+import { listCommandsInState } from "../../infra/db/commands.ts";
 import { hasBlockingOrNewFinding } from "../../infra/db/findings.ts";
 import { listPendingIntents } from "../../infra/db/intents.ts";
 import { getPullTarget, type PullTarget, updatePull, withPullLocked } from "../../infra/db/pulls.ts";
@@ -47,7 +47,7 @@ export async function lookAtPull(services: Services, pullId: string): Promise<Lo
   const isOpen = target.pull.state === "open";
   const hasActiveReview = runs.some((run) => isReview(run) && isActive(run.state));
   const isHosted = target.repository.forge !== "git";
-  const hasCommands = isHosted && (await listCommandsIn(db, target.pull, "new")).length > 0;
+  const hasCommands = isHosted && (await listCommandsInState(db, target.pull, "new")).length > 0;
   return {
     isOpen,
     isHosted,

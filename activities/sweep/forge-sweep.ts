@@ -2,7 +2,7 @@ import { withSlowWarning } from "../../app/pulls/remote-errors.ts";
 import type { Services } from "../../app/services.ts";
 import { catchUp } from "../../app/sync/catch-up.ts";
 import { recoverDeliveries } from "../../app/sync/deliveries.ts";
-import { followInstallations } from "../../app/sync/installations.ts";
+import { syncInstallations } from "../../app/sync/installations.ts";
 import {
   listDueConnections,
   listDueRepositories,
@@ -45,7 +45,7 @@ export function createForgeSweep(services: Services) {
     }
     const isDue = (last: Date | null) =>
       connection.forge === "github" && (!last || last.getTime() + catchUpMs < Date.now());
-    if (isDue(connection.listedAt)) await attempt(() => followInstallations(services, connection));
+    if (isDue(connection.listedAt)) await attempt(() => syncInstallations(services, connection));
     if (isDue(connection.recoveredAt)) await attempt(() => recoverDeliveries(services, connection));
     const due = await listDueRepositories(db, connection.id, REPOSITORIES_PER_SWEEP);
     await lanes.run(due, 1, (repository) => attempt(() => catchUpOnRepository(repository)).catch(logFailure));

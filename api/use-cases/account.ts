@@ -8,7 +8,7 @@ import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers
 import { CREDENTIAL } from "../../domain/upstream/address.ts";
 import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import type { CredentialRefusal } from "../../domain/upstream/provider-failure.ts";
-import { emailsTo } from "../../infra/db/lists/emails.ts";
+import { pageOfEmails } from "../../infra/db/lists/emails.ts";
 import { listKeys, providersWithKey, removeKey, storeKey } from "../../infra/db/stored-keys.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { type KeyRef, keyCheckWorkflow } from "../../workflows/contracts.ts";
@@ -90,7 +90,7 @@ export async function deleteModelKey(services: Services, caller: Caller, input: 
 }
 
 export async function listEmails({ db }: Services, { user }: Caller, { query }: WithQuery) {
-  return showPage(await emailsTo(db, user.id, parse(numberedPage, query)), (email) => ({
+  return showPage(await pageOfEmails(db, user.id, parse(numberedPage, query)), (email) => ({
     kind: email.kind,
     subject: email.subject,
     body: email.body,

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { findConnection, saveCredentials, storeConnection } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { connectionsWithLastDelivery } from "../../app/sync/deliveries.ts";
-import { followInstallations } from "../../app/sync/installations.ts";
+import { syncInstallations } from "../../app/sync/installations.ts";
 import { invalid } from "../../domain/errors.ts";
 import { FORGES, getAdapter } from "../../infra/forges/registry.ts";
 import type { Credentials } from "../../infra/forges/types.ts";
@@ -65,7 +65,7 @@ export async function addConnection(services: Services, caller: Caller, { body }
     oauth,
   });
   if (forge === "github") {
-    await followInstallations(services, connection).catch((err) =>
+    await syncInstallations(services, connection).catch((err) =>
       services.log.warn({ err }, "The App's repositories were not listed; the sweep will list them"),
     );
   }

@@ -1,7 +1,7 @@
 import { findConnection, openConnection, webhookSecretOf, webhookUrlOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import { catchUp } from "../../app/sync/catch-up.ts";
-import { findHostedRepository, followInstallations, insertHostedRepository } from "../../app/sync/installations.ts";
+import { findHostedRepository, insertHostedRepository, syncInstallations } from "../../app/sync/installations.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { fullName } from "../../domain/links.ts";
 import { saveCollaborator } from "../../infra/db/repository-setup.ts";
@@ -26,7 +26,7 @@ export async function addHostedRepository(
     );
   await connection.ensureWebhook(hosted, webhookUrlOf(services, row.id), webhookSecretOf(services, row));
 
-  if (row.forge === "github") await followInstallations(services, row);
+  if (row.forge === "github") await syncInstallations(services, row);
   const repository =
     row.forge === "github"
       ? await findHostedRepository(db, row.id, hosted.forgeId)

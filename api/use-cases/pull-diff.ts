@@ -8,8 +8,8 @@ import { UserError } from "../../domain/errors.ts";
 import { findingPages } from "../../domain/findings/pages.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { listFindings } from "../../infra/db/findings.ts";
-import { lastReviewOf } from "../../infra/db/lists/overview.ts";
-import { reviewTaskOf } from "../../infra/db/lists/tasks.ts";
+import { findLastReview } from "../../infra/db/lists/overview.ts";
+import { findReviewTask } from "../../infra/db/lists/tasks.ts";
 import { type ChangedFile, changedFiles } from "../../infra/git/changed-files.ts";
 import { decodedPatch } from "../../infra/git/decoded-patch.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
@@ -98,12 +98,12 @@ export async function getPullChange(services: Services, caller: Caller, input: N
   const { db } = services;
   const access = await pullFor(services, caller, input, "read");
   const query = parse(changeQuery, input.query);
-  const [all, task] = await Promise.all([listFindings(db, access.pull.id), reviewTaskOf(db, access.pull.id)]);
+  const [all, task] = await Promise.all([listFindings(db, access.pull.id), findReviewTask(db, access.pull.id)]);
   const pages = findingPages(all);
   const page = Math.min(query.findings, pages.length);
   const findings = pages[page - 1] ?? [];
   const [review, diff] = await Promise.all([
-    task ? lastReviewOf(db, task.id, access.pull.headSha) : null,
+    task ? findLastReview(db, task.id, access.pull.headSha) : null,
     readPart(services, access, findings, query).catch((error) => {
       if (!(error instanceof UserError)) throw error;
       return { files: [] as ShownFile[], total: 0, left: 0, outside: findings, problem: error.message };

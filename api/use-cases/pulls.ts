@@ -6,7 +6,7 @@ import { waitingCheck } from "../../domain/check.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
 import { FULL_SHA } from "../../domain/wording.ts";
-import { commentsOf, pullsOf, reviewsOf } from "../../infra/db/lists/pulls.ts";
+import { pageOfComments, pageOfPulls, pageOfReviews } from "../../infra/db/lists/pulls.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { isDiskFull } from "../../infra/system/disk.ts";
@@ -42,13 +42,13 @@ export async function createPull(services: Services, caller: Caller, input: Repo
 
 export async function listPulls(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
   const { repository } = await repositoryFor(services, caller, input, "read");
-  return showPage(await pullsOf(services.db, repository.id, parse(pullsQuery, input.query)), showPull);
+  return showPage(await pageOfPulls(services.db, repository.id, parse(pullsQuery, input.query)), showPull);
 }
 
 /** For the repository's page: `listPulls`, with the check on each head. */
 export async function listPullsWithChecks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
   const { repository } = await repositoryFor(services, caller, input, "read");
-  const { items, next } = await pullsOf(services.db, repository.id, parse(pullsQuery, input.query));
+  const { items, next } = await pageOfPulls(services.db, repository.id, parse(pullsQuery, input.query));
   const withCheck = async (pull: Pull) => ({
     ...showPull(pull),
     check: await findShownCheck(services, repository, pull.headSha),
@@ -70,12 +70,12 @@ export async function changePull(services: Services, caller: Caller, input: Numb
 
 export async function listReviews(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { pull } = await pullFor(services, caller, input, "read");
-  return showPage(await reviewsOf(services.db, pull.id, parse(numberedPage, input.query)), showReview);
+  return showPage(await pageOfReviews(services.db, pull.id, parse(numberedPage, input.query)), showReview);
 }
 
 export async function listComments(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { pull } = await pullFor(services, caller, input, "read");
-  return showPage(await commentsOf(services.db, pull.id, parse(numberedPage, input.query)), showComment);
+  return showPage(await pageOfComments(services.db, pull.id, parse(numberedPage, input.query)), showComment);
 }
 
 export async function listCheckRuns(services: Services, caller: Caller, input: RepositoryRef & { sha: string }) {

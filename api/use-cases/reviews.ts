@@ -8,7 +8,7 @@ import { findingJson } from "../../domain/review/result.ts";
 import { DELIVERIES } from "../../domain/review/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { findSummary } from "../../infra/db/lists/pulls.ts";
-import { reviewTaskOf } from "../../infra/db/lists/tasks.ts";
+import { findReviewTask } from "../../infra/db/lists/tasks.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
 import { type Caller, type NumberedRef, pullFor } from "../access.ts";
 import { LONG_TEXT, parse, requiredText, type WithBody } from "../input.ts";
@@ -51,12 +51,12 @@ export const fixInput = z
 export async function getAgentReview(services: Services, caller: Caller, input: NumberedRef) {
   const access = await pullFor(services, caller, input, "read");
   const { id } = access.pull;
-  const known = await reviewTaskOf(services.db, id);
+  const known = await findReviewTask(services.db, id);
   const shared = known && (await sharedLevel(services, known, caller.user));
   // One snapshot, so that a run that shows as ready comes with its findings.
   const snapshot = { isolationLevel: "repeatable read", accessMode: "read only" } as const;
   return services.db.transaction(async (tx) => {
-    const task = await reviewTaskOf(tx, id);
+    const task = await findReviewTask(tx, id);
     const summary = await findSummary(tx, id);
     return {
       task: task ? await showTask(tx, caller, { ...access, task, shared }) : null,

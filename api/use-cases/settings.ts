@@ -5,7 +5,7 @@ import type { Services } from "../../app/services.ts";
 import { retryUnpublished } from "../../app/sync/catch-up.ts";
 import type { Db } from "../../infra/db/database.ts";
 import {
-  configureUnconfigured,
+  applySettingsWhereUnset,
   type InstanceSettings,
   type ReviewSettings,
   readInstanceSettings,
@@ -62,7 +62,7 @@ export async function saveInstanceSettings(services: Services, caller: Caller, {
     values = { ...(await checkedSettings(db, caller.user, given, usdPerDay)), usdPerDay };
   const saved = await db.transaction(async (tx) => {
     const saved = await writeInstanceSettings(tx, values);
-    if (saved.enabled && apply_to_existing) await configureUnconfigured(tx, saved);
+    if (saved.enabled && apply_to_existing) await applySettingsWhereUnset(tx, saved);
     return saved;
   });
   await announceLimits(services);

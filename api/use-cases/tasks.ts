@@ -8,7 +8,7 @@ import { MAX_MODELS } from "../../domain/audit/auditors.ts";
 import { MAX_BRIEF_CHARACTERS } from "../../domain/audit/plan.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
-import { tasksConcerning, tasksOf, transcriptOfTask } from "../../infra/db/lists/tasks.ts";
+import { pageOfTasks, pageOfTranscript, pageOfUserTasks } from "../../infra/db/lists/tasks.ts";
 import {
   type Caller,
   listedPermission,
@@ -62,13 +62,13 @@ export const decisionInput = z.object({
 
 export async function listTasks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
   const access = await repositoryFor(services, caller, input, "read");
-  const page = await tasksOf(services.db, access.repository.id, parse(tasksQuery, input.query));
+  const page = await pageOfTasks(services.db, access.repository.id, parse(tasksQuery, input.query));
   const list = page.items.map((row) => ({ ...access, ...row }));
   return { items: await showTasks(services.db, caller, await withShares(services, caller, list)), next: page.next };
 }
 
 export async function listToday(services: Services, caller: Caller, { query }: WithQuery) {
-  const page = await tasksConcerning(
+  const page = await pageOfUserTasks(
     services.db,
     await reachOf(services, caller),
     caller.user.login,
@@ -84,7 +84,7 @@ export async function getTask(services: Services, caller: Caller, input: Numbere
 
 export async function getTranscript(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { task } = await taskFor(services, caller, input, "read");
-  return transcriptOfTask(services.db, task.id, parse(transcriptQuery, input.query));
+  return pageOfTranscript(services.db, task.id, parse(transcriptQuery, input.query));
 }
 
 export async function cancel(services: Services, caller: Caller, input: NumberedRef) {
@@ -121,7 +121,7 @@ export async function lookAtTask(services: Services, caller: Caller, input: Numb
   const access = await taskFor(services, caller, input, "read");
   // The state is read first, so that a task that shows as ended has no entries still to come.
   const [task] = await showTasks(services.db, caller, [access]);
-  const page = await transcriptOfTask(services.db, access.task.id, { limit: ENTRIES_AT_ONCE, cursor: input.after });
+  const page = await pageOfTranscript(services.db, access.task.id, { limit: ENTRIES_AT_ONCE, cursor: input.after });
   const hasMore = page.next !== null;
   return { task, entries: page.items, hasMore, hasEnded: !hasMore && !(task && isActive(task.state)) };
 }

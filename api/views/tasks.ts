@@ -6,7 +6,7 @@ import { type ReviewResult, resultJson } from "../../domain/review/result.ts";
 import { DELIVERIES, isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
 import { getAudit } from "../../infra/db/audits.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { type MeteredRun, runsOfTasks } from "../../infra/db/lists/tasks.ts";
+import { listRunsWithUsage, type RunWithUsage } from "../../infra/db/lists/tasks.ts";
 import { latestPatches } from "../../infra/db/patches.ts";
 import { findResult } from "../../infra/db/run-data.ts";
 import type { Task } from "../../infra/db/schema/tasks.ts";
@@ -99,7 +99,7 @@ export const transcriptView = z.object({
 });
 
 type TaskView = z.infer<typeof taskView>;
-type ShownRun = MeteredRun & {
+type ShownRun = RunWithUsage & {
   patch?: string | null;
   patchBytes?: number;
   result?: ReviewResult | null;
@@ -156,7 +156,7 @@ function assemble(caller: Caller, access: TaskAccess, runs: ShownRun[]): TaskVie
   };
 }
 
-async function detailOf(db: Db, { id, reason }: MeteredRun): Promise<Partial<ShownRun>> {
+async function detailOf(db: Db, { id, reason }: RunWithUsage): Promise<Partial<ShownRun>> {
   return reason === "audit" ? { report: (await getAudit(db, id)).report } : { result: await findResult(db, id) };
 }
 
@@ -166,7 +166,7 @@ export async function showTask(
   access: TaskAccess,
   { withPatches = true } = {},
 ): Promise<TaskView> {
-  const runs = await runsOfTasks(db, [access.task.id]);
+  const runs = await listRunsWithUsage(db, [access.task.id]);
   const fixes = withPatches ? runs.filter(({ fix }) => fix).map(({ id }) => id) : [];
   const patches = fixes.length > 0 ? await latestPatches(db, fixes) : null;
   const detailed: ShownRun[] = [];
@@ -176,7 +176,7 @@ export async function showTask(
 
 export async function showTasks(db: Db, caller: Caller, list: TaskAccess[]): Promise<TaskView[]> {
   const ids = list.map(({ task }) => task.id);
-  const runs = await runsOfTasks(db, ids);
+  const runs = await listRunsWithUsage(db, ids);
   const runsOf = ({ task }: TaskAccess) => runs.filter((run) => run.taskId === task.id);
   return list.map((access) => assemble(caller, access, runsOf(access)));
 }

@@ -13,7 +13,7 @@ import { permissionOn } from "./permissions.ts";
 // These may ask the forge, and throw a ForgeError if it does not answer. Call none under a lock.
 
 /** For a login in Assay. */
-export async function userWrites(services: Services, repository: Repository, login: string): Promise<boolean> {
+export async function userCanWrite(services: Services, repository: Repository, login: string): Promise<boolean> {
   const user = await findUser(services.db, login);
   return user?.kind === "person" && allows(await permissionOn(services, repository.id, user), "write");
 }
@@ -46,7 +46,7 @@ export async function denialOfRequester(
   const isCommand = (await services.db.$count(commands, eq(commands.id, id))) > 0;
   const writes = isCommand
     ? await canWriteOnForge(await forgeOf(services, repository), by, isRepeat)
-    : await userWrites(services, repository, by);
+    : await userCanWrite(services, repository, by);
   if (writes) return null;
   return {
     status: 403,

@@ -6,7 +6,7 @@ import { dismissalText } from "../../domain/review/summary-and-check.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { setLearning } from "../../infra/db/learnings.ts";
-import { answerThread } from "../../infra/db/postings.ts";
+import { setThreadResolved } from "../../infra/db/postings.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
 import { findings, type Pull } from "../../infra/db/schema/pulls.ts";
 import type { Services } from "../services.ts";
@@ -59,7 +59,7 @@ export async function saveFindingState(
     .where(and(eq(findings.pullId, pull.id), eq(findings.number, Number(finding.id.slice(1)))));
   await setLearning(tx, pull, finding, { text: isDismissed ? change.reason : null, by });
   const body = isDismissed ? dismissalText(change) : plainText(`Reopened by ${by}.`);
-  if (finding.commentId) await answerThread(tx, finding.commentId, { body, resolved: isDismissed });
+  if (finding.commentId) await setThreadResolved(tx, finding.commentId, { body, resolved: isDismissed });
   await refreshSummaryAndChecks(tx, pull, publicUrl);
   return { ...finding, state };
 }

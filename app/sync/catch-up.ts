@@ -10,7 +10,7 @@ import { type Repository, repositories } from "../../infra/db/schema/repositorie
 import { isForgeError, nullIfNotFound } from "../../infra/forges/errors.ts";
 import type { ForgePull } from "../../infra/forges/types.ts";
 import { RemoteError } from "../../infra/git/remote.ts";
-import { type ForgeContext, hostingOf } from "../connections.ts";
+import { type ForgeContext, getForgeContext } from "../connections.ts";
 import { applyChange } from "../pulls/apply-change.ts";
 import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
@@ -27,7 +27,7 @@ export const MAX_CATCH_UP_MS = 7 * 86_400_000;
 /** Polls a hosted repository for what lost webhooks would have told us, and retries what is unpublished. */
 export async function catchUp(services: Services, repository: Repository): Promise<void> {
   const { db } = services;
-  const context = await hostingOf(services, repository);
+  const context = await getForgeContext(services, repository);
   const now = await databaseTime(db);
   await withForgeErrors(services, repository, async () => {
     await syncRepositoryName(services, context);

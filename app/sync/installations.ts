@@ -47,7 +47,7 @@ export async function insertHostedRepository(
 }
 
 /** Makes our repositories match those that the GitHub App is installed on. Nothing is deleted. */
-export async function followInstallations(services: Services, connection: ConnectionRow): Promise<void> {
+export async function syncInstallations(services: Services, connection: ConnectionRow): Promise<void> {
   const listedAt = await databaseTime(services.db);
   const listed = await listInstalledRepositories(connection.url, credentialsOf(services, connection));
   const { added, left } = await services.db.transaction(async (tx) => {

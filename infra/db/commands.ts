@@ -14,7 +14,7 @@ function listCommands(db: Db, pull: Pull, which: SQL): Promise<CommandRow[]> {
     .orderBy(commands.writtenAt, sql`length(${commands.key})`, commands.key);
 }
 
-export function listCommandsIn(db: Db, pull: Pull, state: CommandRow["state"]): Promise<CommandRow[]> {
+export function listCommandsInState(db: Db, pull: Pull, state: CommandRow["state"]): Promise<CommandRow[]> {
   return listCommands(db, pull, eq(commands.state, state));
 }
 

@@ -28,7 +28,7 @@ export async function addReview(db: Db, { inline, ...review }: ReviewPosting): P
 }
 
 /** Marks a thread resolved or not, with a reply that says why. */
-export async function answerThread(
+export async function setThreadResolved(
   db: Db,
   commentId: string,
   answer: { body: string; resolved: boolean },

@@ -9,7 +9,7 @@ const MAX_PATH = 500;
 const MAX_RELATED = 5;
 
 /** Remembers the files of a pull request, and returns the earlier ones that share the most with it. */
-export async function relatedPulls(
+export async function saveFilesAndListRelated(
   db: Db,
   { id: pullId, repositoryId, number }: Pull,
   changed: string[],

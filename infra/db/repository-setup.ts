@@ -47,7 +47,7 @@ export async function writeSettings(db: Db, id: string, values: Partial<ReviewSe
   return only(await db.update(repositories).set(values).where(eq(repositories.id, id)).returning());
 }
 
-export function configureUnconfigured(db: Db, { enabled, settings, payerId }: ReviewSettings): Promise<Repository[]> {
+export function applySettingsWhereUnset(db: Db, { enabled, settings, payerId }: ReviewSettings): Promise<Repository[]> {
   return db.update(repositories).set({ enabled, settings, payerId }).where(isNull(repositories.settings)).returning();
 }
 

@@ -1,8 +1,8 @@
 import { isNotNull, type SQL, sql } from "drizzle-orm";
 import type { RunState, TaskKind } from "../../domain/review/run.ts";
 import type { Db } from "./database.ts";
-import { refusals } from "./schema/refusals.ts";
 import { repositories } from "./schema/repositories.ts";
+import { refusals } from "./schema/statistics.ts";
 
 export const DURATION_BOUNDS = [5, 15, 30, 60, 120, 300, 600, 1800, 3600];
 

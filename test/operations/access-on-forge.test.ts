@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { eq } from "drizzle-orm";
 import { denialOfRequester } from "../../app/access/requester.ts";
-import { hostingOf } from "../../app/connections.ts";
+import { getForgeContext } from "../../app/connections.ts";
 import { queueCommands } from "../../app/sync/queue-commands.ts";
 import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { githubAccounts } from "../../infra/db/schema/connections.ts";
@@ -30,7 +30,7 @@ test("a command counts with the access that its writer has when it is carried ou
   const { repository, open, runs, replies } = await on.project({ trigger: "request" });
   const { number } = await open();
   const { services } = on.service;
-  const hosting = await hostingOf(services, await stored(repository));
+  const hosting = await getForgeContext(services, await stored(repository));
   const said = (key: string, login: string, command) => ({ key, writtenAt: new Date(), actor: { login }, command });
   await on.service.restartWorker(async () => {
     await queueCommands(services, hosting, number, [
@@ -64,7 +64,7 @@ test("access lost on GitHub ends a person's shares, their agent's access and the
   const { services, as, withToken } = on.service;
   const [admin, alice] = [as(ADMIN), as("alice[github]")];
   const userId = (await alice.get("/user")).body.id;
-  const { connection } = await hostingOf(services, await stored(repository));
+  const { connection } = await getForgeContext(services, await stored(repository));
   const { number } = await open();
   const githubId = on.world.browseAs({ login: "alice" });
   await services.db.insert(githubAccounts).values({ site: connection.url, githubId, login: "alice", userId });

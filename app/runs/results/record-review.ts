@@ -15,8 +15,8 @@ import { paragraphs, shortSha } from "../../../domain/wording.ts";
 import { dropOverrideBefore } from "../../../infra/db/checks.ts";
 import type { Db } from "../../../infra/db/database.ts";
 import { listFindings, saveFindings } from "../../../infra/db/findings.ts";
-import { addReview, answerThread } from "../../../infra/db/postings.ts";
-import { relatedPulls } from "../../../infra/db/pull-files.ts";
+import { addReview, setThreadResolved } from "../../../infra/db/postings.ts";
+import { saveFilesAndListRelated } from "../../../infra/db/pull-files.ts";
 import { updatePull } from "../../../infra/db/pulls.ts";
 import { findResult, saveResult } from "../../../infra/db/run-data.ts";
 import { type RunContext, updateActiveRun } from "../../../infra/db/runs.ts";
@@ -55,7 +55,8 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
       .map((finding) => ({ finding, body: renderComment(finding, url) })),
   });
   for (const { commentId } of findings.fixed) {
-    if (commentId) await answerThread(tx, commentId, { body: `Fixed in ${shortSha(run.headSha)}.`, resolved: true });
+    if (commentId)
+      await setThreadResolved(tx, commentId, { body: `Fixed in ${shortSha(run.headSha)}.`, resolved: true });
   }
   await saveFindings(
     tx,
@@ -118,7 +119,7 @@ async function resultOf(
     walkthrough: mergeWalkthroughs([walkthrough, kept].flatMap((part) => part ?? [])),
     preMerge: snapshot.shortcut ? (earlier?.preMerge ?? []) : preMergeResults(preMergeChecks(snapshot.config), checks),
     refuted,
-    related: await relatedPulls(
+    related: await saveFilesAndListRelated(
       tx,
       pull,
       snapshot.diffs.map(({ path }) => path),

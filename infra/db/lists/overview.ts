@@ -8,7 +8,7 @@ import { before } from "./page.ts";
 const TAIL_ENTRIES = 300;
 const TAIL_BYTES = 24_000;
 
-export async function lastReviewOf(db: Db, taskId: string, headSha: string) {
+export async function findLastReview(db: Db, taskId: string, headSha: string) {
   const [row] = await db
     .select({ summary: runs.summary, result: runData.result })
     .from(runs)

@@ -4,7 +4,7 @@ import { comments, reviews, summaries } from "../schema/postings.ts";
 import { type Pull, pulls } from "../schema/pulls.ts";
 import { after, before, type PageRequest, pageOf } from "./page.ts";
 
-export function pullsOf(db: Db, repositoryId: string, page: PageRequest<number> & { state?: Pull["state"] }) {
+export function pageOfPulls(db: Db, repositoryId: string, page: PageRequest<number> & { state?: Pull["state"] }) {
   const inState = page.state && eq(pulls.state, page.state);
   const query = db
     .select()
@@ -14,12 +14,12 @@ export function pullsOf(db: Db, repositoryId: string, page: PageRequest<number> 
   return pageOf(query, page, (pull) => pull.number);
 }
 
-export function reviewsOf(db: Db, pullId: string, page: PageRequest<number>) {
+export function pageOfReviews(db: Db, pullId: string, page: PageRequest<number>) {
   const wanted = and(eq(reviews.pullId, pullId), after(reviews.position, page));
   return pageOf(db.select().from(reviews).where(wanted).orderBy(reviews.position), page, (row) => row.position);
 }
 
-export function commentsOf(db: Db, pullId: string, page: PageRequest<number>) {
+export function pageOfComments(db: Db, pullId: string, page: PageRequest<number>) {
   const wanted = and(eq(comments.pullId, pullId), after(comments.position, page));
   return pageOf(db.select().from(comments).where(wanted).orderBy(comments.position), page, (row) => row.position);
 }

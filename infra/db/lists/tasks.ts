@@ -11,7 +11,7 @@ import { type Run, runs, tasks, transcript } from "../schema/tasks.ts";
 import { after, before, type PageRequest, pageOf } from "./page.ts";
 import { isVisible, membership, type Reach } from "./repositories.ts";
 
-export type MeteredRun = Run & { usage: Usage };
+export type RunWithUsage = Run & { usage: Usage };
 
 const tasksWithPulls = (db: Db) =>
   db.select({ task: tasks, pull: pulls }).from(tasks).leftJoin(pulls, eq(pulls.id, tasks.pullId));
@@ -21,12 +21,12 @@ export async function findTaskByNumber(db: Db, repositoryId: string, number: num
   return row;
 }
 
-export async function reviewTaskOf(db: Db, pullId: string) {
+export async function findReviewTask(db: Db, pullId: string) {
   const [row] = await tasksWithPulls(db).where(and(eq(tasks.pullId, pullId), eq(tasks.kind, "review")));
   return row?.task;
 }
 
-export function tasksOf(
+export function pageOfTasks(
   db: Db,
   repositoryId: string,
   page: PageRequest<number> & { status?: RunState; kind?: TaskKind },
@@ -39,7 +39,7 @@ export function tasksOf(
 }
 
 /** Tasks shared with the user, and fixes that they asked for, that are on their pull requests or that they may decide. */
-export function tasksConcerning(
+export function pageOfUserTasks(
   db: Db,
   reach: Reach,
   login: string,
@@ -85,7 +85,7 @@ async function metered<Row extends Pick<Run, "id" | "usage">>(db: Db, rows: Row[
   return list;
 }
 
-export async function runsOfTasks(db: Db, taskIds: string[]): Promise<MeteredRun[]> {
+export async function listRunsWithUsage(db: Db, taskIds: string[]): Promise<RunWithUsage[]> {
   return metered(db, await db.select().from(runs).where(inArray(runs.taskId, taskIds)).orderBy(runs.number));
 }
 
@@ -106,7 +106,7 @@ export async function spendSince(db: Db, repositoryId: string, since: Date) {
   return metered(db, rows);
 }
 
-export function transcriptOfTask(db: Db, taskId: string, page: PageRequest<number> & { run?: number }) {
+export function pageOfTranscript(db: Db, taskId: string, page: PageRequest<number> & { run?: number }) {
   const ofRun = page.run === undefined ? undefined : eq(runs.number, page.run);
   const query = db
     .select({ id: transcript.id, run: runs.number, stream: transcript.stream, text: transcript.text })

@@ -17,3 +17,9 @@ export const foldedRuns = pgTable(
   },
   (table) => [primaryKey({ columns: [table.kind, table.state, table.bound] })],
 );
+
+/** How often a run was refused, by cause. Nothing else keeps count, since a refusal leaves no run behind. */
+export const refusals = pgTable("refusals", {
+  cause: text().primaryKey(),
+  count: bigint({ mode: "number" }).notNull(),
+});
