@@ -9,7 +9,7 @@ import { readJudgements } from "../../../domain/findings/walkthrough.ts";
 import { packageRoot } from "../../../infra/system/files.ts";
 
 const doc = (name: string) => readFileSync(join(packageRoot, "docs", name), "utf8");
-const [, EXAMPLE] = /```yaml\n(.*?)```/s.exec(doc("configuration.md"));
+const [, EXAMPLE] = /```yaml\n(.*?)```/s.exec(doc("reference/configuration.md"));
 const read = (text: string) => parseConfig(".assay.yaml", text);
 const { config } = read(EXAMPLE);
 
