@@ -1,15 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { localDate } from "../../domain/quota/days.ts";
-import { ofInstance, type QuotaPolicy } from "../../domain/quota/policy.ts";
+import { asInstanceDenial, type QuotaPolicy } from "../../domain/quota/policy.ts";
 import { LAST_SEQUENCE } from "../../domain/quota/rules.ts";
-import type { DrawDecision, Hold } from "../../domain/quota/types.ts";
+import type { DrawDecision } from "../../domain/quota/types.ts";
 import { drawUpdate, holdSignal } from "../../workflows/contracts.ts";
 import type { Services } from "../services.ts";
-import { askQuota, ifStarted, type Scope } from "./workflow.ts";
+import { type QuotaRepository, signalQuota, updateQuota } from "./workflow.ts";
 
-type Repository = NonNullable<Scope>;
-
-interface Jail {
+interface JailRef {
   runId: string;
   grantId: string;
   pullWorkflowId?: string;
@@ -22,39 +20,42 @@ export interface Need {
   booking: number;
 }
 
-/** One jail's draws on the day's dollars of its repository and of the instance. Make one call at a time. */
+/**
+ * Reserves a jail's dollars, request by request, from the daily caps of its repository and of the instance.
+ * Make one call at a time.
+ */
 export class Draws {
   private sequence = 0;
   private drawn = { ceiling: 0, caps: [] as (number | null)[] };
 
   constructor(
     private readonly services: Services,
-    private readonly repository: Repository,
-    private readonly jail: Jail,
+    private readonly repository: QuotaRepository,
+    private readonly jail: JailRef,
   ) {}
 
-  /** Makes sure that both days hold the request's dollars for this jail. */
+  /** Makes sure that both quotas hold the request's dollars for this jail. */
   async cover({ settings, instance }: QuotaPolicy, { spent, inFlight, booking }: Need): Promise<DrawDecision> {
-    const days = [
+    const quotas = [
       { scope: this.repository, cap: settings.usd_per_day, timeZone: settings.time_zone },
       { scope: null, cap: instance.usdPerDay, timeZone: instance.timeZone },
     ];
-    const caps = days.map(({ cap }) => cap);
+    const caps = quotas.map(({ cap }) => cap);
     if (isDeepStrictEqual(caps, this.drawn.caps) && spent + inFlight + booking <= this.drawn.ceiling) return this.drawn;
 
     this.drawn = { ceiling: 0, caps };
     const hold = () => ({ grantId: this.jail.grantId, sequence: ++this.sequence, spent, ceiling: spent + inFlight });
     let ceiling = Number.POSITIVE_INFINITY;
-    for (const { scope, cap, timeZone } of days) {
+    for (const { scope, cap, timeZone } of quotas) {
       if (cap === null) continue;
       const draw = { ...this.jail, ...hold(), date: localDate(Date.now(), timeZone), cap, booking };
-      const ruling = await askQuota(this.services, scope, (quota) => quota.executeUpdate(drawUpdate, { args: [draw] }));
-      if ("denial" in ruling) {
-        // A jail that waits holds nothing spare in the other day either, or two could wait for each other.
-        await tell(this.services, scope ? null : this.repository, this.jail.runId, hold());
-        return scope ? ruling : { ...ruling, denial: ofInstance(ruling.denial) };
+      const decision = await updateQuota(this.services, scope, drawUpdate, draw);
+      if ("denial" in decision) {
+        // A jail that waits holds nothing spare in the other quota either, or two could wait for each other.
+        await signalQuota(this.services, scope ? null : this.repository, holdSignal, this.jail.runId, hold());
+        return scope ? decision : { ...decision, denial: asInstanceDenial(decision.denial) };
       }
-      ceiling = Math.min(ceiling, ruling.ceiling);
+      ceiling = Math.min(ceiling, decision.ceiling);
     }
     this.drawn = { ceiling, caps };
     return this.drawn;
@@ -64,14 +65,10 @@ export class Draws {
 /** Call it once the jail's grant is closed. It then holds what it spent, and can draw no more. */
 export async function closeDraws(
   services: Services,
-  repository: Repository,
-  { runId, grantId }: Jail,
+  repository: QuotaRepository,
+  { runId, grantId }: JailRef,
   spent: number,
 ): Promise<void> {
   const last = { grantId, sequence: LAST_SEQUENCE, spent, ceiling: spent };
-  await Promise.all([null, repository].map((scope) => tell(services, scope, runId, last)));
-}
-
-function tell(services: Services, scope: Scope, runId: string, hold: Hold): Promise<void> {
-  return ifStarted(services, scope, (quota) => quota.signal(holdSignal, runId, hold));
+  await Promise.all([null, repository].map((scope) => signalQuota(services, scope, holdSignal, runId, last)));
 }

@@ -10,7 +10,7 @@ import { permissionOn } from "../access/permissions.ts";
 import type { Services } from "../services.ts";
 import { readPolicy } from "./policy.ts";
 
-/** Lists the email in the app. Resolves with its Message-ID, or null if nobody pays. */
+/** Stores the email, which also lists it in the web UI. Returns its Message-ID, or null if nobody pays. */
 export async function recordLimitEmail(
   services: Services,
   { repositoryId, date, denial }: LimitNotice,

@@ -1,7 +1,7 @@
 import { and, eq, exists } from "drizzle-orm";
 import { localDate, localDay } from "../../domain/quota/days.ts";
 import { emptyLedger, type LedgerState, SETTLED_KEPT } from "../../domain/quota/ledger.ts";
-import { type Entry, roundUsd } from "../../domain/quota/rules.ts";
+import { type LedgerEntry, roundUsd } from "../../domain/quota/rules.ts";
 import { listCountedRuns } from "../../infra/db/counted-runs.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { checks } from "../../infra/db/schema/postings.ts";
@@ -12,11 +12,11 @@ import type { Services } from "../services.ts";
 import { readTimeZone } from "./policy.ts";
 
 /** Today as PostgreSQL has it, for a quota workflow to start from. Null stands for the instance. */
-export async function recordedLedger(services: Services, repositoryId: string | null): Promise<LedgerState> {
+export async function ledgerFromDatabase(services: Services, repositoryId: string | null): Promise<LedgerState> {
   const timeZone = await readTimeZone(services, repositoryId);
   const { date, start } = localDay(timeZone);
   const recorded = await listCountedRuns(services.db, repositoryId, new Date(start));
-  const entries = recorded.map(({ createdAt, spent, isSpending, ...run }): Entry => {
+  const entries = recorded.map(({ createdAt, spent, isSpending, ...run }): LedgerEntry => {
     const atMs = createdAt.getTime();
     const holds = isSpending ? spent : undefined;
     return { ...run, date: localDate(atMs, timeZone), atMs, holds, settled: !isSpending };
@@ -31,8 +31,8 @@ export async function recordedLedger(services: Services, repositoryId: string | 
   };
 }
 
-/** Who waited, and the Schedules, may have been lost with a quota workflow. This has the sweep bring both back. */
-export async function recallWaiting(db: Db, repositoryId: string | null): Promise<void> {
+/** The waiting reviews and the reset Schedules may have been lost with a quota workflow. This has the sweep restore both. */
+export async function restoreWaiters(db: Db, repositoryId: string | null): Promise<void> {
   const onHead = db
     .select()
     .from(checks)

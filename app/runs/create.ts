@@ -1,15 +1,17 @@
 import { and, eq } from "drizzle-orm";
 import { pendingCheck } from "../../domain/check.ts";
 import type { Question, RunIntent } from "../../domain/pull/intent.ts";
-import type { RunConfig } from "../../domain/review/run.ts";
+import type { RunConfig, RunRef } from "../../domain/review/run.ts";
 import type { Settings } from "../../domain/settings.ts";
+import { jailQueueOf } from "../../infra/config/config.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { only } from "../../infra/db/only.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
 import { createRun, createTask, listTaskRuns, type RunContext } from "../../infra/db/runs.ts";
-import { tasks } from "../../infra/db/schema/tasks.ts";
+import { type Run, tasks } from "../../infra/db/schema/tasks.ts";
+import type { Services } from "../services.ts";
 
 export interface RunPlan {
   id: string;
@@ -20,7 +22,7 @@ export interface RunPlan {
   config: RunConfig;
 }
 
-/** Call it under the pull request's lock. */
+/** Stores an admitted run, and its task if it is the first. Call it under the pull request's lock. */
 export function createPlannedRun(tx: Db, target: PullTarget, plan: RunPlan): Promise<RunContext> {
   if (plan.intent.kind === "answer") return createAnswer(tx, target, plan, plan.intent);
   return plan.intent.kind === "review" ? createReview(tx, target, plan) : createFix(tx, target, plan, plan.intent);
@@ -40,9 +42,9 @@ async function createReview(tx: Db, target: PullTarget, { id, by, intent, config
     .where(and(eq(tasks.pullId, pull.id), eq(tasks.kind, "review")));
   const task = existing ?? (await createTask(tx, pull, "review"));
   // With no new commit there is nothing to build on, and the person wants a second look.
-  const hasNews = pull.reviewedSha !== null && pull.reviewedSha !== pull.headSha;
-  const buildsOn = intent.kind === "review" && intent.incremental && hasNews;
-  const reason = by && !buildsOn ? "requested-review" : pull.reviewedSha ? "re-review" : "review";
+  const hasNewCommit = pull.reviewedSha !== null && pull.reviewedSha !== pull.headSha;
+  const isIncremental = intent.kind === "review" && intent.incremental && hasNewCommit;
+  const reason = by && !isIncremental ? "requested-review" : pull.reviewedSha ? "re-review" : "review";
   const run = await createRun(tx, { ...target, task }, { id, reason, config, requestedBy: by });
   await saveCheck(tx, pull.id, pull.headSha, pendingCheck("queued"));
   return { ...target, task, run };
@@ -76,4 +78,19 @@ async function createFix(
     { id, reason: by ? "requested-fix" : "autofix", config, requestedBy: by, fix },
   );
   return { ...target, task, run };
+}
+
+/** What an admitted run's workflow is started with. */
+export function runRefOf({ config }: Services, run: Run, repositoryId: string): RunRef {
+  const { heartbeatSeconds, approvalMs } = config.durations;
+  const { limits, seconds } = run.config;
+  return {
+    id: run.id,
+    limits,
+    seconds,
+    heartbeatSeconds,
+    jails: { taskQueue: jailQueueOf(config), fairnessKey: repositoryId },
+    admitted: true,
+    ...(run.fix?.needsApproval && { approvalMs }),
+  };
 }

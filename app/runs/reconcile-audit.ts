@@ -5,8 +5,8 @@ import { runs } from "../../infra/db/schema/tasks.ts";
 import { searchAttributesOf } from "../../infra/temporal/search-attributes.ts";
 import { auditWorkflow } from "../../workflows/contracts.ts";
 import type { Services } from "../services.ts";
+import { runRefOf } from "./create.ts";
 import { concludeAbandoned } from "./release.ts";
-import { runRefOf } from "./run-ref.ts";
 
 const DEADLINE_MS = 5000;
 

@@ -56,9 +56,9 @@ export async function startAudit(services: Services, repository: Repository, req
 
   const id = randomUUID();
   try {
-    const application = { runId: id, kind: "audit", author: by, automatic: false } as const;
+    const run = { runId: id, kind: "audit", author: by, automatic: false } as const;
     // The quota counts only reviews by their pull request, and wakes only automatic runs.
-    const admission = await admitRun(services, repository, { ...application, pullNumber: 0, pullWorkflowId: "" });
+    const admission = await admitRun(services, repository, { ...run, pullNumber: 0, pullWorkflowId: "" });
     if (!admission.admitted) throw problemOf({ ...admission.refusal, status: 429, code: "limit_reached" });
     const config = runConfigOf(settings, payer, admission);
     const { task } = await addAudit(services.db, repository, { id, sha, plan, config, by });

@@ -1,4 +1,4 @@
-import { type Entry, LAST_SEQUENCE, roundUsd, ruleOn } from "./rules.ts";
+import { decideAdmission, LAST_SEQUENCE, type LedgerEntry, roundUsd } from "./rules.ts";
 import type {
   AdmissionDecision,
   AdmissionRequest,
@@ -17,7 +17,7 @@ const LOST_AFTER_MS = 7 * DAY_MS;
 /** Two days at the highest daily limit. Only the instance sees more, and it counts by totals alone. */
 export const SETTLED_KEPT = 2000;
 /** A jail gets a little more than it asks for, so that it need not ask for each request. */
-const ADVANCE = { share: 0.1, mostUsd: 1 };
+const ADVANCE = { share: 0.1, maxUsd: 1 };
 /**
  * A jail that ended having spent nothing is remembered only to turn away its late draws. An outage ends hundreds for each run,
  * and all of the state must fit in one of Temporal's payloads.
@@ -29,9 +29,9 @@ export interface LedgerState {
   date: string;
   runs: number;
   usdSpent: number;
-  entries: Entry[];
+  entries: LedgerEntry[];
   waiters: Waiter[];
-  /** By pull request's workflow: the dollars for want of which its review was stopped today. */
+  /** By pull request's workflow: the dollars that its review needed when today's cap stopped it. */
   shortfalls?: Record<string, number>;
   /** Workflows that are yet to be told that they may ask again. */
   woken: string[];
@@ -70,25 +70,25 @@ export class Ledger {
     return times.length > 0 ? Math.min(...times) : null;
   }
 
-  admit(application: AdmissionRequest, nowMs: number): AdmissionDecision {
+  admit(request: AdmissionRequest, nowMs: number): AdmissionDecision {
     const { state } = this;
-    const { runId, repositoryId, pullNumber, pullWorkflowId, author, kind, automatic, background } = application;
-    this.startDay(application.date, nowMs);
+    const { runId, repositoryId, pullNumber, pullWorkflowId, author, kind, automatic, background } = request;
+    this.startDay(request.date, nowMs);
     const known = state.entries.find((entry) => entry.runId === runId);
     if (known) return { usd: known.usd };
 
-    const ruling = ruleOn(application, this.totals, state.entries, nowMs, state.shortfalls?.[pullWorkflowId]);
+    const decision = decideAdmission(request, this.totals, state.entries, nowMs, state.shortfalls?.[pullWorkflowId]);
     if (automatic) state.waiters = state.waiters.filter((waiter) => waiter.pullWorkflowId !== pullWorkflowId);
-    if ("denial" in ruling) {
-      if (automatic) state.waiters.push({ repositoryId, pullNumber, pullWorkflowId, denial: ruling.denial });
-      return ruling;
+    if ("denial" in decision) {
+      if (automatic) state.waiters.push({ repositoryId, pullNumber, pullWorkflowId, denial: decision.denial });
+      return decision;
     }
     const { date } = state;
-    const holds = application.limits.usdCeiling === undefined ? [] : undefined;
+    const holds = request.limits.usdCeiling === undefined ? [] : undefined;
     const run = { runId, pullNumber, author, kind, automatic, background };
-    state.entries.push({ ...run, date, atMs: nowMs, ...ruling, holds, settled: false });
+    state.entries.push({ ...run, date, atMs: nowMs, ...decision, holds, settled: false });
     state.runs++;
-    return ruling;
+    return decision;
   }
 
   /** Raises a jail's ceiling if the day has room. If not, the jail keeps only what it has spent and has in flight. */
@@ -105,7 +105,7 @@ export class Ledger {
     const { usdSpent, usdReserved } = this.totals;
     const spare = roundUsd(cap - usdSpent - usdReserved - booking);
     if (spare >= 0) {
-      kept.ceiling += booking + Math.min(spare * ADVANCE.share, ADVANCE.mostUsd);
+      kept.ceiling += booking + Math.min(spare * ADVANCE.share, ADVANCE.maxUsd);
       return { ceiling: kept.ceiling };
     }
     if (roundUsd(cap - usdSpent - booking) >= 0) return { denial: { ...denial, held: true }, needed };
@@ -113,7 +113,7 @@ export class Ledger {
     return { denial, needed };
   }
 
-  /** Records what a jail says of itself, unless it has said something since or its run is over. */
+  /** Records a jail's latest totals. Null if a newer message came first, or its run is over. */
   hold(runId: string, hold: Hold): Hold | null {
     const entry = this.findOpen(runId);
     if (!entry || (!entry.holds && entry.usd !== null)) return null;
@@ -127,7 +127,7 @@ export class Ledger {
     return kept;
   }
 
-  /** The dollars count on the day on which the run ends, where its holds have counted so far. */
+  /** Settles a run. Its dollars count on the day on which the run ends, where its holds have counted so far. */
   release(runId: string, usd: number | null): void {
     const { state } = this;
     const entry = this.findOpen(runId);
@@ -140,7 +140,7 @@ export class Ledger {
     this.wakeNext(({ held }) => held === true);
   }
 
-  /** For a run that was never made, or that spent nothing and gave nothing. */
+  /** Uncounts a run that was never created, or that spent nothing and gave no result. */
   withdraw(runId: string): void {
     const { state } = this;
     const entry = this.findOpen(runId);
@@ -159,7 +159,7 @@ export class Ledger {
     this.wake(() => true);
   }
 
-  /** Orders the day's one email, if this denial calls for it. */
+  /** Queues the day's one email, if this denial calls for it. */
   notify(repositoryId: string, denial: QuotaDenial): void {
     const { state } = this;
     const isForTheDay = ["daily", "usd", "instance_usd"].includes(denial.limit) && !denial.held;
@@ -168,23 +168,24 @@ export class Ledger {
     state.notices.push({ repositoryId, date: state.date, denial });
   }
 
-  wake(mayHaveLifted: (denial: QuotaDenial) => boolean, mostBackground = Number.POSITIVE_INFINITY): void {
+  /** Moves waiters whose limit may have lifted to `woken`, for the workflow to signal. */
+  wake(mayHaveLifted: (denial: QuotaDenial) => boolean, maxBackground = Number.POSITIVE_INFINITY): void {
     const { state } = this;
     const due = state.waiters.filter(({ denial }) => mayHaveLifted(denial));
     const lifted = new Set([
       ...due.filter(({ denial }) => denial.limit !== "background"),
-      ...due.filter(({ denial }) => denial.limit === "background").slice(0, mostBackground),
+      ...due.filter(({ denial }) => denial.limit === "background").slice(0, maxBackground),
     ]);
     state.waiters = state.waiters.filter((waiter) => !lifted.has(waiter));
     state.woken = [...new Set([...state.woken, ...[...lifted].map((waiter) => waiter.pullWorkflowId)])];
   }
 
-  /** After one run's end, which makes room for few background reviews. */
+  /** Wakes waiters after one run's end, which makes room for only a few background reviews. */
   private wakeNext(mayHaveLifted: (denial: QuotaDenial) => boolean): void {
     this.wake(mayHaveLifted, BACKGROUND_AT_ONCE);
   }
 
-  private findOpen(runId: string): Entry | undefined {
+  private findOpen(runId: string): LedgerEntry | undefined {
     return this.state.entries.find((entry) => entry.runId === runId && !entry.settled);
   }
 }

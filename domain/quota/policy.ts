@@ -46,7 +46,7 @@ export function allowsUnpriced({ settings, instance }: QuotaPolicy): boolean {
   return settings.unpriced_models === "allow" && instance.usdPerDay === null;
 }
 
-/** A denial by the instance's ledger, which knows its cap only as its own. */
-export function ofInstance(denial: QuotaDenial): QuotaDenial {
+/** Every ledger calls its dollar cap `usd`. This marks a denial as coming from the instance's. */
+export function asInstanceDenial(denial: QuotaDenial): QuotaDenial {
   return denial.limit === "usd" ? { ...denial, limit: "instance_usd" } : denial;
 }

@@ -4,11 +4,11 @@ import type { AdmissionDecision, AdmissionRequest, DayTotals, Hold, Limits, Quot
 const BACKGROUND_SHARE = 0.5;
 const BACKGROUND_RETRIES_PER_HOUR = 12;
 
-/** That of a hold whose jail has ended. */
+/** The `sequence` of a hold whose jail has ended. */
 export const LAST_SEQUENCE = Number.MAX_SAFE_INTEGER;
 
 /** An admitted run. */
-export interface Entry extends Omit<RunRequest, "pullWorkflowId"> {
+export interface LedgerEntry extends Omit<RunRequest, "pullWorkflowId"> {
   date: string;
   atMs: number;
   /** Its own cap. */
@@ -28,8 +28,8 @@ function likelyCost(usdPerDay: number, { usdPerRun }: Limits): number {
   return Math.min(usdPerRun ?? Number.POSITIVE_INFINITY, usdPerDay / 10, 1);
 }
 
-/** By the limits that hold for every run alike. */
-export function ruleOnDay(totals: DayTotals, limits: Limits): AdmissionDecision {
+/** Decides by the day's runs and dollars alone, which hold for every run alike. */
+export function decideByDailyLimits(totals: DayTotals, limits: Limits): AdmissionDecision {
   const { date, runs, usdSpent } = totals;
   const { runsPerDay, usdPerDay: cap, usdPerRun } = limits;
   if (runsPerDay !== null && runs >= runsPerDay) return { denial: { limit: "daily", cap: runsPerDay, date } };
@@ -47,11 +47,11 @@ function reserveWholeCap(
   ceiling: number | null,
 ): AdmissionDecision {
   if (cap === null) return { usd: usdPerRun ?? ceiling };
-  const most = Math.min(usdPerRun ?? ceiling ?? cap, cap);
-  const least = usdPerRun === null ? Math.min(most, cap * 0.1) : most;
-  const suffices = (usd: number) => usd > 0 && usd >= roundUsd(least);
+  const max = Math.min(usdPerRun ?? ceiling ?? cap, cap);
+  const min = usdPerRun === null ? Math.min(max, cap * 0.1) : max;
+  const suffices = (usd: number) => usd > 0 && usd >= roundUsd(min);
   const remaining = roundUsd(cap - totals.usdSpent - totals.usdReserved);
-  if (suffices(remaining)) return { usd: Math.min(most, remaining) };
+  if (suffices(remaining)) return { usd: Math.min(max, remaining) };
   const denial: QuotaDenial = { limit: "usd", cap, date: totals.date };
   return { denial: suffices(roundUsd(cap - totals.usdSpent)) ? { ...denial, held: true } : denial };
 }
@@ -61,7 +61,7 @@ function reserveWholeCap(
  * Only runs that spend now, or have just been admitted, count: one that waits out an outage must hold up no other.
  */
 function paceDenial(
-  open: Entry[],
+  open: LedgerEntry[],
   { automatic, limits }: AdmissionRequest,
   totals: DayTotals,
   nowMs: number,
@@ -73,12 +73,12 @@ function paceDenial(
       usd !== null && holds && (nowMs - atMs < minuteMs || holds.some(({ sequence }) => sequence !== LAST_SEQUENCE)),
   ).length;
   if (!automatic || cap === null || spending === 0) return null;
-  const isRoomy = roundUsd((spending + 1) * likelyCost(cap, limits)) <= roundUsd(cap - totals.usdSpent);
-  return isRoomy ? null : { limit: "usd", cap, date: totals.date, held: true, liftsAtMs: nowMs + minuteMs };
+  const hasRoom = roundUsd((spending + 1) * likelyCost(cap, limits)) <= roundUsd(cap - totals.usdSpent);
+  return hasRoom ? null : { limit: "usd", cap, date: totals.date, held: true, liftsAtMs: nowMs + minuteMs };
 }
 
 function backgroundDenial(
-  open: Entry[],
+  open: LedgerEntry[],
   { limits }: AdmissionRequest,
   totals: DayTotals,
   nowMs: number,
@@ -94,20 +94,20 @@ function backgroundDenial(
 }
 
 function pullDenial(
-  reviews: Entry[],
+  reviews: LedgerEntry[],
   { pullNumber, automatic, limits }: AdmissionRequest,
   date: string,
 ): QuotaDenial | null {
   if (!limits.perPull) return null;
-  const { all, automatic: mostAutomatic } = limits.perPull;
+  const { all, automatic: maxAutomatic } = limits.perPull;
   const own = reviews.filter((entry) => entry.pullNumber === pullNumber && entry.date === date);
   if (own.length >= all) return { limit: "pull_all", cap: all, date };
-  const isPast = automatic && own.filter((entry) => entry.automatic).length >= mostAutomatic;
-  return isPast ? { limit: "pull_automatic", cap: mostAutomatic, date } : null;
+  const isPast = automatic && own.filter((entry) => entry.automatic).length >= maxAutomatic;
+  return isPast ? { limit: "pull_automatic", cap: maxAutomatic, date } : null;
 }
 
 function authorDenial(
-  reviews: Entry[],
+  reviews: LedgerEntry[],
   { author, limits }: AdmissionRequest,
   date: string,
   nowMs: number,
@@ -120,28 +120,28 @@ function authorDenial(
 }
 
 /**
- * Of several limits, the one that lasts longest is named. `entries` are oldest first.
- * `needed` is what the pull request's last review was stopped for want of.
+ * Admits a run or denies it. Of several limits, the one that lasts longest is named. `entries` are oldest first.
+ * `needed` is the dollars that the pull request's last review needed when the day's cap stopped it.
  */
-export function ruleOn(
-  application: AdmissionRequest,
+export function decideAdmission(
+  request: AdmissionRequest,
   totals: DayTotals,
-  entries: Entry[],
+  entries: LedgerEntry[],
   nowMs: number,
   needed = 0,
 ): AdmissionDecision {
-  const { kind, background, limits } = application;
+  const { kind, background, limits } = request;
   const { date, usdSpent } = totals;
   const open = entries.filter(({ settled }) => !settled);
-  const postponed = background && backgroundDenial(open, application, totals, nowMs);
+  const postponed = background && backgroundDenial(open, request, totals, nowMs);
   if (postponed) return { denial: postponed };
-  const ruling = ruleOnDay(totals, limits);
-  if ("denial" in ruling && !ruling.denial.held) return ruling;
+  const decision = decideByDailyLimits(totals, limits);
+  if ("denial" in decision && !decision.denial.held) return decision;
   if (kind === "review" && needed > 0 && limits.usdPerDay !== null && needed > roundUsd(limits.usdPerDay - usdSpent))
     return { denial: { limit: "usd", cap: limits.usdPerDay, date } };
   const reviews = entries.filter((entry) => entry.kind === "review");
   const ofReviews =
-    kind === "review" && (pullDenial(reviews, application, date) ?? authorDenial(reviews, application, date, nowMs));
-  const denial = ofReviews || paceDenial(open, application, totals, nowMs);
-  return denial ? { denial } : ruling;
+    kind === "review" && (pullDenial(reviews, request, date) ?? authorDenial(reviews, request, date, nowMs));
+  const denial = ofReviews || paceDenial(open, request, totals, nowMs);
+  return denial ? { denial } : decision;
 }

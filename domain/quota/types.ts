@@ -52,7 +52,7 @@ export interface AdmissionRequest extends RunRequest {
   limits: Limits;
 }
 
-/** A refusal before it is put into words. */
+/** The limit that stops a run. `refusalOf` puts it into words. */
 export interface QuotaDenial {
   limit: LimitKind;
   /** In runs or dollars. */
@@ -67,7 +67,7 @@ export interface QuotaDenial {
 
 export type AdmissionDecision = { usd: number | null } | { denial: QuotaDenial };
 
-/** A jail's part of the day's dollars. Each amount is a total since the jail started. */
+/** The day's dollars that one jail has spent and reserved. Each amount is a total since the jail started. */
 export interface Hold {
   grantId: string;
   /** Counts a jail's messages, so that a late one changes nothing. */
@@ -90,6 +90,7 @@ export interface Draw extends Hold {
 /** `needed` is what the run would have spent in all, had the request gone out. */
 export type DrawDecision = { ceiling: number } | { denial: QuotaDenial; needed: number };
 
+/** An automatic review that was denied, and that is woken when its limit may have lifted. */
 export interface Waiter extends Pick<AdmissionRequest, "repositoryId" | "pullNumber" | "pullWorkflowId"> {
   denial: QuotaDenial;
 }
@@ -97,7 +98,7 @@ export interface Waiter extends Pick<AdmissionRequest, "repositoryId" | "pullNum
 export interface DayTotals {
   date: string;
   runs: number;
-  /** With what runs under way have reported so far. */
+  /** Includes what runs under way have reported so far. */
   usdSpent: number;
   usdReserved: number;
 }

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { msToTs, tsToDate } from "@temporalio/common";
 import { eq } from "drizzle-orm";
-import { limitsChanged, quotaStatus, releaseRun, withdrawRun } from "../../../app/quota/client.ts";
+import { limitsChanged } from "../../../app/quota/announce.ts";
+import { quotaStatus, releaseRun, withdrawRun } from "../../../app/quota/client.ts";
 import { Draws } from "../../../app/quota/draws.ts";
 import { readPolicy } from "../../../app/quota/policy.ts";
 import { settingsSchema } from "../../../domain/settings.ts";

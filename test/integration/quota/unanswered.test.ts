@@ -1,6 +1,6 @@
 import { status } from "@grpc/grpc-js";
 import { expect, test } from "@jest/globals";
-import { findDay } from "../../../app/quota/workflow.ts";
+import { findToday } from "../../../app/quota/workflow.ts";
 import { createLog } from "../../../infra/system/log.ts";
 import { useHeldTemporal } from "../../support/held-temporal.ts";
 
@@ -13,7 +13,7 @@ test.each([
   ["has a fault of its own", status.INTERNAL],
 ])("the day's totals are unknown when Temporal %s", async (_, ending) => {
   const { temporal, nextCall } = await heldTemporal();
-  const day = findDay({ temporal, log: createLog("silent") }, null, "2026-01-01").catch((error) => error);
+  const day = findToday({ temporal, log: createLog("silent") }, null, "2026-01-01").catch((error) => error);
   await (await nextCall())(ending);
   expect(await day).toBeNull();
 });
