@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { TemporalAddress } from "../app/open-services.ts";
 import { UserError } from "../domain/errors.ts";
 import { variable } from "../infra/config/read-config.ts";
-import type { Progress } from "../infra/stack/programs.ts";
+import type { Progress } from "../infra/stack/install/installer.ts";
 import {
   findRunningServices,
   HomeInUse,
@@ -12,7 +12,7 @@ import {
 } from "../infra/stack/service-stack.ts";
 import { readTemporalAccess } from "../infra/temporal/read-access.ts";
 
-const PATIENCE_MS = 30_000;
+const MAX_WAIT_MS = 30_000;
 
 export const NOTHING_EMBEDDED: ServiceAddresses = {
   databaseUrl: null,
@@ -21,11 +21,12 @@ export const NOTHING_EMBEDDED: ServiceAddresses = {
   temporalProgram: null,
 };
 
-export interface Wanted {
+interface Wanted {
   postgres: boolean;
   temporal: boolean;
 }
 
+/** Servers that another command runs, and that this one must not stop. */
 const borrowed = (addresses: ServiceAddresses): ServiceStack => ({
   ...addresses,
   ended: new Promise(() => {}),
@@ -35,7 +36,7 @@ const borrowed = (addresses: ServiceAddresses): ServiceStack => ({
 /** Uses the embedded services that another command runs on this home, or else starts them. */
 export async function joinOrStart(home: string, wanted: Wanted, progress: Progress, signal: AbortSignal) {
   if (!wanted.postgres && !wanted.temporal) return borrowed(NOTHING_EMBEDDED);
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + MAX_WAIT_MS;
   for (;;) {
     const running = await findRunningServices(home);
     if (running) return borrowed(running);
@@ -49,18 +50,18 @@ export async function joinOrStart(home: string, wanted: Wanted, progress: Progre
   }
 }
 
-function outside(env: NodeJS.ProcessEnv, name: string, embedded: string | null): string {
+function getAddress(env: NodeJS.ProcessEnv, name: string, embedded: string | null): string {
   const address = variable(env, name) ?? embedded;
   if (address) return address;
   throw new UserError(`The command that is running on this home uses an outside service. Set ${name} as it does.`);
 }
 
 export function databaseUrlOf(env: NodeJS.ProcessEnv, stack: ServiceAddresses): string {
-  return outside(env, "DATABASE_URL", stack.databaseUrl);
+  return getAddress(env, "DATABASE_URL", stack.databaseUrl);
 }
 
 export function temporalOf(env: NodeJS.ProcessEnv, stack: ServiceAddresses): TemporalAddress {
-  const address = outside(env, "TEMPORAL_ADDRESS", stack.temporalAddress);
+  const address = getAddress(env, "TEMPORAL_ADDRESS", stack.temporalAddress);
   if (!variable(env, "TEMPORAL_ADDRESS")) return { address, namespace: "default" };
   return { address, namespace: variable(env, "TEMPORAL_NAMESPACE") ?? "default", ...readTemporalAccess(env) };
 }

@@ -13,7 +13,7 @@ const ADVICE: Record<string, string> = {
   ENOSPC: "Free some space, and try again.",
 };
 
-/** Runs a step on the home, and words its failure. */
+/** Runs a step on the home. If it fails, the message starts with `failure` and ends with the fix. */
 async function onHome<T>(failure: string, step: (home: string, signal: AbortSignal) => Promise<T>): Promise<T> {
   const signal = interruption();
   try {

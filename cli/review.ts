@@ -12,7 +12,6 @@ import { localChange } from "./local/local-change.ts";
 import { modelAccess } from "./local/model-access.ts";
 import type { ReviewOptions } from "./local/options.ts";
 import type { Format } from "./output/formats.ts";
-import { terminalOptions } from "./output/terminal.ts";
 import { Progress } from "./progress.ts";
 import { withScratchStack } from "./with-scratch-stack.ts";
 
@@ -73,7 +72,7 @@ function reportOfError(error: unknown): Report {
 }
 
 export async function print(report: Report, format: Format): Promise<void> {
-  const { formatReport } = await import("./output/format.ts");
+  const { formatReport, terminalOptions } = await import("./output/format.ts");
   const { stdout, stderr } = process;
   stdout.write(formatReport(report, format, terminalOptions()));
   if (report.run.error) stderr.write(`assay: ${withoutControls(report.run.error)}\n`);

@@ -7,7 +7,7 @@ import { type ScratchStack, startScratchStack } from "../infra/stack/scratch-sta
 import { assayHome } from "../infra/system/home.ts";
 import type { Progress } from "./progress.ts";
 
-const WIND_DOWN_MS = 10_000;
+const INTERRUPT_GRACE_MS = 10_000;
 
 /** Runs `use` with a jail and services of its own, and stops them whatever happens. `load` runs while they start. */
 export async function withScratchStack<Module, Result>(
@@ -23,7 +23,7 @@ export async function withScratchStack<Module, Result>(
     const [stack, module] = await Promise.all([starting, sleep(30).then(load), jail.removeOrphans()]);
     const died = stack.ended.then((message) => Promise.reject(new UserError(`${message} Try again.`)));
     const stuck = (signal.aborted ? Promise.resolve() : once(signal, "abort"))
-      .then(() => sleep(WIND_DOWN_MS))
+      .then(() => sleep(INTERRUPT_GRACE_MS))
       .then(() => Promise.reject(signal.reason));
     return await Promise.race([use(module, stack, jail), died, stuck]);
   } finally {

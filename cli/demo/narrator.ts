@@ -3,8 +3,8 @@ import type { Check } from "../../domain/check.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { shorten, withoutControls } from "../../domain/markdown/characters.ts";
 import { shortSha } from "../../domain/wording.ts";
+import { terminalOptions } from "../output/format.ts";
 import { indent } from "../output/readable.ts";
-import { terminalOptions } from "../output/terminal.ts";
 import { findingLines } from "../output/text-finding.ts";
 import type { Progress } from "../progress.ts";
 

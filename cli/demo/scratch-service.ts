@@ -30,7 +30,7 @@ interface Setup {
   settings: Partial<Settings> & { provider: Provider };
 }
 
-/** Lends out a worker and one repository with reviews on. It takes no setting or key from the environment. */
+/** Runs `use` with a worker and one repository that has reviews on. It takes no setting or key from the environment. */
 export function withScratchService<T>(
   stack: ScratchStack,
   { folder, modelUrl, settings }: Setup,

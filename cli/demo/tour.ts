@@ -19,7 +19,7 @@ interface Watch {
   signal: AbortSignal;
 }
 
-const PATIENCE_MS = 180_000;
+const MAX_WAIT_MS = 180_000;
 const [REVIEW_TASK, FIX_TASK] = [1, 2];
 
 /** Opens one pull request on a repository with autofix, and tells what the service then does by itself. */
@@ -30,11 +30,11 @@ export async function tour(stack: ScratchStack, watch: Watch): Promise<void> {
   const model = await startScriptedModel();
   const settings = { provider: "openai", model: SCRIPTED_MODEL, autofix: true } as const;
   await withScratchService(stack, { folder, modelUrl: model.url, settings }, (service) =>
-    follow(service, watch),
+    narrate(service, watch),
   ).finally(model.close);
 }
 
-async function follow(service: ScratchService, watch: Watch): Promise<void> {
+async function narrate(service: ScratchService, watch: Watch): Promise<void> {
   const { services, caller, repository } = service;
   const say = new Narrator(watch.progress);
   const checkOf = async (sha: string) => (await listCheckRuns(services, caller, { ...repository, sha })).items[0];
@@ -42,19 +42,19 @@ async function follow(service: ScratchService, watch: Watch): Promise<void> {
   const at = { ...repository, number: (await createPull(services, caller, { ...repository, body })).number };
 
   say.heading(`1. Pull request #${at.number}, "${body.title}", is opened and reviewed`, "Reviewing");
-  const review = await finished(service, watch, REVIEW_TASK, 1);
+  const review = await waitForRun(service, watch, REVIEW_TASK, 1);
   say.steps(review.steps);
   const { pull } = await pullFor(services, caller, at, "read");
   for (const finding of await listFindings(services.db, pull.id)) say.finding(finding);
   say.check(await checkOf(review.head_sha));
 
   say.heading("2. Autofix commits to the branch", "Fixing");
-  const fix = await finished(service, watch, FIX_TASK, 1);
+  const fix = await waitForRun(service, watch, FIX_TASK, 1);
   say.steps(fix.steps);
   say.commit(fix.commit ?? "", fix.summary ?? "", fix.patch ?? "");
 
   say.heading("3. The new commit is reviewed", "Reviewing again");
-  const again = await finished(service, watch, REVIEW_TASK, 2);
+  const again = await waitForRun(service, watch, REVIEW_TASK, 2);
   say.steps(again.steps);
   const comments = await listComments(services, caller, { ...at, query: {} });
   for (const reply of comments.items.filter((comment) => comment.in_reply_to_id)) say.reply(reply);
@@ -64,10 +64,15 @@ async function follow(service: ScratchService, watch: Watch): Promise<void> {
   say.closing();
 }
 
-/** Waits for a run, and gives it with what its agent said that it did. */
-async function finished({ services, caller, repository }: ScratchService, watch: Watch, task: number, number: number) {
+/** Returns the run once it has ended, with its transcript's lines as `steps`. */
+async function waitForRun(
+  { services, caller, repository }: ScratchService,
+  watch: Watch,
+  task: number,
+  number: number,
+) {
   const at = { ...repository, number: task };
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + MAX_WAIT_MS; Date.now() < deadline; ) {
     await sleep(100, undefined, { signal: watch.signal });
     const { items } = await listTasks(services, caller, { ...repository, query: {} });
     if (!items.some((each) => each.number === task)) continue;
@@ -75,8 +80,8 @@ async function finished({ services, caller, repository }: ScratchService, watch:
     if (!run || isActive(run.state)) continue;
     if (run.error) throw new UserError(`The demo's ${run.reason} failed: ${run.error}`);
     const transcript = await getTranscript(services, caller, { ...at, query: { run: String(number) } });
-    const said = transcript.items.filter(({ stream }) => stream !== "stdout").map(({ text }) => text);
-    return { ...run, steps: said.join("").trim().split("\n") };
+    const logged = transcript.items.filter(({ stream }) => stream !== "stdout").map(({ text }) => text);
+    return { ...run, steps: logged.join("").trim().split("\n") };
   }
   throw new UserError('The demo took too long. "assay doctor" may say why.');
 }

@@ -11,7 +11,7 @@ import { type LocalRun, runLocally } from "./local-run.ts";
 export function runAudit(audit: LocalRun & { sha: string; order: AuditOrder }, stack: ScratchStack, jail: Jail) {
   const { source, sha, order, config, progress } = audit;
   return runLocally(audit, stack, jail, {
-    async file(db, repository, mirror) {
+    async createRun(db, repository, mirror) {
       await borrowCommit(mirror, source, sha);
       const plan = await planAudit(mirror, sha, order);
       const models = plan.auditors.map(auditorName).join(", ");
@@ -19,7 +19,7 @@ export function runAudit(audit: LocalRun & { sha: string; order: AuditOrder }, s
       progress.showDoing("Auditing");
       return (await addAudit(db, repository, { sha, plan, config, by: null })).run;
     },
-    read: async (db, runId) => ({
+    readResult: async (db, runId) => ({
       report: (await getAudit(db, runId)).report,
       failure: (await getRunScope(db, runId)).run.failure,
     }),

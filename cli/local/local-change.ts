@@ -12,7 +12,7 @@ export interface LocalChange {
   source: LocalRepository;
   pull: LocalPull;
   uncommitted: boolean;
-  /** What the person should know about the two ends. */
+  /** What the person should know about the base and the head. */
   notes: string[];
   /** What to tell them as well if the change turns out to be empty. */
   emptyNote: string;

@@ -22,11 +22,11 @@ export interface LocalRun extends ModelAccess {
 }
 
 export interface LocalSteps<Result> {
-  file(db: Db, repository: Repository, mirror: Mirror): Promise<Run>;
-  read(db: Db, runId: string): Promise<Result>;
+  createRun(db: Db, repository: Repository, mirror: Mirror): Promise<Run>;
+  readResult(db: Db, runId: string): Promise<Result>;
 }
 
-/** Files a run on a plain git repository, and runs the service's own workflow on it. */
+/** Creates a run on a plain git repository, and runs the service's own workflow on it. */
 export async function runLocally<Result>(
   { source, upstreams, progress, signal }: LocalRun,
   stack: ScratchStack,
@@ -39,7 +39,7 @@ export async function runLocally<Result>(
   try {
     await forgetLocalReviews(db);
     const repository = await addLocalRepository(db, { id, url: source.commonFolder });
-    const run = await steps.file(db, repository, mirrorOf(stack.scratchFolder, repository.id));
+    const run = await steps.createRun(db, repository, mirrorOf(stack.scratchFolder, repository.id));
     const deps = {
       db,
       jail,
@@ -54,7 +54,7 @@ export async function runLocally<Result>(
       observer: progress,
     };
     await reviewOnce(deps, stack.temporalAddress, run, signal);
-    const result = await steps.read(db, run.id);
+    const result = await steps.readResult(db, run.id);
     await forgetLocalReviews(db);
     return result;
   } catch (error) {

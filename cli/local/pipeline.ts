@@ -12,35 +12,35 @@ import type { LocalChange } from "./local-change.ts";
 import { type LocalRun, type LocalSteps, runLocally } from "./local-run.ts";
 import { isEmpty, withStaged } from "./staged-report.ts";
 
-/** Files the change as a pull request, and reviews that. What is staged is reviewed next, if the work tree hides it. */
+/** Stores the change as a pull request, and reviews that. What is staged is reviewed next, if the work tree hides it. */
 export async function runPipeline(review: LocalChange & LocalRun, stack: ScratchStack, jail: Jail): Promise<Report> {
   const { source, pull, uncommitted, config, progress } = review;
   const id = randomUUID();
   const ends = { base: pull.baseSha, head: pull.headSha, uncommitted };
   const { head, staged, notes: leftOut } = await borrowLocal(mirrorOf(stack.scratchFolder, id), source, ends);
   const notes = [...review.notes];
-  const tell = (note: string) => {
+  const addNote = (note: string) => {
     progress.line(note);
     notes.push(note);
   };
   const reviewCommit = (headSha: string, runConfig: RunConfig) => {
-    const file: LocalSteps<Report>["file"] = (db, repository) =>
+    const createRun: LocalSteps<Report>["createRun"] = (db, repository) =>
       addLocalReview(db, repository, { ...pull, headSha }, runConfig);
-    return runLocally(review, stack, jail, { file, read: reportOf }, id);
+    return runLocally(review, stack, jail, { createRun, readResult: reportOf }, id);
   };
-  leftOut.forEach(tell);
+  leftOut.forEach(addNote);
 
   const startedAt = Date.now();
   let report = await reviewCommit(head, config);
   if (staged) {
     const differ = `What is staged differs from the work tree in ${quotePaths(staged.paths)}`;
     if (report.check.conclusion === "success") {
-      tell(`${differ}, so each gets a review. After "git add", one is enough.`);
+      addNote(`${differ}, so each gets a review. After "git add", one is enough.`);
       const limits = remainingAllowance(config.limits, report.run.usage);
       const seconds = Math.max(1, config.seconds - Math.floor((Date.now() - startedAt) / 1000));
       report = withStaged(report, await reviewCommit(staged.head, { ...config, limits, seconds }), staged.paths);
-    } else tell(`${differ}. It was not reviewed, since the work tree did not pass.`);
-  } else if (report.check.conclusion === "success" && isEmpty(report)) tell(review.emptyNote);
+    } else addNote(`${differ}. It was not reviewed, since the work tree did not pass.`);
+  } else if (report.check.conclusion === "success" && isEmpty(report)) addNote(review.emptyNote);
   const { details } = report;
   return { ...report, details: details && { ...details, notes: [...notes, ...details.notes] } };
 }

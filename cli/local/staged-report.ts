@@ -10,7 +10,7 @@ const INCOMPLETE = "The review of what is staged is incomplete";
 
 export const isEmpty = ({ files }: Report) => files.reviewed.length + files.skipped.length === 0;
 
-/** One report of a work tree that passed and of the index, which differ in `paths`. */
+/** Merges the report of a work tree that passed with that of the index. The two differ in `paths`. */
 export function withStaged(workTree: Report, staged: Report, paths: string[]): Report {
   const keyOf = ({ path, line, severity, title }: Finding) => JSON.stringify([path, line, severity, title]);
   const known = new Set(workTree.findings.map(keyOf));
@@ -38,7 +38,7 @@ export function withStaged(workTree: Report, staged: Report, paths: string[]): R
   };
 }
 
-/** Its suggestion would be applied to the working file, whose lines are others. */
+/** Drops the suggestion, which would be applied to the working file, whose lines differ. */
 function markedAsStaged(finding: Finding): Finding {
   const body = paragraphs(finding.body, "This is in the staged version of the file, which the next commit would hold.");
   return { ...finding, body, suggestion: null };

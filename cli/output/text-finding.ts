@@ -43,10 +43,10 @@ function excerptLines(finding: Finding, colors: Colors, width: number): string[]
 function suggestionLines(finding: Finding, colors: Colors): string[] {
   if (finding.suggestion === null) return [];
   const replaced = finding.excerpt.filter((line) => isAnchored(finding, line));
-  const unseen = finding.line - (finding.startLine ?? finding.line) + 1 - replaced.length;
+  const hidden = finding.line - (finding.startLine ?? finding.line) + 1 - replaced.length;
   return [
     colors.dim("Suggested change:"),
-    ...(unseen > 0 ? [colors.red(`- … and ${unseen} above`)] : []),
+    ...(hidden > 0 ? [colors.red(`- … and ${hidden} above`)] : []),
     ...replaced.map((line) => colors.red(`- ${code(line.text)}`)),
     ...finding.suggestion.split("\n").map((line) => colors.green(`+ ${code(line)}`)),
   ];

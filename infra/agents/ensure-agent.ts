@@ -27,13 +27,13 @@ export function ensureAgent(agent: AgentPackage, progress: Progress, signal?: Ab
     {
       title: `${agent.title} ${agent.version}`,
       key,
-      // The jail reaches a private cache in its own way.
+      // If the jail's user cannot read the cache, the jail makes a readable copy.
       dropsRoot: false,
       find: async (cached) => cached.filter(isInstall).map((folder) => realpathSync(folder))[0],
       installers: () =>
         findExecutables("npm")
           .slice(0, 1)
-          .map((npm) => unpacking(npm, agent.spec)),
+          .map((npm) => npmInstaller(npm, agent.spec)),
       fix: () => `It needs npm, tar and access to your npm registry. To see what fails, run: npm pack ${agent.spec}`,
     },
     progress,
@@ -42,7 +42,7 @@ export function ensureAgent(agent: AgentPackage, progress: Progress, signal?: Ab
 }
 
 /** Only the archive is fetched, so no script runs and no other package comes along. */
-function unpacking(npm: string, spec: string): Installer {
+function npmInstaller(npm: string, spec: string): Installer {
   return {
     source: "from npm",
     async install({ folder, run }) {

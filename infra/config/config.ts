@@ -1,19 +1,19 @@
 import type { OpenAiApi, Provider } from "../../domain/providers.ts";
 
-/** Every wait of the service, so that tests can use short ones. */
+/** The service's timings, in one place so that tests can shorten them. */
 export interface Durations {
   heartbeatSeconds: number;
-  /** After a push has cancelled a review, how long the branch must rest before the next begins. */
+  /** After a push has cancelled a review, how long the branch must go without a push before the next begins. */
   quietMs: number;
   sweepSeconds: number;
-  /** How often a hosted repository is read for what no webhook told. */
+  /** How often a hosted repository is polled for events whose webhooks were missed. */
   catchUpMs: number;
-  /** How long GitHub's word on a person's access holds. */
+  /** How long a person's permission on a forge is cached. */
   accessMs: number;
-  /** The window of the limit per author, and how long a run waits out an outage. */
+  /** The window of the limit per author, and how long a run waits for an outage to end. */
   hourMs: number;
   approvalMs: number;
-  /** How long a worker that is asked to stop lets its jails run on, before it hands them over. */
+  /** How long a worker that is asked to stop lets its jails run on, before it leaves them to another worker. */
   shutdownSeconds: number;
   /** The length of history at which a pull request's workflow continues as new. */
   mostEvents?: number;
@@ -42,7 +42,7 @@ export interface Config {
   smtpUrl: string | null;
   mailFrom: string;
   taskQueue: string;
-  /** At once, on this worker. */
+  /** How many jails this worker runs at once. */
   mostJails: number;
   retention: { transcriptDays: number; mirrorDays: number };
   metricsToken: string | null;

@@ -9,7 +9,7 @@ import {
 import type { UpstreamAddress } from "../../domain/upstream/address.ts";
 
 interface UpstreamAccess extends UpstreamAddress {
-  /** The choice made in ASSAY_OPENAI_API, which only the `openai` provider heeds. */
+  /** The choice made in ASSAY_OPENAI_API, which applies only to the `openai` provider. */
   openAiApi?: OpenAiApi | null;
 }
 
@@ -33,7 +33,7 @@ export function readOpenAiApi(env: NodeJS.ProcessEnv): OpenAiApi | null {
 const NEEDS_RESPONSES = /gpt-(5\.[4-9]|[6-9])|codex/;
 
 /**
- * The APIs to speak, the likeliest first. Every server that speaks for OpenAI has Chat Completions and only some have
+ * The APIs to try, the likeliest first. Every OpenAI-compatible server has Chat Completions and only some have
  * Responses, while a deployment's name can hide its model.
  */
 export function modelApis(

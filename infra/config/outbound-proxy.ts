@@ -1,7 +1,7 @@
 import { BlockList, isIP } from "node:net";
 import { UserError } from "../../domain/errors.ts";
 
-/** A proxy elsewhere cannot reach these. */
+/** Never proxied, since a proxy on another machine cannot reach them. */
 const THIS_MACHINE = "localhost,127.0.0.0/8,::1";
 
 type Environment = NodeJS.ProcessEnv;
@@ -13,13 +13,13 @@ const nameFor = ({ protocol }: URL) => (protocol === "https:" ? "HTTPS_PROXY" : 
 export function proxyFor(url: URL, env: Environment = process.env): URL | null {
   const given = variable(env, nameFor(url));
   const exceptions = `${THIS_MACHINE},${variable(env, "NO_PROXY")}`.toLowerCase().split(/[\s,]+/);
-  if (given === "" || exceptions.some((entry) => covers(entry, url))) return null;
+  if (given === "" || exceptions.some((entry) => matchesNoProxy(entry, url))) return null;
   const address = given.includes("://") ? given : `http://${given}`;
   if (URL.canParse(address)) return new URL(address);
   throw new UserError(`${nameFor(url)} is not an address. Give it as http://HOST:PORT.`);
 }
 
-/** Sends git the same way. By itself it ignores `HTTP_PROXY`, and reads `NO_PROXY` by rules of its own. */
+/** Variables that make git choose as `proxyFor` does. By itself it ignores `HTTP_PROXY`, and reads `NO_PROXY` by rules of its own. */
 export function gitProxyVariables(address: string, env: Environment = process.env): Environment {
   const url = /^https?:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : null;
   if (!url || variable(env, nameFor(url)) === "") return {};
@@ -29,7 +29,7 @@ export function gitProxyVariables(address: string, env: Environment = process.en
 }
 
 /** An entry is `*`, a domain with all that is under it, an IP address or a range of them. All but a range may have a port. */
-function covers(entry: string, url: URL): boolean {
+function matchesNoProxy(entry: string, url: URL): boolean {
   const unbracketed = (text: string) => text.replace(/^\[(.*)\]$/, "$1");
   const host = unbracketed(url.hostname).replace(/\.$/, "");
   const [, name = entry, port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(entry) ?? [];

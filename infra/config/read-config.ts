@@ -18,9 +18,9 @@ export function variable(env: Env, name: string): string | null {
   return env[name]?.trim() || null;
 }
 
-function wholeNumber<Usual>(env: Env, name: string, range: Range, usual: Usual): number | Usual {
+function wholeNumber<Default>(env: Env, name: string, range: Range, fallback: Default): number | Default {
   const text = variable(env, name);
-  if (text === null) return usual;
+  if (text === null) return fallback;
   if (/^\d+$/.test(text) && Number(text) >= range.least && Number(text) <= range.most) return Number(text);
   throw new UserError(`${name} must be ${wholeNumberIn(range)}.`);
 }
@@ -57,16 +57,10 @@ function admins(env: Env): string[] {
   return logins;
 }
 
-function smtpUrl(env: Env): string | null {
-  const url = variable(env, "SMTP_URL");
-  if (url === null || (/^smtps?:\/\//i.test(url) && URL.canParse(url))) return url;
-  throw new UserError("SMTP_URL must be an smtp or smtps address, such as smtp://user:password@mail.example.com:587.");
-}
-
-function temporalUiUpstream(env: Env): string | null {
-  const url = variable(env, "ASSAY_TEMPORAL_UI_UPSTREAM");
-  if (url === null || (/^http:\/\//i.test(url) && URL.canParse(url))) return url;
-  throw new UserError("ASSAY_TEMPORAL_UI_UPSTREAM must be an http address, such as http://temporal-ui:8080.");
+function address(env: Env, name: string, schemes: string[], example: string): string | null {
+  const url = variable(env, name);
+  if (url === null || (new RegExp(`^(${schemes.join("|")})://`, "i").test(url) && URL.canParse(url))) return url;
+  throw new UserError(`${name} must be an ${schemes.join(" or ")} address, such as ${example}.`);
 }
 
 function logLevel(env: Env): string {
@@ -76,15 +70,15 @@ function logLevel(env: Env): string {
 }
 
 function durations(env: Env): Durations {
-  const usual = DEFAULT_DURATIONS;
+  const defaults = DEFAULT_DURATIONS;
   const seconds = (name: string, least: number, most: number, unset: number) =>
     wholeNumber(env, name, { least, most }, unset);
   return {
-    ...usual,
-    heartbeatSeconds: seconds("ASSAY_HEARTBEAT_SECONDS", 3, 3600, usual.heartbeatSeconds),
-    sweepSeconds: seconds("ASSAY_SWEEP_SECONDS", 1, 3600, usual.sweepSeconds),
-    catchUpMs: 1000 * seconds("ASSAY_CATCH_UP_SECONDS", 1, 86_400, usual.catchUpMs / 1000),
-    shutdownSeconds: seconds("ASSAY_SHUTDOWN_SECONDS", 0, 86_400, usual.shutdownSeconds),
+    ...defaults,
+    heartbeatSeconds: seconds("ASSAY_HEARTBEAT_SECONDS", 3, 3600, defaults.heartbeatSeconds),
+    sweepSeconds: seconds("ASSAY_SWEEP_SECONDS", 1, 3600, defaults.sweepSeconds),
+    catchUpMs: 1000 * seconds("ASSAY_CATCH_UP_SECONDS", 1, 86_400, defaults.catchUpMs / 1000),
+    shutdownSeconds: seconds("ASSAY_SHUTDOWN_SECONDS", 0, 86_400, defaults.shutdownSeconds),
   };
 }
 
@@ -99,7 +93,7 @@ export function readConfig(env: Env, boundPort?: number): Config {
     publicUrl: publicUrl(env, host, port),
     admins: admins(env),
     proxySecret: variable(env, "ASSAY_PROXY_SECRET"),
-    smtpUrl: smtpUrl(env),
+    smtpUrl: address(env, "SMTP_URL", ["smtp", "smtps"], "smtp://user:password@mail.example.com:587"),
     mailFrom: variable(env, "ASSAY_MAIL_FROM") ?? "Assay <assay@localhost>",
     taskQueue: "assay",
     retention: {
@@ -109,7 +103,7 @@ export function readConfig(env: Env, boundPort?: number): Config {
     metricsToken: variable(env, "ASSAY_METRICS_TOKEN"),
     mostJails: wholeNumber(env, "ASSAY_MAX_JAILS", { least: 1, most: 1000 }, 16),
     temporalUi: variable(env, "ASSAY_TEMPORAL_UI"),
-    temporalUiUpstream: temporalUiUpstream(env),
+    temporalUiUpstream: address(env, "ASSAY_TEMPORAL_UI_UPSTREAM", ["http"], "http://temporal-ui:8080"),
     upstreams: {
       anthropic: upstreamUrl("anthropic", env),
       openai: upstreamUrl("openai", env),

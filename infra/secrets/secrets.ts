@@ -29,6 +29,7 @@ export class Secrets {
   }
 }
 
+/** The `place` of each kind of secret, which is the cipher's associated data. */
 export const secretPlaces = {
   keyCheck: "master-key-check",
   modelKey: (userId: string, provider: string) => `model-key/${userId}/${provider}`,

@@ -14,11 +14,11 @@ export interface Lock {
 
 const HELD_ELSEWHERE = 1;
 
-const BY_PERL = 'open(F, "<&=3") && flock(F, LOCK_EX | LOCK_NB) or exit($!{EWOULDBLOCK} ? 1 : 2)';
+const PERL_FLOCK = 'open(F, "<&=3") && flock(F, LOCK_EX | LOCK_NB) or exit($!{EWOULDBLOCK} ? 1 : 2)';
 /** macOS has no flock program, but it has Perl. */
 const LOCKER = isLinux
   ? { name: "flock", args: ["-n", "3"], fix: "Install the util-linux package." }
-  : { name: "perl", args: ["-MFcntl=:flock", "-e", BY_PERL], fix: "Install Perl." };
+  : { name: "perl", args: ["-MFcntl=:flock", "-e", PERL_FLOCK], fix: "Install Perl." };
 
 /**
  * Locks a folder, or returns null if another holder has it. Node has no flock(2), so another program locks our

@@ -15,7 +15,7 @@ const ROOT: Owner = { uid: 0, gid: 0 };
 /** As root, gives a file or a whole folder to `owner`, unless it is theirs already. No link is followed. */
 export async function ensureOwner(path: string, { uid, gid }: Owner): Promise<void> {
   if ((lstatSync(path, { throwIfNoEntry: false })?.uid ?? uid) === uid) return;
-  // A folder changes hands after its contents, so an interrupted change is made again.
+  // chown changes a folder after its contents, so an interrupted run is repeated next time.
   await promisify(execFile)("chown", ["-RhP", `${uid}:${gid}`, path], { env: { PATH: "/usr/bin:/bin:/usr/sbin" } });
 }
 
@@ -25,7 +25,7 @@ export async function adoptHome(home: string): Promise<void> {
   for (const name of ["master-key", "mirrors", "service"]) await ensureOwner(join(home, name), ROOT);
 }
 
-/** For a short command, which must not take a home away from the user whose service runs on it. */
+/** Throws if root is on another user's home. A short command such as `login` must not take that home over. */
 export function checkOwnHome(home: string): void {
   const [uid, inner] = [home, join(home, "service")].map((path) => statSync(path, { throwIfNoEntry: false })?.uid);
   if (!isRoot || !uid || uid !== inner) return;

@@ -15,7 +15,7 @@ export async function freePort(): Promise<number> {
 }
 
 /** Another program can take a port between our finding it free and the service binding it. */
-export async function retryingTakenPorts<T>(start: () => Promise<T>): Promise<T> {
+export async function retryOnPortInUse<T>(start: () => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await start();

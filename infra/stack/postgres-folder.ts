@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { readIfPresent } from "../system/files.ts";
 import { isLinux, isRoot } from "../system/home.ts";
-import { endLeftover } from "../system/processes.ts";
+import { stopLeftoverProcess } from "../system/processes.ts";
 import { ensureOwner } from "./ownership.ts";
 import { type Command, StartError, type Supervised, supervise } from "./supervise.ts";
 
@@ -40,7 +40,7 @@ export class PostgresFolder {
    * How PostgreSQL's programs name the folder. On Linux they get it as an open descriptor, so they need no right to
    * pass through the folders above it, and its real path may be of any length.
    */
-  get seenAs(): string {
+  get pathForChild(): string {
     return isLinux ? "/proc/self/fd/3" : this.#path;
   }
 
@@ -58,7 +58,7 @@ export class PostgresFolder {
 
   /** Clears what a killed command left. The caller holds the lock. */
   async recover(): Promise<void> {
-    await endLeftover(join(this.#path, "pid"), "SIGQUIT");
+    await stopLeftoverProcess(join(this.#path, "pid"), "SIGQUIT");
     // The pid in it may belong to another program by now, and PostgreSQL would then refuse to start.
     rmSync(join(this.#path, "data/postmaster.pid"), { force: true });
     // A home from elsewhere belongs to whoever ran it, or restored it.
@@ -67,8 +67,8 @@ export class PostgresFolder {
 
   discardData(): void {
     // Moved first, so that half-removed data is never taken for a cluster.
-    const doomed = this.#clearUnfinished();
-    if (this.major) renameSync(join(this.#path, "data"), doomed);
+    const trash = this.#clearUnfinished();
+    if (this.major) renameSync(join(this.#path, "data"), trash);
     this.#clearUnfinished();
   }
 
@@ -96,16 +96,16 @@ export class PostgresFolder {
   async initialise(postgres: string, durable: boolean, signal?: AbortSignal): Promise<void> {
     const unfinished = this.#clearUnfinished();
     const password = randomBytes(24).toString("hex");
-    const handover = join(this.#path, "initdb-password");
+    const passwordFile = join(this.#path, "initdb-password");
     mkdirSync(unfinished, { mode: 0o700 });
-    for (const file of [join(this.#path, "password"), handover]) {
+    for (const file of [join(this.#path, "password"), passwordFile]) {
       writeFileSync(file, password, { mode: 0o600, flush: durable });
     }
-    if (this.#user) for (const path of [unfinished, handover]) chownSync(path, this.#user.uid, this.#user.gid);
+    if (this.#user) for (const path of [unfinished, passwordFile]) chownSync(path, this.#user.uid, this.#user.gid);
     try {
       const initdb = this.run(join(dirname(postgres), "initdb"), [
-        `--pgdata=${this.seenAs}/unfinished`,
-        `--pwfile=${this.seenAs}/initdb-password`,
+        `--pgdata=${this.pathForChild}/unfinished`,
+        `--pwfile=${this.pathForChild}/initdb-password`,
         `--username=${ROLE}`,
         "--auth=scram-sha-256",
         "--encoding=UTF8",
@@ -117,7 +117,7 @@ export class PostgresFolder {
       if (status !== 0) throw new StartError("PostgreSQL", output);
       renameSync(unfinished, join(this.#path, "data"));
     } finally {
-      rmSync(handover, { force: true });
+      rmSync(passwordFile, { force: true });
     }
   }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { packageRoot, readIfPresent } from "../system/files.ts";
 import { bootId } from "../system/processes.ts";
-import { freePort, LOOPBACK, retryingTakenPorts } from "./ports.ts";
+import { freePort, LOOPBACK, retryOnPortInUse } from "./ports.ts";
 import { PostgresFolder, ROLE } from "./postgres-folder.ts";
 import { ensurePostgres } from "./programs.ts";
 import type { Service, ServiceOptions } from "./service.ts";
@@ -58,10 +58,14 @@ async function launch(program: string, folder: PostgresFolder, options: ServiceO
     await folder.initialise(program, durable, signal);
   }
   const { password } = folder;
-  return retryingTakenPorts(async () => {
+  return retryOnPortInUse(async () => {
     const port = options.port ?? (await freePort());
     const settings = [`port=${port}`, ...SETTINGS, ...(durable ? [] : DISPOSABLE_SETTINGS)];
-    const server = folder.run(program, ["-D", `${folder.seenAs}/data`, ...settings.flatMap((each) => ["-c", each])]);
+    const server = folder.run(program, [
+      "-D",
+      `${folder.pathForChild}/data`,
+      ...settings.flatMap((each) => ["-c", each]),
+    ]);
     await server.ready(/ready to accept connections/, signal);
     // The client falls back on PGSSLMODE and PGOPTIONS for whatever the address leaves unsaid.
     const url = `postgres://${ROLE}:${password}@${LOOPBACK}:${port}/postgres?sslmode=disable&options=-cTimeZone%3DGMT`;

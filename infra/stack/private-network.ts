@@ -17,7 +17,7 @@ export interface Forward {
   password?: string;
 }
 
-/** Runs beside the server, and joins each connection that it is handed to a port there, once that port has opened. */
+/** A script that runs in the server's namespace. It pipes each socket that it is sent to a port there, once that is open. */
 const BRIDGE = `
 const { connect } = require("node:net");
 const opened = new Set();
@@ -37,7 +37,7 @@ process.on("disconnect", () => process.exit()).on("message", ({ port, password }
   else outer?.once("data", (head) => (head.includes(password) ? join(outer.pause(), port, head) : outer.destroy()));
 });`;
 
-/** Both start at once, and the bridge's end takes the server with it. Descriptor 3 is the bridge's channel to us. */
+/** Starts both, and kills the server if the bridge exits. Descriptor 3 is the bridge's channel to us. */
 const BRIDGE_AND_SERVER = '("$1" --eval "$2"; kill 0) & shift 2; exec "$@" 3>&-';
 
 /** For looking up a connection's user, so that a flood of other users' connections cannot fill Node's thread pool. */
@@ -55,7 +55,7 @@ export function findNetworkLauncher(bubblewrap: string, program: string, folder:
   return null;
 }
 
-/** Runs a server that has no sign-in of its own where nothing on the machine can reach its ports, but by `forward`. */
+/** Runs a server that has no authentication in a network namespace, so that only `forward` leads to its ports. */
 export function superviseInPrivateNetwork([path, ...args]: NetworkLauncher, command: Command): Supervised {
   const both = ["/bin/sh", "-c", BRIDGE_AND_SERVER, "sh", process.execPath, BRIDGE, command.path, ...command.args];
   return supervise({ ...command, path, args: [...args, ...both], fd: "ipc" });
@@ -66,7 +66,7 @@ export async function forward(server: Supervised, target: Forward, port = 0): Pr
   const listener = createServer({ pauseOnConnect: true }, async (socket) => {
     socket.on("error", () => {});
     const uid = await oneAtATime(() => findPeerUser(socket)).catch(() => null);
-    if (uid === 0 || uid === process.geteuid?.()) server.handOver(target, socket);
+    if (uid === 0 || uid === process.geteuid?.()) server.sendSocket(target, socket);
     else socket.destroy();
   });
   await once(listener.listen(port, LOOPBACK), "listening");

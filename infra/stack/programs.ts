@@ -12,8 +12,6 @@ import { findPackageManager, installCommand, type PackageNames, systemInstallers
 import { temporalDownload } from "./install/temporal-download.ts";
 import { debInstallers } from "./install/unpack-debs.ts";
 
-export type { Progress };
-
 const OLDEST_POSTGRES = 14;
 /** Homebrew's packages each name a version. */
 const HOMEBREW_POSTGRES = 17;
@@ -41,8 +39,8 @@ const bubblewrap: Program = {
   fix: () => packageFix(() => "bubblewrap"),
 };
 
-/** The only `temporal` commands that will do. */
-export interface TemporalChoice {
+/** Which `temporal` commands can open a home's existing data. */
+export interface TemporalRequirement {
   title: string;
   /** The command's release to install, if it is known. */
   release: string | undefined;
@@ -60,14 +58,14 @@ const anyTemporal: Program = {
   fix: () => "Run: curl -sSf https://temporal.download/cli.sh | sh",
 };
 
-function chosenTemporal({ title, release, accepts }: TemporalChoice): Program {
+function requiredTemporal({ title, release, accepts }: TemporalRequirement): Program {
   const refused = new Set<string>();
   return {
     title,
     key: `temporal-${release ?? "other"}`,
     dropsRoot: false,
     async find(cached) {
-      // Ours come first: nothing upgrades them.
+      // The cache comes first, since nothing upgrades the programs in it.
       for (const path of findExecutables("temporal", [...cached, ...temporalFolders()])) {
         if (!refused.has(path) && (await accepts(path))) return path;
         refused.add(path);
@@ -144,8 +142,12 @@ export function findBubblewrap(): Promise<string | undefined> {
 }
 
 /** The path of the `temporal` command. */
-export function ensureTemporal(progress: Progress, signal?: AbortSignal, choice?: TemporalChoice): Promise<string> {
-  return ensureProgram(choice ? chosenTemporal(choice) : anyTemporal, progress, signal);
+export function ensureTemporal(
+  progress: Progress,
+  signal?: AbortSignal,
+  requirement?: TemporalRequirement,
+): Promise<string> {
+  return ensureProgram(requirement ? requiredTemporal(requirement) : anyTemporal, progress, signal);
 }
 
 /** The path of `postgres`, with `initdb` beside it: of that major version, or of any that is recent enough. */

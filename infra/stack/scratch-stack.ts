@@ -2,9 +2,9 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { ensurePrivateFolder } from "../system/home.ts";
+import type { Progress } from "./install/installer.ts";
 import { type Lock, tryLock } from "./lock.ts";
 import { startPostgres } from "./postgres.ts";
-import type { Progress } from "./programs.ts";
 import { bothStarted, onlyOnce } from "./service.ts";
 import { startTemporal } from "./temporal.ts";
 

@@ -4,10 +4,10 @@ import { UserError } from "../../domain/errors.ts";
 import { inodeOf, readIfPresent, replaceFile } from "../system/files.ts";
 import { ensurePrivateFolder } from "../system/home.ts";
 import { identify, isAlive } from "../system/processes.ts";
+import type { Progress } from "./install/installer.ts";
 import { tryLock } from "./lock.ts";
 import { adoptHome, checkOwnHome } from "./ownership.ts";
 import { startPostgres } from "./postgres.ts";
-import type { Progress } from "./programs.ts";
 import { bothStarted, onlyOnce, type Service } from "./service.ts";
 import { startTemporal } from "./temporal.ts";
 
@@ -23,30 +23,31 @@ export type ServiceStack = ServiceAddresses & Service;
 
 export class HomeInUse extends UserError {}
 
-interface Announcement {
+/** What service/running.json tells other commands on the same home. */
+interface RunningRecord {
   owner: string;
   /** Tells the home from a copy that was made while it ran. */
   inode: string | null;
   addresses: ServiceAddresses;
 }
 
-const announcementFile = (home: string) => join(home, "service/running.json");
+const runningFile = (home: string) => join(home, "service/running.json");
 
-function announce(home: string, addresses: ServiceAddresses): void {
-  const file = announcementFile(home);
-  const announcement: Announcement = { owner: identify(process.pid) ?? "", inode: inodeOf(home), addresses };
-  replaceFile(file, JSON.stringify(announcement));
+function recordRunning(home: string, addresses: ServiceAddresses): void {
+  const file = runningFile(home);
+  const record: RunningRecord = { owner: identify(process.pid) ?? "", inode: inodeOf(home), addresses };
+  replaceFile(file, JSON.stringify(record));
 }
 
 /** The embedded services of the `assay serve` that is running on this home, if there is one. */
 export async function findRunningServices(home: string): Promise<ServiceAddresses | null> {
-  const text = readIfPresent(announcementFile(home));
+  const text = readIfPresent(runningFile(home));
   if (!text) return null;
-  const { owner, inode, addresses }: Announcement = JSON.parse(text);
+  const { owner, inode, addresses }: RunningRecord = JSON.parse(text);
   return isAlive(owner) && inode === inodeOf(home) ? addresses : null;
 }
 
-/** The services whose data lasts. One process at a time may run them on a home. */
+/** Starts the embedded servers with their data on disk. One process at a time may run them on a home. */
 export async function startServiceStack(
   home: string,
   wanted: { postgres: boolean; temporal: boolean },
@@ -58,7 +59,7 @@ export async function startServiceStack(
   if (!lock) throw new HomeInUse(`Another assay serve is using ${home}. Stop it, or set another ASSAY_HOME.`);
   let services: Service[] = [];
   const stop = onlyOnce(async () => {
-    rmSync(announcementFile(home), { force: true });
+    rmSync(runningFile(home), { force: true });
     await Promise.all(services.map((service) => service.stop()));
     lock.release();
   });
@@ -77,7 +78,7 @@ export async function startServiceStack(
       temporalUi: temporal?.ui ?? null,
       temporalProgram: temporal?.program ?? null,
     };
-    announce(home, addresses);
+    recordRunning(home, addresses);
     return { ...addresses, ended: Promise.race(services.map((service) => service.ended)), stop };
   } catch (error) {
     await stop();

@@ -1,4 +1,4 @@
-import type { Progress } from "./programs.ts";
+import type { Progress } from "./install/installer.ts";
 
 export interface ServiceOptions {
   folder: string;
@@ -17,7 +17,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-/** Waits for two starts that run side by side. If one fails, the other is stopped. */
+/** Waits for two concurrent starts. If one fails, the other is stopped. */
 export async function bothStarted<A extends Service | null, B extends Service | null>(
   first: Promise<A> | A,
   second: Promise<B> | B,

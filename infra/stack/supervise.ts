@@ -14,7 +14,7 @@ export interface Command {
   /** The whole environment, so that the user's keys and service settings stay out. */
   env: Record<string, string>;
   user?: { uid: number; gid: number } | undefined;
-  /** Becomes the child's descriptor 3. `ipc` is a channel for `handOver`. */
+  /** Becomes the child's descriptor 3. `ipc` is a channel for `sendSocket`. */
   fd?: number | "ipc";
   pidFile: string;
   stopSignal: NodeJS.Signals;
@@ -30,20 +30,20 @@ export interface Supervised {
   /** Resolves with a message only if the process ends without being asked to. */
   ended: Promise<string>;
   /** Waits for the output to match, or for a probe to pass. Otherwise it stops the process and rejects. */
-  ready(sign: RegExp | Probe, signal?: AbortSignal): Promise<void>;
-  /** Gives the process a connection, with a message about it. */
-  handOver(message: object, socket: Socket): void;
+  ready(condition: RegExp | Probe, signal?: AbortSignal): Promise<void>;
+  /** Passes a connection to the process over IPC, with a message about it. */
+  sendSocket(message: object, socket: Socket): void;
   stop(): Promise<void>;
 }
 
-const START_LIMIT_MS = 120_000;
-const STOP_LIMIT_MS = 10_000;
+const START_TIMEOUT_MS = 120_000;
+const STOP_TIMEOUT_MS = 10_000;
 const PROBE_INTERVAL_MS = 10;
 /** Room for the cause of a crash and the stack trace after it. Temporal crashes when it loses its port. */
-const OUTPUT_KEPT = 100_000;
+const MAX_OUTPUT_LENGTH = 100_000;
 const GO_STACK_TRACE = /^goroutine \d+ .*/ms;
 
-/** Signals a process group if we die, however that happens: its input is a pipe from us. Returns its dismissal. */
+/** Signals a process group if we die, however that happens: its input is a pipe from us. Returns a function that cancels it. */
 export function startWatchdog(pid: number, signal: NodeJS.Signals) {
   const script = `read _; kill -s ${signal.slice("SIG".length)} -- -${pid}`;
   const watchdog = spawn("/bin/sh", ["-c", script], {
@@ -60,8 +60,8 @@ export function startWatchdog(pid: number, signal: NodeJS.Signals) {
 }
 
 export function lastLines(output: string): string {
-  const said = stripVTControlCharacters(output).replace(GO_STACK_TRACE, "");
-  return said.trim().split("\n").slice(-4).join(" ").replace(/\s+/g, " ").slice(-600);
+  const text = stripVTControlCharacters(output).replace(GO_STACK_TRACE, "");
+  return text.trim().split("\n").slice(-4).join(" ").replace(/\s+/g, " ").slice(-600);
 }
 
 /** A service that ended or hung before it was ready. */
@@ -84,7 +84,7 @@ export function supervise(command: Command): Supervised {
     ...command.user,
   });
   const { pid } = child;
-  const dismissWatchdog = pid ? startWatchdog(pid, command.orphanSignal) : undefined;
+  const cancelWatchdog = pid ? startWatchdog(pid, command.orphanSignal) : undefined;
   if (pid) recordProcess(command.pidFile, pid);
 
   let output = "";
@@ -93,16 +93,16 @@ export function supervise(command: Command): Supervised {
   const collect = (text: unknown) => {
     output += text;
     onOutput();
-    output = output.slice(-OUTPUT_KEPT);
+    output = output.slice(-MAX_OUTPUT_LENGTH);
   };
   child.stdout?.on("data", collect);
   child.stderr?.on("data", collect);
   child.on("error", collect);
-  // What it started would hold its pipes open.
+  // Its children would otherwise hold its pipes open.
   child.on("exit", () => pid && !stopping && signalGroup(pid, "SIGKILL"));
 
   const exit = new Promise<number | null>((resolve) => child.on("close", resolve)).then(async (status) => {
-    await dismissWatchdog?.();
+    await cancelWatchdog?.();
     rmSync(command.pidFile, { force: true });
     return { status, output };
   });
@@ -113,18 +113,18 @@ export function supervise(command: Command): Supervised {
     stopping = true;
     // To the group, since bubblewrap passes no signal on.
     if (pid && isRunning()) signalGroup(pid, command.stopSignal);
-    const timer = setTimeout(() => pid && signalGroup(pid, "SIGKILL"), STOP_LIMIT_MS);
+    const timer = setTimeout(() => pid && signalGroup(pid, "SIGKILL"), STOP_TIMEOUT_MS);
     await exit;
     clearTimeout(timer);
   }
 
-  function printed(pattern: RegExp): Promise<boolean> {
+  function waitForOutput(pattern: RegExp): Promise<boolean> {
     return new Promise((resolve) => {
       onOutput = () => pattern.test(output) && resolve(true);
     });
   }
 
-  async function passed(probe: Probe): Promise<boolean> {
+  async function waitForProbe(probe: Probe): Promise<boolean> {
     while (isRunning()) {
       if (await probe()) return true;
       await sleep(PROBE_INTERVAL_MS);
@@ -132,11 +132,14 @@ export function supervise(command: Command): Supervised {
     return false;
   }
 
-  async function ready(sign: RegExp | Probe, signal?: AbortSignal): Promise<void> {
-    const timer = setTimeout(stop, START_LIMIT_MS);
+  async function ready(condition: RegExp | Probe, signal?: AbortSignal): Promise<void> {
+    const timer = setTimeout(stop, START_TIMEOUT_MS);
     signal?.addEventListener("abort", stop);
     if (signal?.aborted) void stop();
-    const outcome = await Promise.race([sign instanceof RegExp ? printed(sign) : passed(sign), exit]);
+    const outcome = await Promise.race([
+      condition instanceof RegExp ? waitForOutput(condition) : waitForProbe(condition),
+      exit,
+    ]);
     onOutput = () => {};
     clearTimeout(timer);
     signal?.removeEventListener("abort", stop);
@@ -152,7 +155,7 @@ export function supervise(command: Command): Supervised {
         resolve(`${command.title} stopped (${child.signalCode ?? `exit ${status}`}): ${lastLines(output)}`);
     });
   });
-  const handOver: Supervised["handOver"] = (message, socket) =>
+  const sendSocket: Supervised["sendSocket"] = (message, socket) =>
     void child.send(message, socket, (error) => error && socket.destroy());
-  return { exit, ended, ready, handOver, stop };
+  return { exit, ended, ready, sendSocket, stop };
 }

@@ -1,6 +1,6 @@
 import { connect } from "node:http2";
 
-const ANSWER_LIMIT_MS = 2_000;
+const TIMEOUT_MS = 2_000;
 
 /**
  * Whether a Temporal server at that address describes the namespace, whose name must be under 126 bytes.
@@ -16,7 +16,7 @@ export function hasNamespace(address: string, namespace: string): Promise<boolea
       session.destroy();
       resolve(found);
     };
-    session.on("error", () => finish(false)).setTimeout(ANSWER_LIMIT_MS, () => finish(false));
+    session.on("error", () => finish(false)).setTimeout(TIMEOUT_MS, () => finish(false));
     session
       .request({
         ":method": "POST",

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual, promisify } from "node:util";
 import { messageOf, UserError } from "../../domain/errors.ts";
 import { listIfPresent, readIfPresent, replaceFile, withTemporaryFolder } from "../system/files.ts";
-import { ensureTemporal, type TemporalChoice } from "./programs.ts";
+import { ensureTemporal, type TemporalRequirement } from "./programs.ts";
 import type { ServiceOptions } from "./service.ts";
 import { readSqliteSchema } from "./sqlite-schema.ts";
 
@@ -29,7 +29,7 @@ async function versionOf(program: string): Promise<{ server: string; release: st
   return { server, release: /^temporalio-cli-([^-]+)-/m.exec(packages)?.[1] ?? "" };
 }
 
-function recordedChoice(record: string): TemporalChoice {
+function sameVersionAs(record: string): TemporalRequirement {
   const [server = "", release = ""] = record.trim().split(" ");
   return {
     title: `Temporal Server ${server}`,
@@ -39,7 +39,7 @@ function recordedChoice(record: string): TemporalChoice {
 }
 
 /** The data names no version, so each command in turn makes a database, and its tables are compared. */
-async function sameSchemaChoice(folder: string, create: CreateDatabase): Promise<TemporalChoice> {
+async function sameSchemaAs(folder: string, create: CreateDatabase): Promise<TemporalRequirement> {
   const schemaIn = (place: string) => readSqliteSchema(join(place, DATABASE_FILE));
   const stored = await schemaIn(folder).catch((error) => {
     throw new UserError(`It cannot be read (${messageOf(error)}).`);
@@ -52,16 +52,16 @@ async function sameSchemaChoice(folder: string, create: CreateDatabase): Promise
   return { title: "A Temporal with the same tables", release: FIRST_RELEASE, accepts };
 }
 
-/** The `temporal` command for a folder's lasting data. Its server migrates nothing, so the data keeps one version. */
+/** The `temporal` command for a folder's stored data. Its dev server has no migrations, so the version must match. */
 export async function ensureTemporalOfFolder(options: ServiceOptions, create: CreateDatabase): Promise<string> {
   const { folder, progress, signal } = options;
   const hasData = existsSync(join(folder, DATABASE_FILE));
   const file = join(folder, VERSION_FILE);
   const record = hasData ? readIfPresent(file)?.trim() : null;
-  async function ensureMaker() {
-    return ensureTemporal(progress, signal, record ? recordedChoice(record) : await sameSchemaChoice(folder, create));
+  async function ensureCompatible() {
+    return ensureTemporal(progress, signal, record ? sameVersionAs(record) : await sameSchemaAs(folder, create));
   }
-  const program = await (hasData ? ensureMaker() : ensureTemporal(progress, signal)).catch((error) => {
+  const program = await (hasData ? ensureCompatible() : ensureTemporal(progress, signal)).catch((error) => {
     if (!hasData || !(error instanceof UserError)) throw error;
     throw new UserError(
       `The data in ${folder} opens only with the Temporal that made it. ${error.message} ` +

@@ -3,8 +3,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { TEMPORAL_UI_PATH } from "../../domain/links.ts";
 import { isLinux } from "../system/home.ts";
-import { endLeftover } from "../system/processes.ts";
-import { freePort, LOOPBACK, retryingTakenPorts } from "./ports.ts";
+import { stopLeftoverProcess } from "../system/processes.ts";
+import { freePort, LOOPBACK, retryOnPortInUse } from "./ports.ts";
 import { findNetworkLauncher, forward, type NetworkLauncher, superviseInPrivateNetwork } from "./private-network.ts";
 import { ensureBubblewrap, ensureTemporal, findBubblewrap } from "./programs.ts";
 import type { Service, ServiceOptions } from "./service.ts";
@@ -39,10 +39,10 @@ const DYNAMIC_CONFIG = [
   "history.transferProcessorMaxPollRPS=1000",
   "history.timerProcessorMaxPollRPS=1000",
   'history.timerProcessorMaxTimeShift="10ms"',
-  // Lets repositories take turns in the queue of jails.
+  // Fair scheduling between repositories in the queue of jails.
   "matching.useNewMatcher=true",
   "matching.enableFairness=true",
-  // Turns are taken within a partition only.
+  // Fairness holds only within one partition.
   "matching.numTaskqueueReadPartitions=1",
   "matching.numTaskqueueWritePartitions=1",
 ].flatMap((value) => ["--dynamic-config-value", value]);
@@ -63,13 +63,13 @@ const ON_DISK = [
 export async function startTemporal(options: ServiceOptions): Promise<Temporal> {
   const { folder, durable, progress, signal } = options;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  await endLeftover(join(folder, "pid"), "SIGKILL");
+  await stopLeftoverProcess(join(folder, "pid"), "SIGKILL");
   // A single review has just opened its jail, which installs bubblewrap where that is wanted and possible.
   const finding = isLinux ? (durable ? ensureBubblewrap(progress, signal) : findBubblewrap()) : undefined;
   const bubblewrap = await finding?.catch(() => signal?.throwIfAborted());
   function launch(program: string, place: ServiceOptions): Promise<Temporal> {
     const launcher = bubblewrap ? findNetworkLauncher(bubblewrap, program, place.folder) : null;
-    return launcher ? launchPrivately(launcher, program, place) : launchOpenly(program, place);
+    return launcher ? launchInPrivateNetwork(launcher, program, place) : launchOnHostNetwork(program, place);
   }
   if (!durable) return launch(await ensureTemporal(progress, signal), options);
 
@@ -82,8 +82,12 @@ export async function startTemporal(options: ServiceOptions): Promise<Temporal> 
 }
 
 /** The dev server has no authentication, on any of its ports. */
-async function launchPrivately(launcher: NetworkLauncher, program: string, options: ServiceOptions): Promise<Temporal> {
-  const { command, ready } = prepare(program, PRIVATE_PORTS, options);
+async function launchInPrivateNetwork(
+  launcher: NetworkLauncher,
+  program: string,
+  options: ServiceOptions,
+): Promise<Temporal> {
+  const { command, ready } = serverCommand(program, PRIVATE_PORTS, options);
   const server = superviseInPrivateNetwork(launcher, command);
   try {
     const address = `${LOOPBACK}:${await forward(server, { port: PRIVATE_PORTS.grpc }, options.port)}`;
@@ -99,10 +103,10 @@ async function launchPrivately(launcher: NetworkLauncher, program: string, optio
   }
 }
 
-function launchOpenly(program: string, options: ServiceOptions): Promise<Temporal> {
-  return retryingTakenPorts(async () => {
+function launchOnHostNetwork(program: string, options: ServiceOptions): Promise<Temporal> {
+  return retryOnPortInUse(async () => {
     const [grpc, uiPort] = await Promise.all([options.port ?? freePort(), freePort()]);
-    const { command, ready } = prepare(program, { grpc, ui: uiPort }, options);
+    const { command, ready } = serverCommand(program, { grpc, ui: uiPort }, options);
     const server = supervise(command);
     const address = `${LOOPBACK}:${grpc}`;
     await ready(server, address);
@@ -111,9 +115,9 @@ function launchOpenly(program: string, options: ServiceOptions): Promise<Tempora
   });
 }
 
-function prepare(path: string, ports: Ports, { folder, durable, signal }: ServiceOptions) {
+function serverCommand(path: string, ports: Ports, { folder, durable, signal }: ServiceOptions) {
   // Temporal prints its address up to a second after it first answers. Asking for a namespace with a name of our
-  // own is quicker, and tells our server from another that took the port. A durable one would collect such names.
+  // own is quicker, and tells our server from another that took the port. A durable server would keep every such namespace, so it is not asked.
   const marker = `started-${randomUUID()}`;
   const mode = durable
     ? [...ON_DISK, `--ui-port=${ports.ui}`, `--ui-public-path=${TEMPORAL_UI_PATH}`]

@@ -43,7 +43,7 @@ export function listIfPresent(folder: string): string[] {
   }
 }
 
-/** Tells a file or folder from its copies, wherever it is moved. Null if it is missing or out of reach. */
+/** Device and inode, which survive a move but not a copy. Null if the path is missing or unreadable. */
 export function inodeOf(path: string): string | null {
   try {
     const { dev, ino } = statSync(path, { bigint: true });

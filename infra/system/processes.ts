@@ -65,7 +65,7 @@ export function findRecordedProcess(file: string): string | null {
 }
 
 /** Ends the process that an earlier command left on this folder. The caller holds the folder's lock. */
-export async function endLeftover(file: string, signal: NodeJS.Signals): Promise<void> {
+export async function stopLeftoverProcess(file: string, signal: NodeJS.Signals): Promise<void> {
   const identity = findRecordedProcess(file);
   // SIGCONT, since a backup may have left it paused.
   for (const next of [signal, "SIGCONT", "SIGKILL"] as const) {

@@ -29,7 +29,7 @@ const cancelledCall: ReturnType<NextCall> = {
 
 /**
  * Connects at the first call, and may be closed with calls under way. Left to itself, the SDK repeats a failed call
- * from a timer, where a closed channel's error is caught by nobody and ends the process.
+ * from a timer, where a closed channel's error is uncaught and ends the process.
  */
 export function temporalConnection(options: Omit<ConnectionOptions, "interceptors">): Connection {
   let isClosed = false;

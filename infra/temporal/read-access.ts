@@ -24,7 +24,7 @@ function readPem(env: NodeJS.ProcessEnv, name: string): Buffer | undefined {
   }
 }
 
-function readSwitch(env: NodeJS.ProcessEnv): boolean | undefined {
+function readTlsFlag(env: NodeJS.ProcessEnv): boolean | undefined {
   const text = variable(env, "TEMPORAL_TLS");
   if (text === null) return undefined;
   if (/^(true|false|1|0)$/i.test(text)) return /^(true|1)$/i.test(text);
@@ -41,6 +41,6 @@ export function readTemporalAccess(env: NodeJS.ProcessEnv): TemporalAccess {
     serverRootCACertificate: readPem(env, "TEMPORAL_TLS_SERVER_CA_CERT_PATH"),
     serverNameOverride: variable(env, "TEMPORAL_TLS_SERVER_NAME") ?? undefined,
   };
-  const isOn = readSwitch(env) ?? [apiKey, ...Object.values(tls)].some(Boolean);
+  const isOn = readTlsFlag(env) ?? [apiKey, ...Object.values(tls)].some(Boolean);
   return { tls: isOn && tls, apiKey };
 }

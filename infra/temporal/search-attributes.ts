@@ -17,7 +17,7 @@ export function searchAttributesOf(repository: RepositoryName, pullNumber: numbe
 /** The server's codes for the two types. */
 const TYPE_CODES = { [REPOSITORY_ATTRIBUTE.name]: 2, [PULL_ATTRIBUTE.name]: 3 };
 
-/** Where only an operator may add them, as on Temporal Cloud, it is enough that they can be searched by. */
+/** Tries a search by them first, since on Temporal Cloud only an operator may add them. */
 export async function ensureSearchAttributes(temporal: Client, namespace: string): Promise<void> {
   const query = `${REPOSITORY_ATTRIBUTE.name} = "" AND ${PULL_ATTRIBUTE.name} = 0`;
   const exist = () =>

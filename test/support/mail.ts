@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
-import { freePort, LOOPBACK, retryingTakenPorts } from "../../infra/stack/ports.ts";
+import { freePort, LOOPBACK, retryOnPortInUse } from "../../infra/stack/ports.ts";
 import { supervise } from "../../infra/stack/supervise.ts";
 import { ensureTestProgram } from "./programs.ts";
 
@@ -80,5 +80,5 @@ async function startSmtpServer(): Promise<Inbox> {
 /** A real SMTP server that keeps what it gets. */
 export async function startInbox(): Promise<Inbox> {
   const mailpit = await ensureTestProgram("mailpit");
-  return mailpit ? retryingTakenPorts(() => startMailpit(mailpit)) : startSmtpServer();
+  return mailpit ? retryOnPortInUse(() => startMailpit(mailpit)) : startSmtpServer();
 }

@@ -13,7 +13,7 @@ export interface ArchiveWriter {
   add(root: string, name: string, isLeftOut?: (name: string) => boolean): Promise<boolean>;
 }
 
-/** Exactly `size` bytes. Where PostgreSQL has cut a file short meanwhile they are zeros, which its log puts right. */
+/** Exactly `size` bytes. If PostgreSQL has truncated the file meanwhile, the rest is zeros, and recovery corrects it. */
 async function* contentsOf(file: FileHandle, size: number): AsyncGenerator<Buffer> {
   for (let at = 0; at < size; at += CHUNK_BYTES) {
     const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, size - at));
@@ -25,7 +25,7 @@ async function* contentsOf(file: FileHandle, size: number): AsyncGenerator<Buffe
 }
 
 /** Git writes objects before the refs that name them, and moves refs into `packed-refs`, so we read the other way. */
-const rankOf = (name: string) => (name === "refs" ? 0 : name === "objects" ? 2 : 1);
+const readOrder = (name: string) => (name === "refs" ? 0 : name === "objects" ? 2 : 1);
 
 /** Writes a new gzipped tar that only its owner can read, of files that may change while they are read. */
 export async function writeArchive(path: string, fill: (writer: ArchiveWriter) => Promise<void>, signal: AbortSignal) {
@@ -61,7 +61,7 @@ export async function writeArchive(path: string, fill: (writer: ArchiveWriter) =
     for (let isWhole = false; !isWhole; ) {
       isWhole = true;
       const listed = (await readdir(join(root, name)).catch(ignoreMissing)) ?? [];
-      for (const child of listed.sort().sort((a, b) => rankOf(a) - rankOf(b))) {
+      for (const child of listed.sort().sort((a, b) => readOrder(a) - readOrder(b))) {
         if (!seen.has(child) && !(await add(root, `${name}/${child}`, isLeftOut))) isWhole = false;
         seen.add(child);
       }

@@ -3,7 +3,7 @@ import { rename } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../../../domain/errors.ts";
 import { withTemporaryFolder } from "../../system/files.ts";
-import { endLeftover } from "../../system/processes.ts";
+import { stopLeftoverProcess } from "../../system/processes.ts";
 import { tryLock } from "../lock.ts";
 import { findRunningServices } from "../service-stack.ts";
 import { type ArchiveWriter, writeArchive } from "./archive-writer.ts";
@@ -24,7 +24,7 @@ import { addRunningServers } from "./running-servers.ts";
 
 /** Temporary folders lie beside the mirrors, and at the top of each. */
 const MIRROR_SCRATCH = /^mirrors\/([^/]+\/)?tmp-/;
-/** Assay needs the files in these, and it or its manual may empty them. */
+/** No place for an archive: Assay needs the files in these, and they may be emptied. */
 const WORKING_FOLDERS = /^(service|slots|restoring)\//;
 
 /** Where the archive goes, with links followed. */
@@ -43,8 +43,8 @@ function checkTarget(home: string, file: string): string {
 
 /** The caller holds the home's lock. */
 async function addStoppedServers(archive: ArchiveWriter, home: string): Promise<void> {
-  await endLeftover(join(home, POSTGRES, "pid"), "SIGQUIT");
-  await endLeftover(join(home, TEMPORAL, "pid"), "SIGKILL");
+  await stopLeftoverProcess(join(home, POSTGRES, "pid"), "SIGQUIT");
+  await stopLeftoverProcess(join(home, TEMPORAL, "pid"), "SIGKILL");
   for (const name of [POSTGRES_DATA, ...TEMPORAL_FILES]) await archive.add(home, name);
 }
 

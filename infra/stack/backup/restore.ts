@@ -71,7 +71,7 @@ async function unpack(file: string, staging: string, signal: AbortSignal): Promi
     if (missing) throw new Error(`it lacks ${missing}`);
     return manifest;
   } catch (error) {
-    // A fault of the disk is none of the archive's.
+    // A file system error does not mean that the archive is damaged.
     if (error instanceof UserError || (error as NodeJS.ErrnoException).syscall) throw error;
     if (manifest) throw new UserError(`It is damaged (${messageOf(error)}). Use another backup.`);
     throw new UserError("It is not an archive that assay backup made. One that tar made is unpacked with tar.");

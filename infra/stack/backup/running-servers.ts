@@ -23,7 +23,7 @@ export interface RunningHome {
 }
 
 /**
- * Adds both databases as they stood at one instant. PostgreSQL's log brings its copy up to the moment at which its
+ * Adds both databases as they stood at one instant. PostgreSQL's write-ahead log brings its copy up to the moment at which its
  * backup ends, and Temporal is paused across that moment. A restore is then like a start after a power cut.
  */
 export async function addRunningServers(archive: ArchiveWriter, running: RunningHome): Promise<void> {
@@ -31,22 +31,22 @@ export async function addRunningServers(archive: ArchiveWriter, running: Running
   const client = new pg.Client(databaseUrl).on("error", () => {});
   await client.connect();
   try {
-    const ask = async (query: string) => (await client.query(query)).rows[0];
-    const { server_version_num } = await ask("show server_version_num");
+    const query = async (sql: string) => (await client.query(sql)).rows[0];
+    const { server_version_num } = await query("show server_version_num");
     const { start, stop } = Number(server_version_num) >= 150_000 ? FROM_15 : BEFORE_15;
     // Until we disconnect, the slot keeps the log from being recycled.
-    await ask("select pg_create_physical_replication_slot('backup_' || pg_backend_pid(), true, true)");
-    await ask(`select ${start}`);
+    await query("select pg_create_physical_replication_slot('backup_' || pg_backend_pid(), true, true)");
+    await query(`select ${start}`);
     await archive.add(home, POSTGRES_DATA, (name) => /\/(postmaster\.pid$|pg_wal\/|pg_replslot\/)/.test(name));
     const { labelfile, last } = await withTemporalPaused(running, async () => {
       await copyTemporal(home, staging);
-      return ask(`select labelfile, pg_walfile_name(lsn) as last from ${stop}`);
+      return query(`select labelfile, pg_walfile_name(lsn) as last from ${stop}`);
     });
     const first = /\(file (\w+)\)/.exec(labelfile)?.[1] ?? "";
     await archive.add(home, WAL, (name) => name !== WAL && !(basename(name) >= first && basename(name) <= last));
     await archive.addText(`${POSTGRES_DATA}/backup_label`, labelfile);
-    // Had the connection been lost, so might a part of the log.
-    await ask("select 1");
+    // Fails if the connection was lost, in which case a part of the log may have been recycled.
+    await query("select 1");
   } finally {
     await client.end();
   }
@@ -60,7 +60,7 @@ async function withTemporalPaused<T>({ home, signal }: RunningHome, use: () => P
   const lock = await waitForLock(folder, () => {}, signal);
   const server = findRecordedProcess(join(folder, "pid"));
   const group = Number.parseInt(server ?? "", 10);
-  const dismissWatchdog = server ? startWatchdog(group, "SIGCONT") : undefined;
+  const cancelWatchdog = server ? startWatchdog(group, "SIGCONT") : undefined;
   try {
     if (server) signalGroup(group, "SIGSTOP");
     const result = await use();
@@ -68,12 +68,12 @@ async function withTemporalPaused<T>({ home, signal }: RunningHome, use: () => P
     throw new UserError("Temporal started or stopped during the backup. Try again.");
   } finally {
     if (server && isAlive(server)) signalGroup(group, "SIGCONT");
-    await dismissWatchdog?.();
+    await cancelWatchdog?.();
     lock.release();
   }
 }
 
-/** A signal takes a moment to stop every thread, so the files are copied until they have kept still. */
+/** A signal takes a moment to stop every thread, so the files are copied until they stop changing. */
 async function copyTemporal(home: string, staging: string): Promise<void> {
   const stamps = () =>
     TEMPORAL_FILES.map((name) => statSync(join(home, name), { throwIfNoEntry: false })?.mtimeMs).join();

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { findExecutables } from "../../system/files.ts";
-import type { Installer, Job } from "./installer.ts";
+import type { Installer, InstallJob } from "./installer.ts";
 
-async function createEnvironment(tool: string, spec: string, { folder, run }: Job): Promise<string> {
+async function createEnvironment(tool: string, spec: string, { folder, run }: InstallJob): Promise<string> {
   const prefix = join(folder, "env");
   await run(tool, ["create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", "--override-channels", spec]);
   return join(prefix, "bin");
 }
 
-async function installWithPixi(tool: string, spec: string, { folder, run }: Job): Promise<string> {
+async function installWithPixi(tool: string, spec: string, { folder, run }: InstallJob): Promise<string> {
   await run(tool, ["global", "install", "--environment", "env", "-c", "conda-forge", spec], {
     env: { PIXI_HOME: folder },
   });

@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../../domain/errors.ts";
 import { isOpenToAll, listIfPresent } from "../../system/files.ts";
 import { isRoot, programCaches } from "../../system/home.ts";
 import { waitForLock } from "../lock.ts";
-import { createJob, type Installer, type Job, type Progress } from "./installer.ts";
+import { createInstallJob, type Installer, type InstallJob, type Progress } from "./installer.ts";
 
 export interface Program {
   title: string;
@@ -31,10 +31,10 @@ export async function ensureProgram(program: Program, progress: Progress, signal
   const present = await findProgram(program);
   if (present) return present;
   const cache = await ensureCache(program);
-  // One lock for all programs, since package managers do not like company either.
+  // One lock for all programs, since a package manager cannot run twice at once either.
   const lock = await waitForLock(cache, () => progress(`${program.title} is waiting for another install…`), signal);
   try {
-    const job = createJob(join(cache, program.key), lock.fd, signal);
+    const job = createInstallJob(join(cache, program.key), lock.fd, signal);
     return (await findProgram(program)) ?? (await install(program, job, progress, signal));
   } finally {
     lock.release();
@@ -58,7 +58,7 @@ async function ensureCache(program: Program): Promise<string> {
   }
 }
 
-async function install(program: Program, job: Job, progress: Progress, signal?: AbortSignal): Promise<string> {
+async function install(program: Program, job: InstallJob, progress: Progress, signal?: AbortSignal): Promise<string> {
   const clear = () => rm(job.folder, { recursive: true, force: true });
   for (const installer of program.installers()) {
     progress(`Installing ${program.title} ${installer.source} (first run only)…`);

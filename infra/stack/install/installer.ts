@@ -4,7 +4,7 @@ import { basename } from "node:path";
 
 export type Progress = (line: string) => void;
 
-export interface Job {
+export interface InstallJob {
   /** Empty, and at its final path: conda packages cannot be moved once installed. */
   folder: string;
   /** Resolves with the standard output. */
@@ -15,11 +15,11 @@ export interface Installer {
   /** Completes "Installing X …". */
   source: string;
   /** Resolves with the folder that holds the programs, or null if they went to the system's own folders. */
-  install(job: Job): Promise<string | null>;
+  install(job: InstallJob): Promise<string | null>;
 }
 
-/** Commands inherit the lock, so one that outlives a killed Assay is waited for and not raced. */
-export function createJob(folder: string, lockFd: number, signal?: AbortSignal): Job {
+/** Commands inherit the lock, so the next install waits for one that outlives a killed Assay. */
+export function createInstallJob(folder: string, lockFd: number, signal?: AbortSignal): InstallJob {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^ASSAY_|_API_KEY$/.test(name)));
   return {
     folder,

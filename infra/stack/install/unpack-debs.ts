@@ -1,10 +1,10 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { findExecutables, listIfPresent } from "../../system/files.ts";
-import type { Installer, Job } from "./installer.ts";
+import type { Installer, InstallJob } from "./installer.ts";
 
 /** Fetches a package and whatever it needs that the system lacks, with package lists of our own. */
-async function download(name: string, work: string, { run }: Job): Promise<string[]> {
+async function download(name: string, work: string, { run }: InstallJob): Promise<string[]> {
   await mkdir(join(work, "lists/partial"), { recursive: true });
   const settings = [`Dir::State::Lists=${work}/lists`, `Dir::Cache=${work}`, "Debug::NoLocking=1"];
   const apt = (...args: string[]) =>

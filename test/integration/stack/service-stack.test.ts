@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { expect, jest, test } from "@jest/globals";
 import { Client } from "@temporalio/client";
-import { freePort, LOOPBACK, retryingTakenPorts } from "../../../infra/stack/ports.ts";
+import { freePort, LOOPBACK, retryOnPortInUse } from "../../../infra/stack/ports.ts";
 import { PostgresFolder } from "../../../infra/stack/postgres-folder.ts";
 import { ensurePostgres } from "../../../infra/stack/programs.ts";
 import { findRunningServices, startServiceStack } from "../../../infra/stack/service-stack.ts";
@@ -71,10 +71,10 @@ test("a start that loses its port tries another", async () => {
   const folder = new PostgresFolder(join(temporaryFolder(), "postgres"));
   const program = await ensurePostgres(quiet);
   await folder.initialise(program, false);
-  await retryingTakenPorts(async () => {
+  await retryOnPortInUse(async () => {
     const server = folder.run(program, [
       "-D",
-      `${folder.seenAs}/data`,
+      `${folder.pathForChild}/data`,
       "-h",
       LOOPBACK,
       "-k",
@@ -95,7 +95,7 @@ test("a lost port is tried again, and named, though a long stack trace follows i
   const command = { title: "Temporal", path: "/bin/sh", args: ["-c", script], cwd: folder, env: {} };
   const signals = { stopSignal: "SIGKILL", orphanSignal: "SIGKILL" };
   const start = jest.fn(() => supervise({ ...command, ...signals, pidFile: join(folder, "pid") }).ready(/ready to/));
-  await expect(retryingTakenPorts(start)).rejects.toThrow(
+  await expect(retryOnPortInUse(start)).rejects.toThrow(
     /^Temporal did not start: bind: address already in use panic: nil pointer$/,
   );
   expect(start).toHaveBeenCalledTimes(5);

@@ -3,7 +3,7 @@ import { chownSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { freePort, LOOPBACK, retryingTakenPorts } from "../../../../infra/stack/ports.ts";
+import { freePort, LOOPBACK, retryOnPortInUse } from "../../../../infra/stack/ports.ts";
 import { supervise } from "../../../../infra/stack/supervise.ts";
 import { isRoot } from "../../../../infra/system/home.ts";
 import { ensureTestProgram } from "../../programs.ts";
@@ -103,7 +103,7 @@ export async function startGitea() {
     return { url, server };
   }
 
-  const { url, server } = await retryingTakenPorts(serve).catch((error) => {
+  const { url, server } = await retryOnPortInUse(serve).catch((error) => {
     remove();
     throw error;
   });
