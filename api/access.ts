@@ -24,6 +24,7 @@ import type { Repository } from "../infra/db/schema/repositories.ts";
 import type { Run, Task } from "../infra/db/schema/tasks.ts";
 import { findUser } from "../infra/db/users.ts";
 
+/** The authenticated user of a request, with how they signed in and their scope. */
 export interface Caller extends Actor {
   user: User;
   /** Set when `via` is a token. */
@@ -42,7 +43,7 @@ export interface NumberedRef extends RepositoryRef {
 
 export interface RepositoryAccess {
   repository: Repository;
-  /** What the caller holds there, capped by their scope. */
+  /** The caller's permission there, capped by their token's scope. */
   permission: Permission;
 }
 
@@ -61,24 +62,24 @@ export function notFound(kind: string, noun = kind): Problem {
   return new Problem(404, `${kind}_not_found`, `There is no such ${noun}, or you may not see it.`);
 }
 
-function hidden(kind: string): never {
+function throwNotFound(kind: string): never {
   throw notFound(kind);
 }
 
-const fitsColumn = (number: number) => Number.isInteger(number) && number > 0 && number < 2 ** 31;
+const isValidNumber = (number: number) => Number.isInteger(number) && number > 0 && number < 2 ** 31;
 const capped = ({ scope }: Caller, held: Permission) => (allows(scope, held) ? held : scope);
 
-export function checkInstance(services: Services, caller: Caller, action: keyof typeof INSTANCE_RULES): void {
+export function authorizeInstance(services: Services, caller: Caller, action: keyof typeof INSTANCE_RULES): void {
   const held = isInstanceAdmin(services, caller.user) ? "admin" : "write";
   enforce(caller, held, INSTANCE_RULES[action], "an instance admin");
 }
 
-export function checkMinting(caller: Caller, scopes: Permission[]): void {
+export function authorizeScopes(caller: Caller, scopes: Permission[]): void {
   for (const scope of scopes) enforce(caller, "admin", { doing: "mint a token with that scope", permission: scope });
 }
 
-export async function agentFor(services: Services, caller: Caller, login: string): Promise<User> {
-  checkInstance(services, caller, "manageAgents");
+export async function authorizeAgent(services: Services, caller: Caller, login: string): Promise<User> {
+  authorizeInstance(services, caller, "manageAgents");
   const agent = await findUser(services.db, login);
   if (agent?.kind !== "agent") throw notFound("agent");
   if (agent.creatorId !== caller.user.id) {
@@ -94,41 +95,43 @@ async function findRepository(services: Services, caller: Caller, ref: Repositor
   return repository && held ? { repository, held, permission: capped(caller, held) } : null;
 }
 
-export async function repositoryFor(
+/** Finds the repository and checks that the caller may do `action` there. Throws a 404 if they may not see it. */
+export async function authorizeRepository(
   services: Services,
   caller: Caller,
   ref: RepositoryRef,
   action: Action,
 ): Promise<RepositoryAccess> {
-  const { held, ...access } = (await findRepository(services, caller, ref)) ?? hidden("repository");
+  const { held, ...access } = (await findRepository(services, caller, ref)) ?? throwNotFound("repository");
   enforce(caller, held, RULES[action]);
   return access;
 }
 
-export async function pullFor(
+export async function authorizePull(
   services: Services,
   caller: Caller,
   ref: NumberedRef,
   action: Action,
 ): Promise<PullAccess> {
-  const { held, ...access } = (await findRepository(services, caller, ref)) ?? hidden("repository");
-  const pull = fitsColumn(ref.number) && (await findPullByNumber(services.db, access.repository.id, ref.number));
+  const { held, ...access } = (await findRepository(services, caller, ref)) ?? throwNotFound("repository");
+  const pull = isValidNumber(ref.number) && (await findPullByNumber(services.db, access.repository.id, ref.number));
   if (!pull) throw notFound("pull", "pull request");
   enforce(caller, held, RULES[action === "editPull" && pull.author === caller.user.login ? "editOwnPull" : action]);
   return { ...access, pull };
 }
 
-/** A task that is out of sight answers as one that never existed, whichever part of its address is at fault. */
-export async function taskFor(
+/** A task that the caller may not see gets the same 404 as one that does not exist, or whose repository does not. */
+export async function authorizeTask(
   services: Services,
   caller: Caller,
   ref: NumberedRef,
   action: Action | LevelAction,
 ): Promise<TaskAccess> {
   const { db } = services;
-  const repository = (await findRepositoryByName(db, ref.owner, ref.repo)) ?? hidden("task");
+  const repository = (await findRepositoryByName(db, ref.owner, ref.repo)) ?? throwNotFound("task");
   const held = await permissionOn(services, repository.id, caller.user);
-  const row = (fitsColumn(ref.number) && (await findTaskByNumber(db, repository.id, ref.number))) || hidden("task");
+  const row =
+    (isValidNumber(ref.number) && (await findTaskByNumber(db, repository.id, ref.number))) || throwNotFound("task");
   const shared = await sharedLevel(services, row.task, caller.user);
   if (!held && !shared) throw notFound("task");
   const access = { repository, permission: held && capped(caller, held), shared, ...row };
@@ -148,8 +151,8 @@ export function checkAuthor({ user }: Caller, author: string): void {
   if (user.login !== author) throw new Problem(403, "forbidden", "You may not reword someone else's comment.");
 }
 
-export async function runOf({ db }: Services, { task }: TaskAccess, number: number): Promise<Run> {
-  const run = fitsColumn(number) && (await findRunByNumber(db, task.id, number));
+export async function getRun({ db }: Services, { task }: TaskAccess, number: number): Promise<Run> {
+  const run = isValidNumber(number) && (await findRunByNumber(db, task.id, number));
   if (!run) throw notFound("run");
   return run;
 }

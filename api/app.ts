@@ -3,7 +3,7 @@ import Koa from "koa";
 import type { Services } from "../app/services.ts";
 import { Problem } from "../domain/errors.ts";
 import { Authenticator } from "./http/authenticator.ts";
-import { answering } from "./http/errors.ts";
+import { handleErrors } from "./http/errors.ts";
 import { metricsReader } from "./http/metrics.ts";
 import { monitoringRouter } from "./http/monitoring.ts";
 import { mcpRouter } from "./mcp/router.ts";
@@ -15,15 +15,15 @@ import { pageRouter } from "./web/router.ts";
 import { temporalUi } from "./web/temporal-ui.ts";
 import { webhookRouter } from "./webhooks/receiver.ts";
 
-function sessionRouter(gate: Authenticator): Router {
+function sessionRouter(auth: Authenticator): Router {
   const router = new Router();
   router.get("/login", async (ctx) => {
     // A link checker's HEAD must not use the link up.
-    if (ctx.method === "GET") await gate.signIn(ctx, String(ctx.query.token));
+    if (ctx.method === "GET") await auth.signIn(ctx, String(ctx.query.token));
     ctx.redirect("/");
   });
   router.post("/logout", async (ctx) => {
-    await gate.signOut(ctx);
+    await auth.signOut(ctx);
     const isForm = ctx.accepts("json", "html") === "html";
     ctx.status = isForm ? 303 : 204;
     if (isForm) ctx.redirect("/");
@@ -32,20 +32,20 @@ function sessionRouter(gate: Authenticator): Router {
 }
 
 export function createApp(services: Services): Koa {
-  const gate = new Authenticator(services);
+  const auth = new Authenticator(services);
   const app = new Koa();
   app.on("error", (err) => services.log.debug({ err }, "A connection failed"));
   app
     .use(errorPages(services))
-    .use(answering(services.log))
+    .use(handleErrors(services.log))
     .use(webhookRouter(services).routes())
-    .use(githubRouter(services, gate).routes())
+    .use(githubRouter(services, auth).routes())
     .use(monitoringRouter(services, metricsReader(services)).routes())
-    .use(sessionRouter(gate).routes())
-    .use(mcpRouter(services, gate).routes())
-    .use(restRouter(services, gate).routes())
-    .use(temporalUi(services, gate))
-    .use(pageRouter(services, gate).routes())
+    .use(sessionRouter(auth).routes())
+    .use(mcpRouter(services, auth).routes())
+    .use(restRouter(services, auth).routes())
+    .use(temporalUi(services, auth))
+    .use(pageRouter(services, auth).routes())
     .use((ctx) => {
       const message = `No route takes ${ctx.method} on this path. ${API_PREFIX}/openapi.json lists them.`;
       throw new Problem(404, "route_not_found", message);

@@ -3,7 +3,7 @@ import { invalid } from "../domain/errors.ts";
 import { shorten, storable } from "../domain/markdown/characters.ts";
 import { decodeCursor } from "../infra/db/lists/page.ts";
 
-/** Use cases check these themselves, after access, so that every front end gets the same checks in the same order. */
+/** Raw input. A use case parses it after its access check, so that every front end gets the same checks in the same order. */
 export interface WithBody {
   body: unknown;
 }
@@ -23,14 +23,14 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   return `must have at most ${issue.maximum.toLocaleString("en-US")} ${issue.origin === "string" ? "characters" : "items"}`;
 }
 
-function refuseUnstorable(value: unknown, path: string[]): void {
+function checkStorable(value: unknown, path: string[]): void {
   if (typeof value === "string" && storable(value) !== value) {
     throw invalid(nameOf(path), `\`${nameOf(path)}\` holds a NUL or half of a surrogate pair. Remove it.`);
   }
   if (typeof value !== "object" || value === null) return;
   for (const [key, item] of Object.entries(value)) {
-    refuseUnstorable(key, path);
-    refuseUnstorable(item, [...path, key]);
+    checkStorable(key, path);
+    checkStorable(item, [...path, key]);
   }
 }
 
@@ -38,7 +38,7 @@ function refuseUnstorable(value: unknown, path: string[]): void {
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value, { error: wording });
   if (result.success) {
-    refuseUnstorable(result.data, []);
+    checkStorable(result.data, []);
     return result.data;
   }
   const [issue] = result.error.issues;
@@ -47,23 +47,23 @@ export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown):
   throw invalid(field, `\`${field}\` ${issue?.message}.`);
 }
 
-export const requiredText = (most: number) => z.string().trim().min(1).max(most);
+export const requiredText = (max: number) => z.string().trim().min(1).max(max);
 export const isId = (text: string) => z.uuid().safeParse(text).success;
 export const LONG_TEXT = 65_536;
 
 /** A whole number in a query string. */
-export function queryNumber(most: number) {
-  const hint = `must be a whole number from 1 to ${most.toLocaleString("en-US")}`;
-  return z.coerce.number(hint).int(hint).min(1, hint).max(most, hint);
+export function queryNumber(max: number) {
+  const hint = `must be a whole number from 1 to ${max.toLocaleString("en-US")}`;
+  return z.coerce.number(hint).int(hint).min(1, hint).max(max, hint);
 }
 
-export function pageQuery<Key>(key: z.ZodType<Key>, usualLimit = 100) {
+export function pageQuery<Key>(key: z.ZodType<Key>, defaultLimit = 100) {
   const cursor = z.string().transform((text, context) => {
     const result = key.safeParse(decodeCursor(text));
     if (!result.success) context.addIssue("must be the `next` of an earlier page of this list");
     return result.data;
   });
-  return z.object({ limit: queryNumber(1000).default(usualLimit), cursor: cursor.optional() });
+  return z.object({ limit: queryNumber(1000).default(defaultLimit), cursor: cursor.optional() });
 }
 
 export const numberedPage = pageQuery(z.int());

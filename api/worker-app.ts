@@ -1,7 +1,7 @@
 import Koa from "koa";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { Services } from "../app/services.ts";
-import { answering } from "./http/errors.ts";
+import { handleErrors } from "./http/errors.ts";
 import { addDiskMetrics, monitoringRouter } from "./http/monitoring.ts";
 
 interface Monitored {
@@ -9,7 +9,7 @@ interface Monitored {
   runningJails(): number;
 }
 
-/** What a lone worker serves. Its metrics are its own: the API's would be counted twice if it gave them too. */
+/** The health and metrics routes of `assay worker`. Its metrics are its own: the API's would be counted twice if it gave them too. */
 export function createWorkerApp(services: Services, worker: Monitored): Koa {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
@@ -25,6 +25,6 @@ export function createWorkerApp(services: Services, worker: Monitored): Koa {
   const app = new Koa();
   app.on("error", (err) => services.log.debug({ err }, "A connection failed"));
   const router = monitoringRouter(services, readMetrics, worker.conditions);
-  app.use(answering(services.log)).use(router.routes());
+  app.use(handleErrors(services.log)).use(router.routes());
   return app;
 }

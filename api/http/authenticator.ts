@@ -21,7 +21,7 @@ const COOKIE = "assay_session";
 
 const unauthorized = (message: string) => new Problem(401, "unauthorized", message);
 
-/** Finds out who is calling, and holds them to the request rate. */
+/** Identifies the caller by token, sign-in proxy or session cookie, and applies the rate limits. */
 export class Authenticator {
   private readonly requests: RateLimit;
   private readonly failures: RateLimit;
@@ -32,7 +32,7 @@ export class Authenticator {
     this.failures = new RateLimit(failures, "failed sign-ins");
   }
 
-  async admit(ctx: Context): Promise<Caller> {
+  async authenticate(ctx: Context): Promise<Caller> {
     const caller = (await this.byToken(ctx)) ?? (await this.bySession(ctx));
     await this.requests.count(caller?.user.id ?? ctx.ip);
     if (!caller) throw unauthorized("Sign in, or send a token as `Authorization: Bearer TOKEN`.");
@@ -41,7 +41,7 @@ export class Authenticator {
   }
 
   /** For a request that stays open: throws once its token or session has gone. */
-  async readmit(ctx: Context): Promise<Caller> {
+  async reauthenticate(ctx: Context): Promise<Caller> {
     const caller = (await this.byToken(ctx)) ?? (await this.bySession(ctx));
     if (!caller) throw unauthorized("This session has ended. Sign in again.");
     return caller;
@@ -127,7 +127,7 @@ export class Authenticator {
   }
 }
 
-function isForeign(ctx: Context, publicUrl: string): boolean {
+function isCrossOrigin(ctx: Context, publicUrl: string): boolean {
   const site = ctx.get("Sec-Fetch-Site");
   const origin = ctx.get("Origin");
   if (site && site !== "same-origin" && site !== "none") return true;
@@ -138,7 +138,7 @@ function isForeign(ctx: Context, publicUrl: string): boolean {
 
 /** A browser sends a session's credentials along with requests that other sites make, so those must change nothing. */
 function checkSameOrigin(ctx: Context, publicUrl: string): void {
-  if (ctx.method === "GET" || ctx.method === "HEAD" || !isForeign(ctx, publicUrl)) return;
+  if (ctx.method === "GET" || ctx.method === "HEAD" || !isCrossOrigin(ctx, publicUrl)) return;
   throw new Problem(
     403,
     "cross_origin",

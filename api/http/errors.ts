@@ -10,14 +10,14 @@ import type { Log } from "../../infra/system/log.ts";
 
 const HEADERS = { "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin" };
 
-export const FAULT = {
+export const INTERNAL_ERROR = {
   status: 500,
   code: "internal_error",
   message: "Assay failed on this request. Its log has the details under the request id.",
   details: undefined,
 };
 
-/** Undefined for a fault of ours, whose text must not be shown. */
+/** The HTTP error for an exception. Undefined for an internal error, whose text must not be shown. */
 export function problemOf(error: unknown): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error instanceof ForgeError && error.isRetryable) return new Problem(503, "forge_unavailable", error.message);
@@ -29,8 +29,8 @@ export function problemOf(error: unknown): Problem | undefined {
   return undefined;
 }
 
-/** Gives each request an id and a line in the log, and turns what it throws into an answer. */
-export function answering(log: Log): Middleware {
+/** Gives each request an id and a line in the log, and turns what it throws into an error response. */
+export function handleErrors(log: Log): Middleware {
   return async (ctx, next) => {
     const requestId = randomUUID();
     const started = performance.now();
@@ -39,7 +39,7 @@ export function answering(log: Log): Middleware {
       await next();
     } catch (err) {
       const problem = problemOf(err);
-      const { status, code, message, details } = problem ?? FAULT;
+      const { status, code, message, details } = problem ?? INTERNAL_ERROR;
       if (status >= 500) log.error({ err, requestId }, "Request failed");
       if (status === 401) ctx.set("WWW-Authenticate", "Bearer");
       if (typeof details?.retry_after === "number")

@@ -14,7 +14,7 @@ export interface Listener {
 export const EVENT_STREAM = "text/event-stream";
 
 const DRAIN_MS = 5000;
-const DRAIN_LOOK_MS = 50;
+const DRAIN_POLL_MS = 50;
 /** Longer than a proxy in front keeps an idle connection, so that it never writes to one that we are closing. */
 const KEEP_ALIVE_MS = 75_000;
 
@@ -47,12 +47,12 @@ export async function listen(
     },
     async close() {
       const timer = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
-      const looks = setInterval(() => {
+      const polling = setInterval(() => {
         server.closeIdleConnections();
         for (const response of underWay) if (response.getHeader("Content-Type") === EVENT_STREAM) response.destroy();
-      }, DRAIN_LOOK_MS);
+      }, DRAIN_POLL_MS);
       await new Promise((closed) => server.close(closed));
-      clearInterval(looks);
+      clearInterval(polling);
       clearTimeout(timer);
     },
   };

@@ -20,7 +20,7 @@ async function readStored(services: Services) {
   });
 }
 
-/** Read from PostgreSQL and Temporal, so that any one API process speaks for all workers, and a restart loses no count. */
+/** Read from PostgreSQL and Temporal, so that any API process reports on all workers, and a restart loses no count. */
 async function collect(services: Services): Promise<Registry> {
   const [stored, queue] = await Promise.all([readStored(services), jailQueue(services)]);
   const registry = new Registry();

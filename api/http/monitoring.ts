@@ -8,7 +8,7 @@ import { databaseTime } from "../../infra/db/database.ts";
 import { isSameSecret } from "../../infra/secrets/same-secret.ts";
 import { readDisks } from "../../infra/system/disk.ts";
 
-/** The paths that a supervisor and Prometheus ask. `conditions` are what readiness needs besides the two services and the disks. */
+/** /healthz, /readyz and /metrics. `conditions` are readiness checks beyond PostgreSQL, Temporal and the disks. */
 export function monitoringRouter(
   services: Services,
   readMetrics: () => Registry | Promise<Registry>,
@@ -40,24 +40,24 @@ export function monitoringRouter(
 const LIMIT_MS = 3000;
 
 /** Null if it fails or takes too long. */
-function answerOf<T>(probe: PromiseLike<T>): Promise<T | null> {
+function withTimeout<T>(probe: PromiseLike<T>): Promise<T | null> {
   return Promise.race([probe.then(null, () => null), sleep(LIMIT_MS, null, { ref: false })]);
 }
 
 export async function isDatabaseUp({ db }: Services): Promise<boolean> {
-  return (await answerOf(databaseTime(db))) !== null;
+  return (await withTimeout(databaseTime(db))) !== null;
 }
 
 async function readiness(services: Services) {
   const [database, temporal, disks] = await Promise.all([
     isDatabaseUp(services),
-    answerOf(pingTemporal(services.temporal, LIMIT_MS).then(() => true)),
-    answerOf(readDisks(services.config.home)),
+    withTimeout(pingTemporal(services.temporal, LIMIT_MS).then(() => true)),
+    withTimeout(readDisks(services.config.home)),
   ]);
   return { database, temporal: temporal !== null, disk: disks?.every(({ isFull }) => !isFull) ?? false };
 }
 
-/** Of the machine that this process runs on. They are read at each scrape. */
+/** Gauges for this machine's disks, read at each scrape. */
 export function addDiskMetrics(registry: Registry, home: string): void {
   const add = (name: string, help: string, field: "freeBytes" | "isFull") =>
     new Gauge({
@@ -66,7 +66,8 @@ export function addDiskMetrics(registry: Registry, home: string): void {
       labelNames: ["disk"],
       registers: [registry],
       async collect() {
-        for (const disk of (await answerOf(readDisks(home))) ?? []) this.set({ disk: disk.name }, Number(disk[field]));
+        for (const disk of (await withTimeout(readDisks(home))) ?? [])
+          this.set({ disk: disk.name }, Number(disk[field]));
       },
     });
   add("assay_disk_free_bytes", "Free space in ASSAY_HOME and in the temporary folder", "freeBytes");

@@ -17,7 +17,7 @@ export class RateLimit {
     if (state.consumedPoints > this.perMinute) throw this.refusal(state);
   }
 
-  /** Refuses a key that has used its share, without counting. */
+  /** Refuses a key that has reached the limit, without counting. */
   async check(key: string): Promise<void> {
     const state = await this.counts.get(key);
     if (state && state.msBeforeNext > 0 && state.consumedPoints >= this.perMinute) throw this.refusal(state);

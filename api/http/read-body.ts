@@ -2,12 +2,12 @@ import type { Context } from "koa";
 import getRawBody from "raw-body";
 import { Problem } from "../../domain/errors.ts";
 
-export function readBytes(ctx: Context, mostMib: number): Promise<Buffer> {
-  return getRawBody(ctx.req, { limit: mostMib * 1024 * 1024, length: ctx.request.length }).catch((error) => {
+export function readBytes(ctx: Context, maxMib: number): Promise<Buffer> {
+  return getRawBody(ctx.req, { limit: maxMib * 1024 * 1024, length: ctx.request.length }).catch((error) => {
     // Most clients read no answer until they have sent everything.
     ctx.req.resume();
     throw error.status === 413
-      ? new Problem(413, "body_too_large", `The request's body is over the limit of ${mostMib} MiB.`)
+      ? new Problem(413, "body_too_large", `The request's body is over the limit of ${maxMib} MiB.`)
       : new Problem(400, "unreadable_body", "The request's body was cut short.");
   });
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { getFinding, listPullFindings } from "../use-cases/findings.ts";
 import { listPulls, pullsQuery } from "../use-cases/pulls.ts";
 import { listRepositories } from "../use-cases/repositories.ts";
-import { askForFix, askForReview, fixInput } from "../use-cases/reviews.ts";
+import { fixInput, startFix, startReview } from "../use-cases/reviews.ts";
 import { findingView } from "../views/pulls.ts";
 import { inRepository, onPull, paging, READS, SPENDS, tool } from "./tool.ts";
 
@@ -57,7 +57,7 @@ export const reviewTools = [
       input: onPull,
       annotations: SPENDS,
     },
-    askForReview,
+    startReview,
   ),
   tool(
     "start_fix",
@@ -68,6 +68,6 @@ export const reviewTools = [
       input: onPull.extend(fixInput.shape),
       annotations: SPENDS,
     },
-    (services, caller, input) => askForFix(services, caller, { ...input, body: input }),
+    (services, caller, input) => startFix(services, caller, { ...input, body: input }),
   ),
 ];

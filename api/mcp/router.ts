@@ -4,14 +4,14 @@ import { Problem } from "../../domain/errors.ts";
 import type { Authenticator } from "../http/authenticator.ts";
 import { readJson } from "../http/read-body.ts";
 
-export function mcpRouter(services: Services, gate: Authenticator): Router {
+export function mcpRouter(services: Services, auth: Authenticator): Router {
   const router = new Router();
   let loading: Promise<typeof import("./server.ts")> | undefined;
   router.all("/mcp", async (ctx) => {
     const { origin } = new URL(services.config.publicUrl);
     if (ctx.get("Origin") && ctx.get("Origin") !== origin)
       throw new Problem(403, "cross_origin", `MCP takes requests with no Origin, or from ${origin}.`);
-    const caller = await gate.admit(ctx);
+    const caller = await auth.authenticate(ctx);
     if (caller.via !== "token") throw new Problem(401, "unauthorized", "MCP takes `Authorization: Bearer TOKEN`.");
     if (ctx.method !== "POST") {
       ctx.set("Allow", "POST");

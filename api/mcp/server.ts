@@ -11,7 +11,7 @@ import type { Context } from "koa";
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
 import type { Caller } from "../access.ts";
-import { FAULT, problemOf } from "../http/errors.ts";
+import { INTERNAL_ERROR, problemOf } from "../http/errors.ts";
 import { reviewTools } from "./review-tools.ts";
 import { taskTools } from "./task-tools.ts";
 
@@ -46,7 +46,7 @@ function serverFor(services: Services, caller: Caller, requestId: string): Serve
     try {
       return resultOf(await tool.run(services, caller, params.arguments ?? {}));
     } catch (err) {
-      const { status, code, message, details } = problemOf(err) ?? FAULT;
+      const { status, code, message, details } = problemOf(err) ?? INTERNAL_ERROR;
       if (status >= 500) services.log.error({ err, requestId, tool: tool.name }, "Tool call failed");
       return { ...resultOf({ status, code, message, request_id: requestId, details }), isError: true };
     }

@@ -16,7 +16,7 @@ export interface Tool extends Description<z.ZodObject> {
   run(services: Services, caller: Caller, given: unknown): Promise<object>;
 }
 
-/** A client takes a tool for destructive and open to the world unless it is told otherwise. */
+/** MCP's defaults are `destructiveHint` and `openWorldHint`, so each tool states its own. */
 export const READS = { readOnlyHint: true, openWorldHint: false };
 export const CHANGES = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 export const SPENDS = { ...CHANGES, idempotentHint: false, openWorldHint: true };

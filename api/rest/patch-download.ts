@@ -13,9 +13,9 @@ export const PATCH_DOWNLOAD = {
   summary: "Download a fix run's whole patch, for `git apply`",
 };
 
-export function patchDownload(services: Services, gate: Authenticator) {
+export function patchDownload(services: Services, auth: Authenticator) {
   return async (ctx: Context): Promise<void> => {
-    const caller = await gate.admit(ctx);
+    const caller = await auth.authenticate(ctx);
     const { name, bytes, content } = await downloadPatch(services, caller, PATCH_DOWNLOAD.params.parse(ctx.params));
     ctx.attachment(name);
     ctx.set("Content-Type", PATCH_TYPE);

@@ -13,14 +13,14 @@ import {
   pullsQuery,
 } from "../use-cases/pulls.ts";
 import {
-  askForFix,
-  askForReview,
   changeFinding,
   findingInput,
   fixInput,
   getAgentReview,
   override,
   overrideInput,
+  startFix,
+  startReview,
 } from "../use-cases/reviews.ts";
 import { listView } from "../views/common.ts";
 import { agentReviewView, checkView, commentView, findingView, pullView, reviewView } from "../views/pulls.ts";
@@ -48,7 +48,7 @@ export const pullRoutes = [
     summary: "Read the review task and its findings",
     response: agentReviewView,
   }),
-  route("POST", `${PULL}/agent-review`, askForReview, { summary: "Ask for a review", response: taskView, status: 202 }),
+  route("POST", `${PULL}/agent-review`, startReview, { summary: "Ask for a review", response: taskView, status: 202 }),
   route("GET", `${PULL}/reviews`, listReviews, {
     summary: "List posted reviews",
     query: numberedPage,
@@ -75,7 +75,7 @@ export const pullRoutes = [
     body: overrideInput,
     response: checkView,
   }),
-  route("POST", `${PULL}/fixes`, askForFix, {
+  route("POST", `${PULL}/fixes`, startFix, {
     summary: "Start a fix",
     body: fixInput,
     response: taskView,

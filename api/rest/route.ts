@@ -5,7 +5,7 @@ import type { WithBody, WithQuery } from "../input.ts";
 
 export const API_PREFIX = "/api/v1";
 
-/** Whatever is not a number names nothing, and gets the use case's own 404. */
+/** A number in a path. Anything else reads as 0, and so gets the use case's own 404. */
 export const numeral = z
   .string()
   .transform((text) => (/^\d{1,10}$/.test(text) ? Number(text) : 0))
@@ -45,7 +45,7 @@ export interface Route extends Description {
   run(services: Services, caller: Caller, input: object): Promise<unknown>;
 }
 
-/** The types hold a use case to its path's parameters and to the response that OpenAPI promises. */
+/** Declares a route. The compiler checks the use case against the path's parameters and the `response` schema. */
 export function route<Path extends string, Response extends z.ZodType = z.ZodVoid>(
   method: Method,
   path: Path,

@@ -13,18 +13,18 @@ const withoutEmpty = (query: object) => Object.fromEntries(Object.entries(query)
 
 const patternOf = ({ path }: { path: string }) => path.replace(/\{(\w+)\}/g, ":$1");
 
-export function restRouter(services: Services, gate: Authenticator): Router {
+export function restRouter(services: Services, auth: Authenticator): Router {
   const router = new Router({ prefix: API_PREFIX });
   const document = JSON.stringify(openApiDocument(ROUTES, services.config.publicUrl));
   router.get("/openapi.json", (ctx) => {
     ctx.type = "json";
     ctx.body = document;
   });
-  router.get(patternOf(TRANSCRIPT_STREAM), transcriptStream(services, gate));
-  router.get(patternOf(PATCH_DOWNLOAD), patchDownload(services, gate));
+  router.get(patternOf(TRANSCRIPT_STREAM), transcriptStream(services, auth));
+  router.get(patternOf(PATCH_DOWNLOAD), patchDownload(services, auth));
   for (const route of ROUTES) {
     router.register(patternOf(route), [route.method], async (ctx) => {
-      const caller = await gate.admit(ctx);
+      const caller = await auth.authenticate(ctx);
       const body = route.method === "GET" ? undefined : await readJson(ctx);
       const input = { ...route.params.parse(ctx.params), query: withoutEmpty(ctx.query), body };
       ctx.body = await route.run(services, caller, input);

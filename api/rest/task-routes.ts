@@ -1,8 +1,8 @@
 import { z } from "zod";
 import {
-  askForAudit,
   auditInput,
   cancel,
+  createAudit,
   decide,
   decisionInput,
   getTask,
@@ -42,7 +42,7 @@ export const taskRoutes = [
     body: decisionInput,
     response: decisionView,
   }),
-  route("POST", "/repos/{owner}/{repo}/audits", askForAudit, {
+  route("POST", "/repos/{owner}/{repo}/audits", createAudit, {
     summary: "Start an audit of the whole codebase",
     body: auditInput,
     response: taskView,

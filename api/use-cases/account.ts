@@ -12,7 +12,7 @@ import { pageOfEmails } from "../../infra/db/lists/emails.ts";
 import { listKeys, providersWithKey, removeKey, storeKey } from "../../infra/db/stored-keys.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import { type KeyRef, keyCheckWorkflow } from "../../workflows/contracts.ts";
-import { type Caller, checkInstance } from "../access.ts";
+import { authorizeInstance, type Caller } from "../access.ts";
 import { numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 
@@ -40,7 +40,7 @@ export async function getAccount(services: Services, { user }: Caller) {
 }
 
 export async function saveModelKey(services: Services, caller: Caller, input: { provider: string } & WithBody) {
-  checkInstance(services, caller, "manageKeys");
+  authorizeInstance(services, caller, "manageKeys");
   const { provider } = parse(providerInput, input);
   const { key, workspace_id: workspaceId = null, replace, accept_terms } = parse(modelKeyInput, input.body);
   if (!accept_terms) throw invalid("accept_terms", `${KEY_TERMS} Send \`accept_terms: true\` to agree.`);
@@ -85,7 +85,7 @@ function keyWarning(provider: Provider, refusal: CredentialRefusal | null): stri
 }
 
 export async function deleteModelKey(services: Services, caller: Caller, input: { provider: string }) {
-  checkInstance(services, caller, "manageKeys");
+  authorizeInstance(services, caller, "manageKeys");
   await removeKey(services.db, caller.user.id, parse(providerInput, input).provider);
 }
 

@@ -7,7 +7,7 @@ import { syncInstallations } from "../../app/sync/installations.ts";
 import { invalid } from "../../domain/errors.ts";
 import { FORGES, getAdapter } from "../../infra/forges/registry.ts";
 import type { Credentials } from "../../infra/forges/types.ts";
-import { type Caller, checkInstance, notFound } from "../access.ts";
+import { authorizeInstance, type Caller, notFound } from "../access.ts";
 import { parse, requiredText, type WithBody } from "../input.ts";
 import { showConnection } from "../views/connections.ts";
 
@@ -44,7 +44,7 @@ function credentialsIn(forge: string, { token, app_id, private_key }: z.output<t
 }
 
 export async function addConnection(services: Services, caller: Caller, { body }: WithBody) {
-  checkInstance(services, caller, "manageConnections");
+  authorizeInstance(services, caller, "manageConnections");
   const { forge, url, webhook_secret, client_id, client_secret, ...given } = parse(connectionInput, body);
   const credentials = credentialsIn(forge, given);
   if (forge === "github" && !webhook_secret)
@@ -73,13 +73,13 @@ export async function addConnection(services: Services, caller: Caller, { body }
 }
 
 export async function listConnections(services: Services, caller: Caller) {
-  checkInstance(services, caller, "readConnections");
+  authorizeInstance(services, caller, "readConnections");
   const rows = await connectionsWithLastDelivery(services.db);
   return { items: rows.map((row) => showConnection(services, row)), next: null };
 }
 
 export async function replaceCredentials(services: Services, caller: Caller, { id, body }: { id: string } & WithBody) {
-  checkInstance(services, caller, "manageConnections");
+  authorizeInstance(services, caller, "manageConnections");
   const connection = await findConnection(services.db, id);
   if (!connection) throw notFound("connection");
   const credentials = credentialsIn(connection.forge, parse(credentialsInput, body));

@@ -5,7 +5,15 @@ import { agentPrompt } from "../../domain/findings/agent-prompt.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { findingJson } from "../../domain/review/result.ts";
 import { listFindings } from "../../infra/db/findings.ts";
-import { type Caller, type NumberedRef, notFound, pullFor } from "../access.ts";
+import { findingCounts } from "../../infra/db/lists/overview.ts";
+import {
+  authorizePull,
+  authorizeRepository,
+  type Caller,
+  type NumberedRef,
+  notFound,
+  type RepositoryRef,
+} from "../access.ts";
 import { parse, requiredText, type WithBody } from "../input.ts";
 import { commentView, showComment } from "../views/pulls.ts";
 
@@ -14,7 +22,7 @@ export async function listPullFindings(
   caller: Caller,
   input: NumberedRef & { state: Finding["state"] | "all" },
 ) {
-  const { pull } = await pullFor(services, caller, input, "read");
+  const { pull } = await authorizePull(services, caller, input, "read");
   const findings = (await listFindings(services.db, pull.id)).filter(({ state }) =>
     [state, "all"].includes(input.state),
   );
@@ -28,7 +36,7 @@ export async function listPullFindings(
 }
 
 export async function getFinding(services: Services, caller: Caller, input: NumberedRef & { id: string }) {
-  const { pull } = await pullFor(services, caller, input, "read");
+  const { pull } = await authorizePull(services, caller, input, "read");
   const finding = (await listFindings(services.db, pull.id)).find(({ id }) => id === input.id.toUpperCase());
   if (!finding) throw notFound("finding");
   return { ...findingJson(finding), agent_prompt: agentPrompt([finding]) };
@@ -40,8 +48,12 @@ export const replyView = commentView.extend({
 });
 
 export async function reply(services: Services, caller: Caller, input: NumberedRef & { id: string } & WithBody) {
-  const target = await pullFor(services, caller, input, "reply");
+  const target = await authorizePull(services, caller, input, "reply");
   const said = { by: caller.user.login, text: parse(replyInput, input.body).body };
   const { comment, isQuestion } = await replyToFinding(services, target, input.id, said);
   return { ...showComment(comment), asks_agent: isQuestion };
+}
+
+export async function countFindings(services: Services, caller: Caller, input: RepositoryRef) {
+  return findingCounts(services.db, (await authorizeRepository(services, caller, input, "read")).repository.id);
 }

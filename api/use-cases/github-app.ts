@@ -5,7 +5,7 @@ import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
 import { appManifest, convertManifest, manifestFormUrl } from "../../infra/forges/github/manifest.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
-import { type Caller, checkInstance } from "../access.ts";
+import { authorizeInstance, type Caller } from "../access.ts";
 import { parse, requiredText, type WithBody } from "../input.ts";
 import { signInUrlOf } from "../views/connections.ts";
 import { siteSchema } from "./connections.ts";
@@ -25,10 +25,10 @@ interface Setup {
   until: number;
 }
 
-/** The form that has GitHub create an App. Its `state` opens only for the admin who asked. */
+/** The form that has GitHub create an App. Its `state` can be decrypted only for the admin who asked. */
 export async function beginAppSetup(services: Services, caller: Caller, { body }: WithBody) {
   const { publicUrl } = services.config;
-  checkInstance(services, caller, "createApp");
+  authorizeInstance(services, caller, "createApp");
   const { url, organization, name } = parse(manifestInput, body);
   const setup: Setup = { id: randomUUID(), url, until: Date.now() + SETUP_MS };
   const state = services.secrets.seal(JSON.stringify(setup), secretPlaces.appSetup(caller.user.id));
@@ -44,7 +44,7 @@ export async function beginAppSetup(services: Services, caller: Caller, { body }
 
 /** Stores the new App, and returns GitHub's page for installing it. */
 export async function finishAppSetup(services: Services, caller: Caller, given: { code: string; state: string }) {
-  checkInstance(services, caller, "createApp");
+  authorizeInstance(services, caller, "createApp");
   const setup = setupIn(services, caller, given.state);
   if (!setup || setup.until < Date.now() || (await findConnection(services.db, setup.id)))
     throw new Problem(

@@ -15,7 +15,7 @@ export const granteeKind = z
  * Who is to get access or a share. Anyone can create an agent under a colleague's name, so an agent counts only when it
  * was asked for, or is the caller's own.
  */
-export async function granteeNamed(
+export async function resolveGrantee(
   db: Db,
   caller: Caller,
   login: string,

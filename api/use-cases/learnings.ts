@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
 import { pageOfLearnings, removeLearning } from "../../infra/db/learnings.ts";
-import { type Caller, notFound, type RepositoryRef, repositoryFor } from "../access.ts";
+import { authorizeRepository, type Caller, notFound, type RepositoryRef } from "../access.ts";
 import { isId, numberedPage, parse, type WithQuery } from "../input.ts";
 import { loginView, showPage, timeView } from "../views/common.ts";
 
@@ -16,7 +16,7 @@ export const learningView = z.object({
 });
 
 export async function listLearnings(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
-  const { repository } = await repositoryFor(services, caller, input, "readLearnings");
+  const { repository } = await authorizeRepository(services, caller, input, "readLearnings");
   const page = await pageOfLearnings(services.db, repository.id, parse(numberedPage, input.query));
   return showPage(page, ({ learning: { id, text, path, findingNumber, by, createdAt }, pullNumber }) => ({
     id,
@@ -30,6 +30,6 @@ export async function listLearnings(services: Services, caller: Caller, input: R
 }
 
 export async function deleteLearning(services: Services, caller: Caller, input: RepositoryRef & { id: string }) {
-  const { repository } = await repositoryFor(services, caller, input, "deleteLearning");
+  const { repository } = await authorizeRepository(services, caller, input, "deleteLearning");
   if (!isId(input.id) || !(await removeLearning(services.db, repository.id, input.id))) throw notFound("learning");
 }

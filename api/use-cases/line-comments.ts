@@ -11,7 +11,7 @@ import { treeWithPatch } from "../../infra/git/fix-commit.ts";
 import { readTextFile } from "../../infra/git/list-files.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
 import { isGone } from "../../infra/git/mirror-health.ts";
-import { type Caller, type NumberedRef, runOf, type TaskAccess, taskFor } from "../access.ts";
+import { authorizeTask, type Caller, getRun, type NumberedRef, type TaskAccess } from "../access.ts";
 import { parse, type WithBody } from "../input.ts";
 import { previewOf } from "./patches.ts";
 import { createTaskComment, MAX_CHARACTERS, taskCommentInput } from "./task-comments.ts";
@@ -38,7 +38,7 @@ function showsAll(files: FileDiff[], path: string, { first, last }: Lines): bool
   return shown.length === last - first + 1;
 }
 
-/** The text's length, if it has no such line. */
+/** The index at which a line starts, or the text's length if it has no such line. */
 function startOfLine(text: string, line: number): number {
   let at = 0;
   for (let passed = 1; passed < line && at < text.length; passed++) at = text.indexOf("\n", at) + 1 || text.length;
@@ -80,10 +80,10 @@ export async function commentOnLines(
   caller: Caller,
   input: NumberedRef & { run: number } & WithBody,
 ) {
-  const access = await taskFor(services, caller, input, "comment");
+  const access = await authorizeTask(services, caller, input, "comment");
   const { lines, ...given } = parse(lineCommentInput, input.body);
   const anchor = lines
-    ? await anchorOf(services, access, await runOf(services, access, input.run), given.path, lines)
+    ? await anchorOf(services, access, await getRun(services, access, input.run), given.path, lines)
     : { start_index: 0, end_index: 0 };
   return createTaskComment(services, caller, { ...input, body: { ...given, ...anchor } });
 }

@@ -5,7 +5,7 @@ import { Problem } from "../../domain/errors.ts";
 import { type PatchPreview, previewPatch } from "../../domain/fix/patch-preview.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { patchPieces, patchSizes } from "../../infra/db/patches.ts";
-import { type Caller, type NumberedRef, runOf, taskFor } from "../access.ts";
+import { authorizeTask, type Caller, getRun, type NumberedRef } from "../access.ts";
 import { showTask } from "../views/tasks.ts";
 
 type RunRef = NumberedRef & { run: number };
@@ -25,17 +25,17 @@ export const previewOf = (db: Db, runId: string) => previews.fetch(runId, { cont
 
 /** For a page, which shows only a preview of one patch. */
 export async function getTaskWithoutPatches(services: Services, caller: Caller, input: NumberedRef) {
-  return showTask(services.db, caller, await taskFor(services, caller, input, "read"), { withPatches: false });
+  return showTask(services.db, caller, await authorizeTask(services, caller, input, "read"), { withPatches: false });
 }
 
 export async function getPatchPreview(services: Services, caller: Caller, input: RunRef) {
-  const run = await runOf(services, await taskFor(services, caller, input, "read"), input.run);
+  const run = await getRun(services, await authorizeTask(services, caller, input, "read"), input.run);
   return run.fix ? previewOf(services.db, run.id) : undefined;
 }
 
-/** The very bytes that are committed. */
+/** The exact bytes that are committed. */
 export async function downloadPatch(services: Services, caller: Caller, input: RunRef) {
-  const { id } = await runOf(services, await taskFor(services, caller, input, "read"), input.run);
+  const { id } = await getRun(services, await authorizeTask(services, caller, input, "read"), input.run);
   const bytes = (await patchSizes(services.db, [id])).get(id);
   if (!bytes) throw new Problem(404, "no_patch", `Run ${input.run} has no patch.`);
   // A slow reader keeps its download open for long.

@@ -14,17 +14,17 @@ import { type ChangedFile, changedFiles } from "../../infra/git/changed-files.ts
 import { decodedPatch } from "../../infra/git/decoded-patch.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 import { changedEntries, namesOf, type TreeEntry } from "../../infra/git/tree-entries.ts";
-import { type Caller, type NumberedRef, type PullAccess, pullFor } from "../access.ts";
+import { authorizePull, type Caller, type NumberedRef, type PullAccess } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
 
 export type ShownFile = ShownDiff & DiffWindow;
 
 const FILES_PER_PART = 10;
-const AMONG_OTHERS = { lines: 200, characters: 40_000 };
-const ALONE = { lines: 1000, characters: 200_000 };
+const LIMITS_IN_LIST = { lines: 200, characters: 40_000 };
+const LIMITS_ON_OWN_PAGE = { lines: 1000, characters: 200_000 };
 const NO_LINES: DiffWindow = { hunks: [], notes: [], added: 0, removed: 0, left: 0 };
 
-const changeQuery = z.object({
+const diffQuery = z.object({
   part: queryNumber(1_000_000).default(1),
   file: z.string().optional(),
   from: queryNumber(100_000_000).default(1),
@@ -69,7 +69,7 @@ async function readPart(
   services: Services,
   access: PullAccess,
   findings: Finding[],
-  { part, file, from }: z.output<typeof changeQuery>,
+  { part, file, from }: z.output<typeof diffQuery>,
 ) {
   const { mergeBase, headSha } = access.pull;
   if (!mergeBase) throw new UserError("The two branches have no commit in common.");
@@ -82,7 +82,7 @@ async function readPart(
     const end = part * FILES_PER_PART;
     const wanted =
       file === undefined ? ordered.slice(end - FILES_PER_PART, end) : entries.filter(({ path }) => path === file);
-    const window = file === undefined ? { ...AMONG_OTHERS, start: 0 } : { ...ALONE, start: from - 1 };
+    const window = file === undefined ? { ...LIMITS_IN_LIST, start: 0 } : { ...LIMITS_ON_OWN_PAGE, start: from - 1 };
     return {
       files: await readDiffs(mirror, mergeBase, headSha, wanted, window),
       total: entries.length,
@@ -94,10 +94,10 @@ async function readPart(
 }
 
 /** One page of the findings, the last posted review, and one part of the diff. Files with findings come first. */
-export async function getPullChange(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
+export async function getPullDiff(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { db } = services;
-  const access = await pullFor(services, caller, input, "read");
-  const query = parse(changeQuery, input.query);
+  const access = await authorizePull(services, caller, input, "read");
+  const query = parse(diffQuery, input.query);
   const [all, task] = await Promise.all([listFindings(db, access.pull.id), findReviewTask(db, access.pull.id)]);
   const pages = findingPages(all);
   const page = Math.min(query.findings, pages.length);

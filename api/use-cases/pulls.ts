@@ -10,7 +10,7 @@ import { pageOfComments, pageOfPulls, pageOfReviews } from "../../infra/db/lists
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { isDiskFull } from "../../infra/system/disk.ts";
-import { type Caller, type NumberedRef, pullFor, type RepositoryRef, repositoryFor } from "../access.ts";
+import { authorizePull, authorizeRepository, type Caller, type NumberedRef, type RepositoryRef } from "../access.ts";
 import { LONG_TEXT, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showComment, showPull, showReview } from "../views/pulls.ts";
@@ -34,20 +34,20 @@ export const pullEditInput = z
 export const pullsQuery = numberedPage.extend({ state: state.optional() });
 
 export async function createPull(services: Services, caller: Caller, input: RepositoryRef & WithBody) {
-  const { repository } = await repositoryFor(services, caller, input, "openPull");
+  const { repository } = await authorizeRepository(services, caller, input, "openPull");
   refuseIfHosted(repository);
   const given = parse(newPullInput, input.body);
   return showPull(await openPull(services, repository, caller.user, { ...given, body: given.body ?? "" }));
 }
 
 export async function listPulls(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
-  const { repository } = await repositoryFor(services, caller, input, "read");
+  const { repository } = await authorizeRepository(services, caller, input, "read");
   return showPage(await pageOfPulls(services.db, repository.id, parse(pullsQuery, input.query)), showPull);
 }
 
 /** For the repository's page: `listPulls`, with the check on each head. */
 export async function listPullsWithChecks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
-  const { repository } = await repositoryFor(services, caller, input, "read");
+  const { repository } = await authorizeRepository(services, caller, input, "read");
   const { items, next } = await pageOfPulls(services.db, repository.id, parse(pullsQuery, input.query));
   const withCheck = async (pull: Pull) => ({
     ...showPull(pull),
@@ -57,11 +57,11 @@ export async function listPullsWithChecks(services: Services, caller: Caller, in
 }
 
 export async function getPull(services: Services, caller: Caller, input: NumberedRef) {
-  return showPull((await pullFor(services, caller, input, "read")).pull);
+  return showPull((await authorizePull(services, caller, input, "read")).pull);
 }
 
 export async function changePull(services: Services, caller: Caller, input: NumberedRef & WithBody) {
-  const target = await pullFor(services, caller, input, "editPull");
+  const target = await authorizePull(services, caller, input, "editPull");
   refuseIfHosted(target.repository);
   const { head = target.pull.headRef, ...edit } = parse(pullEditInput, input.body);
   if (head !== target.pull.headRef) throw invalid("head", "`head` cannot be changed. Open another pull request.");
@@ -69,17 +69,17 @@ export async function changePull(services: Services, caller: Caller, input: Numb
 }
 
 export async function listReviews(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
-  const { pull } = await pullFor(services, caller, input, "read");
+  const { pull } = await authorizePull(services, caller, input, "read");
   return showPage(await pageOfReviews(services.db, pull.id, parse(numberedPage, input.query)), showReview);
 }
 
 export async function listComments(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
-  const { pull } = await pullFor(services, caller, input, "read");
+  const { pull } = await authorizePull(services, caller, input, "read");
   return showPage(await pageOfComments(services.db, pull.id, parse(numberedPage, input.query)), showComment);
 }
 
 export async function listCheckRuns(services: Services, caller: Caller, input: RepositoryRef & { sha: string }) {
-  const { repository } = await repositoryFor(services, caller, input, "read");
+  const { repository } = await authorizeRepository(services, caller, input, "read");
   const sha = input.sha.toLowerCase();
   if (!FULL_SHA.test(sha))
     throw new Problem(404, "commit_not_found", "Name the commit by its full SHA, such as a pull request's `head.sha`.");

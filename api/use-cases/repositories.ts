@@ -12,11 +12,18 @@ import { insertRepository } from "../../infra/db/repository-setup.ts";
 import { findUser } from "../../infra/db/users.ts";
 import { Remote, RemoteError } from "../../infra/git/remote.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
-import { type Caller, checkInstance, listedPermission, type RepositoryRef, reachOf, repositoryFor } from "../access.ts";
+import {
+  authorizeInstance,
+  authorizeRepository,
+  type Caller,
+  listedPermission,
+  type RepositoryRef,
+  reachOf,
+} from "../access.ts";
 import { namedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showRepository } from "../views/repositories.ts";
-import { granteeKind, granteeNamed } from "./grantee.ts";
+import { granteeKind, resolveGrantee } from "./grantee.ts";
 import { addHostedRepository } from "./hosted-repositories.ts";
 
 /** A repository's pages are at /OWNER/NAME, so an owner cannot be named like another top-level path. */
@@ -77,7 +84,7 @@ async function addGitRepository(services: Services, caller: Caller, { url, ...gi
 }
 
 export async function addRepository(services: Services, caller: Caller, { body }: WithBody) {
-  checkInstance(services, caller, "addRepository");
+  authorizeInstance(services, caller, "addRepository");
   const given = parse(Object.hasOwn(Object(body), "connection") ? hostedInput : gitInput, body);
   const repository = await ("connection" in given
     ? addHostedRepository(services, caller, given)
@@ -96,29 +103,29 @@ export async function listRepositories(services: Services, caller: Caller, { que
 }
 
 export async function getRepository(services: Services, caller: Caller, input: RepositoryRef) {
-  return showRepository(await repositoryFor(services, caller, input, "read"));
+  return showRepository(await authorizeRepository(services, caller, input, "read"));
 }
 
 export async function sync(services: Services, caller: Caller, input: RepositoryRef) {
-  await syncRepository(services, (await repositoryFor(services, caller, input, "sync")).repository);
+  await syncRepository(services, (await authorizeRepository(services, caller, input, "sync")).repository);
   return { synced: true };
 }
 
 export async function listCollaborators(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
-  const { repository } = await repositoryFor(services, caller, input, "read");
+  const { repository } = await authorizeRepository(services, caller, input, "read");
   return pageOfCollaborators(services.db, repository.id, parse(namedPage, input.query));
 }
 
 export async function setCollaborator(services: Services, caller: Caller, input: CollaboratorRef & WithBody) {
-  const { repository } = await repositoryFor(services, caller, input, "manageCollaborators");
+  const { repository } = await authorizeRepository(services, caller, input, "manageCollaborators");
   const { permission, kind } = parse(collaboratorInput, input.body);
-  const user = await granteeNamed(services.db, caller, parse(z.object({ login: loginSchema }), input).login, kind);
+  const user = await resolveGrantee(services.db, caller, parse(z.object({ login: loginSchema }), input).login, kind);
   const ended = await changeAccess(services, repository.id, user, permission);
   return { login: user.login, kind: user.kind, permission, ended };
 }
 
 export async function removeCollaborator(services: Services, caller: Caller, input: CollaboratorRef) {
-  const { repository } = await repositoryFor(services, caller, input, "manageCollaborators");
+  const { repository } = await authorizeRepository(services, caller, input, "manageCollaborators");
   const user = await findUser(services.db, input.login);
   return user && changeAccess(services, repository.id, user, null);
 }

@@ -10,7 +10,7 @@ import { listFindings } from "../../infra/db/findings.ts";
 import { findSummary } from "../../infra/db/lists/pulls.ts";
 import { findReviewTask } from "../../infra/db/lists/tasks.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
-import { type Caller, type NumberedRef, pullFor } from "../access.ts";
+import { authorizePull, type Caller, type NumberedRef } from "../access.ts";
 import { LONG_TEXT, parse, requiredText, type WithBody } from "../input.ts";
 import { showTask } from "../views/tasks.ts";
 import { getTask } from "./tasks.ts";
@@ -49,7 +49,7 @@ export const fixInput = z
   .partial();
 
 export async function getAgentReview(services: Services, caller: Caller, input: NumberedRef) {
-  const access = await pullFor(services, caller, input, "read");
+  const access = await authorizePull(services, caller, input, "read");
   const { id } = access.pull;
   const known = await findReviewTask(services.db, id);
   const shared = known && (await sharedLevel(services, known, caller.user));
@@ -73,14 +73,14 @@ export async function getAgentReview(services: Services, caller: Caller, input: 
   }, snapshot);
 }
 
-export async function askForReview(services: Services, caller: Caller, input: NumberedRef) {
-  const target = await pullFor(services, caller, input, "ask");
+export async function startReview(services: Services, caller: Caller, input: NumberedRef) {
+  const target = await authorizePull(services, caller, input, "ask");
   const { taskNumber } = await requestReview(services, target, caller.user.login);
   return getTask(services, caller, { ...input, number: taskNumber });
 }
 
-export async function askForFix(services: Services, caller: Caller, input: NumberedRef & WithBody) {
-  const target = await pullFor(services, caller, input, "ask");
+export async function startFix(services: Services, caller: Caller, input: NumberedRef & WithBody) {
+  const target = await authorizePull(services, caller, input, "ask");
   const { taskNumber } = await requestFix(services, target, caller.user.login, parse(fixInput, input.body));
   return getTask(services, caller, { ...input, number: taskNumber });
 }
@@ -90,14 +90,14 @@ export async function changeFinding(
   caller: Caller,
   input: NumberedRef & { id: string } & WithBody,
 ) {
-  const target = await pullFor(services, caller, input, "dismiss");
+  const target = await authorizePull(services, caller, input, "dismiss");
   const { state, reason } = parse(findingInput, input.body);
   const change = { state, reason: reason || null, by: caller.user.login };
   return findingJson(await setFindingState(services, target, input.id, change));
 }
 
 export async function override(services: Services, caller: Caller, input: NumberedRef & WithBody) {
-  const target = await pullFor(services, caller, input, "override");
+  const target = await authorizePull(services, caller, input, "override");
   const { reason, sha } = parse(overrideInput, input.body);
   return {
     ...(await overrideCheck(services, target, { by: caller.user.login, reason, sha })),

@@ -78,7 +78,7 @@ export async function checkedSettings(
   return { enabled, settings: lacksPrice ? withoutCaps(settings, instanceCap) : settings, payerId: saver.id };
 }
 
-/** Whether the body names any setting. One that only turns reviews off leaves the others as they are. */
-export function namesSettings(body: unknown): boolean {
+/** Whether the body has any setting. One that only turns reviews off leaves the others as they are. */
+export function hasSettings(body: unknown): boolean {
   return Object.keys(body ?? {}).some((key) => Object.hasOwn(settingsSchema.shape, key));
 }

@@ -13,9 +13,9 @@ import {
   writeSettings,
 } from "../../infra/db/repository-setup.ts";
 import { getUser } from "../../infra/db/users.ts";
-import { type Caller, checkInstance, type RepositoryRef, repositoryFor } from "../access.ts";
+import { authorizeInstance, authorizeRepository, type Caller, type RepositoryRef } from "../access.ts";
 import { parse, type WithBody } from "../input.ts";
-import { checkedSettings, instanceSettingsInput, namesSettings, settingsInput } from "./settings-input.ts";
+import { checkedSettings, hasSettings, instanceSettingsInput, settingsInput } from "./settings-input.ts";
 
 async function show(db: Db, { enabled, settings, payerId }: ReviewSettings) {
   if (!settings) return { enabled };
@@ -30,14 +30,14 @@ async function showInstance(db: Db, stored: InstanceSettings) {
 }
 
 export async function getSettings(services: Services, caller: Caller, input: RepositoryRef) {
-  return show(services.db, (await repositoryFor(services, caller, input, "read")).repository);
+  return show(services.db, (await authorizeRepository(services, caller, input, "read")).repository);
 }
 
 export async function saveSettings(services: Services, caller: Caller, input: RepositoryRef & WithBody) {
   const { db } = services;
-  const { repository } = await repositoryFor(services, caller, input, "configure");
+  const { repository } = await authorizeRepository(services, caller, input, "configure");
   const given = parse(settingsInput, input.body);
-  const keepsSettings = !given.enabled && repository.settings !== null && !namesSettings(input.body);
+  const keepsSettings = !given.enabled && repository.settings !== null && !hasSettings(input.body);
   const values = keepsSettings
     ? { enabled: false }
     : await checkedSettings(db, caller.user, given, (await readInstanceSettings(db)).usdPerDay);
@@ -49,16 +49,16 @@ export async function saveSettings(services: Services, caller: Caller, input: Re
 }
 
 export async function getInstanceSettings(services: Services, caller: Caller) {
-  checkInstance(services, caller, "readDefaults");
+  authorizeInstance(services, caller, "readDefaults");
   return showInstance(services.db, await readInstanceSettings(services.db));
 }
 
 export async function saveInstanceSettings(services: Services, caller: Caller, { body }: WithBody) {
   const { db } = services;
-  checkInstance(services, caller, "configureDefaults");
+  authorizeInstance(services, caller, "configureDefaults");
   const { apply_to_existing, usd_per_day: usdPerDay, warning: _, ...given } = parse(instanceSettingsInput, body);
   let values: Partial<InstanceSettings> = { enabled: false };
-  if (given.enabled || namesSettings(body))
+  if (given.enabled || hasSettings(body))
     values = { ...(await checkedSettings(db, caller.user, given, usdPerDay)), usdPerDay };
   const saved = await db.transaction(async (tx) => {
     const saved = await writeInstanceSettings(tx, values);

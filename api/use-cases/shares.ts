@@ -6,10 +6,10 @@ import { invalid, Problem } from "../../domain/errors.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { deleteShare, findShare, pageOfShares, saveShare } from "../../infra/db/shares.ts";
 import { findUser, findUserById } from "../../infra/db/users.ts";
-import { type Caller, type NumberedRef, taskFor } from "../access.ts";
+import { authorizeTask, type Caller, type NumberedRef } from "../access.ts";
 import { isId, namedPage, parse, type WithBody, type WithQuery } from "../input.ts";
 import { showShare } from "../views/sharing.ts";
-import { granteeKind, granteeNamed } from "./grantee.ts";
+import { granteeKind, resolveGrantee } from "./grantee.ts";
 
 export const shareInput = z.object({
   user_id: loginSchema.describe("A user's id, or a login, which need not have signed in yet"),
@@ -20,7 +20,7 @@ export const shareInput = z.object({
 const findHolder = (db: Db, name: string) => (isId(name) ? findUserById(db, name) : findUser(db, name));
 
 export async function listShares(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
-  const { task } = await taskFor(services, caller, input, "listShares");
+  const { task } = await authorizeTask(services, caller, input, "listShares");
   const page = await pageOfShares(services.db, task.id, parse(namedPage, input.query));
   const items = [];
   for (const { user, share } of page.items)
@@ -30,19 +30,19 @@ export async function listShares(services: Services, caller: Caller, input: Numb
 
 export async function shareTask(services: Services, caller: Caller, input: NumberedRef & WithBody) {
   const { db } = services;
-  const { task, permission } = await taskFor(services, caller, input, "share");
+  const { task, permission } = await authorizeTask(services, caller, input, "share");
   const { user_id, level, kind } = parse(shareInput, input.body);
-  const user = await (isId(user_id) ? findUserById(db, user_id) : granteeNamed(db, caller, user_id, kind));
+  const user = await (isId(user_id) ? findUserById(db, user_id) : resolveGrantee(db, caller, user_id, kind));
   if (!user) throw invalid("user_id", "No user has this id. Give their login instead.");
-  const restsOn = managesTask(caller.user.login, permission, task)
+  const chain = managesTask(caller.user.login, permission, task)
     ? []
     : await shareChain(services, task, await findShare(db, task.id, caller.user.id));
-  if (restsOn.length >= MAX_SHARE_CHAIN) {
+  if (chain.length >= MAX_SHARE_CHAIN) {
     const message = `This task came to you through ${MAX_SHARE_CHAIN} shares, which is the limit. Ask an admin to share it.`;
     throw new Problem(409, "share_chain_too_long", message);
   }
-  // A share that the caller's own rests on keeps its giver, or the two would rest on each other alone.
-  const given = restsOn.find(({ userId }) => userId === user.id) ?? {
+  // A share that the caller's own share depends on keeps its grantor, or the two would depend only on each other.
+  const given = chain.find(({ userId }) => userId === user.id) ?? {
     taskId: task.id,
     userId: user.id,
     grantedBy: caller.user.login,
@@ -55,7 +55,7 @@ export async function shareTask(services: Services, caller: Caller, input: Numbe
 }
 
 export async function revokeShare(services: Services, caller: Caller, input: NumberedRef & { login: string }) {
-  const { task } = await taskFor(services, caller, input, "share");
+  const { task } = await authorizeTask(services, caller, input, "share");
   const user = await findHolder(services.db, input.login);
   const share = user && (await findShare(services.db, task.id, user.id));
   if (!share) return;

@@ -10,7 +10,7 @@ import {
   pageOfTaskComments,
   updateTaskComments,
 } from "../../infra/db/task-comments.ts";
-import { type Caller, checkAuthor, type NumberedRef, notFound, taskFor } from "../access.ts";
+import { authorizeTask, type Caller, checkAuthor, type NumberedRef, notFound } from "../access.ts";
 import { isId, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showTaskComment } from "../views/sharing.ts";
@@ -40,7 +40,7 @@ export const taskCommentInput = z
 export const taskCommentEditInput = z.object({ status, body: body.describe("Only its author changes it") }).partial();
 
 export async function listTaskComments(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
-  const { task } = await taskFor(services, caller, input, "read");
+  const { task } = await authorizeTask(services, caller, input, "read");
   return showPage(
     await pageOfTaskComments(services.db, task.id, parse(taskCommentsQuery, input.query)),
     showTaskComment,
@@ -48,7 +48,7 @@ export async function listTaskComments(services: Services, caller: Caller, input
 }
 
 export async function createTaskComment(services: Services, caller: Caller, input: NumberedRef & WithBody) {
-  const { task } = await taskFor(services, caller, input, "comment");
+  const { task } = await authorizeTask(services, caller, input, "comment");
   const { start_index, end_index, anchor_content, ...given } = parse(taskCommentInput, input.body);
   const anchor = { startIndex: start_index, endIndex: end_index, anchorContent: anchor_content };
   const values = { ...given, ...anchor, taskId: task.id, author: caller.user.login };
@@ -60,7 +60,7 @@ export async function changeTaskComment(
   caller: Caller,
   input: NumberedRef & { id: string } & WithBody,
 ) {
-  const { task } = await taskFor(services, caller, input, "comment");
+  const { task } = await authorizeTask(services, caller, input, "comment");
   const [comment] = isId(input.id) ? await findTaskComments(services.db, task.id, [input.id]) : [];
   if (!comment) throw notFound("comment");
   const change = parse(taskCommentEditInput, input.body);

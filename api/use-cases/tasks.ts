@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import { decideFix } from "../../app/pulls/decide.ts";
 import { requestFix } from "../../app/pulls/requests.ts";
 import { cancelTask } from "../../app/runs/cancel.ts";
@@ -8,16 +9,18 @@ import { MAX_MODELS } from "../../domain/audit/auditors.ts";
 import { MAX_BRIEF_CHARACTERS } from "../../domain/audit/plan.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
+import { transcriptTail } from "../../infra/db/lists/overview.ts";
 import { pageOfTasks, pageOfTranscript, pageOfUserTasks } from "../../infra/db/lists/tasks.ts";
+import { findResult } from "../../infra/db/run-data.ts";
 import {
+  authorizeRepository,
+  authorizeTask,
   type Caller,
+  getRun,
   listedPermission,
   type NumberedRef,
   type RepositoryRef,
   reachOf,
-  repositoryFor,
-  runOf,
-  taskFor,
   withShares,
 } from "../access.ts";
 import {
@@ -61,7 +64,7 @@ export const decisionInput = z.object({
 });
 
 export async function listTasks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
-  const access = await repositoryFor(services, caller, input, "read");
+  const access = await authorizeRepository(services, caller, input, "read");
   const page = await pageOfTasks(services.db, access.repository.id, parse(tasksQuery, input.query));
   const list = page.items.map((row) => ({ ...access, ...row }));
   return { items: await showTasks(services.db, caller, await withShares(services, caller, list)), next: page.next };
@@ -79,21 +82,21 @@ export async function listToday(services: Services, caller: Caller, { query }: W
 }
 
 export async function getTask(services: Services, caller: Caller, input: NumberedRef) {
-  return showTask(services.db, caller, await taskFor(services, caller, input, "read"));
+  return showTask(services.db, caller, await authorizeTask(services, caller, input, "read"));
 }
 
 export async function getTranscript(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
-  const { task } = await taskFor(services, caller, input, "read");
+  const { task } = await authorizeTask(services, caller, input, "read");
   return pageOfTranscript(services.db, task.id, parse(transcriptQuery, input.query));
 }
 
 export async function cancel(services: Services, caller: Caller, input: NumberedRef) {
-  await cancelTask(services, (await taskFor(services, caller, input, "cancel")).task, caller.user.login);
+  await cancelTask(services, (await authorizeTask(services, caller, input, "cancel")).task, caller.user.login);
   return { cancelled: true };
 }
 
 export async function sendMessage(services: Services, caller: Caller, input: NumberedRef & WithBody) {
-  const access = await taskFor(services, caller, input, "ask");
+  const access = await authorizeTask(services, caller, input, "ask");
   const { id, kind } = access.task;
   const { pull } = access;
   if (kind !== "fix" || !pull)
@@ -108,17 +111,17 @@ export async function sendMessage(services: Services, caller: Caller, input: Num
 }
 
 export async function decide(services: Services, caller: Caller, input: NumberedRef & { run: number } & WithBody) {
-  const access = await taskFor(services, caller, input, "decide");
+  const access = await authorizeTask(services, caller, input, "decide");
   const { feedback, ...decision } = parse(decisionInput, input.body);
-  const run = await runOf(services, access, input.run);
+  const run = await getRun(services, access, input.run);
   return decideFix(services, run.id, { ...decision, feedback: feedback ?? "", by: caller.user.login });
 }
 
 const ENTRIES_AT_ONCE = 100;
 
-/** A task as it stands, and the next part of its transcript. Each look checks access anew. */
-export async function lookAtTask(services: Services, caller: Caller, input: NumberedRef & { after: number }) {
-  const access = await taskFor(services, caller, input, "read");
+/** A task's current state and the next part of its transcript. Each call checks access again. */
+export async function pollTask(services: Services, caller: Caller, input: NumberedRef & { after: number }) {
+  const access = await authorizeTask(services, caller, input, "read");
   // The state is read first, so that a task that shows as ended has no entries still to come.
   const [task] = await showTasks(services.db, caller, [access]);
   const page = await pageOfTranscript(services.db, access.task.id, { limit: ENTRIES_AT_ONCE, cursor: input.after });
@@ -133,9 +136,33 @@ export const auditInput = z.strictObject({
   brief: requiredText(MAX_BRIEF_CHARACTERS).nullable().default(null).describe("Replaces the default brief"),
 });
 
-export async function askForAudit(services: Services, caller: Caller, input: RepositoryRef & WithBody) {
-  const access = await repositoryFor(services, caller, input, "audit");
+export async function createAudit(services: Services, caller: Caller, input: RepositoryRef & WithBody) {
+  const access = await authorizeRepository(services, caller, input, "audit");
   const request = { ...parse(auditInput, input.body), by: caller.user.login };
   const task = await startAudit(services, access.repository, request);
   return showTask(services.db, caller, { ...access, task, pull: null });
+}
+
+const runQuery = z.object({ before: queryNumber(Number.MAX_SAFE_INTEGER).optional() });
+
+function workflowUrl(services: Services, { user }: Caller, workflowId: string): string | null {
+  const { temporalUi } = services.config;
+  if (!temporalUi || !isInstanceAdmin(services, user)) return null;
+  const namespace = encodeURIComponent(services.temporal.options.namespace);
+  return `${temporalUi.replace(/\/+$/, "")}/namespaces/${namespace}/workflows/${encodeURIComponent(workflowId)}`;
+}
+
+/** What a task's page shows of one run, beyond what the task itself holds. */
+export async function getRunDetails(
+  services: Services,
+  caller: Caller,
+  input: NumberedRef & { run: number } & WithQuery,
+) {
+  const run = await getRun(services, await authorizeTask(services, caller, input, "read"), input.run);
+  const { before } = parse(runQuery, input.query);
+  const [result, transcript] = await Promise.all([
+    findResult(services.db, run.id),
+    transcriptTail(services.db, run.id, before),
+  ]);
+  return { limits: run.config.limits, result, transcript, workflowUrl: workflowUrl(services, caller, run.workflowId) };
 }

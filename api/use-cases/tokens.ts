@@ -9,12 +9,12 @@ import { addToken, pageOfTokens, removeToken } from "../../infra/db/credentials.
 import type { Db } from "../../infra/db/database.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { addUser } from "../../infra/db/users.ts";
-import { agentFor, type Caller, checkInstance, checkMinting, notFound } from "../access.ts";
+import { authorizeAgent, authorizeInstance, authorizeScopes, type Caller, notFound } from "../access.ts";
 import { isId, namedPage, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showToken } from "../views/accounts.ts";
 import { byLogin, showPage } from "../views/common.ts";
 
-const USUAL_SCOPES = ["read", "write"] as const;
+const DEFAULT_SCOPES = ["read", "write"] as const;
 
 export const tokenInput = z.object({
   name: requiredText(200).default("Unnamed"),
@@ -28,8 +28,8 @@ export const tokenInput = z.object({
 export const agentInput = z.object({ login: agentLoginSchema, name: requiredText(200).nullish() });
 
 async function mint(db: Db, caller: Caller, owner: User, body: unknown) {
-  const { name, scopes = USUAL_SCOPES.filter((scope) => allows(caller.scope, scope)) } = parse(tokenInput, body);
-  checkMinting(caller, scopes);
+  const { name, scopes = DEFAULT_SCOPES.filter((scope) => allows(caller.scope, scope)) } = parse(tokenInput, body);
+  authorizeScopes(caller, scopes);
   const isAsAdmin = ![owner.id, owner.creatorId].includes(caller.user.id);
   const { token, secret } = await addToken(db, {
     userId: owner.id,
@@ -58,7 +58,7 @@ export function listTokens({ db }: Services, { user }: Caller, { query }: WithQu
 }
 
 export async function revokeToken(services: Services, caller: Caller, { id }: { id: string }) {
-  checkInstance(services, caller, "revokeToken");
+  authorizeInstance(services, caller, "revokeToken");
   await revoke(services.db, caller.user, id);
 }
 
@@ -69,7 +69,7 @@ function isReserved(services: Services, { user }: Caller, login: string): boolea
 }
 
 export async function createAgent(services: Services, caller: Caller, { body }: WithBody) {
-  checkInstance(services, caller, "manageAgents");
+  authorizeInstance(services, caller, "manageAgents");
   const { login, name } = parse(agentInput, body);
   const agent =
     !isReserved(services, caller, login.toLowerCase()) &&
@@ -89,7 +89,7 @@ export async function listAgents(services: Services, { user }: Caller, { query }
 }
 
 export async function deleteAgent(services: Services, caller: Caller, { login }: { login: string }) {
-  const agent = await agentFor(services, caller, login);
+  const agent = await authorizeAgent(services, caller, login);
   if (await isReviewer(services.db, agent)) {
     const message = `Reviews are posted as ${agent.login}. Choose another \`agent\` in the review settings that name it, then delete it.`;
     throw new Problem(409, "agent_in_use", message);
@@ -98,13 +98,13 @@ export async function deleteAgent(services: Services, caller: Caller, { login }:
 }
 
 export async function createAgentToken(services: Services, caller: Caller, input: { login: string } & WithBody) {
-  return mint(services.db, caller, await agentFor(services, caller, input.login), input.body);
+  return mint(services.db, caller, await authorizeAgent(services, caller, input.login), input.body);
 }
 
 export async function listAgentTokens(services: Services, caller: Caller, input: { login: string } & WithQuery) {
-  return list(services.db, await agentFor(services, caller, input.login), input.query);
+  return list(services.db, await authorizeAgent(services, caller, input.login), input.query);
 }
 
 export async function revokeAgentToken(services: Services, caller: Caller, input: { login: string; id: string }) {
-  await revoke(services.db, await agentFor(services, caller, input.login), input.id);
+  await revoke(services.db, await authorizeAgent(services, caller, input.login), input.id);
 }

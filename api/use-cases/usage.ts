@@ -7,7 +7,7 @@ import type { QuotaRefusal, QuotaStatus } from "../../domain/quota/types.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { repositoriesNearLimits } from "../../infra/db/lists/repositories.ts";
 import { spendSince } from "../../infra/db/lists/tasks.ts";
-import { type Caller, type RepositoryRef, reachOf, repositoryFor } from "../access.ts";
+import { authorizeRepository, type Caller, type RepositoryRef, reachOf } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
 
 /** The day on which the clocks go back. */
@@ -31,7 +31,7 @@ function showToday({ date, runs, usdSpent, usdReserved, reached, waiters }: Quot
 
 /** Newest first, without the days on which nothing ran. */
 export async function getUsage(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
-  const { repository } = await repositoryFor(services, caller, input, "read");
+  const { repository } = await authorizeRepository(services, caller, input, "read");
   const time_zone = repository.settings?.time_zone ?? "UTC";
   const days = lastDays(parse(usageQuery, input.query).days, time_zone).map((day) => ({
     ...day,
@@ -48,7 +48,7 @@ export async function getUsage(services: Services, caller: Caller, input: Reposi
 
 /** Empty also when today's totals are unknown. */
 export async function listReachedLimits(services: Services, caller: Caller, input: RepositoryRef) {
-  const { repository } = await repositoryFor(services, caller, input, "read");
+  const { repository } = await authorizeRepository(services, caller, input, "read");
   return (await quotaStatus(services, repository))?.reached.map(showRefusal) ?? [];
 }
 

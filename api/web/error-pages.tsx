@@ -2,7 +2,7 @@ import type { Middleware } from "koa";
 import type { Services } from "../../app/services.ts";
 import { listSignIns } from "../use-cases/github-sign-in.ts";
 import type { View } from "./page.ts";
-import { inPageWords } from "./parts/form.tsx";
+import { rewordForPage } from "./parts/form.tsx";
 import { withQuery } from "./paths.ts";
 import { sendPage } from "./send-page.tsx";
 
@@ -19,14 +19,14 @@ interface Failure {
   request_id: string;
 }
 
-export const isForPrograms = (path: string) => /^\/(api|mcp|metrics|healthz|readyz|webhooks)(\/|$)/i.test(path);
+export const isApiPath = (path: string) => /^\/(api|mcp|metrics|healthz|readyz|webhooks)(\/|$)/i.test(path);
 
 async function signInView(services: Services, reason: string | null, next: string | undefined): Promise<View> {
   const signIns = await listSignIns(services).catch(() => []);
   const body = (
     <div class="card alone">
       <h1>Sign in to Assay</h1>
-      {reason && <p class="notice warn">{inPageWords(reason)}</p>}
+      {reason && <p class="notice warn">{rewordForPage(reason)}</p>}
       {signIns.map(({ site, url }) => (
         <p>
           <a class="button primary" href={withQuery(url, { next })}>
@@ -58,7 +58,7 @@ function failureView(status: number, { code, message, request_id }: Failure): Vi
     <div class="card alone">
       <p class="muted">Error {status}</p>
       <h1>{title}</h1>
-      <p>{code === "route_not_found" ? "There is no page at this address." : inPageWords(message)}</p>
+      <p>{code === "route_not_found" ? "There is no page at this address." : rewordForPage(message)}</p>
       {status >= 500 && (
         <p>
           Request id: <code>{request_id}</code>
@@ -72,12 +72,12 @@ function failureView(status: number, { code, message, request_id }: Failure): Vi
   return { title, body };
 }
 
-/** Goes around `answering`, and shows its errors as pages to a browser. */
+/** Wraps `handleErrors`, and renders its JSON errors as pages for a browser. */
 export function errorPages(services: Services): Middleware {
   return async (ctx, next) => {
     await next();
     const wantsPage = ctx.state.isPage || ctx.accepts("json", "html") === "html";
-    if (ctx.status < 400 || !ctx.response.is("json") || !wantsPage || isForPrograms(ctx.path)) return;
+    if (ctx.status < 400 || !ctx.response.is("json") || !wantsPage || isApiPath(ctx.path)) return;
     const failure = ctx.body as Failure;
     const reason = failure.message.startsWith("Sign in") ? null : failure.message;
     const wanted = ctx.state.isPage ? ctx.url : undefined;

@@ -15,16 +15,16 @@ const answerIn = ({ query }: Context) => ({ code: String(query.code ?? ""), stat
 /** Only a path of our own, so that a sign-in link cannot lead to another site. */
 const ownPath = (given: unknown) => (/^\/(?!\/)[\w/.~%?=&+@-]{0,2000}$/.test(String(given)) ? String(given) : "/");
 
-/** Where browsers leave for GitHub and come back. */
-export function githubRouter(services: Services, gate: Authenticator): Router {
+/** The redirects to GitHub and its callbacks, for signing in and for creating an App. */
+export function githubRouter(services: Services, auth: Authenticator): Router {
   const router = new Router();
   router.get(APP_CREATED_PATH, async (ctx) => {
-    ctx.redirect(await finishAppSetup(services, await gate.admit(ctx), answerIn(ctx)));
+    ctx.redirect(await finishAppSetup(services, await auth.authenticate(ctx), answerIn(ctx)));
   });
   router.get("/login/github/:connection", async (ctx) => {
     const { state, url } = await beginSignIn(services, String(ctx.params.connection));
-    gate.setCookie(ctx, `${ctx.params.connection}.${state}`, SIGN_IN_MS, STATE_COOKIE);
-    gate.setCookie(ctx, ownPath(ctx.query.next), SIGN_IN_MS, NEXT_COOKIE);
+    auth.setCookie(ctx, `${ctx.params.connection}.${state}`, SIGN_IN_MS, STATE_COOKIE);
+    auth.setCookie(ctx, ownPath(ctx.query.next), SIGN_IN_MS, NEXT_COOKIE);
     ctx.redirect(url);
   });
   router.get("/login/github/:connection/callback", async (ctx) => {
@@ -36,10 +36,10 @@ export function githubRouter(services: Services, gate: Authenticator): Router {
         "bad_state",
         "This browser did not start this sign-in, or it took too long. Sign in again.",
       );
-    await gate.countSignIn(ctx);
-    gate.setCookie(ctx, "", 0, STATE_COOKIE);
+    await auth.countSignIn(ctx);
+    auth.setCookie(ctx, "", 0, STATE_COOKIE);
     if (ctx.query.error) throw new Problem(401, "sign_in_refused", "GitHub did not sign you in.");
-    await gate.startSession(ctx, await finishSignIn(services, connectionId, code));
+    await auth.startSession(ctx, await finishSignIn(services, connectionId, code));
     ctx.redirect(ownPath(ctx.cookies.get(NEXT_COOKIE)));
   });
   return router;

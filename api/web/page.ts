@@ -4,10 +4,10 @@ import type { Caller, NumberedRef } from "../access.ts";
 
 export type Fields = Record<string, string>;
 
-export interface Visit {
+export interface PageRequest {
   services: Services;
   caller: Caller;
-  /** Holds as much as the page's path names. */
+  /** The owner, repository and number, as far as the page's path has them. */
   ref: NumberedRef;
   query: Fields;
 }
@@ -19,32 +19,31 @@ export interface View {
   isLive?: boolean;
 }
 
-export interface Detour {
+export interface Redirect {
   goTo: string;
 }
 
 /** Where to go next, or what to show above the page this once. With neither, the page loads again. */
-export type Outcome = Detour | { show: ComponentChildren; formTarget?: string };
+export type ActionResult = Redirect | { show: ComponentChildren; formTarget?: string };
 
 export interface Page {
   path: string;
-  view(visit: Visit): Promise<View | Detour>;
+  view(request: PageRequest): Promise<View | Redirect>;
   /** A form posts to its own page, and names one of these in its field `do`. */
-  actions?: Record<string, (visit: Visit, fields: Fields) => Promise<unknown>>;
+  actions?: Record<string, (request: PageRequest, fields: Fields) => Promise<unknown>>;
 }
 
-const OUTCOME = Symbol("outcome");
+const ACTION_RESULT = Symbol("outcome");
 
-export const goTo = (address: string) => ({ [OUTCOME]: { goTo: address } });
+export const goTo = (address: string) => ({ [ACTION_RESULT]: { goTo: address } });
 
 /** `formTarget` is another site to which what is shown may post. */
-export const showOnce = (show: ComponentChildren, formTarget?: string) => ({ [OUTCOME]: { show, formTarget } });
+export const showOnce = (show: ComponentChildren, formTarget?: string) => ({ [ACTION_RESULT]: { show, formTarget } });
 
-export function outcomeOf(result: unknown): Outcome | undefined {
-  return (result as { [OUTCOME]?: Outcome } | undefined)?.[OUTCOME];
+export function actionResultOf(result: unknown): ActionResult | undefined {
+  return (result as { [ACTION_RESULT]?: ActionResult } | undefined)?.[ACTION_RESULT];
 }
 
-/** An empty field says nothing. */
-export function filled(fields: Fields): Fields {
+export function withoutEmptyFields(fields: Fields): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value.trim() !== ""));
 }

@@ -5,8 +5,8 @@ import { Problem } from "../../domain/errors.ts";
 import type { Authenticator } from "../http/authenticator.ts";
 import { problemOf } from "../http/errors.ts";
 import { readBytes } from "../http/read-body.ts";
-import { isForPrograms } from "./error-pages.tsx";
-import { type Detour, type Fields, outcomeOf, type Page, type View, type Visit } from "./page.ts";
+import { isApiPath } from "./error-pages.tsx";
+import { actionResultOf, type Fields, type Page, type PageRequest, type Redirect, type View } from "./page.ts";
 import { PAGES } from "./pages/registry.ts";
 import { ASSETS, type Extras, sendPage } from "./send-page.tsx";
 
@@ -17,34 +17,34 @@ function fieldsIn(encoded: string): Fields {
   );
 }
 
-function send(ctx: RouterContext, answer: View | Detour, extras?: Extras): void {
+function send(ctx: RouterContext, answer: View | Redirect, extras?: Extras): void {
   if ("goTo" in answer) {
     ctx.status = 303;
     ctx.redirect(answer.goTo);
   } else sendPage(ctx, answer, extras);
 }
 
-async function submit(ctx: RouterContext, { view, actions = {} }: Page, visit: Visit): Promise<void> {
+async function submit(ctx: RouterContext, { view, actions = {} }: Page, request: PageRequest): Promise<void> {
   const { do: name = "", ...fields } = fieldsIn((await readBytes(ctx, 1)).toString());
   const action = Object.hasOwn(actions, name) ? actions[name] : undefined;
   if (!action) throw new Problem(400, "unknown_form", "This page has no such form. Load it again.");
   let result: unknown;
   try {
-    result = await action(visit, fields);
+    result = await action(request, fields);
   } catch (error) {
     const problem = problemOf(error);
     if (!problem) throw error;
     const field = String(problem.details?.field ?? "").split(".")[0];
-    send(ctx, await view(visit), { refused: { name, fields, field, message: problem.message } });
+    send(ctx, await view(request), { refused: { name, fields, field, message: problem.message } });
     ctx.status = problem.status;
     return;
   }
-  const outcome = outcomeOf(result) ?? { goTo: ctx.path + ctx.search };
-  if ("show" in outcome) return send(ctx, await view(visit), outcome);
+  const outcome = actionResultOf(result) ?? { goTo: ctx.path + ctx.search };
+  if ("show" in outcome) return send(ctx, await view(request), outcome);
   send(ctx, outcome);
 }
 
-export function pageRouter(services: Services, gate: Authenticator): Router {
+export function pageRouter(services: Services, auth: Authenticator): Router {
   const router = new Router();
   for (const { name, path, text } of Object.values(ASSETS)) {
     router.get(path, (ctx) => {
@@ -55,18 +55,18 @@ export function pageRouter(services: Services, gate: Authenticator): Router {
   }
   for (const page of PAGES) {
     router.register(page.path, page.actions ? ["GET", "POST"] : ["GET"], async (ctx, next) => {
-      if (isForPrograms(ctx.path)) return next();
+      if (isApiPath(ctx.path)) return next();
       ctx.state.isPage = true;
-      const caller = await gate.admit(ctx);
+      const caller = await auth.authenticate(ctx);
       ctx.state.isAdmin = isInstanceAdmin(services, caller.user);
       const { owner = "", repo = "", number } = ctx.params;
-      const visit = {
+      const request = {
         services,
         caller,
         ref: { owner, repo, number: Number(number) },
         query: fieldsIn(ctx.querystring),
       };
-      return ctx.method === "POST" ? submit(ctx, page, visit) : send(ctx, await page.view(visit));
+      return ctx.method === "POST" ? submit(ctx, page, request) : send(ctx, await page.view(request));
     });
   }
   return router;

@@ -6,7 +6,7 @@ import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { packageRoot } from "../../infra/system/files.ts";
 import type { View } from "./page.ts";
-import { inPageWords, type Refused, RefusedForm } from "./parts/form.tsx";
+import { type Refused, RefusedForm, rewordForPage } from "./parts/form.tsx";
 import { MarkdownBudget } from "./parts/markdown.tsx";
 
 const POLICY =
@@ -72,7 +72,7 @@ export function sendPage(
         <main id="main" data-changing={isLive ? "" : undefined}>
           {refused && (
             <p class="notice bad refusal" role="alert">
-              <strong>That did not go through.</strong> {inPageWords(refused.message)}
+              <strong>That did not go through.</strong> {rewordForPage(refused.message)}
             </p>
           )}
           {show && (

@@ -4,10 +4,10 @@ import type { Context, Middleware } from "koa";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
 import { TEMPORAL_UI_PATH } from "../../domain/links.ts";
-import { checkInstance } from "../access.ts";
+import { authorizeInstance } from "../access.ts";
 import type { Authenticator } from "../http/authenticator.ts";
 
-/** Assay's own credentials are not among them. */
+/** The headers that are forwarded. Assay's own credentials are not among them. */
 const REQUEST_HEADERS = /^(accept(-.+)?|content-(type|length)|caller-type|x-csrf-token|sec-fetch-site)$/;
 const RESPONSE_HEADERS = /^(content-.+|location|set-cookie|vary|x-frame-options)$/;
 const CSRF_COOKIE = "_csrf";
@@ -15,7 +15,7 @@ const CSRF_COOKIE = "_csrf";
 const only = (pattern: RegExp, { headers }: IncomingMessage) =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => pattern.test(name)));
 
-async function passOn(ctx: Context, upstream: string): Promise<void> {
+async function proxyTo(ctx: Context, upstream: string): Promise<void> {
   const token = ctx.cookies.get(CSRF_COOKIE);
   const headers = { ...only(REQUEST_HEADERS, ctx.req), ...(token && { cookie: `${CSRF_COOKIE}=${token}` }) };
   const asking = request(upstream, { method: ctx.method, path: ctx.path + ctx.search, headers });
@@ -31,12 +31,12 @@ async function passOn(ctx: Context, upstream: string): Promise<void> {
 }
 
 /** Shows Temporal's web UI, which has no sign-in of its own, to instance admins. */
-export function temporalUi(services: Services, gate: Authenticator): Middleware {
+export function temporalUi(services: Services, auth: Authenticator): Middleware {
   return async (ctx, next) => {
     const upstream = services.config.temporalUiUpstream;
     if (!upstream || !`${ctx.path}/`.startsWith(`${TEMPORAL_UI_PATH}/`)) return next();
     ctx.state.isPage = ctx.accepts("json", "html") === "html";
-    checkInstance(services, await gate.admit(ctx), "useTemporalUi");
-    await passOn(ctx, upstream);
+    authorizeInstance(services, await auth.authenticate(ctx), "useTemporalUi");
+    await proxyTo(ctx, upstream);
   };
 }

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pullFor } from "../../api/access.ts";
+import { authorizePull } from "../../api/access.ts";
 import { createPull, listCheckRuns, listComments } from "../../api/use-cases/pulls.ts";
 import { getTask, getTranscript, listTasks } from "../../api/use-cases/tasks.ts";
 import { UserError } from "../../domain/errors.ts";
@@ -44,7 +44,7 @@ async function narrate(service: ScratchService, watch: Watch): Promise<void> {
   say.heading(`1. Pull request #${at.number}, "${body.title}", is opened and reviewed`, "Reviewing");
   const review = await waitForRun(service, watch, REVIEW_TASK, 1);
   say.steps(review.steps);
-  const { pull } = await pullFor(services, caller, at, "read");
+  const { pull } = await authorizePull(services, caller, at, "read");
   for (const finding of await listFindings(services.db, pull.id)) say.finding(finding);
   say.check(await checkOf(review.head_sha));
 

@@ -1,4 +1,5 @@
 import { type DiffLine, numberedLines } from "../diff/lines.ts";
+import { parseHunks } from "../diff/parse-patch.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { shorten, storable } from "../markdown/characters.ts";
 import type { SuggestionTarget } from "./suggestion.ts";
@@ -103,4 +104,12 @@ function target(path: string, first: HunkPosition, last: HunkPosition): Suggesti
       (first.index === 0 && first.line.newLine !== 1) ||
       (last.index === hunk.length - 1 && last.line.kind === "context"),
   };
+}
+
+/** Whether one hunk of a file's patch holds all of these lines. */
+export function isWithinHunk(patch: string, side: Side, first: number, last: number): boolean {
+  return parseHunks(patch).hunks.some((hunk) => {
+    const [start, count] = side === "LEFT" ? [hunk.oldStart, hunk.oldCount] : [hunk.newStart, hunk.newCount];
+    return start <= first && first <= last && last < start + count;
+  });
 }

@@ -13,7 +13,7 @@ export interface Token {
 }
 
 export interface Job {
-  /** Of the file's name. */
+  /** The file name's extension. */
   ending: string;
   lines: string[];
 }
@@ -37,7 +37,7 @@ let waiting = 0;
 function startThread(): Worker {
   const options = { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: MAX_THREAD_MB } };
   const started = new Worker(join(packageRoot, "dist/highlighter.js"), options);
-  // The job under way hears of an error too, and a later one finds the thread gone.
+  // The job under way gets the error too, and a later one finds the thread gone.
   started.on("error", () => {}).unref();
   return started;
 }
@@ -67,7 +67,7 @@ function tokensOf(job: Job, characters: number): Promise<Token[][]> | undefined 
   return tokens;
 }
 
-/** Colours one page's code, as far as its room and its time go. The rest is plain, and what was late is there next time. */
+/** Colours one page's code, within limits of size and time. The rest is plain, and a late result is cached for the next load. */
 export function pageHighlighter(): Highlight {
   let room = MAX_PAGE_CHARACTERS;
   let deadline: Promise<undefined> | undefined;

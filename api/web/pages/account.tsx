@@ -10,7 +10,7 @@ import {
   revokeAgentToken,
   revokeToken,
 } from "../../use-cases/tokens.ts";
-import { type Fields, filled, type Page, showOnce, type View, type Visit } from "../page.ts";
+import { type Fields, type Page, type PageRequest, showOnce, type View, withoutEmptyFields } from "../page.ts";
 import { Card, Entry, Heading, Rows, Time } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { keyActions, ModelKeys } from "../parts/model-keys.tsx";
@@ -57,7 +57,7 @@ function DeleteAgent({ login }: { login: string }) {
   );
 }
 
-async function view({ services, caller, query }: Visit): Promise<View> {
+async function view({ services, caller, query }: PageRequest): Promise<View> {
   const [account, keys, tokens, { items: allAgents }, mail] = await Promise.all([
     getAccount(services, caller),
     listModelKeys(services, caller),
@@ -141,7 +141,7 @@ function reveal({ login, token }: { login: string; token: string }) {
   );
 }
 
-function mint({ services, caller }: Visit, { agent, name, scope }: Fields) {
+function mint({ services, caller }: PageRequest, { agent, name, scope }: Fields) {
   const body = { name, scopes: [scope] };
   return agent ? createAgentToken(services, caller, { login: agent, body }) : createToken(services, caller, { body });
 }
@@ -151,8 +151,9 @@ export const accountPage: Page = {
   view,
   actions: {
     ...keyActions,
-    token: (visit, fields) => mint(visit, fields).then(reveal),
-    agent: ({ services, caller }, fields) => createAgent(services, caller, { body: filled(fields) }).then(reveal),
+    token: (request, fields) => mint(request, fields).then(reveal),
+    agent: ({ services, caller }, fields) =>
+      createAgent(services, caller, { body: withoutEmptyFields(fields) }).then(reveal),
     deleteAgent: ({ services, caller }, { login = "" }) => deleteAgent(services, caller, { login }),
     revoke: ({ services, caller }, { id = "", agent }) =>
       agent ? revokeAgentToken(services, caller, { login: agent, id }) : revokeToken(services, caller, { id }),

@@ -2,7 +2,7 @@ import type { RevokedWithAccess } from "../../../app/access/change-access.ts";
 import { counted } from "../../../domain/wording.ts";
 
 import { getRepository, listCollaborators, removeCollaborator, setCollaborator } from "../../use-cases/repositories.ts";
-import { type Page, showOnce, type View, type Visit } from "../page.ts";
+import { type Page, type PageRequest, showOnce, type View } from "../page.ts";
 import { Badge, Card, Entry, Heading, Rows } from "../parts/basics.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
 import { RepositoryBar } from "../parts/repository-frame.tsx";
@@ -14,7 +14,7 @@ const PERMISSIONS = {
   admin: "Admin: also settings and people",
 };
 
-async function view({ services, caller, ref, query }: Visit): Promise<View> {
+async function view({ services, caller, ref, query }: PageRequest): Promise<View> {
   const repository = await getRepository(services, caller, ref);
   const people = await listCollaborators(services, caller, { ...ref, query });
   const isAdmin = repository.permission === "admin";
@@ -59,7 +59,7 @@ async function view({ services, caller, ref, query }: Visit): Promise<View> {
   return { title: "People", body };
 }
 
-function tellEnded(login: string, ended: RevokedWithAccess | undefined) {
+function showEndedAccess(login: string, ended: RevokedWithAccess | undefined) {
   if (!ended) return undefined;
   const parts = [
     ended.shares > 0 && counted(ended.shares, "share"),
@@ -79,9 +79,9 @@ export const collaboratorsPage: Page = {
         login: login.trim(),
         body: { permission, kind },
       });
-      return tellEnded(changed.login, changed.ended);
+      return showEndedAccess(changed.login, changed.ended);
     },
     remove: async ({ services, caller, ref }, { login = "" }) =>
-      tellEnded(login, await removeCollaborator(services, caller, { ...ref, login })),
+      showEndedAccess(login, await removeCollaborator(services, caller, { ...ref, login })),
   },
 };

@@ -1,9 +1,9 @@
 import { invalid } from "../../../domain/errors.ts";
 import { getPull } from "../../use-cases/pulls.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
-import { askForFix, getAgentReview } from "../../use-cases/reviews.ts";
+import { getAgentReview, startFix } from "../../use-cases/reviews.ts";
 import { getSettings } from "../../use-cases/settings.ts";
-import { type Detour, goTo, type Page, type View, type Visit } from "../page.ts";
+import { goTo, type Page, type PageRequest, type Redirect, type View } from "../page.ts";
 import { Card, Heading } from "../parts/basics.tsx";
 import { Field, Form, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
@@ -12,16 +12,16 @@ import { DELIVERY_LABELS } from "../parts/settings-fields.tsx";
 import { pullPath, repositoryPath, taskPath } from "../paths.ts";
 import { FindingBadge, placeOf } from "../pull/finding.tsx";
 
-const pullOf = ({ ref, query }: Visit) => ({ ...ref, number: Number(query.pull) });
+const pullOf = ({ ref, query }: PageRequest) => ({ ...ref, number: Number(query.pull) });
 
-async function view(visit: Visit): Promise<View | Detour> {
-  const { services, caller, ref, query } = visit;
+async function view(request: PageRequest): Promise<View | Redirect> {
+  const { services, caller, ref, query } = request;
   if (!query.pull) return { goTo: repositoryPath(ref) };
   const [repository, settings, pull, { findings }] = await Promise.all([
     getRepository(services, caller, ref),
     getSettings(services, caller, ref),
-    getPull(services, caller, pullOf(visit)),
-    getAgentReview(services, caller, pullOf(visit)),
+    getPull(services, caller, pullOf(request)),
+    getAgentReview(services, caller, pullOf(request)),
   ]);
   const open = findings.filter(({ state }) => state === "open");
   const configured = "fix_delivery" in settings ? settings : null;
@@ -90,15 +90,15 @@ export const newTaskPage: Page = {
   path: "/:owner/:repo/tasks/new",
   view,
   actions: {
-    async fix(visit, { instructions, delivery, ...ticked }) {
+    async fix(request, { instructions, delivery, ...ticked }) {
       const findings = Object.keys(ticked);
       if (findings.length === 0 && !instructions?.trim())
         throw invalid("instructions", "Choose a finding, or say here what should change.");
-      const task = await askForFix(visit.services, visit.caller, {
-        ...pullOf(visit),
+      const task = await startFix(request.services, request.caller, {
+        ...pullOf(request),
         body: { findings, instructions, delivery },
       });
-      return goTo(taskPath(visit.ref, task.number));
+      return goTo(taskPath(request.ref, task.number));
     },
   },
 };

@@ -1,12 +1,12 @@
 import type { Finding } from "../../../domain/findings/types.ts";
 import { counted, shortSha } from "../../../domain/wording.ts";
 import { pullOnForge } from "../../../infra/forges/registry.ts";
-import { getPullChange } from "../../use-cases/pull-diff.ts";
+import { getPullDiff } from "../../use-cases/pull-diff.ts";
 import { changePull, getPull, listCheckRuns } from "../../use-cases/pulls.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
-import { askForReview, changeFinding, override } from "../../use-cases/reviews.ts";
+import { changeFinding, override, startReview } from "../../use-cases/reviews.ts";
 import { pageHighlighter } from "../highlighting/highlighter.ts";
-import { type Fields, goTo, type Page, type View, type Visit } from "../page.ts";
+import { type Fields, goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Card, Columns, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
@@ -16,11 +16,11 @@ import { changedFile } from "../pull/changed-file.tsx";
 import { CheckCard } from "../pull/check-card.tsx";
 import { FindingBadge, FindingCard, placeOf, type Query } from "../pull/finding.tsx";
 
-async function view({ services, caller, ref, query }: Visit): Promise<View> {
+async function view({ services, caller, ref, query }: PageRequest): Promise<View> {
   const [repository, pull, change] = await Promise.all([
     getRepository(services, caller, ref),
     getPull(services, caller, ref),
-    getPullChange(services, caller, { ...ref, query }),
+    getPullDiff(services, caller, { ...ref, query }),
   ]);
   const [check] = (await listCheckRuns(services, caller, { ...ref, sha: pull.head.sha })).items;
   const { findings, findingsPage, task, diff } = change;
@@ -150,7 +150,7 @@ async function view({ services, caller, ref, query }: Visit): Promise<View> {
 
 const setState =
   (state: string) =>
-  async ({ services, caller, ref }: Visit, { id = "", reason }: Fields) => {
+  async ({ services, caller, ref }: PageRequest, { id = "", reason }: Fields) => {
     const finding = await changeFinding(services, caller, { ...ref, id, body: { state, reason } });
     return goTo(`${pullPath(ref, ref.number)}#${finding.id}`);
   };
@@ -159,7 +159,7 @@ export const pullPage: Page = {
   path: "/:owner/:repo/pull/:number",
   view,
   actions: {
-    review: ({ services, caller, ref }) => askForReview(services, caller, ref),
+    review: ({ services, caller, ref }) => startReview(services, caller, ref),
     override: ({ services, caller, ref }, body) => override(services, caller, { ...ref, body }),
     state: ({ services, caller, ref }, { state }) => changePull(services, caller, { ...ref, body: { state } }),
     dismiss: setState("dismissed"),

@@ -10,7 +10,7 @@ import { taskPage } from "./task.tsx";
 import { tasksPage } from "./tasks.tsx";
 import { todayPages } from "./today.tsx";
 
-/** The first whose path fits answers. */
+/** Every page. The first whose path matches is used. */
 export const PAGES: Page[] = [
   ...todayPages,
   setupPage,

@@ -1,11 +1,11 @@
 import { lastDays } from "../../../domain/quota/days.ts";
-import { countFindings } from "../../use-cases/overview.ts";
-import { createPull, listCheckRuns, listPulls } from "../../use-cases/pulls.ts";
+import { countFindings } from "../../use-cases/findings.ts";
+import { createPull, listPullsWithChecks } from "../../use-cases/pulls.ts";
 import { getRepository, sync } from "../../use-cases/repositories.ts";
 import { getSettings } from "../../use-cases/settings.ts";
 import { listTasks } from "../../use-cases/tasks.ts";
 import { getUsage } from "../../use-cases/usage.ts";
-import { goTo, type Page, type View, type Visit } from "../page.ts";
+import { goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Card, Columns, checkState, dollars, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
 import { DayChart, ShareChart } from "../parts/charts.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
@@ -15,7 +15,7 @@ import { pullPath, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 
 const DAYS = 30;
 
-async function charts({ services, caller, ref }: Visit) {
+async function charts({ services, caller, ref }: PageRequest) {
   const [usage, settings, { open, fixed, dismissed }] = await Promise.all([
     getUsage(services, caller, { ...ref, query: { days: DAYS } }),
     getSettings(services, caller, ref),
@@ -49,21 +49,15 @@ async function charts({ services, caller, ref }: Visit) {
   );
 }
 
-async function overview(visit: Visit): Promise<View> {
-  const { services, caller, ref, query } = visit;
+async function overview(request: PageRequest): Promise<View> {
+  const { services, caller, ref, query } = request;
   const repository = await getRepository(services, caller, ref);
   const state = query.state ?? "open";
   const [pulls, tasks, side] = await Promise.all([
-    listPulls(services, caller, { ...ref, query: { state, limit: 20, cursor: query.cursor } }),
+    listPullsWithChecks(services, caller, { ...ref, query: { state, limit: 20, cursor: query.cursor } }),
     listTasks(services, caller, { ...ref, query: { limit: 5 } }),
-    charts(visit),
+    charts(request),
   ]);
-  const rows = await Promise.all(
-    pulls.items.map(async (pull) => ({
-      ...pull,
-      check: (await listCheckRuns(services, caller, { ...ref, sha: pull.head.sha })).items[0],
-    })),
-  );
   const here = repositoryPath(ref);
   const isGit = repository.forge === "git";
   const other = state === "open" ? "closed" : "open";
@@ -90,7 +84,7 @@ async function overview(visit: Visit): Promise<View> {
             aside={<a href={withQuery(here, { state: other })}>Show {other}</a>}
           >
             <Rows
-              items={rows}
+              items={pulls.items}
               empty={
                 isGit
                   ? "None here. Push a branch, then choose New pull request."

@@ -19,7 +19,7 @@ type Stored = Awaited<ReturnType<typeof getSettings>>;
 const valuesOf = (stored: Stored): Settings =>
   "agent" in stored ? { ...stored, agent: stored.agent.login } : settingsSchema.parse({});
 
-function mostPerDay(settings: Settings): string {
+function maxDailyCost(settings: Settings): string {
   const { runtime, daily_limit, tokens_per_review, usd_per_day, usd_per_review, unpriced_models } = settings;
   if (runtime === "static") return "Nothing: no model is called";
   const usd = Math.min(usd_per_day ?? Infinity, (usd_per_review ?? Infinity) * daily_limit);
@@ -29,7 +29,15 @@ function mostPerDay(settings: Settings): string {
   return mayEscape ? `${dollars(usd)}, or ${tokens} for a model with no price` : dollars(usd);
 }
 
-function Standing({ stored, isSaved, children }: { stored: Stored; isSaved: boolean; children: ComponentChildren }) {
+function SettingsStatus({
+  stored,
+  isSaved,
+  children,
+}: {
+  stored: Stored;
+  isSaved: boolean;
+  children: ComponentChildren;
+}) {
   return (
     <>
       {isSaved && (
@@ -93,8 +101,8 @@ function SettingsForm({
 
 export const settingsPage: Page = {
   path: "/:owner/:repo/settings/agent-review",
-  async view(visit) {
-    const { services, caller, ref, query } = visit;
+  async view(request) {
+    const { services, caller, ref, query } = request;
     const [repository, stored] = await Promise.all([
       getRepository(services, caller, ref),
       getSettings(services, caller, ref),
@@ -114,14 +122,14 @@ export const settingsPage: Page = {
           >
             {mayEdit && stored.enabled && <Button name="off" label="Turn reviews off" look="danger" />}
           </Heading>
-          <Standing stored={stored} isSaved={"saved" in query}>
+          <SettingsStatus stored={stored} isSaved={"saved" in query}>
             <div>
               <dt>The most that a day can cost</dt>
-              <dd>{stored.enabled ? mostPerDay(valuesOf(stored)) : "Nothing while reviews are off"}</dd>
+              <dd>{stored.enabled ? maxDailyCost(valuesOf(stored)) : "Nothing while reviews are off"}</dd>
             </div>
-          </Standing>
+          </SettingsStatus>
           <SettingsForm stored={stored} mayEdit={mayEdit} />
-          {mayEdit && (await learningsCard(visit))}
+          {mayEdit && (await learningsCard(request))}
         </div>
       </>
     );
@@ -149,12 +157,12 @@ export const instancePage: Page = {
           title="Instance settings"
           under="New repositories start with these. Dollars per day is one cap over all repositories together."
         />
-        <Standing stored={stored} isSaved={"saved" in query}>
+        <SettingsStatus stored={stored} isSaved={"saved" in query}>
           <div>
             <dt>The most that a day can cost</dt>
             <dd>{cap === null ? "No cap over all repositories" : dollars(cap)}</dd>
           </div>
-        </Standing>
+        </SettingsStatus>
         {warning && (
           <p class="notice bad" role="alert">
             {warning}

@@ -1,7 +1,7 @@
 import { listModelKeys } from "../../use-cases/account.ts";
 import { listConnections } from "../../use-cases/connections.ts";
 import { addRepository, listRepositories } from "../../use-cases/repositories.ts";
-import type { Page, View, Visit } from "../page.ts";
+import type { Page, PageRequest, View } from "../page.ts";
 import { Badge, Card, Entry, Heading, Rows } from "../parts/basics.tsx";
 import { Connections, connectionActions } from "../parts/connections.tsx";
 import { Field, FoldedForm, Submit } from "../parts/form.tsx";
@@ -19,7 +19,7 @@ function Names() {
   );
 }
 
-async function view({ services, caller }: Visit): Promise<View> {
+async function view({ services, caller }: PageRequest): Promise<View> {
   const [connections, keys, repositories] = await Promise.all([
     listConnections(services, caller),
     listModelKeys(services, caller),

@@ -2,13 +2,12 @@ import { TASK_LEVELS } from "../../../domain/access.ts";
 import { Problem } from "../../../domain/errors.ts";
 import { isActive } from "../../../domain/review/run.ts";
 import { API_PREFIX } from "../../rest/route.ts";
-import { getRunDetails } from "../../use-cases/overview.ts";
 import { getPatchPreview, getTaskWithoutPatches } from "../../use-cases/patches.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
 import { listShares } from "../../use-cases/shares.ts";
 import { listTaskComments } from "../../use-cases/task-comments.ts";
-import { cancel, decide, sendMessage } from "../../use-cases/tasks.ts";
-import { goTo, type Page, type View, type Visit } from "../page.ts";
+import { cancel, decide, getRunDetails, sendMessage } from "../../use-cases/tasks.ts";
+import { goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Columns, Heading } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
@@ -20,20 +19,20 @@ import { RunList, RunSpend, RunSummary, Transcript } from "../task/run-cards.tsx
 import { Sharing, sharingActions } from "../task/sharing.tsx";
 
 /** Null for someone who holds only a share. */
-function findRepository({ services, caller, ref }: Visit) {
+function findRepository({ services, caller, ref }: PageRequest) {
   return getRepository(services, caller, ref).catch((error) => {
     if (error instanceof Problem && error.status === 404) return null;
     throw error;
   });
 }
 
-async function view(visit: Visit): Promise<View> {
-  const { services, caller, ref, query } = visit;
+async function view(request: PageRequest): Promise<View> {
+  const { services, caller, ref, query } = request;
   const task = await getTaskWithoutPatches(services, caller, ref);
   const current = task.runs.find(({ state }) => isActive(state)) ?? task.runs.at(-1);
   const number = query.run ? Number(query.run) : current?.number;
   const [repository, comments, shares, details, preview] = await Promise.all([
-    findRepository(visit),
+    findRepository(request),
     listTaskComments(services, caller, { ...ref, query: { cursor: query.comments } }),
     task.permission_level >= TASK_LEVELS.manage
       ? listShares(services, caller, { ...ref, query: { limit: 1000 } })
@@ -109,11 +108,11 @@ async function view(visit: Visit): Promise<View> {
   return { title: taskTitle(task), body, isLive };
 }
 
-const toLatestRun = ({ ref }: Visit) => goTo(taskPath(ref, ref.number));
+const toLatestRun = ({ ref }: PageRequest) => goTo(taskPath(ref, ref.number));
 
-async function answer(visit: Visit, run: string | undefined, body: object) {
-  await decide(visit.services, visit.caller, { ...visit.ref, run: Number(run), body });
-  return toLatestRun(visit);
+async function answer(request: PageRequest, run: string | undefined, body: object) {
+  await decide(request.services, request.caller, { ...request.ref, run: Number(run), body });
+  return toLatestRun(request);
 }
 
 export const taskPage: Page = {
@@ -123,11 +122,11 @@ export const taskPage: Page = {
     ...commentActions,
     ...sharingActions,
     cancel: ({ services, caller, ref }) => cancel(services, caller, ref),
-    approve: (visit, { run, all }) => answer(visit, run, { approved: true, scope: all ? "pull" : "once" }),
-    reject: (visit, { run, feedback }) => answer(visit, run, { approved: false, feedback }),
-    async message(visit, { message }) {
-      await sendMessage(visit.services, visit.caller, { ...visit.ref, body: { message } });
-      return toLatestRun(visit);
+    approve: (request, { run, all }) => answer(request, run, { approved: true, scope: all ? "pull" : "once" }),
+    reject: (request, { run, feedback }) => answer(request, run, { approved: false, feedback }),
+    async message(request, { message }) {
+      await sendMessage(request.services, request.caller, { ...request.ref, body: { message } });
+      return toLatestRun(request);
     },
   },
 };

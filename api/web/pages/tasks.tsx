@@ -1,6 +1,6 @@
 import { getRepository } from "../../use-cases/repositories.ts";
-import { askForAudit, listTasks } from "../../use-cases/tasks.ts";
-import { filled, goTo, type Page, type View, type Visit } from "../page.ts";
+import { createAudit, listTasks } from "../../use-cases/tasks.ts";
+import { goTo, type Page, type PageRequest, type View, withoutEmptyFields } from "../page.ts";
 import { Heading } from "../parts/basics.tsx";
 import { Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
@@ -9,7 +9,7 @@ import { taskPath, withQuery } from "../paths.ts";
 
 const KINDS = { All: undefined, Reviews: "review", Fixes: "fix", Audits: "audit" };
 
-async function view({ services, caller, ref, query: { kind, cursor } }: Visit): Promise<View> {
+async function view({ services, caller, ref, query: { kind, cursor } }: PageRequest): Promise<View> {
   const repository = await getRepository(services, caller, ref);
   const tasks = await listTasks(services, caller, { ...ref, query: { kind, cursor, limit: 30 } });
   const body = (
@@ -61,8 +61,8 @@ export const tasksPage: Page = {
   view,
   actions: {
     async audit({ services, caller, ref }, fields) {
-      const body = { ...filled(fields), models: listIn(fields.models), parts: listIn(fields.parts) };
-      return goTo(taskPath(ref, (await askForAudit(services, caller, { ...ref, body })).number));
+      const body = { ...withoutEmptyFields(fields), models: listIn(fields.models), parts: listIn(fields.parts) };
+      return goTo(taskPath(ref, (await createAudit(services, caller, { ...ref, body })).number));
     },
   },
 };

@@ -2,18 +2,18 @@ import { getAccount } from "../../use-cases/account.ts";
 import { listRepositories } from "../../use-cases/repositories.ts";
 import { listToday } from "../../use-cases/tasks.ts";
 import { listNearLimits, listReachedLimits } from "../../use-cases/usage.ts";
-import type { Detour, Page, View, Visit } from "../page.ts";
+import type { Page, PageRequest, Redirect, View } from "../page.ts";
 import { Badge, Card, Columns, Entry, Heading, Rows } from "../parts/basics.tsx";
 import { TaskRows } from "../parts/task-rows.tsx";
 import { refOf, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 
-async function limitsReached({ services, caller }: Visit, name: string) {
+async function limitsReached({ services, caller }: PageRequest, name: string) {
   const reached = await listReachedLimits(services, caller, refOf(name));
   return reached.map((limit) => ({ ...limit, name }));
 }
 
-async function view(visit: Visit): Promise<View | Detour> {
-  const { services, caller, query } = visit;
+async function view(request: PageRequest): Promise<View | Redirect> {
+  const { services, caller, query } = request;
   const [account, repositories, nearLimits, waiting, tasks] = await Promise.all([
     getAccount(services, caller),
     listRepositories(services, caller, { query: { limit: 30, cursor: query.repositories } }),
@@ -25,7 +25,7 @@ async function view(visit: Visit): Promise<View | Detour> {
   // The instance's limit holds for a repository that has run nothing, too.
   const listed = repositories.items.filter(({ enabled }) => enabled).map(({ full_name }) => full_name);
   const names = [...new Set([...nearLimits, ...listed])];
-  const limits = (await Promise.all(names.map((name) => limitsReached(visit, name)))).flat();
+  const limits = (await Promise.all(names.map((name) => limitsReached(request, name)))).flat();
   const side = (
     <Card title="Repositories" aside={account.is_admin && <a href="/setup">Add</a>}>
       <Rows items={repositories.items} empty="You have access to none yet. Ask a repository's admin to add you.">

@@ -115,12 +115,12 @@ export function Columns({ side, children }: { side: ComponentChildren } & Parent
 export function Meter({
   label,
   used,
-  most,
+  max,
   show = whole,
 }: {
   label: string;
   used: number | null;
-  most: number | null;
+  max: number | null;
   show?(value: number): string;
 }) {
   return (
@@ -128,9 +128,9 @@ export function Meter({
       <span>{label}</span>
       <span>
         <strong>{used === null ? "No known price" : show(used)}</strong>{" "}
-        <span class="muted">{most === null ? "(no cap)" : `of ${show(most)}`}</span>
+        <span class="muted">{max === null ? "(no cap)" : `of ${show(max)}`}</span>
       </span>
-      {most !== null && <progress aria-label={label} value={used ?? 0} max={most} />}
+      {max !== null && <progress aria-label={label} value={used ?? 0} max={max} />}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { FORGES } from "../../../infra/forges/registry.ts";
 import { addConnection, replaceCredentials } from "../../use-cases/connections.ts";
 import { beginAppSetup } from "../../use-cases/github-app.ts";
 import type { connectionView } from "../../views/connections.ts";
-import { filled, type Page, showOnce } from "../page.ts";
+import { type Page, showOnce, withoutEmptyFields } from "../page.ts";
 import { Entry, Rows, Time } from "./basics.tsx";
 import { Field, FoldedForm, Submit } from "./form.tsx";
 
@@ -77,7 +77,7 @@ export const connectionActions: Page["actions"] = {
   connect: ({ services, caller }, body) => addConnection(services, caller, { body }),
   credentials: ({ services, caller }, { id = "", ...body }) => replaceCredentials(services, caller, { id, body }),
   async createApp({ services, caller }, fields) {
-    const { action, manifest } = await beginAppSetup(services, caller, { body: filled(fields) });
+    const { action, manifest } = await beginAppSetup(services, caller, { body: withoutEmptyFields(fields) });
     return showOnce(
       <form method="post" action={action}>
         <input type="hidden" name="manifest" value={manifest} />

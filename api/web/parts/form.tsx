@@ -2,7 +2,7 @@ import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Fields } from "../page.ts";
 
-/** A form that was sent and turned down. */
+/** A submitted form that was rejected, with what was typed and the reason. */
 export interface Refused {
   name: string;
   fields: Fields;
@@ -15,7 +15,7 @@ export const RefusedForm = createContext<Refused | undefined>(undefined);
 const FormId = createContext("");
 
 /** Messages are written for the API. A page has fields and links where they name keys and routes. */
-export function inPageWords(message: string): ComponentChildren {
+export function rewordForPage(message: string): ComponentChildren {
   return message
     .replace(/Send `accept_terms: true`/, "Tick the box")
     .replace(/first: PUT \/api\/\S+/, "first, under Account.")
@@ -25,7 +25,7 @@ export function inPageWords(message: string): ComponentChildren {
 }
 
 interface FormProps {
-  /** The page's action that takes it. */
+  /** The name of the page's action that handles it. */
   name: string;
   /** Hidden fields. They also tell apart the forms that share a name. */
   about?: Fields;
@@ -129,7 +129,7 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
       {kind === "text" && !options && <input type="text" value={typed} autocomplete="off" {...shared} />}
       {described && (
         <p id={described} class={error ? "error" : "hint"}>
-          {error ? inPageWords(error) : hint}
+          {error ? rewordForPage(error) : hint}
         </p>
       )}
     </div>

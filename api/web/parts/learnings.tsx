@@ -1,10 +1,10 @@
 import { listLearnings } from "../../use-cases/learnings.ts";
-import type { Visit } from "../page.ts";
+import type { PageRequest } from "../page.ts";
 import { pullPath, withQuery } from "../paths.ts";
 import { Card, Entry, Rows } from "./basics.tsx";
 import { Button } from "./form.tsx";
 
-export async function learningsCard({ services, caller, ref, query }: Visit) {
+export async function learningsCard({ services, caller, ref, query }: PageRequest) {
   const { items, next } = await listLearnings(services, caller, { ...ref, query: { cursor: query.learnings } });
   return (
     <Card title="Learnings" id="learnings">

@@ -14,7 +14,7 @@ const TAGS: Partial<Record<Nodes["type"], string>> = {
   tableCell: "td",
 };
 
-/** A page is made in one go, so all its texts share this. Those past it are shown as they were written. */
+/** The parsing budget that all Markdown on a page shares. Text beyond it is shown unparsed. */
 const MAX_PAGE_COST = 2 * MAX_PARSE_COST;
 /** One line of words, with no markup and no bare link. */
 const PLAIN = /^\p{L}(?!.*(?:www\.|:\/\/))[^\n\r*_~`[<&\\@]*$/iu;
@@ -48,7 +48,7 @@ function render(node: Nodes): ComponentChildren {
     case "thematicBreak":
       return <hr />;
     case "heading":
-      // The page's outline is not the writer's to change.
+      // A heading in someone's text must not change the page's outline.
       return (
         <p class="title">
           <strong>{inside(node)}</strong>

@@ -2,7 +2,7 @@ import { PROVIDER_NAMES } from "../../../domain/providers.ts";
 import { deleteModelKey, type listModelKeys, saveModelKey } from "../../use-cases/account.ts";
 import type { Page } from "../page.ts";
 import { Entry, Rows } from "./basics.tsx";
-import { Button, Field, Form, inPageWords, Submit } from "./form.tsx";
+import { Button, Field, Form, rewordForPage, Submit } from "./form.tsx";
 
 export function ModelKeys({ stored }: { stored: Awaited<ReturnType<typeof listModelKeys>> }) {
   return (
@@ -14,7 +14,7 @@ export function ModelKeys({ stored }: { stored: Awaited<ReturnType<typeof listMo
               Saved{workspaceId && ` for the workspace ${workspaceId}`}. It is never shown again.
               {warning && (
                 <p class="notice warn" role="alert">
-                  {inPageWords(warning)}
+                  {rewordForPage(warning)}
                 </p>
               )}
             </Entry>

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { allows } from "../../../domain/access.ts";
 import type { repositoryView } from "../../views/repositories.ts";
 import { repositoryPath, settingsPath } from "../paths.ts";
-import { inPageWords } from "./form.tsx";
+import { rewordForPage } from "./form.tsx";
 
 export type RepositoryView = z.infer<typeof repositoryView>;
 
@@ -12,7 +12,7 @@ function Problem({ repository: { problem, forge } }: { repository: RepositoryVie
   if (!problem) return null;
   return (
     <p class="notice bad">
-      <strong>Assay cannot reach this repository.</strong> {inPageWords(problem)}{" "}
+      <strong>Assay cannot reach this repository.</strong> {rewordForPage(problem)}{" "}
       {forge === "git"
         ? "Then choose Fetch now on the overview."
         : "An instance admin can check the connection, and replace its credentials, under Set up."}

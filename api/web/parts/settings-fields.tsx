@@ -79,7 +79,7 @@ const SETTINGS: Record<keyof Settings, Setting> = {
     group: "When to review",
     label: "The check",
     codec: text,
-    options: { gate: "Fails on a blocking finding", advisory: "Only advises" },
+    options: { auth: "Fails on a blocking finding", advisory: "Only advises" },
   },
   authors: {
     group: "When to review",

@@ -12,7 +12,7 @@ export type Query = Parameters<typeof withQuery>[1];
 export interface PullScope {
   pull: NumberedRef;
   mayAct: boolean;
-  /** Of another part of the page, among the same findings. */
+  /** The URL of another part of the diff, with the same page of findings. */
   address(query: Query): string;
 }
 

@@ -4,7 +4,7 @@ import { isActive } from "../../../domain/review/run.ts";
 import { commentOnLines } from "../../use-cases/line-comments.ts";
 import { changeTaskComment, listTaskComments } from "../../use-cases/task-comments.ts";
 import { MAX_SENT_COMMENTS, sendMessage } from "../../use-cases/tasks.ts";
-import { type Fields, filled, goTo, type Page, type Visit } from "../page.ts";
+import { type Fields, goTo, type Page, type PageRequest, withoutEmptyFields } from "../page.ts";
 import { Badge, Card, Entry, Rows, Time } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { Markdown } from "../parts/markdown.tsx";
@@ -97,20 +97,20 @@ export function Comments({ comments, runs, shownRun, mayComment, maySend }: Prop
   );
 }
 
-const toComments = ({ ref, query }: Visit) => goTo(`${withQuery(taskPath(ref, ref.number), query)}#comments`);
+const toComments = ({ ref, query }: PageRequest) => goTo(`${withQuery(taskPath(ref, ref.number), query)}#comments`);
 
-async function comment(visit: Visit, fields: Fields, lines: string | undefined) {
-  const { services, caller, ref } = visit;
+async function comment(request: PageRequest, fields: Fields, lines: string | undefined) {
+  const { services, caller, ref } = request;
   await commentOnLines(services, caller, { ...ref, run: Number(fields.run), body: { ...fields, lines } });
-  return toComments(visit);
+  return toComments(request);
 }
 
 export const commentActions: Page["actions"] = {
-  comment: (visit, fields) => comment(visit, fields, filled(fields).lines),
-  commentOnPatch: (visit, fields) => comment(visit, fields, tickedRange(fields)),
-  async mark(visit, { id = "", status }) {
-    await changeTaskComment(visit.services, visit.caller, { ...visit.ref, id, body: { status } });
-    return toComments(visit);
+  comment: (request, fields) => comment(request, fields, withoutEmptyFields(fields).lines),
+  commentOnPatch: (request, fields) => comment(request, fields, tickedRange(fields)),
+  async mark(request, { id = "", status }) {
+    await changeTaskComment(request.services, request.caller, { ...request.ref, id, body: { status } });
+    return toComments(request);
   },
   async sendComments({ services, caller, ref, query }, { ids = "", seen = "" }) {
     // The agent acts on a comment, so its author must not be able to swap the words that the sender read.

@@ -1,5 +1,5 @@
 import { shortSha } from "../../../domain/wording.ts";
-import type { getRunDetails } from "../../use-cases/overview.ts";
+import type { getRunDetails } from "../../use-cases/tasks.ts";
 import { Badge, Card, dollars, Entry, Meter, Rows, Time } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { RunResult } from "../parts/run-result.tsx";
@@ -40,9 +40,9 @@ export function RunSummary({ run, details: { result }, listsAllSkipped }: Props 
 export function RunSpend({ run, details: { limits, workflowUrl } }: Props) {
   return (
     <Card title={`Spend of run ${run.number}`}>
-      <Meter label="Requests" used={run.model_requests} most={limits.requests} />
-      <Meter label="Tokens" used={run.tokens} most={limits.tokens} />
-      <Meter label="Dollars" used={run.cost_usd} most={limits.usd} show={dollars} />
+      <Meter label="Requests" used={run.model_requests} max={limits.requests} />
+      <Meter label="Tokens" used={run.tokens} max={limits.tokens} />
+      <Meter label="Dollars" used={run.cost_usd} max={limits.usd} show={dollars} />
       {workflowUrl && <a href={workflowUrl}>Open the workflow in Temporal</a>}
     </Card>
   );

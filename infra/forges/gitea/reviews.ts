@@ -1,9 +1,9 @@
 import { headerPath } from "../../../domain/diff/paths.ts";
+import { isWithinHunk } from "../../../domain/findings/anchor.ts";
 import { keyOf, withMarker } from "../comment-body.ts";
 import { ensureOnce } from "../ensure-once.ts";
 import { nullIfNotFound } from "../errors.ts";
 import type { InlineComment, PostedReview, ReviewPost } from "../types.ts";
-import { isWithinHunk } from "../within-hunk.ts";
 import type { Repo } from "./client.ts";
 import { removeComment } from "./comments.ts";
 import { isPending, listCodeComments, ourReviews, type Review } from "./review-lists.ts";

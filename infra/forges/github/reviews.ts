@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { isWithinHunk } from "../../../domain/findings/anchor.ts";
 import { keyOf, withMarker } from "../comment-body.ts";
 import { ForgeError, isForgeError, nullIfNotFound } from "../errors.ts";
 import type { InlineComment, PostedReview, ReviewPost } from "../types.ts";
-import { isWithinHunk } from "../within-hunk.ts";
 import type { InstalledRepo } from "./app.ts";
 import type { Client } from "./client.ts";
 import { Id, Text, User } from "./shapes.ts";
