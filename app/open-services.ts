@@ -9,14 +9,14 @@ import { temporalConnection } from "../infra/temporal/connection.ts";
 import type { TemporalAccess } from "../infra/temporal/read-access.ts";
 import type { Services } from "./services.ts";
 
-const FIRST_ANSWER_MS = 15_000;
+const CONNECT_DEADLINE_MS = 15_000;
 
 export interface TemporalAddress extends TemporalAccess {
   address: string;
   namespace: string;
 }
 
-export interface Foundations {
+export interface ServicesOptions {
   config: Config;
   log: Log;
   masterKey: MasterKey;
@@ -29,12 +29,12 @@ export function openTemporal({ namespace, ...address }: TemporalAddress): Client
   return new Client({ connection: temporalConnection(address), namespace });
 }
 
-export async function openServices(foundations: Foundations): Promise<{ services: Services; close(): Promise<void> }> {
-  const { config, log, masterKey, databaseUrl } = foundations;
+export async function openServices(options: ServicesOptions): Promise<{ services: Services; close(): Promise<void> }> {
+  const { config, log, masterKey, databaseUrl } = options;
   const database = await connectDatabase(databaseUrl);
   try {
     const secrets = await verifyMasterKey(database.db, masterKey);
-    const temporal = openTemporal(foundations.temporal);
+    const temporal = openTemporal(options.temporal);
     return {
       services: { config, db: database.db, log, secrets, temporal },
       close: () => temporal.connection.close().finally(database.close),
@@ -52,7 +52,7 @@ export async function pingTemporal(temporal: Client, withinMs: number): Promise<
 }
 
 export function requireTemporal(temporal: Client, { address, namespace }: TemporalAddress): Promise<void> {
-  return pingTemporal(temporal, FIRST_ANSWER_MS).catch((error) => {
+  return pingTemporal(temporal, CONNECT_DEADLINE_MS).catch((error) => {
     throw new UserError(
       `Cannot use the namespace ${namespace} of Temporal at ${address} (${messageOf(error)}). ` +
         "Check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE, and any TLS settings or API key.",

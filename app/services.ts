@@ -4,7 +4,7 @@ import type { Db } from "../infra/db/database.ts";
 import type { Secrets } from "../infra/secrets/secrets.ts";
 import type { Log } from "../infra/system/log.ts";
 
-/** What the API and the worker both stand on. */
+/** The configuration and connections that the API and the worker share. */
 export interface Services {
   config: Config;
   db: Db;

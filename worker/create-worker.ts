@@ -24,7 +24,7 @@ const MAX_CACHED_WORKFLOWS = 200;
  * The SDK cuts off workflow code after 5 s on the clock, so a short freeze counts as a deadlock, and the cut can crash
  * Node. The SDK reads this option but leaves it out of its types.
  */
-const PATIENCE_WITH_FREEZES = { isolateExecutionTimeout: "10m" } as const;
+const TOLERATE_FREEZES = { isolateExecutionTimeout: "10m" } as const;
 
 let isInstalled = false;
 
@@ -35,9 +35,9 @@ export function installRuntime(log: Log): void {
   Runtime.install({
     shutdownSignals: [],
     logger: new DefaultLogger("WARN", ({ level, message, meta }) => {
-      // Our own line has told of it already.
+      // `withHeartbeat` has logged it already.
       if (message === "Activity failed") return;
-      // The worker for jails has none by design.
+      // The worker for jails runs no workflows.
       if (message.startsWith("No workflows registered")) return;
       log[level === "ERROR" ? "error" : "warn"]({ err: meta?.error, workflowId: meta?.workflowId }, message);
     }),
@@ -68,7 +68,7 @@ export function createWorker({ activities, log, ...where }: WorkerSetup): Promis
     activities: withHeartbeat(activities, log),
     workflowBundle: { codePath: join(packageRoot, "dist/workflows.js") },
     maxCachedWorkflows: MAX_CACHED_WORKFLOWS,
-    ...PATIENCE_WITH_FREEZES,
+    ...TOLERATE_FREEZES,
     ...HEARTBEATS,
   });
 }

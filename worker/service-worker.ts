@@ -7,17 +7,18 @@ import {
 import { createServiceActivities } from "../activities/service-activities.ts";
 import { waitForDatabase } from "../activities/support/outages.ts";
 import type { Services } from "../app/services.ts";
+import { startMirrorMaintenance } from "../app/sync/maintain-mirrors.ts";
 import { jailQueueOf } from "../infra/config/config.ts";
+import type { Jail } from "../infra/jail/jail.ts";
 import { openJail } from "../infra/jail/open-jail.ts";
 import type { Log } from "../infra/system/log.ts";
 import { ensureSchedule } from "../infra/temporal/ensure-schedule.ts";
 import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
 import { sweepWorkflow } from "../workflows/contracts.ts";
 import { createJailWorker, createWorker, installRuntime } from "./create-worker.ts";
-import { keepHouse } from "./housekeeping.ts";
 
-/** A step may wait for a lock, a forge, or a workflow that no worker is left to run. Temporal repeats it later. */
-const WRAP_UP_MS = 10_000;
+/** How long a shutdown waits for a step. One may be stuck on a lock, a forge or a workflow, and Temporal repeats it later. */
+const SHUTDOWN_MARGIN_MS = 10_000;
 
 export interface ServiceWorker {
   /** Rejects if the worker fails by itself. */
@@ -28,6 +29,7 @@ export interface ServiceWorker {
   stop(): Promise<void>;
 }
 
+/** Starts two Temporal workers: one for jails, and one for the workflows and every other activity. */
 export async function startServiceWorker(
   services: Services,
   {
@@ -51,19 +53,19 @@ export async function startServiceWorker(
     ...common,
     taskQueue: config.taskQueue,
     activities,
-    shutdownForceTime: WRAP_UP_MS,
+    shutdownForceTime: SHUTDOWN_MARGIN_MS,
   });
   const jailWorker = await createJailWorker(
     {
       ...common,
       taskQueue: jailQueueOf(config),
       activities: { launchJail: activities.launchJail },
-      shutdownForceTime: shutdownSeconds * 1000 + WRAP_UP_MS,
+      shutdownForceTime: shutdownSeconds * 1000 + SHUTDOWN_MARGIN_MS,
     },
     { mostJails: config.mostJails, shutdownSeconds },
   );
 
-  const stopHousekeeping = keepHouse(services, jail);
+  const stopHousekeeping = startHousekeeping(services, jail);
   // The jails end first, so that this worker can still post what they found.
   const jails = run(jailWorker, log).finally(() => shutDown(worker));
   const others = run(worker, log).finally(() => shutDown(jailWorker));
@@ -110,4 +112,17 @@ function ensureSweep({ temporal, config }: Services): Promise<void> {
     },
     policies: { overlap: "SKIP", catchupWindow: "1 minute" },
   });
+}
+
+/** Each machine has jails and mirrors of its own, so these cannot be left to whichever worker takes the sweep. */
+export function startHousekeeping(services: Services, jail: Jail): () => void {
+  const removeOrphans = () =>
+    void jail.removeOrphans().catch((err) => services.log.warn({ err }, "An orphaned jail could not be removed"));
+  removeOrphans();
+  const timer = setInterval(removeOrphans, services.config.durations.sweepSeconds * 1000);
+  const stopMaintenance = startMirrorMaintenance(services);
+  return () => {
+    clearInterval(timer);
+    stopMaintenance();
+  };
 }

@@ -17,8 +17,7 @@ import type { Forge } from "../../infra/forges/types.ts";
 import { commitPatch } from "../../infra/git/fix-commit.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";
-import type { Dependencies } from "../support/dependencies.ts";
-import { mirrorFor } from "../support/mirror-for.ts";
+import { type Dependencies, ensureMirror } from "../support/dependencies.ts";
 import { findOpenFixPull } from "./fix-steps.ts";
 import { holdFixIfAccessEnded } from "./hold-fix.ts";
 
@@ -37,7 +36,7 @@ export async function deliverFix(services: Services & Dependencies, runId: strin
   const { repository, pull, task, run } = context;
   const outcome = await findOutcome(db, runId, "fix");
   if (!outcome || !("fix" in outcome)) return "done";
-  const mirror = await mirrorFor(services, context);
+  const mirror = await ensureMirror(services, context);
   const title = run.fix?.findings.length
     ? `Fix ${run.fix.findings.slice(0, 8).join(", ")} from the agent review`
     : "Apply the requested change";

@@ -1,8 +1,7 @@
 import { openKeyIn, type SecretWatch } from "../../domain/analyzers/secret-watch.ts";
 import type { TranscriptEntry } from "../../domain/report.ts";
 import type { JailResult } from "../../infra/jail/jail.ts";
-import type { Dependencies } from "../support/dependencies.ts";
-import { transcriptOf } from "../support/transcript-of.ts";
+import { type Dependencies, openTranscript } from "../support/dependencies.ts";
 import type { Exit, Job } from "./job.ts";
 
 type Stream = TranscriptEntry["stream"];
@@ -14,7 +13,7 @@ const KEPT_STDERR = 4000;
  * A secret may arrive in pieces, so a line waits for its end.
  */
 export function jailOutput(deps: Dependencies, runId: string, secrets: SecretWatch) {
-  const transcript = transcriptOf(deps, runId);
+  const transcript = openTranscript(deps, runId);
   const unfinished = new Map<Stream, string>();
   const openKeys = new Map<Stream, string>();
   let written = Promise.resolve();

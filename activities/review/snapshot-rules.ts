@@ -9,9 +9,7 @@ import { updatePull } from "../../infra/db/pulls.ts";
 import { findEarlierReview, saveSnapshot } from "../../infra/db/run-data.ts";
 import { type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { readSnapshot } from "../../infra/git/read-snapshot.ts";
-import type { Dependencies } from "../support/dependencies.ts";
-import { mirrorFor } from "../support/mirror-for.ts";
-import { transcriptOf } from "../support/transcript-of.ts";
+import { type Dependencies, ensureMirror, openTranscript } from "../support/dependencies.ts";
 
 /** Stores what the review will read: the base branch's rules and the diff from the merge base. */
 export async function snapshotRules(deps: Dependencies, runId: string): Promise<ReviewPlan> {
@@ -20,7 +18,7 @@ export async function snapshotRules(deps: Dependencies, runId: string): Promise<
   if (!context) return NOTHING_TO_DO;
   const { run, pull } = context;
   const [mirror, findings, earlier] = await Promise.all([
-    mirrorFor(deps, context),
+    ensureMirror(deps, context),
     listFindings(db, pull.id),
     run.reason === "re-review" && pull.completeRunId ? findEarlierReview(db, pull.completeRunId) : null,
   ]);
@@ -31,7 +29,7 @@ export async function snapshotRules(deps: Dependencies, runId: string): Promise<
   // Before an agent reads the title, so that an edit during the review asks for another.
   if (preMergeChecks(snapshot.config).length > 0) await updatePull(db, pull.id, { hasJudgedText: true });
 
-  const transcript = transcriptOf(deps, runId);
+  const transcript = openTranscript(deps, runId);
   const { groups, fingerprints, rules } = snapshot;
   const read = groups.reduce((sum, { paths }) => sum + paths.length, 0).toLocaleString("en-US");
   const scope = `${read} of ${counted(fingerprints.length, "changed file")}${groups.length > 1 ? ` in ${groups.length} groups` : ""}`;

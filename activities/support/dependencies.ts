@@ -7,6 +7,8 @@ import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import type { Db } from "../../infra/db/database.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
+import { TranscriptWriter } from "../../infra/db/transcript.ts";
+import { type Mirror, mirrorOf } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
 import type { Permit } from "../../infra/proxy/gate.ts";
@@ -37,6 +39,7 @@ export interface SpendGuard {
   settle(runId: string, grantId: string, usage: Usage): Promise<void>;
 }
 
+/** What the steps of a run need, so that they work both in the service and on the command line. */
 export interface Dependencies {
   db: Db;
   jail: Jail;
@@ -55,4 +58,23 @@ export interface Dependencies {
   /** Absent on the command line, which has no payer and no day. */
   spendGuard?: SpendGuard;
   observer?: RunObserver;
+}
+
+/** This worker's mirror, holding the run's commits. An earlier step may have run on another worker. */
+export async function ensureMirror(deps: Dependencies, { repository, run }: RunScope): Promise<Mirror> {
+  const mirror = mirrorOf(deps.dataFolder, repository.id);
+  await mirror.ensureCommits([run.headSha, run.baseSha], () => deps.remoteOf(repository));
+  return mirror;
+}
+
+/** Stores a run's transcript, and shows it to whoever is watching. */
+export function openTranscript({ db, log, observer }: Dependencies, runId: string) {
+  const writer = new TranscriptWriter(db, runId, (err) => log.warn({ err, runId }, "Part of a transcript was lost"));
+  return {
+    write(stream: TranscriptEntry["stream"], text: string): void {
+      writer.write(stream, text);
+      observer?.onOutput(stream, text);
+    },
+    flush: () => writer.flush(),
+  };
 }

@@ -11,11 +11,11 @@ const HEARTBEAT_MS = 500;
 
 /** Makes each activity heartbeat, and lets nothing of an error into a history but a short message. */
 export function withHeartbeat<T extends Record<string, Activity>>(activities: T, log: Log): T {
-  const guard =
+  const wrap =
     (name: string, activity: Activity): Activity =>
     async (...args) => {
       const context = Context.current();
-      const pulse = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+      const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
       try {
         return await activity(...args);
       } catch (err) {
@@ -25,10 +25,10 @@ export function withHeartbeat<T extends Record<string, Activity>>(activities: T,
         log.warn({ err: cause, activity: name, workflowId }, "An activity failed");
         throw failureOf(err);
       } finally {
-        clearInterval(pulse);
+        clearInterval(timer);
       }
     };
-  return Object.fromEntries(Object.entries(activities).map(([name, activity]) => [name, guard(name, activity)])) as T;
+  return Object.fromEntries(Object.entries(activities).map(([name, activity]) => [name, wrap(name, activity)])) as T;
 }
 
 function failureOf(error: unknown): ApplicationFailure {

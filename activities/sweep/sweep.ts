@@ -3,7 +3,7 @@ import { resendPullSignals } from "../../app/pulls/change-pull.ts";
 import { nudgeRun } from "../../app/pulls/notify.ts";
 import { withSlowWarning } from "../../app/pulls/remote-errors.ts";
 import { announceLimits } from "../../app/quota/announce.ts";
-import { steerAudits } from "../../app/runs/reconcile-audit.ts";
+import { reconcileAudits } from "../../app/runs/reconcile-audit.ts";
 import type { Services } from "../../app/services.ts";
 import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { daysAgo } from "../../infra/config/config.ts";
@@ -45,7 +45,7 @@ export function createSweepSteps(services: Services) {
     await announceLimits(services);
     await resendPullSignals(services);
     for (const { workflowId } of await listDecidedRuns(db)) await nudgeRun(services, workflowId);
-    await steerAudits(services);
+    await reconcileAudits(services);
   }
 
   /** Runs whose workflows are gone: they were terminated, or the database was restored without Temporal's. */

@@ -10,7 +10,7 @@ import { concludeAbandoned } from "./release.ts";
 
 const DEADLINE_MS = 5000;
 
-/** Brings an audit's workflow into line with its stored run. What fails here, the sweep tries again. */
+/** Starts an audit's workflow, cancels it, or concludes its run if it is gone. What fails here, the sweep tries again. */
 export async function reconcileAudit(services: Services, runId: string): Promise<void> {
   await services.temporal
     .withDeadline(Date.now() + DEADLINE_MS, () => startOrStop(services, runId))
@@ -38,7 +38,8 @@ async function startOrStop(services: Services, runId: string): Promise<void> {
   else if (run.state === "cancelled") await handle.cancel();
 }
 
-export async function steerAudits(services: Services): Promise<void> {
+/** For the sweep: every audit that has not concluded. */
+export async function reconcileAudits(services: Services): Promise<void> {
   const unconcluded = and(eq(runs.reason, "audit"), isNull(runs.usage));
   for (const { id } of await services.db.select({ id: runs.id }).from(runs).where(unconcluded))
     await reconcileAudit(services, id);

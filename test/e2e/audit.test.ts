@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
-import { steerAudits } from "../../app/runs/reconcile-audit.ts";
+import { reconcileAudits } from "../../app/runs/reconcile-audit.ts";
 import { AUDIT_MODELS } from "../../domain/audit/auditors.ts";
 import { startAssay } from "../support/command.ts";
 import { answer, type Turn } from "../support/provider.ts";
@@ -183,7 +183,7 @@ describe("POST audits", () => {
       await workflow.result();
     } else {
       await workflow.terminate();
-      await steerAudits(service.services);
+      await reconcileAudits(service.services);
     }
     const [run] = await shop.runsReach(1, how === "cancelled" ? how : "failed");
     expect(run).toMatchObject({ model_requests: 1, error: expect.stringContaining(how) });

@@ -2,8 +2,7 @@ import { analyzerInput, readAnalysis } from "../../../domain/analyzers/read-anal
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import type { RunScope } from "../../../infra/db/runs.ts";
 import { checkoutChanged } from "../../../infra/git/checkout.ts";
-import type { Dependencies } from "../../support/dependencies.ts";
-import { mirrorFor } from "../../support/mirror-for.ts";
+import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { analyzersCommand } from "../analyzers-command.ts";
 import type { Job } from "../job.ts";
 import { getSnapshot } from "../job-inputs.ts";
@@ -13,7 +12,7 @@ export async function analyzeJob(deps: Dependencies, scope: RunScope): Promise<J
   const { diffs, mergeBase } = await getSnapshot(deps, scope);
   const input = analyzerInput(diffs);
   if (input.files.length === 0) return { analysis: { candidates: [], secrets: [] } };
-  const mirror = await mirrorFor(deps, scope);
+  const mirror = await ensureMirror(deps, scope);
   return {
     ...analyzersCommand(input, (stdout) => readAnalysis(stdout, diffs)),
     checkout: (folder) => checkoutChanged(mirror, folder, mergeBase, scope.run.headSha),

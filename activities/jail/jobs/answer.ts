@@ -6,8 +6,7 @@ import { listFindings } from "../../../infra/db/findings.ts";
 import { only } from "../../../infra/db/only.ts";
 import { getRunContext, listPullRuns, type RunScope } from "../../../infra/db/runs.ts";
 import { readRules } from "../../../infra/git/read-guidance.ts";
-import type { Dependencies } from "../../support/dependencies.ts";
-import { mirrorFor } from "../../support/mirror-for.ts";
+import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
 import { cloneFor, readChange } from "../job-inputs.ts";
@@ -19,7 +18,7 @@ export async function answerJob(deps: Dependencies, scope: RunScope): Promise<Jo
   const { pull, run } = await getRunContext(deps.db, scope.run.id);
   const asked = run.question;
   if (!asked) throw new Error("The run has no question");
-  const mirror = await mirrorFor(deps, scope);
+  const mirror = await ensureMirror(deps, scope);
   const finding = only((await listFindings(deps.db, pull.id)).filter(({ id }) => id === asked.finding));
   const rules = await readRules(mirror, run.baseSha, [finding.path]);
   const earlier = (await listPullRuns(deps.db, pull.id)).flatMap(({ question, summary }) =>

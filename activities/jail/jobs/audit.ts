@@ -11,8 +11,7 @@ import { findOutcome } from "../../../infra/db/run-data.ts";
 import type { RunScope } from "../../../infra/db/runs.ts";
 import { readFiles } from "../../../infra/git/read-audit.ts";
 import { readGuidance } from "../../../infra/git/read-guidance.ts";
-import type { Dependencies } from "../../support/dependencies.ts";
-import { mirrorFor } from "../../support/mirror-for.ts";
+import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import type { Job } from "../job.ts";
 import { cloneFor } from "../job-inputs.ts";
 import { readAnswer } from "./review.ts";
@@ -28,7 +27,7 @@ export async function auditJob(deps: Dependencies, scope: RunScope, index: numbe
   const scan = await findOutcome(deps.db, id, "analyze");
   if (!scan || !("analysis" in scan)) return { failure: scanFailure(scan) };
 
-  const mirror = await mirrorFor(deps, scope);
+  const mirror = await ensureMirror(deps, scope);
   const [files, guidance, lessons] = await Promise.all([
     readFiles(mirror, headSha, part.paths),
     readGuidance(mirror, headSha, part.paths),

@@ -13,8 +13,7 @@ import { damagedPaths, OversizedPatchError, treeWithPatch } from "../../../infra
 import type { Mirror } from "../../../infra/git/mirror.ts";
 import { readRules } from "../../../infra/git/read-guidance.ts";
 import { changedEntries, namesOf } from "../../../infra/git/tree-entries.ts";
-import type { Dependencies } from "../../support/dependencies.ts";
-import { mirrorFor } from "../../support/mirror-for.ts";
+import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import type { Job } from "../job.ts";
 import { cloneFor, readChange } from "../job-inputs.ts";
 
@@ -26,7 +25,7 @@ export async function fixJob(deps: Dependencies, scope: RunScope): Promise<Job> 
   const { pull, run } = await getRunContext(deps.db, scope.run.id);
   const order = run.fix;
   if (!order) throw new Error("The run has nothing to fix");
-  const mirror = await mirrorFor(deps, scope);
+  const mirror = await ensureMirror(deps, scope);
   const change = await readChange(mirror, scope);
   const findings = (await listFindings(deps.db, pull.id)).filter(
     ({ id, state }) => state === "open" && order.findings.includes(id),

@@ -5,8 +5,7 @@ import { listFindings } from "../../../infra/db/findings.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
 import { findOutcome, findResult } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
-import type { Dependencies } from "../../support/dependencies.ts";
-import { mirrorFor } from "../../support/mirror-for.ts";
+import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
 import { cloneFor, getSnapshot } from "../job-inputs.ts";
@@ -27,7 +26,7 @@ export async function reviewJob(deps: Dependencies, scope: RunScope, group: numb
     kind: "agent",
     role: "review",
     prompt: reviewPrompt({ pull, snapshot, group, earlier, lessons, analyzed: candidates }),
-    ...(await cloneFor(deps, await mirrorFor(deps, scope), scope, snapshot, pull.reviewedSha)),
+    ...(await cloneFor(deps, await ensureMirror(deps, scope), scope, snapshot, pull.reviewedSha)),
     read: readAnswer,
   };
 }

@@ -16,8 +16,7 @@ import { listOutcomes } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { readTextFile } from "../../../infra/git/list-files.ts";
 import type { Mirror } from "../../../infra/git/mirror.ts";
-import type { Dependencies } from "../../support/dependencies.ts";
-import { mirrorFor } from "../../support/mirror-for.ts";
+import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
 import { cloneFor, getSnapshot } from "../job-inputs.ts";
@@ -39,7 +38,7 @@ export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Jo
     .sort(bySeverity)
     .slice(0, MAX_VERIFIED);
   if (due.length === 0) return { judgements: [] };
-  const mirror = await mirrorFor(deps, scope);
+  const mirror = await ensureMirror(deps, scope);
   // A verdict on a claim that came with no code would be a guess, so such a finding stays unverified.
   const asked = withCode(due, diffs, await readSources(mirror, run.headSha, snapshot, due, redactor(secrets)));
   const { claims } = asked;
