@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TemporalAddress } from "../app/open-services.ts";
 import { UserError } from "../domain/errors.ts";
+import type { Config } from "../infra/config/config.ts";
 import { variable } from "../infra/config/read-config.ts";
-import type { Progress } from "../infra/stack/install/installer.ts";
+import type { Db } from "../infra/db/database.ts";
+import { findPublicUrl } from "../infra/db/installation.ts";
+import type { OnProgress } from "../infra/stack/install/installer.ts";
 import {
   findRunningServices,
   HomeInUse,
@@ -34,7 +37,7 @@ const borrowed = (addresses: ServiceAddresses): ServiceStack => ({
 });
 
 /** Uses the embedded services that another command runs on this home, or else starts them. */
-export async function joinOrStart(home: string, wanted: Wanted, progress: Progress, signal: AbortSignal) {
+export async function joinOrStart(home: string, wanted: Wanted, progress: OnProgress, signal: AbortSignal) {
   if (!wanted.postgres && !wanted.temporal) return borrowed(NOTHING_EMBEDDED);
   const deadline = Date.now() + MAX_WAIT_MS;
   for (;;) {
@@ -64,4 +67,9 @@ export function temporalOf(env: NodeJS.ProcessEnv, stack: ServiceAddresses): Tem
   const address = getAddress(env, "TEMPORAL_ADDRESS", stack.temporalAddress);
   if (!variable(env, "TEMPORAL_ADDRESS")) return { address, namespace: "default" };
   return { address, namespace: variable(env, "TEMPORAL_NAMESPACE") ?? "default", ...readTemporalAccess(env) };
+}
+
+/** The address for links from a command that runs no API: ASSAY_PUBLIC_URL, or else the one that the API last had. */
+export async function publicUrlOfApi(db: Db, config: Config, env: NodeJS.ProcessEnv): Promise<string> {
+  return variable(env, "ASSAY_PUBLIC_URL") ? config.publicUrl : ((await findPublicUrl(db)) ?? config.publicUrl);
 }

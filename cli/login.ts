@@ -3,10 +3,9 @@ import { loginSchema } from "../domain/access.ts";
 import { UserError } from "../domain/errors.ts";
 import { readConfig, variable } from "../infra/config/read-config.ts";
 import { connectDatabase } from "../infra/db/database.ts";
-import { databaseUrlOf, joinOrStart } from "./backends.ts";
+import { databaseUrlOf, joinOrStart, publicUrlOfApi } from "./backends.ts";
 import { interruption } from "./interruption.ts";
 import { Progress } from "./progress.ts";
-import { publicUrlOfApi } from "./public-url.ts";
 import { type Person, signInLink } from "./sign-in-link.ts";
 
 export async function login(person: Person): Promise<void> {

@@ -10,8 +10,7 @@ import { findAgentPackage } from "../infra/agents/packages.ts";
 import { Interrupted, interruption } from "./interruption.ts";
 import { localChange } from "./local/local-change.ts";
 import { modelAccess } from "./local/model-access.ts";
-import type { ReviewOptions } from "./local/options.ts";
-import type { Format } from "./output/formats.ts";
+import type { Format, ReviewOptions } from "./local/options.ts";
 import { Progress } from "./progress.ts";
 import { withScratchStack } from "./with-scratch-stack.ts";
 

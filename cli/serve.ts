@@ -13,14 +13,13 @@ import { ensureMasterKey } from "../infra/secrets/master-key.ts";
 import { startServiceStack } from "../infra/stack/service-stack.ts";
 import { isDiskFull, isOutOfSpace } from "../infra/system/disk.ts";
 import { createLog, type Log } from "../infra/system/log.ts";
-import { databaseUrlOf, joinOrStart, temporalOf } from "./backends.ts";
+import { databaseUrlOf, joinOrStart, publicUrlOfApi, temporalOf } from "./backends.ts";
 import { interruption, unlessInterrupted } from "./interruption.ts";
-import { publicUrlOfApi } from "./public-url.ts";
 import { firstAdmin, signInLink } from "./sign-in-link.ts";
 
 export type Role = "serve" | "api" | "worker";
 
-const ROOM_POLL_MS = 2000;
+const DISK_POLL_MS = 2000;
 
 /** What has been started, to be stopped in reverse order. */
 type Stops = (() => Promise<void>)[];
@@ -31,7 +30,7 @@ async function startWorker(services: Services, temporal: TemporalAddress, signal
   return startServiceWorker(services, temporal, (line) => services.log.info(line), signal);
 }
 
-async function greeting(role: Role, services: Services): Promise<string[]> {
+async function startupLines(role: Role, services: Services): Promise<string[]> {
   const { publicUrl, temporalUi } = services.config;
   if (role === "worker") return ["The worker is running."];
   const address = `Assay is at ${publicUrl}`;
@@ -42,7 +41,7 @@ async function greeting(role: Role, services: Services): Promise<string[]> {
 }
 
 /** What lasts for as long as the process does. */
-interface Frame {
+interface ProcessContext {
   role: Role;
   env: NodeJS.ProcessEnv;
   listener: Listener | null;
@@ -51,8 +50,8 @@ interface Frame {
   signal: AbortSignal;
 }
 
-/** Starts all that stands behind the listeners. `died` resolves with a message if a part of it dies. */
-async function startParts({ role, env, listener, monitor, log, signal }: Frame, stops: Stops) {
+/** Starts the embedded servers, the services and the worker. `died` resolves with a message if a part of it dies. */
+async function startParts({ role, env, listener, monitor, log, signal }: ProcessContext, stops: Stops) {
   const config = readConfig(env, listener?.port);
   const masterKey = ensureMasterKey(env, config.home);
   const wanted = { postgres: !variable(env, "DATABASE_URL"), temporal: !variable(env, "TEMPORAL_ADDRESS") };
@@ -73,7 +72,7 @@ async function startParts({ role, env, listener, monitor, log, signal }: Frame, 
     stops.push(worker.stop);
     monitor?.serve(createWorkerApp(services, worker).callback());
   } else {
-    // A worker tends its own mirrors, and pages fill them too.
+    // Pages fetch into mirrors too, and there is no worker here to maintain them.
     const stopTending = startMirrorMaintenance(services);
     stops.push(async () => stopTending());
   }
@@ -82,22 +81,22 @@ async function startParts({ role, env, listener, monitor, log, signal }: Frame, 
     stack.ended,
     ...(worker ? [worker.ended.then(() => "The worker stopped by itself.")] : []),
   ]);
-  // It is awaited only after the greeting.
+  // It is awaited only after the start-up lines are printed.
   died.catch(() => {});
   return { services, died };
 }
 
 /** A full disk can kill PostgreSQL at a checkpoint. The listeners stay up meanwhile, and name the disk. */
-async function restartOnceThereIsRoom(frame: Frame, home: string, stops: Stops) {
+async function restartWhenDiskHasRoom(context: ProcessContext, home: string, stops: Stops) {
   for (;;) {
-    await stopAll(stops).catch((err) => frame.log.warn({ err }, "A part did not stop cleanly"));
-    do await sleep(ROOM_POLL_MS, undefined, { signal: frame.signal });
+    await stopAll(stops).catch((err) => context.log.warn({ err }, "A part did not stop cleanly"));
+    do await sleep(DISK_POLL_MS, undefined, { signal: context.signal });
     while (await isDiskFull(home));
     try {
-      return await startParts(frame, stops);
+      return await startParts(context, stops);
     } catch (err) {
       if (!isOutOfSpace(err) && !(await isDiskFull(home))) throw err;
-      frame.log.error({ err }, "There is still too little room on the disk");
+      context.log.error({ err }, "There is still too little room on the disk");
     }
   }
 }
@@ -111,14 +110,14 @@ async function run(role: Role, env: NodeJS.ProcessEnv, stops: Stops, signal: Abo
   if (monitor) stops.push(monitor.close);
   const { home, host, logLevel } = readConfig(env, listener?.port);
   const log = createLog(logLevel);
-  const frame = { role, env, listener, monitor, log, signal };
+  const context = { role, env, listener, monitor, log, signal };
 
   const partStops: Stops = [];
   stops.push(() => stopAll(partStops));
-  let parts = await startParts(frame, partStops);
+  let parts = await startParts(context, partStops);
   // Requests under way still need the worker and the database, so from here on the listener closes first.
   if (listener) stops.push(...stops.splice(0, 1));
-  const lines = await greeting(role, parts.services);
+  const lines = await startupLines(role, parts.services);
   if (monitor) lines.push(`Its health and metrics are at ${urlOf(host, monitor.port)}`);
   process.stdout.write(`${lines.join("\n")}\n`);
 
@@ -129,7 +128,7 @@ async function run(role: Role, env: NodeJS.ProcessEnv, stops: Stops, signal: Abo
       if (!isOutOfSpace(new Error(death)) && !(await isDiskFull(home)))
         throw new UserError(`${death} Start Assay again.`);
       log.error(`${death} The disk is full. Assay starts again by itself once there is room.`);
-      parts = await restartOnceThereIsRoom(frame, home, partStops);
+      parts = await restartWhenDiskHasRoom(context, home, partStops);
     }
   } catch (error) {
     if (!signal.aborted) throw error;

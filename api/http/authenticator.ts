@@ -13,7 +13,7 @@ import {
 } from "../../infra/db/credentials.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { ensureUser, getUser, updateUser } from "../../infra/db/users.ts";
-import { isSameSecret } from "../../infra/secrets/same-secret.ts";
+import { isSameSecret } from "../../infra/secrets/secrets.ts";
 import type { Caller } from "../access.ts";
 import { RateLimit } from "./rate-limit.ts";
 

@@ -5,7 +5,7 @@ import { pingTemporal } from "../../app/open-services.ts";
 import type { Services } from "../../app/services.ts";
 import { Problem } from "../../domain/errors.ts";
 import { databaseTime } from "../../infra/db/database.ts";
-import { isSameSecret } from "../../infra/secrets/same-secret.ts";
+import { isSameSecret } from "../../infra/secrets/secrets.ts";
 import { readDisks } from "../../infra/system/disk.ts";
 
 /** /healthz, /readyz and /metrics. `conditions` are readiness checks beyond PostgreSQL, Temporal and the disks. */

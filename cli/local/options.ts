@@ -5,7 +5,9 @@ import { EFFORTS, type Effort } from "../../domain/models.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
 import { RUNTIMES, type Runtime } from "../../domain/review/run.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
-import { FORMATS, type Format } from "../output/formats.ts";
+
+export const FORMATS = ["text", "json", "markdown", "sarif"] as const;
+export type Format = (typeof FORMATS)[number];
 
 export interface ReviewOptions {
   base?: string;

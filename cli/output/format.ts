@@ -1,5 +1,5 @@
 import type { Report } from "../../domain/report.ts";
-import type { Format } from "./formats.ts";
+import type { Format } from "../local/options.ts";
 import { formatJson } from "./json.ts";
 import { formatMarkdown } from "./markdown.ts";
 import { formatSarif } from "./sarif.ts";

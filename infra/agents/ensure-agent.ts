@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { ensureProgram } from "../stack/install/ensure-program.ts";
-import type { Installer, Progress } from "../stack/install/installer.ts";
+import type { Installer, OnProgress } from "../stack/install/installer.ts";
 import { findExecutables } from "../system/files.ts";
 
 /** A native program that its makers publish on npm. */
@@ -18,7 +18,7 @@ export interface AgentPackage {
 }
 
 /** Returns the folder of the unpacked package. A copy that is on the machine already is never used: its version is unknown. */
-export function ensureAgent(agent: AgentPackage, progress: Progress, signal?: AbortSignal): Promise<string> {
+export function ensureAgent(agent: AgentPackage, progress: OnProgress, signal?: AbortSignal): Promise<string> {
   if (process.arch !== "x64" && process.arch !== "arm64")
     throw new UserError(`${agent.title} has no build for ${process.arch} processors. Use the builtin runtime.`);
   const key = `${agent.name}-${agent.version}-${process.arch}`;

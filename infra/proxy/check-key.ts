@@ -3,8 +3,8 @@ import type { Provider } from "../../domain/providers.ts";
 import { errorIn } from "../../domain/spend/answer.ts";
 import type { UpstreamAddress } from "../../domain/upstream/address.ts";
 import { type CredentialRefusal, credentialRefusal } from "../../domain/upstream/provider-failure.ts";
-import { collect } from "./incoming.ts";
 import { DEFAULT_TIMEOUTS, Upstream } from "./upstream.ts";
+import { collect } from "./upstream-answer.ts";
 
 const TIMEOUT_MS = 3000;
 /** Requests that are free and need a key. OpenRouter lists its models for anyone. */

@@ -7,7 +7,7 @@ import type { PreparedRequest } from "../../domain/spend/request.ts";
 import type { Route } from "../../domain/spend/routes.ts";
 import type { FailedRequest } from "../../domain/upstream/provider-failure.ts";
 import type { Journal } from "../db/journal.ts";
-import type { AgentConnection } from "./caller.ts";
+import type { AgentConnection } from "./agent-connection.ts";
 import { budgetHeaders, headersForProvider } from "./headers.ts";
 import type { OutageWatch } from "./outage-watch.ts";
 import { Relay } from "./relay.ts";

@@ -3,8 +3,8 @@ import { PROVIDER_NAMES, type Provider } from "../../domain/providers.ts";
 import type { Route } from "../../domain/spend/routes.ts";
 import { type FailedAnswer, failureKind, retryAfterSeconds } from "../../domain/upstream/failure-kind.ts";
 import { type ProviderError, providerCause } from "../../domain/upstream/provider-failure.ts";
+import { errorBody } from "./agent-connection.ts";
 import { type AnswerReplay, replayKey } from "./answer-replay.ts";
-import { errorBody } from "./caller.ts";
 import type { Headers } from "./headers.ts";
 import type { Relayed } from "./relay.ts";
 

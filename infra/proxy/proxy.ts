@@ -11,7 +11,7 @@ import { findRoute, RequestRefusal, type Route } from "../../domain/spend/routes
 import type { UpstreamAddress } from "../../domain/upstream/address.ts";
 import type { FailedRequest } from "../../domain/upstream/provider-failure.ts";
 import type { CheckpointLog } from "../db/checkpoints.ts";
-import { AgentConnection, errorBody } from "./caller.ts";
+import { AgentConnection, errorBody } from "./agent-connection.ts";
 import { SpendGate, type SpendGateOptions } from "./gate.ts";
 import { DEFAULT_TIMEOUTS, type ProxyTimeouts, Upstream } from "./upstream.ts";
 

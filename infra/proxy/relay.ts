@@ -5,10 +5,10 @@ import { AnswerReading, errorIn, providerErrorText } from "../../domain/spend/an
 import type { RequestOutcome } from "../../domain/spend/charge.ts";
 import type { ProviderError } from "../../domain/upstream/provider-failure.ts";
 import { cleanError, withoutKey, withoutKeyParts } from "../../domain/upstream/redact.ts";
-import { type AgentConnection, errorBody } from "./caller.ts";
+import { type AgentConnection, errorBody } from "./agent-connection.ts";
 import { type Headers, headersForJail } from "./headers.ts";
-import { collect, type UpstreamAnswer } from "./incoming.ts";
 import type { Upstream, UpstreamRequest } from "./upstream.ts";
+import { collect, type UpstreamAnswer } from "./upstream-answer.ts";
 
 export interface Relayed {
   outcome: RequestOutcome;

@@ -12,7 +12,7 @@ import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import { isAboutModel } from "../../domain/upstream/provider-failure.ts";
 import { querySecrets, type UpstreamSecrets } from "../../domain/upstream/redact.ts";
 import type { Headers } from "./headers.ts";
-import { AnswerReceiver, collect, type UpstreamAnswer } from "./incoming.ts";
+import { AnswerReceiver, collect, type UpstreamAnswer } from "./upstream-answer.ts";
 
 export interface ProxyTimeouts {
   /** For the agent to send a body, once the request has a slot. */

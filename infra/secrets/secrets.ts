@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { UserError } from "../../domain/errors.ts";
 
 const CIPHER = "aes-256-gcm";
@@ -39,3 +39,10 @@ export const secretPlaces = {
   appSetup: (userId: string) => `app-setup/${userId}`,
   repositoryUrl: (repositoryId: string) => `repository-url/${repositoryId}`,
 };
+
+const digest = (text: string) => createHash("sha256").update(text).digest();
+
+/** In constant time, whatever their lengths. */
+export function isSameSecret(given: string, expected: string): boolean {
+  return timingSafeEqual(digest(given), digest(expected));
+}

@@ -7,7 +7,7 @@ import { findExecutables, isOpenToAll, listIfPresent, pathFolders } from "../sys
 import { isRoot } from "../system/home.ts";
 import { condaInstallers } from "./install/conda.ts";
 import { ensureProgram, findProgram, type Program } from "./install/ensure-program.ts";
-import type { Progress } from "./install/installer.ts";
+import type { OnProgress } from "./install/installer.ts";
 import { findPackageManager, installCommand, type PackageNames, systemInstallers } from "./install/system-packages.ts";
 import { temporalDownload } from "./install/temporal-download.ts";
 import { debInstallers } from "./install/unpack-debs.ts";
@@ -132,7 +132,7 @@ function postgres(major?: number): Program {
 }
 
 /** The path of `bwrap`. As root, it is one that an unprivileged uid can run. */
-export function ensureBubblewrap(progress: Progress, signal?: AbortSignal): Promise<string> {
+export function ensureBubblewrap(progress: OnProgress, signal?: AbortSignal): Promise<string> {
   return ensureProgram(bubblewrap, progress, signal);
 }
 
@@ -143,7 +143,7 @@ export function findBubblewrap(): Promise<string | undefined> {
 
 /** The path of the `temporal` command. */
 export function ensureTemporal(
-  progress: Progress,
+  progress: OnProgress,
   signal?: AbortSignal,
   requirement?: TemporalRequirement,
 ): Promise<string> {
@@ -151,6 +151,6 @@ export function ensureTemporal(
 }
 
 /** The path of `postgres`, with `initdb` beside it: of that major version, or of any that is recent enough. */
-export function ensurePostgres(progress: Progress, signal?: AbortSignal, major?: number): Promise<string> {
+export function ensurePostgres(progress: OnProgress, signal?: AbortSignal, major?: number): Promise<string> {
   return ensureProgram(postgres(major), progress, signal);
 }

@@ -2,7 +2,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { ensurePrivateFolder } from "../system/home.ts";
-import type { Progress } from "./install/installer.ts";
+import type { OnProgress } from "./install/installer.ts";
 import { type Lock, tryLock } from "./lock.ts";
 import { startPostgres } from "./postgres.ts";
 import { bothStarted, onlyOnce } from "./service.ts";
@@ -32,7 +32,11 @@ async function takeSlot(home: string): Promise<{ slot: string; lock: Lock }> {
 }
 
 /** PostgreSQL and Temporal for one command. Temporal keeps nothing, so a killed command's work never resumes. */
-export async function startScratchStack(home: string, progress: Progress, signal?: AbortSignal): Promise<ScratchStack> {
+export async function startScratchStack(
+  home: string,
+  progress: OnProgress,
+  signal?: AbortSignal,
+): Promise<ScratchStack> {
   const { slot, lock } = await takeSlot(home);
   const scratchFolder = join(slot, "scratch");
   const removeScratch = () => rm(scratchFolder, { recursive: true, force: true, maxRetries: 3 });

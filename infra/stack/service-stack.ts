@@ -4,7 +4,7 @@ import { UserError } from "../../domain/errors.ts";
 import { inodeOf, readIfPresent, replaceFile } from "../system/files.ts";
 import { ensurePrivateFolder } from "../system/home.ts";
 import { identify, isAlive } from "../system/processes.ts";
-import type { Progress } from "./install/installer.ts";
+import type { OnProgress } from "./install/installer.ts";
 import { tryLock } from "./lock.ts";
 import { adoptHome, checkOwnHome } from "./ownership.ts";
 import { startPostgres } from "./postgres.ts";
@@ -51,7 +51,7 @@ export async function findRunningServices(home: string): Promise<ServiceAddresse
 export async function startServiceStack(
   home: string,
   wanted: { postgres: boolean; temporal: boolean },
-  progress: Progress,
+  progress: OnProgress,
   signal?: AbortSignal,
 ): Promise<ServiceStack> {
   const folder = ensurePrivateFolder(home, "service");

@@ -1,4 +1,4 @@
-import type { Progress } from "./install/installer.ts";
+import type { OnProgress } from "./install/installer.ts";
 
 export interface ServiceOptions {
   folder: string;
@@ -6,7 +6,7 @@ export interface ServiceOptions {
   durable: boolean;
   /** By default, a free one. */
   port?: number;
-  progress: Progress;
+  progress: OnProgress;
   /** Cancels the start. It has no effect once the service is ready. */
   signal?: AbortSignal | undefined;
 }

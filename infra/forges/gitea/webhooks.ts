@@ -2,7 +2,7 @@ import { createHash, createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
 import type { ForgeEvent } from "../../../domain/forge-events.ts";
-import { isSameSecret } from "../../secrets/same-secret.ts";
+import { isSameSecret } from "../../secrets/secrets.ts";
 import { byId } from "../ensure-once.ts";
 import { nullIfNotFound } from "../errors.ts";
 import type { WebhookFormat } from "../types.ts";

@@ -1,7 +1,7 @@
 import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
 import type { ForgeEvent } from "../../../domain/forge-events.ts";
-import { isSameSecret } from "../../secrets/same-secret.ts";
+import { isSameSecret } from "../../secrets/secrets.ts";
 import type { WebhookFormat } from "../types.ts";
 import { pullNumberIn } from "./checks.ts";
 import { Comment, commentEvent, Id, PullNumber, Sha, Text, User } from "./shapes.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { ForgeEvent } from "../../../domain/forge-events.ts";
-import { isSameSecret } from "../../secrets/same-secret.ts";
+import { isSameSecret } from "../../secrets/secrets.ts";
 import { ensureOnce } from "../ensure-once.ts";
 import { ForgeError, isForgeError } from "../errors.ts";
 import type { WebhookFormat } from "../types.ts";

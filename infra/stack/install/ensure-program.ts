@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../../domain/errors.ts";
 import { isOpenToAll, listIfPresent } from "../../system/files.ts";
 import { isRoot, programCaches } from "../../system/home.ts";
 import { waitForLock } from "../lock.ts";
-import { createInstallJob, type Installer, type InstallJob, type Progress } from "./installer.ts";
+import { createInstallJob, type Installer, type InstallJob, type OnProgress } from "./installer.ts";
 
 export interface Program {
   title: string;
@@ -27,7 +27,7 @@ export function findProgram(program: Program): Promise<string | undefined> {
   return program.find(installs);
 }
 
-export async function ensureProgram(program: Program, progress: Progress, signal?: AbortSignal): Promise<string> {
+export async function ensureProgram(program: Program, progress: OnProgress, signal?: AbortSignal): Promise<string> {
   const present = await findProgram(program);
   if (present) return present;
   const cache = await ensureCache(program);
@@ -58,7 +58,7 @@ async function ensureCache(program: Program): Promise<string> {
   }
 }
 
-async function install(program: Program, job: InstallJob, progress: Progress, signal?: AbortSignal): Promise<string> {
+async function install(program: Program, job: InstallJob, progress: OnProgress, signal?: AbortSignal): Promise<string> {
   const clear = () => rm(job.folder, { recursive: true, force: true });
   for (const installer of program.installers()) {
     progress(`Installing ${program.title} ${installer.source} (first run only)…`);

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { basename } from "node:path";
 
-export type Progress = (line: string) => void;
+export type OnProgress = (line: string) => void;
 
 export interface InstallJob {
   /** Empty, and at its final path: conda packages cannot be moved once installed. */

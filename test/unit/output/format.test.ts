@@ -3,8 +3,8 @@ import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "@jest/globals";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
+import { FORMATS } from "../../../cli/local/options.ts";
 import { formatReport } from "../../../cli/output/format.ts";
-import { FORMATS } from "../../../cli/output/formats.ts";
 import { formatUsage } from "../../../domain/spend/budget.ts";
 import { AWKWARD_PATH, placed } from "../findings/sample.ts";
 
