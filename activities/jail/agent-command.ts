@@ -2,7 +2,7 @@ import { UserError } from "../../domain/errors.ts";
 import { effortFor } from "../../domain/models.ts";
 import type { RunConfig } from "../../domain/review/run.ts";
 import { type Grant, needsPrice } from "../../domain/spend/budget.ts";
-import { dearestRates } from "../../domain/spend/charge.ts";
+import { highestRates } from "../../domain/spend/charge.ts";
 import { findPrice, unpricedMessage } from "../../domain/spend/prices.ts";
 import { type AgentPackage, ensureAgent } from "../../infra/agents/ensure-agent.ts";
 import { findAgentPackage } from "../../infra/agents/packages.ts";
@@ -40,7 +40,7 @@ function builtinAgent(config: RunConfig, { allowance }: Grant, upstreams: Upstre
   const price = allowance.usd === null ? null : findPrice(provider, model, prices);
   if (!price && needsPrice(allowance)) throw new UserError(unpricedMessage(model));
   if (price) {
-    const rates = dearestRates(price);
+    const rates = highestRates(price);
     env.ASSAY_USD_LEFT = String(allowance.usd);
     env.ASSAY_USD_PER_INPUT_TOKEN = String(rates.input / 1e6);
     env.ASSAY_USD_PER_OUTPUT_TOKEN = String(rates.output / 1e6);

@@ -2,7 +2,7 @@ import { invalid } from "../errors.ts";
 import type { Provider } from "../providers.ts";
 import type { RunConfig } from "../review/run.ts";
 import type { Settings } from "../settings.ts";
-import { dearestRates } from "../spend/charge.ts";
+import { highestRates } from "../spend/charge.ts";
 import { findPrice, type Prices } from "../spend/prices.ts";
 import type { Auditor } from "./plan.ts";
 
@@ -61,5 +61,5 @@ export function highestInputRate(auditors: Auditor[], prices: Prices): number {
   const known = auditors.flatMap(
     ({ provider, model }) => (provider && model && findPrice(provider, model, prices)) || [],
   );
-  return Math.max(0, ...known.map((price) => dearestRates(price).input));
+  return Math.max(0, ...known.map((price) => highestRates(price).input));
 }

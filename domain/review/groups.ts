@@ -1,7 +1,7 @@
 import { takeWithinBytes } from "../collections.ts";
 import { numberedDiff } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
-import { dearestRates } from "../spend/charge.ts";
+import { highestRates } from "../spend/charge.ts";
 import { findPrice } from "../spend/prices.ts";
 import type { RunConfig } from "./run.ts";
 
@@ -96,7 +96,7 @@ export function diffCapacity({ runtime, limits, provider, model, prices }: RunCo
   const price = limits.usd !== null && provider && model ? findPrice(provider, model, prices) : null;
   if (!price || limits.usd === null) return { bytes, groups };
   // Dollars are booked at a token a byte. One agent may use most of them; several must each keep room to work.
-  const affordable = (limits.usd * 1e6) / dearestRates(price).input;
+  const affordable = (limits.usd * 1e6) / highestRates(price).input;
   if (affordable / 3 >= MAX_GROUP_BYTES) return { bytes: Math.min(bytes, affordable / 3), groups };
   // Under a cap that buys next to nothing, the proxy's refusal is the clearer message.
   return { bytes: affordable < 2 * OVERHEAD_BYTES ? bytes : Math.min(bytes, affordable - OVERHEAD_BYTES), groups: 1 };

@@ -41,7 +41,7 @@ export function bookingFor(size: RequestSize, price: Price | null, model = ""): 
 }
 
 /** The rates that a dollar cap books at. */
-export function dearestRates(price: Price): { input: number; output: number } {
+export function highestRates(price: Price): { input: number; output: number } {
   const rates = [price.base, ...price.tiers.map((tier) => tier.rates)];
   return {
     input: Math.max(...rates.flatMap((rate) => [rate.input, rate.cacheRead, rate.cacheWrite])),
@@ -50,7 +50,7 @@ export function dearestRates(price: Price): { input: number; output: number } {
 }
 
 function highestCost(size: RequestSize, price: Price): number {
-  const { input: inputRate, output: outputRate } = dearestRates(price);
+  const { input: inputRate, output: outputRate } = highestRates(price);
   const added = PREAMBLE_TOKENS + size.predefinedTools * PREDEFINED_TOOL_TOKENS + size.images * IMAGE_TOKENS;
   return ((Math.max(size.bytes, size.rewrittenBytes) + added) * inputRate + size.cap * outputRate) / 1e6;
 }

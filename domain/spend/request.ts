@@ -1,7 +1,7 @@
 import { fieldsOf, type JsonObject } from "../json.ts";
 import type { ModelApi } from "../providers.ts";
 import { parseBody } from "./body.ts";
-import { type Booking, bookingFor, dearestRates } from "./charge.ts";
+import { type Booking, bookingFor, highestRates } from "./charge.ts";
 import { checkFields, checkModel, isSet } from "./fields.ts";
 import { checkInputs } from "./inputs.ts";
 import { isOpenAiModel, type PriceFinder, unpricedMessage } from "./prices.ts";
@@ -63,7 +63,7 @@ export function prepareRequest(
   if (!isModelApi(endpoint)) return { body: serialise(request), booking: null };
 
   const price = policy.priceOf(provider, model);
-  const affordable = price && policy.maxOutputUsd ? (policy.maxOutputUsd * 1e6) / dearestRates(price).output : null;
+  const affordable = price && policy.maxOutputUsd ? (policy.maxOutputUsd * 1e6) / highestRates(price).output : null;
   const cap = setOutputCap(request, endpoint, affordable ?? Number.POSITIVE_INFINITY);
   if (endpoint === "responses") request.store = false;
   else if (isSet(request.store))

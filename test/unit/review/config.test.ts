@@ -9,7 +9,25 @@ import { readJudgements } from "../../../domain/findings/walkthrough.ts";
 import { packageRoot } from "../../../infra/system/files.ts";
 
 const doc = (name: string) => readFileSync(join(packageRoot, "docs", name), "utf8");
-const [, EXAMPLE] = /```yaml\n(.*?)```/s.exec(doc("reference/configuration.md"));
+const EXAMPLE = `path_filters:
+  - "!vendor/**"
+  - "!**/*.snap"
+path_instructions:
+  - path: db/migrations
+    instructions: A migration must work while the previous release is still running.
+min_severity: not_blocking
+language: pt-BR
+pre_merge_checks:
+  title:
+    mode: error
+    requirements: Starts with a verb.
+  description:
+    mode: off
+  custom_checks:
+    - name: Changelog
+      mode: warning
+      instructions: A change that users can see has an entry in CHANGELOG.md.
+`;
 const read = (text: string) => parseConfig(".assay.yaml", text);
 const { config } = read(EXAMPLE);
 
@@ -17,7 +35,12 @@ test("the published schema is current", () => {
   expect(JSON.parse(doc("assay.schema.json"))).toEqual(configJsonSchema());
 });
 
-test("the manual's example filters, instructs and checks", () => {
+test("the manual's example is read with no note", () => {
+  const [, example] = /```yaml\n(.*?)```/s.exec(doc("reference/configuration.md"));
+  expect(read(example)).toMatchObject({ config: { path_filters: config.path_filters }, notes: [] });
+});
+
+test("a configuration filters, instructs and checks", () => {
   expect(["vendor/a/b.go", "src/a.snap", "src/vendor.go"].map(excluder(config))).toEqual([true, true, false]);
   expect([["db/migrations/1.sql"], ["a.sql"]].map((paths) => instructionsFor(config, paths).length)).toEqual([1, 0]);
   expect(preMergeChecks(config).map(({ name, mode }) => `${name} ${mode}`)).toEqual([
