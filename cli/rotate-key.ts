@@ -1,6 +1,6 @@
 import { renameSync } from "node:fs";
 import { UserError } from "../domain/errors.ts";
-import { counted } from "../domain/wording.ts";
+import { pluralize } from "../domain/wording.ts";
 import { variable } from "../infra/config/read-config.ts";
 import type { Db } from "../infra/db/database.ts";
 import { connectDatabase } from "../infra/db/database.ts";
@@ -54,7 +54,7 @@ async function rotate(db: Db, current: MasterKey, next: MasterKey): Promise<stri
   if (running.length > 0) throw new UserError(`Assay is using this database. Stop it first: ${running.join(", ")}.`);
   try {
     const count = await resealSecrets(db, await verifyMasterKey(db, current), new Secrets(next.bytes));
-    return `Sealed ${counted(count, "secret")} under the new key.`;
+    return `Sealed ${pluralize(count, "secret")} under the new key.`;
   } catch (error) {
     await verifyMasterKey(db, next).catch(() => Promise.reject(error));
     return "The secrets are already sealed under the new key.";

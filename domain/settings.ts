@@ -9,7 +9,7 @@ export const DEFAULT_AGENT = "assay";
 
 const whole = (range: Range) => {
   const hint = `must be ${wholeNumberIn(range)}`;
-  return z.int(hint).min(range.least, hint).max(range.most, hint);
+  return z.int(hint).min(range.min, hint).max(range.max, hint);
 };
 const DOLLARS_HINT = `must be a number of dollars above 0 and at most ${MAX_USD.toLocaleString("en-US")}`;
 export const dollarsSchema = z.number(DOLLARS_HINT).positive(DOLLARS_HINT).max(MAX_USD, DOLLARS_HINT);
@@ -38,16 +38,16 @@ export const settingsSchema = z.strictObject({
   autofix: z.boolean().default(false),
   fix_delivery: z.enum(DELIVERIES).default("commit"),
   fix_approval: z.boolean().default(false),
-  daily_limit: whole({ least: 1, most: 1000 }).default(50),
-  tokens_per_review: whole(RUN_LIMITS.tokens).default(RUN_LIMITS.tokens.usual),
-  requests_per_review: whole(RUN_LIMITS.requests).default(RUN_LIMITS.requests.usual),
-  minutes_per_review: whole({ least: 1, most: RUN_LIMITS.seconds.most / 60 }).default(RUN_LIMITS.seconds.usual / 60),
+  daily_limit: whole({ min: 1, max: 1000 }).default(50),
+  tokens_per_review: whole(RUN_LIMITS.tokens).default(RUN_LIMITS.tokens.default),
+  requests_per_review: whole(RUN_LIMITS.requests).default(RUN_LIMITS.requests.default),
+  minutes_per_review: whole({ min: 1, max: RUN_LIMITS.seconds.max / 60 }).default(RUN_LIMITS.seconds.default / 60),
   usd_per_review: dollarsSchema.nullable().default(DEFAULT_USD.perRun),
   usd_per_day: dollarsSchema.nullable().default(DEFAULT_USD.perDay),
   /** What the default dollar caps do with a model that has no price. Any other cap refuses it. */
   unpriced_models: z.enum(["allow", "refuse"]).default("allow"),
   prices: pricesSchema.default({}),
-  reviews_per_author_per_hour: whole({ least: 1, most: 1000 }).nullable().default(null),
+  reviews_per_author_per_hour: whole({ min: 1, max: 1000 }).nullable().default(null),
   time_zone: z.string().refine(isTimeZone, "must be an IANA time zone, such as Europe/Lisbon").default("UTC"),
   /** Null takes the runtime's default. */
   verify: z.boolean().nullable().default(null),

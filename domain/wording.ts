@@ -1,5 +1,5 @@
 /** "1 file", "1,200 files". */
-export function counted(count: number, noun: string): string {
+export function pluralize(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
@@ -18,12 +18,12 @@ export function paragraphs(...blocks: (string | false | null | undefined)[]): st
 /** The first few paths in quotes, and how many more there are. */
 export function quotePaths(paths: string[], max = 10): string {
   const names = paths.slice(0, max).map((path) => JSON.stringify(path));
-  return `${names.join(", ")}${paths.length > max ? ` and ${counted(paths.length - max, "other")}` : ""}`;
+  return `${names.join(", ")}${paths.length > max ? ` and ${pluralize(paths.length - max, "other")}` : ""}`;
 }
 
 /** "812 bytes", "11.4 MiB". */
 export function formatBytes(bytes: number): string {
-  if (bytes < 1024) return counted(bytes, "byte");
+  if (bytes < 1024) return pluralize(bytes, "byte");
   const [amount, unit] = bytes < 1024 ** 2 ? [bytes / 1024, "KiB"] : [bytes / 1024 ** 2, "MiB"];
   return `${amount.toLocaleString("en-US", { maximumFractionDigits: 1 })} ${unit}`;
 }

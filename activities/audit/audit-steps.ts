@@ -1,5 +1,5 @@
 import { concludeRun } from "../../app/runs/conclude.ts";
-import { partWeight, readingsOf } from "../../domain/audit/plan.ts";
+import { auditJobs, partWeight } from "../../domain/audit/plan.ts";
 import type { Ending } from "../../domain/review/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { getAudit } from "../../infra/db/audits.ts";
@@ -10,7 +10,7 @@ import type { Dependencies } from "../support/dependencies.ts";
 export async function beginAudit({ db }: Dependencies, runId: string) {
   if (!(await updateActiveRun(db, runId, { state: "running" }))) return [];
   const { plan } = await getAudit(db, runId);
-  return readingsOf(plan).map(({ key, part }) => ({ part: key, weight: partWeight(part) }));
+  return auditJobs(plan).map(({ key, part }) => ({ part: key, weight: partWeight(part) }));
 }
 
 export function concludeAudit({ db }: Dependencies, runId: string, ending: Ending, usage: Usage): Promise<void> {

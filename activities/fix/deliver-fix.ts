@@ -119,7 +119,7 @@ async function destinationOf(services: Services, forge: Forge, context: RunConte
 
 function push(mirror: Mirror, remote: Remote, commitSha: string, branch: string): Promise<void> {
   return mirror
-    .healing(() => remote.pushFrom(mirror.folder, commitSha, branch))
+    .withHealing(() => remote.pushFrom(mirror.folder, commitSha, branch))
     .catch((error) => {
       if (!messageOf(error).includes("refusing to update checked out branch")) throw error;
       throw new UserError(

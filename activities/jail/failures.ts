@@ -1,7 +1,7 @@
 import { shorten, withoutControls } from "../../domain/markdown/characters.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
 import type { Failure } from "../../domain/review/run.ts";
-import { counted } from "../../domain/wording.ts";
+import { pluralize } from "../../domain/wording.ts";
 import type { JailStop } from "../../infra/jail/jail.ts";
 import type { Exit, Job } from "./job.ts";
 
@@ -14,7 +14,7 @@ export function stopFailure(kind: Job["kind"], reason: JailStop, seconds: number
     const message = `The ${kind} passed the jail's limit on ${reason}, so it was stopped. Its transcript shows what it was doing.`;
     return { title: `Stopped at its limit on ${reason}`, message };
   }
-  const limit = seconds % 60 === 0 ? counted(seconds / 60, "minute") : counted(seconds, "second");
+  const limit = seconds % 60 === 0 ? pluralize(seconds / 60, "minute") : pluralize(seconds, "second");
   const message = `The run reached its time limit of ${limit}, so it was stopped. Raise the limit or split the change.`;
   return { title: "Stopped at its time limit", message };
 }

@@ -1,7 +1,7 @@
 import { pendingCheck } from "../../domain/check.ts";
 import { preMergeChecks } from "../../domain/config/pre-merge.ts";
 import { NOTHING_TO_DO, planReview, type ReviewPlan } from "../../domain/review/plan.ts";
-import { counted, shortSha } from "../../domain/wording.ts";
+import { pluralize, shortSha } from "../../domain/wording.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
@@ -32,10 +32,10 @@ export async function snapshotRules(deps: Dependencies, runId: string): Promise<
   const transcript = openTranscript(deps, runId);
   const { groups, fingerprints, rules } = snapshot;
   const read = groups.reduce((sum, { paths }) => sum + paths.length, 0).toLocaleString("en-US");
-  const scope = `${read} of ${counted(fingerprints.length, "changed file")}${groups.length > 1 ? ` in ${groups.length} groups` : ""}`;
+  const scope = `${read} of ${pluralize(fingerprints.length, "changed file")}${groups.length > 1 ? ` in ${groups.length} groups` : ""}`;
   transcript.write(
     "system",
-    `Reading ${scope} at ${shortSha(run.headSha)}, under ${counted(rules.length, "rules file")}\n`,
+    `Reading ${scope} at ${shortSha(run.headSha)}, under ${pluralize(rules.length, "rules file")}\n`,
   );
   await transcript.flush();
   return planReview(snapshot, run.config);

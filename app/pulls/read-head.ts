@@ -31,7 +31,7 @@ export async function readHead<T>(
   async function attempt(): Promise<T> {
     const mirror = open();
     await mirror.ensureCommits([pull.headSha], remote);
-    const result = await mirror.healing(() => read(mirror));
+    const result = await mirror.withHealing(() => read(mirror));
     const saving = saveChange(db, mirror, pull).catch((err) => log.warn({ err }, "A change could not be saved"));
     await Promise.race([saving, sleep(MAX_SAVE_WAIT_MS, undefined, { ref: false })]);
     return result;

@@ -1,5 +1,5 @@
 import { auditorName } from "../../domain/audit/plan.ts";
-import { counted, shortSha } from "../../domain/wording.ts";
+import { pluralize, shortSha } from "../../domain/wording.ts";
 import { addAudit, getAudit } from "../../infra/db/audits.ts";
 import { getRunScope } from "../../infra/db/runs.ts";
 import { borrowCommit } from "../../infra/git/borrow-local.ts";
@@ -15,7 +15,7 @@ export function runAudit(audit: LocalRun & { sha: string; order: AuditOrder }, s
       await borrowCommit(mirror, source, sha);
       const plan = await planAudit(mirror, sha, order);
       const models = plan.auditors.map(auditorName).join(", ");
-      progress.line(`Auditing ${shortSha(sha)} in ${counted(plan.parts.length, "part")} with ${models}`);
+      progress.line(`Auditing ${shortSha(sha)} in ${pluralize(plan.parts.length, "part")} with ${models}`);
       progress.showDoing("Auditing");
       return (await addAudit(db, repository, { sha, plan, config, by: null })).run;
     },

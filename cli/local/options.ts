@@ -94,15 +94,15 @@ function withModelOptions(command: Command, runtimes: readonly Runtime[]): Comma
     .option("--command <text>", "the custom runtime's command, run in the jail")
     .addOption(providerOption())
     .addOption(effortOption())
-    .option("--max-tokens <n>", "the token budget", wholeNumber(tokens), tokens.usual)
-    .option("--max-requests <n>", "the most model requests", wholeNumber(requests), requests.usual)
+    .option("--max-tokens <n>", "the token budget", wholeNumber(tokens), tokens.default)
+    .option("--max-requests <n>", "the most model requests", wholeNumber(requests), requests.default)
     .option(
       "--max-usd <n>",
       `a strict cap in dollars, or none (default: ${DEFAULT_USD.perRun}, if the model has a price)`,
       dollars,
     )
     .option("--prices <file>", "JSON prices for models that the price table lacks")
-    .option("--timeout <seconds>", "the agent's time limit", wholeNumber(seconds), seconds.usual);
+    .option("--timeout <seconds>", "the agent's time limit", wholeNumber(seconds), seconds.default);
   for (const option of command.options) deferRefusal(command, option);
   return command;
 }
@@ -123,7 +123,7 @@ function deferRefusal(command: Command, option: Option): void {
 function wholeNumber(range: Range): (text: string) => number {
   return (text) => {
     const value = /^(\d+|\d{1,3}([,_]\d{3})+)$/.test(text) ? Number(text.replace(/[,_]/g, "")) : Number.NaN;
-    if (value >= range.least && value <= range.most) return value;
+    if (value >= range.min && value <= range.max) return value;
     throw new InvalidArgumentError(`It must be ${wholeNumberIn(range)}.`);
   };
 }

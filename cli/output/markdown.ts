@@ -4,7 +4,7 @@ import type { Report } from "../../domain/report.ts";
 import { notesText, preMergeText } from "../../domain/review/summary-and-check.ts";
 import { areaTable } from "../../domain/review/summary-comment.ts";
 import { formatUsage } from "../../domain/spend/budget.ts";
-import { counted, paragraphs, shortSha } from "../../domain/wording.ts";
+import { paragraphs, pluralize, shortSha } from "../../domain/wording.ts";
 
 export function formatMarkdown({ check, run, summary, findings, files, reviewedSha, details }: Report): string {
   const skipped = files.skipped.map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
@@ -19,6 +19,6 @@ export function formatMarkdown({ check, run, summary, findings, files, reviewedS
     details?.walkthrough.diagram ? codeBlock(details.walkthrough.diagram, "mermaid") : "",
     findings.length > 0 ? `### Findings\n\n${renderFindingList(findings)}` : "",
     skipped.length > 0 ? `### Skipped files\n\n${skipped.join("\n")}` : "",
-    `${commit}${counted(files.reviewed.length, "file")} reviewed · ${formatUsage(run.usage)}`,
+    `${commit}${pluralize(files.reviewed.length, "file")} reviewed · ${formatUsage(run.usage)}`,
   );
 }

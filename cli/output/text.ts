@@ -8,7 +8,7 @@ import { codeSpan, plainText } from "../../domain/markdown/text.ts";
 import type { Report } from "../../domain/report.ts";
 import { preMergeLine } from "../../domain/review/summary-and-check.ts";
 import { formatUsage } from "../../domain/spend/budget.ts";
-import { counted } from "../../domain/wording.ts";
+import { pluralize } from "../../domain/wording.ts";
 import { indent, readableLines, spaced } from "./readable.ts";
 import { findingLines } from "./text-finding.ts";
 
@@ -65,13 +65,13 @@ function skippedLines(skipped: SkippedFile[], colors: Colors): string[] {
   const lines = listed.map(
     (file) => `   ${showControls(file.path)}  ${(isUnread(file) ? colors.red : colors.dim)(`(${file.reason})`)}`,
   );
-  const heading = colors.bold(`Skipped ${counted(skipped.length, "file")}`);
+  const heading = colors.bold(`Skipped ${pluralize(skipped.length, "file")}`);
   if (listed.length === skipped.length) return [heading, ...lines];
 
   const counts = new Map<string, number>();
   for (const { reason } of skipped) counts.set(reason, (counts.get(reason) ?? 0) + 1);
   const byReason = [...counts].map(([reason, count]) => `${reason}: ${count.toLocaleString("en-US")}`).join(", ");
-  const more = `   … and ${counted(skipped.length - listed.length, "other")}; --format json lists them all`;
+  const more = `   … and ${pluralize(skipped.length - listed.length, "other")}; --format json lists them all`;
   return [`${heading} (${byReason})`, ...lines, colors.dim(more)];
 }
 
@@ -80,6 +80,6 @@ function verdictLines({ check, run, files }: Report, colors: Colors): string[] {
   const verdict = check.conclusion === "success" ? colors.green(`✔ ${title}`) : colors.red(`✖ ${title}`);
   return [
     colors.bold(verdict),
-    colors.dim(`  ${counted(files.reviewed.length, "file")} reviewed · ${formatUsage(run.usage)}`),
+    colors.dim(`  ${pluralize(files.reviewed.length, "file")} reviewed · ${formatUsage(run.usage)}`),
   ];
 }

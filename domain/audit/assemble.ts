@@ -2,9 +2,9 @@ import { WHOLE_CHANGE } from "../findings/types.ts";
 import { shorten, withoutControls } from "../markdown/characters.ts";
 import type { Outcomes } from "../review/outcome.ts";
 import type { Usage } from "../spend/budget.ts";
-import { counted } from "../wording.ts";
+import { pluralize } from "../wording.ts";
 import { type Claim, mergeClaims } from "./merge.ts";
-import { type AuditPlan, auditorName, readingsOf } from "./plan.ts";
+import { type AuditPlan, auditJobs, auditorName } from "./plan.ts";
 import type { AuditReport } from "./report.ts";
 
 const NO_OUTCOME = "Its jail did not run to its end.";
@@ -23,7 +23,7 @@ export async function assembleAudit(
   const unfinished = new Set<string>();
   const claims: Claim[] = [];
   const failures: AuditReport["failures"] = [];
-  for (const { key, part, auditor } of readingsOf(plan)) {
+  for (const { key, part, auditor } of auditJobs(plan)) {
     const model = auditorName(auditor);
     const note = (text: string) =>
       failures.push({ model, part: part.name, message: shorten(withoutControls(text), 1000) });
@@ -41,7 +41,7 @@ export async function assembleAudit(
     if (read.length > 0) parts.get(part)?.answered_by.push(model);
     if (read.length < part.paths.length) {
       note(
-        `It finished ${read.length} of ${counted(part.paths.length, "file")}. Raise the limits, or audit fewer parts.`,
+        `It finished ${read.length} of ${pluralize(part.paths.length, "file")}. Raise the limits, or audit fewer parts.`,
       );
     }
     const lost = [...outcome.answer.malformed];

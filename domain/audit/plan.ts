@@ -49,7 +49,7 @@ export function auditorName({ model }: Auditor): string {
 }
 
 /** One job for each part and auditor. Ordered by part, so that a run which is cut short still has answers to compare. */
-export function readingsOf({ parts, auditors }: AuditPlan) {
+export function auditJobs({ parts, auditors }: AuditPlan) {
   return parts
     .flatMap((part) => auditors.map((auditor) => ({ part, auditor })))
     .map((job, index) => ({ ...job, key: `audit/${index}` as const }));

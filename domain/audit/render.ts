@@ -1,7 +1,7 @@
 import { SEVERITY_LABELS } from "../findings/render.ts";
 import { locationOf } from "../findings/types.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
-import { counted, paragraphs, shortSha } from "../wording.ts";
+import { paragraphs, pluralize, shortSha } from "../wording.ts";
 import type { AuditFinding, AuditReport } from "./report.ts";
 
 const MAX_NAMED = 50;
@@ -15,11 +15,12 @@ export function auditSummary({ findings, parts, failures, not_audited }: AuditRe
   const answered = parts.filter(({ answered_by }) => answered_by.length > 0);
   const files = new Set(answered.flatMap((part) => part.files));
   for (const { path } of not_audited) files.delete(path);
-  const found = findings.length === 0 ? "No findings" : `${counted(findings.length, "finding")} (${blocking} blocking)`;
+  const found =
+    findings.length === 0 ? "No findings" : `${pluralize(findings.length, "finding")} (${blocking} blocking)`;
   return [
-    `${found} in ${counted(files.size, "file")}.`,
-    not_audited.length > 0 && `Not audited: ${counted(not_audited.length, "file")}.`,
-    failures.length > 0 && `The models had ${counted(failures.length, "failure")}.`,
+    `${found} in ${pluralize(files.size, "file")}.`,
+    not_audited.length > 0 && `Not audited: ${pluralize(not_audited.length, "file")}.`,
+    failures.length > 0 && `The models had ${pluralize(failures.length, "failure")}.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -31,14 +32,14 @@ export function renderAudit(report: AuditReport): string {
   const text = paragraphs(
     `# Audit of ${shortSha(report.commit)}`,
     `${auditSummary(report)} Findings are models' claims, and nothing has verified them.`,
-    `Asked ${spans(report.models)}: ${counted(model_requests, "request")}, ${counted(tokens, "token")}, ${cost}.`,
+    `Asked ${spans(report.models)}: ${pluralize(model_requests, "request")}, ${pluralize(tokens, "token")}, ${cost}.`,
     plainText(report.config_problem ?? ""),
     ...report.findings.map(renderFinding),
     section(
       "Parts",
       report.parts.map(
         ({ name, files, answered_by }) =>
-          `- ${codeSpan(name)}: ${counted(files.length, "file")}, answered by ${spans(answered_by) || "no model"}`,
+          `- ${codeSpan(name)}: ${pluralize(files.length, "file")}, answered by ${spans(answered_by) || "no model"}`,
       ),
     ),
     section(

@@ -2,7 +2,7 @@ import { UserError } from "../errors.ts";
 import { quotePaths } from "../wording.ts";
 import { bareGlob, globsIn, isExclusion } from "./globs.ts";
 import { CONFIG_FILES, type ParsedConfig } from "./parse.ts";
-import { excluder } from "./paths.ts";
+import { exclusionMatcher } from "./paths.ts";
 import { DEFAULT_CONFIG, LIMITS, type RepositoryConfig } from "./schema.ts";
 
 /** A commit's configuration. `file` is null if it has none. */
@@ -42,8 +42,8 @@ export function configDuringRepair(
     .flatMap(globsIn)
     .filter((glob) => isExclusion(glob) && bareGlob(glob) !== "");
   const config = { ...DEFAULT_CONFIG, path_filters: [...new Set(exclusions)].slice(0, LIMITS.filters) };
-  const byBase = excluder(config);
-  const byHead = excluder({
+  const byBase = exclusionMatcher(config);
+  const byHead = exclusionMatcher({
     ...head.config,
     path_filters: head.config.path_filters.filter((glob) =>
       isExclusion(glob) ? config.path_filters.includes(glob) : text.includes(glob),

@@ -4,7 +4,7 @@ import { GlobAutomaton } from "./glob-automaton.ts";
 import { CONTENTS, parseGlob } from "./glob-syntax.ts";
 
 /** The step budget for one list of globs. It grows with the length of the globs and of the paths that are matched. */
-const MAX_STEPS = { least: 50_000, perGlobCharacter: 1000, most: 2_000_000, perPathCharacter: 4 };
+const MAX_STEPS = { min: 50_000, perGlobCharacter: 1000, max: 2_000_000, perPathCharacter: 4 };
 
 /** A glob runs to the next comma, semicolon or line break that is outside brackets. */
 const ONE_GLOB = /(?:\{(?:[^{}\n]|\{[^{}\n]*\})*\}|\[[^[\]\n]*\]|\([^()\n]*\)|[^,;\n])+/g;
@@ -40,7 +40,7 @@ export function compileGlobs(
   globs: string[],
   { isNarrow = false, ignoresCase = true } = {},
 ): (path: string) => number[] {
-  let stepsLeft = Math.min(MAX_STEPS.most, MAX_STEPS.least + MAX_STEPS.perGlobCharacter * globs.join().length);
+  let stepsLeft = Math.min(MAX_STEPS.max, MAX_STEPS.min + MAX_STEPS.perGlobCharacter * globs.join().length);
   const automaton = new GlobAutomaton(ignoresCase, (steps) => {
     stepsLeft -= steps;
     if (stepsLeft < 0) throw tooComplex(globs);

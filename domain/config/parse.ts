@@ -1,6 +1,6 @@
 import { isObject } from "../json.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
-import { counted } from "../wording.ts";
+import { pluralize } from "../wording.ts";
 import { isCodeRabbitFile, unusedKeysNotes, withCodeRabbitFilters } from "./coderabbit.ts";
 import { bareGlob, globsIn, isExclusion } from "./globs.ts";
 import { configSchema, LIMITS, type RepositoryConfig } from "./schema.ts";
@@ -40,7 +40,7 @@ export function parseConfig(file: string, text: string): ParsedConfig {
   const unknown = reader.unknownKeys.map((path) => ({ path, text: "is not a setting of this file, so it is ignored" }));
   const remarks = isCodeRabbit ? reader.remarks : [...reader.remarks, ...unknown];
   const notes = remarks.slice(0, MAX_NOTES).map(sentence);
-  if (remarks.length > MAX_NOTES) notes.push(`${file} has ${counted(remarks.length - MAX_NOTES, "more mistake")}.`);
+  if (remarks.length > MAX_NOTES) notes.push(`${file} has ${pluralize(remarks.length - MAX_NOTES, "more mistake")}.`);
   const config = configSchema.parse(settings);
   return isCodeRabbit
     ? { config: withCodeRabbitFilters(config), notes: [...notes, ...unusedKeysNotes(file, reader.unknownKeys)] }

@@ -1,4 +1,4 @@
-import { counted, quotePaths } from "../wording.ts";
+import { pluralize, quotePaths } from "../wording.ts";
 import { bareGlob, compileGlobs, globsIn, isExclusion } from "./globs.ts";
 import type { RepositoryConfig } from "./schema.ts";
 
@@ -49,14 +49,14 @@ function filterReasonFinder(filters: Filters): (path: string) => "excluded" | "n
   };
 }
 
-export function excluder(filters: Filters): (path: string) => boolean {
+export function exclusionMatcher(filters: Filters): (path: string) => boolean {
   const reasonFor = filterReasonFinder(filters);
   return (path) => reasonFor(path) !== null;
 }
 
 /** Matches what these globs would keep as filters. No globs match nothing. */
 export function globMatcher(globs: string[]): (path: string) => boolean {
-  const isExcluded = excluder({ path_filters: globs });
+  const isExcluded = exclusionMatcher({ path_filters: globs });
   return (path) => globs.length > 0 && !isExcluded(path);
 }
 
@@ -77,7 +77,7 @@ export function filterNotes(filters: Filters, dead: string[], excluded: string[]
   return [
     dead.length > 0 && `In path_filters, no file of the repository matches ${quotePaths(dead, 20)}.`,
     outside.length > 0 &&
-      `path_filters keeps only files that match ${quotePaths(allowlistOf(filters), 20)}, which left ${counted(outside.length, "file")} unread: ${quotePaths(outside, 3)}. A filter that is meant to leave files out starts with !.`,
+      `path_filters keeps only files that match ${quotePaths(allowlistOf(filters), 20)}, which left ${pluralize(outside.length, "file")} unread: ${quotePaths(outside, 3)}. A filter that is meant to leave files out starts with !.`,
   ].filter((note) => note !== false);
 }
 
@@ -85,7 +85,7 @@ export function filterNotes(filters: Filters, dead: string[], excluded: string[]
 export function rootOnlyNotes(filters: Filters, paths: string[]): string[] {
   const slashless = filters.path_filters.filter((glob) => /^![^/]+\/?$/.test(glob));
   if (slashless.length === 0) return [];
-  const isExcluded = excluder(filters);
+  const isExcluded = exclusionMatcher(filters);
   const nested = paths.filter((path) => path.includes("/") && !isExcluded(path));
   const exactly = (globs: string[]) => compileGlobs(globs, { isNarrow: true, ignoresCase: false });
   const [atRoot, anywhere] = [exactly(slashless), exactly(slashless.map((glob) => `**/${glob.slice(1)}`))];

@@ -8,7 +8,7 @@ import type { Walkthrough } from "./types.ts";
 const MAX_AREAS = 30;
 const MAX_FILES = 20;
 
-const short = (value: unknown, most: number) => shorten(readText(value).replace(/\s+/g, " ").trim(), most);
+const short = (value: unknown, max: number) => shorten(readText(value).replace(/\s+/g, " ").trim(), max);
 const records = (value: unknown) => (Array.isArray(value) ? value.filter(isObject).slice(0, MAX_AREAS) : []);
 
 /** These parts of an answer are optional, so whatever is malformed in them is left out. */

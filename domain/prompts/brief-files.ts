@@ -3,7 +3,7 @@ import { groupBy } from "../collections.ts";
 import { MAX_SHOWN_FILES } from "../diff/abridge.ts";
 import { oneLine } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
-import { counted } from "../wording.ts";
+import { pluralize } from "../wording.ts";
 
 const MAX_FOLDERS = 40;
 const MAX_NAMES = 200;
@@ -29,7 +29,7 @@ export function briefFilesSection(diffs: FileDiff[]): string {
   const rows = [...folders].map(([label, inFolder]) => {
     const names = inFolder.map(({ path, oldPath }) => (oldPath === null ? path : `${oldPath} → ${path}`));
     const more = names.length > each ? `, and ${names.length - each} more` : "";
-    return oneLine(`* ${counted(names.length, "file")} ${label}: ${names.slice(0, each).join(", ")}${more}`);
+    return oneLine(`* ${pluralize(names.length, "file")} ${label}: ${names.slice(0, each).join(", ")}${more}`);
   });
   return [INTRO, ...rows].join("\n");
 }

@@ -5,7 +5,7 @@ import { locationOf } from "../findings/types.ts";
 import type { Lesson } from "../lessons.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { Snapshot } from "../review/snapshot.ts";
-import { counted, paragraphs } from "../wording.ts";
+import { paragraphs, pluralize } from "../wording.ts";
 import { briefFilesSection, listedFiles } from "./brief-files.ts";
 import {
   contextSection,
@@ -155,7 +155,7 @@ function earlierSection(
   return paragraphs(
     `## Your earlier review\n\nYou reviewed this pull request before, at ${sha}.`,
     snapshot.unchanged.length > 0 &&
-      `The diff below leaves out ${counted(snapshot.unchanged.length, "file")} that you reviewed then and whose changes are the same now. Check that they still fit with what is new.`,
+      `The diff below leaves out ${pluralize(snapshot.unchanged.length, "file")} that you reviewed then and whose changes are the same now. Check that they still fit with what is new.`,
     summary && `Your summary must still describe the whole pull request. It was: ${oneLine(shorten(summary, 1000))}`,
     labelledList("No longer changed by this pull request", snapshot.reverted),
     labelledList(

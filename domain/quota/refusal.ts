@@ -1,4 +1,4 @@
-import { counted } from "../wording.ts";
+import { pluralize } from "../wording.ts";
 import { endOfDay, localTime } from "./days.ts";
 import type { QuotaPolicy } from "./policy.ts";
 import type { LimitKind, QuotaDenial, QuotaRefusal } from "./types.ts";
@@ -29,7 +29,7 @@ function explain({ limit, cap, held }: QuotaDenial, { name, payer }: QuotaPolicy
     case "daily":
       return `${name} has reached its limit of ${cap.toLocaleString("en-US")}. ${remedy}`;
     case "author_hourly":
-      return `This pull request's author has reached the limit of ${counted(cap, "review")} an hour. ${remedy}`;
+      return `This pull request's author has reached the limit of ${pluralize(cap, "review")} an hour. ${remedy}`;
     case "pull_automatic":
       return `This pull request has had its ${cap} automatic reviews for the day. Ask for a review; otherwise the limit lifts at ${when}.`;
     case "pull_all":

@@ -32,7 +32,7 @@ const NO_ANALYSIS: Failure = {
   message: "The analyzers could not be run. Review the change again.",
 };
 
-export function assemble(
+export function assembleReview(
   snapshot: Snapshot,
   outcomes: Outcomes,
   config: Pick<RunConfig, "runtime" | "analyzers">,

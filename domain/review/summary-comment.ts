@@ -6,7 +6,7 @@ import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
 import type { Usage } from "../spend/budget.ts";
 import { formatUsage } from "../spend/budget.ts";
-import { counted, paragraphs } from "../wording.ts";
+import { paragraphs, pluralize } from "../wording.ts";
 import type { ReviewResult } from "./result.ts";
 import { headline, MAX_BODY, notesText, preMergeText, type ReviewStatus, signature } from "./summary-and-check.ts";
 import { renderSkipped } from "./verdict.ts";
@@ -65,19 +65,19 @@ function relatedList({ related }: ReviewResult): string {
   return related
     .map(
       ({ number, title, sharedFiles }) =>
-        `- ${plainText(`Pull request ${number}: ${title.replace(/\s+/g, " ")}`)} (${counted(sharedFiles, "shared file")})`,
+        `- ${plainText(`Pull request ${number}: ${title.replace(/\s+/g, " ")}`)} (${pluralize(sharedFiles, "shared file")})`,
     )
     .join("\n");
 }
 
 function fileList({ reviewed, unchanged, skipped }: ReviewResult): string {
   const rows = reviewed.slice(0, MAX_FILES_LISTED).map((path) => `- ${codeSpan(path)}`);
-  if (reviewed.length > rows.length) rows.push(`- and ${counted(reviewed.length - rows.length, "more file")}`);
-  if (unchanged > 0) rows.push(`- ${counted(unchanged, "file")} unchanged since the last review`);
+  if (reviewed.length > rows.length) rows.push(`- and ${pluralize(reviewed.length - rows.length, "more file")}`);
+  if (unchanged > 0) rows.push(`- ${pluralize(unchanged, "file")} unchanged since the last review`);
   return paragraphs(rows.length > 0 ? `**Reviewed files**\n\n${rows.join("\n")}` : "", renderSkipped(skipped));
 }
 
 function costText(usage: Usage, left: ReviewResult["leftToday"]): string {
   const dollars = typeof left?.usd === "number" ? ` and $${left.usd.toFixed(2)}` : "";
-  return `Cost: ${formatUsage(usage)}.${left ? ` Left today: ${counted(left.runs, "run")}${dollars}.` : ""}`;
+  return `Cost: ${formatUsage(usage)}.${left ? ` Left today: ${pluralize(left.runs, "run")}${dollars}.` : ""}`;
 }

@@ -4,7 +4,7 @@ import { failedPreMerge, type PreMergeResult } from "../config/pre-merge.ts";
 import { type SkippedFile, unreadFirst } from "../diff/types.ts";
 import type { Finding } from "../findings/types.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
-import { counted } from "../wording.ts";
+import { pluralize } from "../wording.ts";
 import { type Coverage, isRead, skippedFiles, unreadFiles } from "./coverage.ts";
 import type { Failure } from "./run.ts";
 
@@ -30,7 +30,7 @@ export function verdictOf(input: VerdictInput): { conclusion: "success" | "failu
   const passes = !gap && failed === 0 && !hasOpenBlocking(findings);
   const title = [
     findingCounts(findings),
-    failed > 0 && `${counted(failed, "pre-merge check")} failed`,
+    failed > 0 && `${pluralize(failed, "pre-merge check")} failed`,
     gap?.title ?? nothingRead(coverage),
   ];
   return { conclusion: passes ? "success" : "failure", title: title.filter(Boolean).join("; ") || "No findings" };
@@ -40,7 +40,7 @@ function nothingRead(coverage: Coverage): string | null {
   if (coverage.length === 0 || coverage.some(isRead)) return null;
   const reasons = [...groupBy(skippedFiles(coverage), ({ reason }) => reason)].map(
     ([reason, { length: count }]) =>
-      `${counted(count, "file")} skipped (${reason === "excluded" ? "excluded by path_filters" : reason})`,
+      `${pluralize(count, "file")} skipped (${reason === "excluded" ? "excluded by path_filters" : reason})`,
   );
   return `No file was read: ${reasons.join(", ")}`;
 }
@@ -60,7 +60,7 @@ export function findGap(coverage: Coverage, malformed: string[], failures: Failu
   const unread = unreadFiles(coverage);
   const gaps: Failure[] = [];
   if (unread.length > 0) {
-    const title = `${counted(unread.length, "file")} left unread`;
+    const title = `${pluralize(unread.length, "file")} left unread`;
     const names = unread.slice(0, 3).map(({ path, reason }) => `${JSON.stringify(path)} (${reason})`);
     const list = [...names, ...(unread.length > names.length ? ["and more"] : [])].join(", ");
     const isUnfinished = failures.length === 0 && unread.some(({ reason }) => reason === "not reviewed");
@@ -71,7 +71,7 @@ export function findGap(coverage: Coverage, malformed: string[], failures: Failu
     gaps.push({ title, message });
   }
   if (malformed.length > 0) {
-    const title = `${counted(malformed.length, "malformed finding")} lost`;
+    const title = `${pluralize(malformed.length, "malformed finding")} lost`;
     gaps.push({
       title,
       message: `${title}: ${malformed.slice(0, 5).join("; ").replace(/\.$/, "")}. Review the change again.`,
@@ -94,6 +94,6 @@ export function renderSkipped(skipped: SkippedFile[]): string {
   const lines = unreadFirst(skipped)
     .slice(0, MAX_LISTED)
     .map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
-  if (skipped.length > MAX_LISTED) lines.push(`- and ${counted(skipped.length - MAX_LISTED, "more file")}`);
+  if (skipped.length > MAX_LISTED) lines.push(`- and ${pluralize(skipped.length - MAX_LISTED, "more file")}`);
   return `**Skipped files**\n\n${lines.join("\n")}`;
 }

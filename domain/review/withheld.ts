@@ -1,5 +1,5 @@
 import { isExclusion } from "../config/globs.ts";
-import { allowlistOf, excluder } from "../config/paths.ts";
+import { allowlistOf, exclusionMatcher } from "../config/paths.ts";
 import type { RepositoryConfig } from "../config/schema.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { quotePaths } from "../wording.ts";
@@ -22,7 +22,7 @@ export function withheldBy({
   if (exclusions.length === 0) return undefined;
   const allowlist = new Set(allowlistOf({ path_filters, exclusions_ignore_case }));
   const withExceptions = path_filters.filter((glob) => !allowlist.has(glob));
-  const isExcluded = excluder({ path_filters: withExceptions, exclusions_ignore_case });
+  const isExcluded = exclusionMatcher({ path_filters: withExceptions, exclusions_ignore_case });
   return {
     key: JSON.stringify([path_filters, exclusions_ignore_case]),
     matches: (path) => isExcluded(path) && !configuresReview(path),

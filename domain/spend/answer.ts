@@ -51,7 +51,7 @@ function holdsOutput(event: JsonObject): boolean {
 }
 
 /** Follows an answer, streamed or whole and in any provider's form, for its usage and how it ended. */
-export class AnswerReading {
+export class AnswerReader {
   error: AnswerError | null = null;
   private usage: JsonObject = {};
   private serviceTier: string | undefined;

@@ -1,4 +1,4 @@
-import { counted } from "../wording.ts";
+import { pluralize } from "../wording.ts";
 
 /** Caps on spending. A null `usd` means no dollar cap. */
 export interface Allowance {
@@ -127,7 +127,7 @@ export const dollarFormat = new Intl.NumberFormat("en-US", {
 
 /** For example `3 requests · 4,120 tokens · $0.02`. Dollars are left out when the price is unknown. */
 export function formatUsage({ requests, tokens, usd }: Usage): string {
-  const parts = [counted(requests, "request"), counted(tokens, "token")];
+  const parts = [pluralize(requests, "request"), pluralize(tokens, "token")];
   if (usd !== null)
     parts.push(usd > 0 && usd < 0.005 ? "<$0.01" : usd.toLocaleString("en-US", { style: "currency", currency: "USD" }));
   return parts.join(" · ");

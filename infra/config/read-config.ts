@@ -9,9 +9,9 @@ import { readOpenAiApi, upstreamUrl } from "./model-upstreams.ts";
 type Env = NodeJS.ProcessEnv;
 
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
-const DAYS = { least: 1, most: 36_500 };
-const PORTS = { least: 0, most: 65_535 };
-const RATES = { least: 1, most: 100_000_000 };
+const DAYS = { min: 1, max: 36_500 };
+const PORTS = { min: 0, max: 65_535 };
+const RATES = { min: 1, max: 100_000_000 };
 
 /** An empty variable counts as unset. */
 export function variable(env: Env, name: string): string | null {
@@ -21,7 +21,7 @@ export function variable(env: Env, name: string): string | null {
 function wholeNumber<Default>(env: Env, name: string, range: Range, fallback: Default): number | Default {
   const text = variable(env, name);
   if (text === null) return fallback;
-  if (/^\d+$/.test(text) && Number(text) >= range.least && Number(text) <= range.most) return Number(text);
+  if (/^\d+$/.test(text) && Number(text) >= range.min && Number(text) <= range.max) return Number(text);
   throw new UserError(`${name} must be ${wholeNumberIn(range)}.`);
 }
 
@@ -71,8 +71,8 @@ function logLevel(env: Env): string {
 
 function durations(env: Env): Durations {
   const defaults = DEFAULT_DURATIONS;
-  const seconds = (name: string, least: number, most: number, unset: number) =>
-    wholeNumber(env, name, { least, most }, unset);
+  const seconds = (name: string, min: number, max: number, unset: number) =>
+    wholeNumber(env, name, { min, max }, unset);
   return {
     ...defaults,
     heartbeatSeconds: seconds("ASSAY_HEARTBEAT_SECONDS", 3, 3600, defaults.heartbeatSeconds),
@@ -101,7 +101,7 @@ export function readConfig(env: Env, boundPort?: number): Config {
       mirrorDays: wholeNumber(env, "ASSAY_MIRROR_DAYS", DAYS, 30),
     },
     metricsToken: variable(env, "ASSAY_METRICS_TOKEN"),
-    mostJails: wholeNumber(env, "ASSAY_MAX_JAILS", { least: 1, most: 1000 }, 16),
+    mostJails: wholeNumber(env, "ASSAY_MAX_JAILS", { min: 1, max: 1000 }, 16),
     temporalUi: variable(env, "ASSAY_TEMPORAL_UI"),
     temporalUiUpstream: address(env, "ASSAY_TEMPORAL_UI_UPSTREAM", ["http"], "http://temporal-ui:8080"),
     upstreams: {

@@ -80,7 +80,7 @@ export async function commitPatch(
   const variables = ["AUTHOR", "COMMITTER"].flatMap((role) =>
     Object.entries(identity).map(([name, value]) => [`GIT_${role}_${name}`, value]),
   );
-  return mirror.healing(async () => {
+  return mirror.withHealing(async () => {
     const tree = await treeWithPatch(mirror, parent, patch);
     const options = { env: Object.fromEntries(variables), input: message };
     const commit = await mirror.git(["commit-tree", tree, "-p", parent], options);

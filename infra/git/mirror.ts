@@ -37,11 +37,11 @@ export class Mirror {
   }
 
   git(args: string[], options?: GitOptions): Promise<string> {
-    return this.healing(() => git(args, this.gitOptions(options)));
+    return this.withHealing(() => git(args, this.gitOptions(options)));
   }
 
   bytes(args: string[], options?: GitOptions): Promise<Buffer> {
-    return this.healing(() => gitBytes(args, this.gitOptions(options)));
+    return this.withHealing(() => gitBytes(args, this.gitOptions(options)));
   }
 
   /** Null, and git is stopped, once the output passes `maxBytes`. */
@@ -58,7 +58,7 @@ export class Mirror {
 
   async *stream(args: string[], options?: GitOptions): AsyncGenerator<Buffer> {
     const identity = folderIdentity(this.folder);
-    const { start, rest } = await this.healing(() => readStart(gitStream(args, this.gitOptions(options))));
+    const { start, rest } = await this.withHealing(() => readStart(gitStream(args, this.gitOptions(options))));
     try {
       yield* start;
       yield* rest;
@@ -94,7 +94,7 @@ export class Mirror {
   async ensureCommits(shas: [string, ...string[]], remote: () => Promise<Remote>): Promise<void> {
     this.setRemote(remote);
     await this.ensureCreated(shas[0]);
-    await this.healing(async () => {
+    await this.withHealing(async () => {
       // The time of this file tells retention when the mirror was last used.
       await utimes(join(this.folder, "HEAD"), new Date(), new Date());
       const isHere = (await this.readKept(shas)).length === shas.length;
@@ -105,7 +105,7 @@ export class Mirror {
 
   /** Those of the commits that are here with all of their history. */
   kept(shas: string[]): Promise<string[]> {
-    return this.healing(() => this.readKept(shas));
+    return this.withHealing(() => this.readKept(shas));
   }
 
   async keep(shas: string[]): Promise<void> {
@@ -113,7 +113,7 @@ export class Mirror {
   }
 
   /** Runs `work`, and once more if it failed because the mirror was damaged, replaced or short of a commit. */
-  async healing<T>(work: () => Promise<T>, wanted: string[] = []): Promise<T> {
+  async withHealing<T>(work: () => Promise<T>, wanted: string[] = []): Promise<T> {
     const identity = folderIdentity(this.folder);
     try {
       return await work().catch(async (error) => {
@@ -125,10 +125,10 @@ export class Mirror {
     }
   }
 
-  /** As `healing`, for work that fills an empty folder from the mirror's objects. */
+  /** As `withHealing`, for work that fills an empty folder from the mirror's objects. */
   fillWithHealing<T>(folder: string, fill: () => Promise<T>): Promise<T> {
     let attempts = 0;
-    return this.healing(async () => {
+    return this.withHealing(async () => {
       if (attempts++ > 0)
         for (const name of await readdir(folder).catch(() => [])) await rm(join(folder, name), { recursive: true });
       return fill();

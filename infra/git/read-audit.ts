@@ -3,7 +3,7 @@ import { chooseParts, emptyPartNotes } from "../../domain/audit/choose-parts.ts"
 import { MAX_PART_BYTES } from "../../domain/audit/folders.ts";
 import type { AuditFile, Auditor, AuditPlan, LeftOut } from "../../domain/audit/plan.ts";
 import { takeWithinBytes } from "../../domain/collections.ts";
-import { excluder } from "../../domain/config/paths.ts";
+import { exclusionMatcher } from "../../domain/config/paths.ts";
 import { classifyContent } from "../../domain/diff/binary.ts";
 import {
   hasBuiltName,
@@ -68,7 +68,7 @@ export async function planAudit(mirror: Mirror, sha: string, order: AuditOrder):
   const byContent = await skipsByContent(mirror, entries, texts);
   const paths = entries.map(({ path }) => path);
   const { generated, binary } = await markedPaths(mirror, sha, paths);
-  const isExcluded = excluder(config);
+  const isExcluded = exclusionMatcher(config);
   function reasonToSkip({ mode, path, bytes }: Entry): string | null {
     if (mode === MODES.submodule) return "submodule";
     if (mode === MODES.symlink) return "link";

@@ -18,7 +18,7 @@ import {
   type RulesFile,
   TOOL_FOLDERS,
 } from "../../domain/review/rules.ts";
-import { counted } from "../../domain/wording.ts";
+import { pluralize } from "../../domain/wording.ts";
 import { listFolders, streamPaths } from "./list-files.ts";
 import type { Mirror } from "./mirror.ts";
 
@@ -160,11 +160,11 @@ async function contextIn(tree: Tree, changedPaths: string[]) {
     if (seen.has(text)) continue;
     seen.add(text);
     given.set(path, shorten(text, room));
-    if (text.length > room) cut.push(`${path} is cut to its first ${counted(room, "character")}`);
+    if (text.length > room) cut.push(`${path} is cut to its first ${pluralize(room, "character")}`);
     room -= text.length;
   }
   const context = paths.filter((path) => given.has(path)).map((path) => ({ path, text: given.get(path) ?? "" }));
-  const limit = `Background is limited to ${counted(MAX_CONTEXT_CHARACTERS, "character")}, the nearest files first`;
+  const limit = `Background is limited to ${pluralize(MAX_CONTEXT_CHARACTERS, "character")}, the nearest files first`;
   return {
     context,
     found,

@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { messageOf } from "../../domain/errors.ts";
 import { fieldsOf, parseObject } from "../../domain/json.ts";
-import { AnswerReading, errorIn, providerErrorText } from "../../domain/spend/answer.ts";
+import { AnswerReader, errorIn, providerErrorText } from "../../domain/spend/answer.ts";
 import type { RequestOutcome } from "../../domain/spend/charge.ts";
 import type { ProviderError } from "../../domain/upstream/provider-failure.ts";
 import { cleanError, withoutKey, withoutKeyParts } from "../../domain/upstream/redact.ts";
@@ -85,7 +85,7 @@ export class Relay {
     const body = await collect(answer.text);
     const { secrets } = this.upstream;
     const parsed = parseObject(body);
-    const reading = new AnswerReading();
+    const reading = new AnswerReader();
     reading.readWhole(parsed ?? {});
     const { error } = reading;
     const clean = error || !parsed ? cleanError(body, secrets) : withoutKey(body, secrets.key);
@@ -100,7 +100,7 @@ export class Relay {
   /** Reads to the end even if the agent hangs up, since the usage comes last. */
   private async relayStream({ status, text }: UpstreamAnswer, headers: Headers): Promise<Relayed> {
     const { response } = this.agent;
-    const reading = new AnswerReading();
+    const reading = new AnswerReader();
     let outlivedAgent = false;
     const parser = createParser({
       onEvent: ({ event, data }) => {

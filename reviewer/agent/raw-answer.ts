@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { fieldsOf, isObject, type JsonObject, parseObject } from "../../domain/json.ts";
-import { AnswerReading, rawErrorIn } from "../../domain/spend/answer.ts";
+import { AnswerReader, rawErrorIn } from "../../domain/spend/answer.ts";
 
 /** A response with status 200, read to its end. */
 export interface RawAnswer {
@@ -58,7 +58,7 @@ function inStandardForm(event: JsonObject): JsonObject {
 
 /** By the proxy's own rule: the answer failed before the model had written anything. */
 export function isUnbilled({ events }: RawAnswer): boolean {
-  const reading = new AnswerReading();
+  const reading = new AnswerReader();
   for (const event of events) reading.readEvent(JSON.stringify(event));
   return reading.outcome(true).end === "unbilled";
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { setImmediate } from "node:timers/promises";
 import { redactor } from "../../domain/analyzers/redactor.ts";
 import { parseConfig } from "../../domain/config/parse.ts";
-import { excluder } from "../../domain/config/paths.ts";
+import { exclusionMatcher } from "../../domain/config/paths.ts";
 import { parseAnswer } from "../../domain/findings/parse-answer.ts";
 import { renderComment } from "../../domain/findings/render.ts";
 import { cleanMarkdown } from "../../domain/markdown/clean.ts";
@@ -62,7 +62,8 @@ async function review(earlier, message: string, padding: number) {
 export const textSizeBenchmarks = [
   ...sizeRows("glob", "four globs of many wildcards on a name of 1,500 characters", (scale) => {
     const name = `docs/${"ab-".repeat(50 * scale)}`;
-    return () => assert.deepEqual([`${name}.md`, `${name}.snap`].map(excluder({ path_filters: GLOBS })), [false, true]);
+    return () =>
+      assert.deepEqual([`${name}.md`, `${name}.snap`].map(exclusionMatcher({ path_filters: GLOBS })), [false, true]);
   }),
   ...sizeRows(
     "yaml_aliases",

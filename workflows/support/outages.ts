@@ -1,7 +1,7 @@
 import { ActivityFailure, ApplicationFailure, sleep } from "@temporalio/workflow";
 import { OUTAGE, type Outage, retryDelayMs } from "../../domain/outage.ts";
 import type { Failure } from "../../domain/review/run.ts";
-import { counted } from "../../domain/wording.ts";
+import { pluralize } from "../../domain/wording.ts";
 import type { OpenRun } from "./run.ts";
 
 /** A run has waited for as long as it may. */
@@ -64,7 +64,7 @@ export async function retryAfterOutages<T>(run: OpenRun, step: () => Promise<T>)
 }
 
 function expiryOf({ what, cause }: Outage, waitedMs: number, maxWaitMs: number): Failure {
-  const minutes = counted(Math.ceil(maxWaitMs / 60_000), "minute");
+  const minutes = pluralize(Math.ceil(maxWaitMs / 60_000), "minute");
   const why =
     waitedMs < maxWaitMs ? `It asks for a wait of more than ${minutes}.` : `Assay waited ${minutes} for ${what}.`;
   return { title: `Gave up waiting for ${what}`, message: `${cause.replace(/\.?$/, ".")} ${why} Try again later.` };

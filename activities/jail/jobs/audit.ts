@@ -1,4 +1,4 @@
-import { readingsOf } from "../../../domain/audit/plan.ts";
+import { auditJobs } from "../../../domain/audit/plan.ts";
 import { auditPrompt } from "../../../domain/prompts/audit-prompt.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import type { Failure } from "../../../domain/review/run.ts";
@@ -20,7 +20,7 @@ import { readAnswer } from "./review.ts";
 export async function auditJob(deps: Dependencies, scope: RunScope, index: number): Promise<Job | JailOutcome> {
   const { id, headSha, config } = scope.run;
   const { plan } = await getAudit(deps.db, id);
-  const { part, auditor } = only(readingsOf(plan).filter((reading) => reading.key === `audit/${index}`));
+  const { part, auditor } = only(auditJobs(plan).filter((reading) => reading.key === `audit/${index}`));
   const { provider, model } = auditor;
   if (needsPrice(config.limits) && provider && model && !findPrice(provider, model, config.prices))
     return { failure: { title: "No known price", message: unpricedMessage(model) } };

@@ -52,7 +52,7 @@ export async function fixJob(deps: Dependencies, scope: RunScope): Promise<Job> 
       );
       const summary = cleanSummary(prose.slice(-SUMMARY_CHARACTERS));
       const outcome = await mirror
-        .healing(() => checkPatch(mirror, run.headSha, patch, summary))
+        .withHealing(() => checkPatch(mirror, run.headSha, patch, summary))
         .catch((error) => (error instanceof OversizedPatchError ? refused(error.message) : Promise.reject(error)));
       return "fix" in outcome ? { fix: { ...outcome.fix, addressed } } : outcome;
     },

@@ -1,10 +1,10 @@
 import { type Redact, redactor } from "../../../domain/analyzers/redactor.ts";
-import { excluder } from "../../../domain/config/paths.ts";
+import { exclusionMatcher } from "../../../domain/config/paths.ts";
 import { bySeverity } from "../../../domain/findings/place.ts";
 import type { Finding } from "../../../domain/findings/types.ts";
 import { withCode } from "../../../domain/prompts/claim-code.ts";
 import { MAX_VERIFIED, verifyPrompt } from "../../../domain/prompts/verify-prompt.ts";
-import { assemble } from "../../../domain/review/assemble.ts";
+import { assembleReview } from "../../../domain/review/assemble.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import { reconcile } from "../../../domain/review/reconcile.ts";
 import type { Snapshot } from "../../../domain/review/snapshot.ts";
@@ -26,7 +26,7 @@ export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Jo
   const { pull, run } = await getRunContext(deps.db, scope.run.id);
   const snapshot = await getSnapshot(deps, scope);
   const secrets = await knownSecrets(deps.db, scope.task);
-  const { answer, diffs } = assemble(snapshot, await listOutcomes(deps.db, run.id), run.config, secrets);
+  const { answer, diffs } = assembleReview(snapshot, await listOutcomes(deps.db, run.id), run.config, secrets);
   const { added } = await reconcile(await listFindings(deps.db, pull.id), {
     answer,
     diffs,
@@ -72,7 +72,7 @@ async function readSources(
   findings: Finding[],
   redact: Redact,
 ): Promise<Map<string, string>> {
-  const isExcluded = excluder(config);
+  const isExcluded = exclusionMatcher(config);
   const outside = findings.filter(({ path, excerpt }) => excerpt.length === 0 && !isExcluded(path));
   const sources = new Map<string, string>();
   for (const path of new Set(outside.map((finding) => finding.path))) {

@@ -1,5 +1,5 @@
 import type { RevokedWithAccess } from "../../../app/access/change-access.ts";
-import { counted } from "../../../domain/wording.ts";
+import { pluralize } from "../../../domain/wording.ts";
 
 import { getRepository, listCollaborators, removeCollaborator, setCollaborator } from "../../use-cases/repositories.ts";
 import { type Page, type PageRequest, showOnce, type View } from "../page.ts";
@@ -62,8 +62,8 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
 function showEndedAccess(login: string, ended: RevokedWithAccess | undefined) {
   if (!ended) return undefined;
   const parts = [
-    ended.shares > 0 && counted(ended.shares, "share"),
-    ended.approvals > 0 && `${counted(ended.approvals, "approval")} of later fixes`,
+    ended.shares > 0 && pluralize(ended.shares, "share"),
+    ended.approvals > 0 && `${pluralize(ended.approvals, "approval")} of later fixes`,
     ...ended.agents.map((agent) => `the access that their agent ${agent} had`),
   ].filter(Boolean);
   return showOnce(`Ended with ${login}'s access: ${parts.join("; ")}.`);

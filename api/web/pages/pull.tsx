@@ -1,5 +1,5 @@
 import type { Finding } from "../../../domain/findings/types.ts";
-import { counted, shortSha } from "../../../domain/wording.ts";
+import { pluralize, shortSha } from "../../../domain/wording.ts";
 import { pullOnForge } from "../../../infra/forges/registry.ts";
 import { getPullDiff } from "../../use-cases/pull-diff.ts";
 import { changePull, getPull, listCheckRuns } from "../../use-cases/pulls.ts";
@@ -51,7 +51,7 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
       >
         {findingsPage.last > 1 && (
           <p class="notice warn">
-            This page shows {whole(findings.length)} of {counted(findingsPage.total, "finding")}, blocking ones first.{" "}
+            This page shows {whole(findings.length)} of {pluralize(findingsPage.total, "finding")}, blocking ones first.{" "}
             {findingsPage.number > 1 && <a href={address(among(findingsPage.number - 1))}>Previous findings</a>}{" "}
             {findingsPage.number < findingsPage.last && (
               <a href={address(among(findingsPage.number + 1))}>Next findings</a>
@@ -94,7 +94,7 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
   const under = (
     <>
       <Badge state={isOpen && pull.draft ? "draft" : pull.state} /> {pull.user.login} wants <code>{pull.head.ref}</code>{" "}
-      in <code>{pull.base.ref}</code> · at {shortSha(pull.head.sha)} · {counted(diff.total, "file")}
+      in <code>{pull.base.ref}</code> · at {shortSha(pull.head.sha)} · {pluralize(diff.total, "file")}
     </>
   );
   const body = (

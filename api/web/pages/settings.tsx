@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { isUnpriced, picksItsModel } from "../../../domain/default-caps.ts";
 import { PROVIDERS } from "../../../domain/providers.ts";
 import { type Settings, settingsSchema } from "../../../domain/settings.ts";
-import { counted } from "../../../domain/wording.ts";
+import { pluralize } from "../../../domain/wording.ts";
 import { deleteLearning } from "../../use-cases/learnings.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
 import { getInstanceSettings, getSettings, saveInstanceSettings, saveSettings } from "../../use-cases/settings.ts";
@@ -23,7 +23,7 @@ function maxDailyCost(settings: Settings): string {
   const { runtime, daily_limit, tokens_per_review, usd_per_day, usd_per_review, unpriced_models } = settings;
   if (runtime === "static") return "Nothing: no model is called";
   const usd = Math.min(usd_per_day ?? Infinity, (usd_per_review ?? Infinity) * daily_limit);
-  const tokens = `${whole(daily_limit * tokens_per_review)} tokens in ${counted(daily_limit, "run")}`;
+  const tokens = `${whole(daily_limit * tokens_per_review)} tokens in ${pluralize(daily_limit, "run")}`;
   if (usd === Infinity) return `${tokens}, with no dollar cap`;
   const mayEscape = unpriced_models === "allow" && (picksItsModel(settings) || isUnpriced(settings, PROVIDERS));
   return mayEscape ? `${dollars(usd)}, or ${tokens} for a model with no price` : dollars(usd);

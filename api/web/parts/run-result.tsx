@@ -3,7 +3,7 @@ import { isUnread, unreadFirst } from "../../../domain/diff/types.ts";
 import { locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
-import { counted } from "../../../domain/wording.ts";
+import { pluralize } from "../../../domain/wording.ts";
 import { Badge, Entry, Rows, whole } from "./basics.tsx";
 import { InlineMarkdown, Markdown } from "./markdown.tsx";
 
@@ -90,7 +90,7 @@ export function RunResult({ result, allSkippedAt }: { result: ReviewResult; allS
           )}
         </Rows>
         {listed.length < skipped.length && (
-          <a href={allSkippedAt}>List all {counted(skipped.length, "skipped file")}</a>
+          <a href={allSkippedAt}>List all {pluralize(skipped.length, "skipped file")}</a>
         )}
       </Fold>
     </>

@@ -1,5 +1,5 @@
 import { isPartial, type PatchPreview } from "../../../domain/fix/patch-preview.ts";
-import { counted, formatBytes, shortSha } from "../../../domain/wording.ts";
+import { formatBytes, pluralize, shortSha } from "../../../domain/wording.ts";
 import { type Highlight, pageHighlighter } from "../highlighting/highlighter.ts";
 import { Badge, Card } from "../parts/basics.tsx";
 import { colored, Diff, FileBox, linesOf } from "../parts/diff.tsx";
@@ -40,8 +40,8 @@ function NotAllShown({
   const cut = files.filter(({ hiddenBytes }) => hiddenBytes > 0).length;
   return (
     <p class="notice warn">
-      <strong>This page shows only part of the patch.</strong> {cut > 0 && `It cuts ${counted(cut, "file")} short. `}
-      {hiddenFiles > 0 && `It leaves out ${counted(hiddenFiles, "file")}. `}
+      <strong>This page shows only part of the patch.</strong> {cut > 0 && `It cuts ${pluralize(cut, "file")} short. `}
+      {hiddenFiles > 0 && `It leaves out ${pluralize(hiddenFiles, "file")}. `}
       <a href={download}>Download the whole patch ({formatBytes(bytes)})</a> to read the rest.
     </p>
   );
@@ -78,7 +78,7 @@ export async function patchCard(run: Run, { preview, download, mayDecide, mayCom
     >
       {findings.length > 0 && (
         <p class="muted">
-          For {counted(findings.length, "finding")}: {findings.join(", ")}
+          For {pluralize(findings.length, "finding")}: {findings.join(", ")}
         </p>
       )}
       {warning}

@@ -1,4 +1,4 @@
-import { assemble } from "../../../domain/review/assemble.ts";
+import { assembleReview } from "../../../domain/review/assemble.ts";
 import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
 import { type Ending, type Failure, isActive } from "../../../domain/review/run.ts";
@@ -45,7 +45,7 @@ async function endReview(
 
   const [snapshot, outcomes] = [await findSnapshot(tx, run.id), await listOutcomes(tx, run.id)];
   if (!snapshot) throw new Error("The review has no snapshot");
-  const assembled = assemble(snapshot, outcomes, run.config, await knownSecrets(tx, context.task));
+  const assembled = assembleReview(snapshot, outcomes, run.config, await knownSecrets(tx, context.task));
   const [failure] = assembled.failures;
   if (!assembled.isAnswered && failure) return end("failed", withDollarAdvice(failure, [], run.config));
   return recordReview(tx, context, { publicUrl, leftToday, snapshot, outcomes, assembled });

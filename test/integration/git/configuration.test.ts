@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { assemble } from "../../../domain/review/assemble.ts";
+import { assembleReview } from "../../../domain/review/assemble.ts";
 import { Mirror } from "../../../infra/git/mirror.ts";
 import { planAudit } from "../../../infra/git/read-audit.ts";
 import { read, readChanged, repos } from "./support.ts";
 
 const CODE = { "src/a.js": "a\n" };
-const notesOf = (snapshot) => assemble(snapshot, new Map(), { runtime: "static", analyzers: false }, []).notes;
+const notesOf = (snapshot) => assembleReview(snapshot, new Map(), { runtime: "static", analyzers: false }, []).notes;
 
 function audit(files) {
   const { folder } = repos.withChange(files, CODE);

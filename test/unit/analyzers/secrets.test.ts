@@ -3,7 +3,7 @@ import { readAnalysis } from "../../../domain/analyzers/read-analysis.ts";
 import { redactor } from "../../../domain/analyzers/redactor.ts";
 import { DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
 import { parseAnswer } from "../../../domain/findings/parse-answer.ts";
-import { assemble } from "../../../domain/review/assemble.ts";
+import { assembleReview } from "../../../domain/review/assemble.ts";
 import { reconcile } from "../../../domain/review/reconcile.ts";
 import { outcomeWithoutSecrets } from "../../../domain/review/without-secrets.ts";
 
@@ -65,7 +65,7 @@ function reviewOf(secret: string, problems = [], stored = {}) {
     configProblem: null,
   } as never;
   const config = { runtime: "static", analyzers: true } as const;
-  const assembled = assemble(snapshot, new Map([["analyze", { analysis }]]), config, analysis.secrets);
+  const assembled = assembleReview(snapshot, new Map([["analyze", { analysis }]]), config, analysis.secrets);
   return { ...assembled, judgements: null, isAnalyzed: () => true };
 }
 

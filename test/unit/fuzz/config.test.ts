@@ -5,7 +5,7 @@ import { parse, stringify } from "yaml";
 import { configDuringRepair } from "../../../domain/config/broken-file.ts";
 import { compileGlobs, globsIn } from "../../../domain/config/globs.ts";
 import { parseConfig } from "../../../domain/config/parse.ts";
-import { excluder } from "../../../domain/config/paths.ts";
+import { exclusionMatcher } from "../../../domain/config/paths.ts";
 import { configSchema, DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
 import { readYaml } from "../../../domain/config/yaml.ts";
 import { always, oneOf, textOf } from "./always.ts";
@@ -68,19 +68,19 @@ test.each(["*-*-*-*-*-*-*-*-*-*", "{*-,*b-}".repeat(25), "+(*(a|b|ab)|-|*-)", "*
   "the wildcards %s are matched without backtracking",
   (wildcards) => {
     const start = `docs/${"ab-".repeat(1000)}`;
-    const isExcluded = excluder({ path_filters: [`!**/${wildcards}.snap`] });
+    const isExcluded = exclusionMatcher({ path_filters: [`!**/${wildcards}.snap`] });
     expect([`${start}.md`, `${start}.snap`].map(isExcluded)).toEqual([false, true]);
   },
 );
 
 test("globs that take too much work are refused by name, and neither keep nor exclude", () => {
   const [path] = fc.sample(textOf(["a", "b"], 4000, 4000), { seed: 1, numRuns: 1 });
-  const isExcluded = excluder({ path_filters: ["!dist", `!*a${"?".repeat(200)}`] });
+  const isExcluded = exclusionMatcher({ path_filters: ["!dist", `!*a${"?".repeat(200)}`] });
   expect(() => isExcluded(path)).toThrow(/take too much work.*"!\*a\?\?/);
 });
 
 test("long globs cost nothing until paths lead into them, and then use up the steps", () => {
-  const isExcluded = excluder({
+  const isExcluded = exclusionMatcher({
     path_filters: Array.from({ length: 200 }, (_, at) => `!${at}-${"{100..199}".repeat(29)}`),
   });
   const paths = Array.from({ length: 200 }, (_, at) => `${at}-${"150".repeat(29)}`);

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { AnswerReading, providerErrorText } from "../../../domain/spend/answer.ts";
+import { AnswerReader, providerErrorText } from "../../../domain/spend/answer.ts";
 import { parseBody } from "../../../domain/spend/body.ts";
 import { RequestRefusal } from "../../../domain/spend/routes.ts";
 import { cleanError } from "../../../domain/upstream/redact.ts";
@@ -46,7 +46,7 @@ test("no stream of events gives an amount that is negative or not a number", () 
       ),
     ),
     (events) => {
-      const reading = new AnswerReading();
+      const reading = new AnswerReader();
       for (const event of events) reading.readEvent(event);
       JSON.stringify(reading.outcome(true), (_, item) => {
         if (typeof item === "number") expect(item >= 0 && Number.isFinite(item)).toBe(true);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { parseConfig } from "../../../domain/config/parse.ts";
-import { excluder, instructionsFor } from "../../../domain/config/paths.ts";
+import { exclusionMatcher, instructionsFor } from "../../../domain/config/paths.ts";
 import { failedPreMerge, preMergeChecks, preMergeResults } from "../../../domain/config/pre-merge.ts";
 import { configJsonSchema, DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
 import { readJudgements } from "../../../domain/findings/walkthrough.ts";
@@ -41,7 +41,7 @@ test("the manual's example is read with no note", () => {
 });
 
 test("a configuration filters, instructs and checks", () => {
-  expect(["vendor/a/b.go", "src/a.snap", "src/vendor.go"].map(excluder(config))).toEqual([true, true, false]);
+  expect(["vendor/a/b.go", "src/a.snap", "src/vendor.go"].map(exclusionMatcher(config))).toEqual([true, true, false]);
   expect([["db/migrations/1.sql"], ["a.sql"]].map((paths) => instructionsFor(config, paths).length)).toEqual([1, 0]);
   expect(preMergeChecks(config).map(({ name, mode }) => `${name} ${mode}`)).toEqual([
     "Title error",
@@ -73,7 +73,7 @@ test.each([
   ["**/*.[ch]", "src/main.c"],
 ])("the filter %s keeps %s in review, and nothing else", (glob, path) => {
   const filtering = read(JSON.stringify({ path_filters: [glob] }));
-  expect([path, "other/a.py"].map(excluder(filtering.config))).toEqual([false, true]);
+  expect([path, "other/a.py"].map(exclusionMatcher(filtering.config))).toEqual([false, true]);
 });
 
 test.each(["", "# Nothing yet\n"])("%j gives the defaults", (text) => {
@@ -81,7 +81,7 @@ test.each(["", "# Nothing yet\n"])("%j gives the defaults", (text) => {
 });
 
 const kept = (text: string, paths: string[], file = ".assay.yaml") => {
-  const isExcluded = excluder(parseConfig(file, text).config);
+  const isExcluded = exclusionMatcher(parseConfig(file, text).config);
   return paths.filter((path) => !isExcluded(path));
 };
 

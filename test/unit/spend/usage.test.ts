@@ -1,7 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { calcPrice } from "@pydantic/genai-prices";
 import { DEFAULT_MODELS } from "../../../domain/models.ts";
-import { AnswerReading } from "../../../domain/spend/answer.ts";
+import { AnswerReader } from "../../../domain/spend/answer.ts";
 import { bookingFor, chargeFor } from "../../../domain/spend/charge.ts";
 import { Meter } from "../../../domain/spend/meter.ts";
 import { findPrice, pricesSchema } from "../../../domain/spend/prices.ts";
@@ -55,7 +55,7 @@ describe("Spend is capped before it happens", () => {
     ["Responses with no usage", [{ type: "response.failed", response: { usage: null } }], 557],
     ["a server that sends running totals", [{ choices: [{}], usage }], 519],
   ])("a stream from %s that breaks off after these events", (_, events, tokens) => {
-    const reading = new AnswerReading();
+    const reading = new AnswerReader();
     for (const event of events) reading.readEvent(JSON.stringify(event));
     expect(chargeFor(bookingFor(SIZE, null), reading.outcome(false)).tokens).toBe(tokens);
   });
@@ -82,7 +82,7 @@ describe("Spend is capped before it happens", () => {
   ])("reasoning counts as output, once: %s", (_, usage, output) => expect(readCounts(usage).output).toBe(output));
 
   function chargeOfStream(events, model = "m") {
-    const reading = new AnswerReading();
+    const reading = new AnswerReader();
     for (const event of events) reading.readEvent(typeof event === "string" ? event : JSON.stringify(event));
     return chargeFor(bookingFor(SIZE, PRICE, model), reading.outcome(true));
   }
