@@ -4,9 +4,8 @@ import type { RunConfig } from "../../domain/review/run.ts";
 import type { Db } from "./database.ts";
 import { only } from "./only.ts";
 import { createTask, type RunScope } from "./runs.ts";
-import { audits } from "./schema/audits.ts";
 import type { Repository } from "./schema/repositories.ts";
-import { runs } from "./schema/tasks.ts";
+import { audits, runs } from "./schema/tasks.ts";
 
 export interface NewAudit {
   id?: string;

@@ -1,8 +1,7 @@
 import { and, eq, exists, gt, inArray, isNotNull, isNull, lt, notInArray, sql } from "drizzle-orm";
 import type { Db } from "./database.ts";
 import { outcomePart } from "./run-data.ts";
-import { intents } from "./schema/intents.ts";
-import { pulls } from "./schema/pulls.ts";
+import { intents, pulls } from "./schema/pulls.ts";
 import { grants } from "./schema/spend.ts";
 import { checkpoints, outcomes, runData, runs, tasks, transcript } from "./schema/tasks.ts";
 

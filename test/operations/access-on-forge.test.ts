@@ -30,10 +30,10 @@ test("a command counts with the access that its writer has when it is carried ou
   const { repository, open, runs, replies } = await on.project({ trigger: "request" });
   const { number } = await open();
   const { services } = on.service;
-  const hosting = await getForgeContext(services, await stored(repository));
+  const context = await getForgeContext(services, await stored(repository));
   const said = (key: string, login: string, command) => ({ key, writtenAt: new Date(), actor: { login }, command });
   await on.service.restartWorker(async () => {
-    await queueCommands(services, hosting, number, [
+    await queueCommands(services, context, number, [
       said("1", "alice", { name: "review", full: true }),
       said("2", "root", { name: "override", reason: "Trust me" }),
     ]);
@@ -53,9 +53,9 @@ test("a command counts with the access that its writer has when it is carried ou
   const rows = await services.db
     .select()
     .from(commands)
-    .where(eq(commands.repositoryId, hosting.repository.id))
+    .where(eq(commands.repositoryId, context.repository.id))
     .orderBy(commands.key);
-  const denials = await Promise.all(rows.map((row) => denialOfRequester(services, hosting.repository, row)));
+  const denials = await Promise.all(rows.map((row) => denialOfRequester(services, context.repository, row)));
   expect(denials).toMatchObject([{ code: "requester_unavailable" }, null]);
 });
 

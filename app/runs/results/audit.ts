@@ -8,8 +8,7 @@ import { getAudit } from "../../../infra/db/audits.ts";
 import type { Db } from "../../../infra/db/database.ts";
 import { listOutcomes } from "../../../infra/db/run-data.ts";
 import { getRunScope } from "../../../infra/db/runs.ts";
-import { audits } from "../../../infra/db/schema/audits.ts";
-import { runs } from "../../../infra/db/schema/tasks.ts";
+import { audits, runs } from "../../../infra/db/schema/tasks.ts";
 import { endRun, type RunEnd } from "../../pulls/cancel-runs.ts";
 
 /** Answers that were paid for make a report however the run ended. */

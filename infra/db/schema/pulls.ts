@@ -12,6 +12,7 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import type { FindingState, PlacedFinding } from "../../../domain/findings/types.ts";
+import type { IntentAnswer, RunIntent } from "../../../domain/pull/intent.ts";
 import { CASCADE, createdAt, id } from "./columns.ts";
 import { repositoryId } from "./repositories.ts";
 
@@ -126,3 +127,19 @@ export const savedChanges = pgTable("saved_changes", {
   /** A thin git pack. Null for a change that is too large to save. */
   pack: bytea(),
 });
+
+/** Requests for a run, which the pull request's workflow answers. A granted one's id becomes its run's. */
+export const intents = pgTable(
+  "asks",
+  {
+    id: id(),
+    pullId: pullId(),
+    by: text().notNull(),
+    intent: jsonb("wish").$type<RunIntent>().notNull(),
+    answer: jsonb().$type<IntentAnswer>(),
+    createdAt: createdAt(),
+  },
+  (table) => [index().on(table.pullId)],
+);
+
+export type IntentRow = typeof intents.$inferSelect;

@@ -12,6 +12,8 @@ import {
   unique,
   uuid,
 } from "drizzle-orm/pg-core";
+import type { AuditPlan } from "../../../domain/audit/plan.ts";
+import type { AuditReport } from "../../../domain/audit/report.ts";
 import type { ApprovalDecision, FixOrder } from "../../../domain/fix/order.ts";
 import type { Wait } from "../../../domain/outage.ts";
 import type { Question } from "../../../domain/pull/intent.ts";
@@ -143,3 +145,12 @@ export const transcript = pgTable(
 
 export type Task = typeof tasks.$inferSelect;
 export type Run = typeof runs.$inferSelect;
+
+export const audits = pgTable("audits", {
+  runId: uuid()
+    .primaryKey()
+    .references(() => runs.id, CASCADE),
+  plan: jsonb().$type<AuditPlan>().notNull(),
+  /** Null until the run ends, and for good if no model answered. */
+  report: jsonb().$type<AuditReport>(),
+});
