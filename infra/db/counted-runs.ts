@@ -2,17 +2,16 @@ import { and, eq, gte, inArray, or, sql } from "drizzle-orm";
 import type { Hold } from "../../domain/quota/types.ts";
 import { ACTIVE_STATES } from "../../domain/review/run.ts";
 import type { Db } from "./database.ts";
-import { outcomePart } from "./run-data.ts";
 import { pulls } from "./schema/pulls.ts";
 import { bookings, grants } from "./schema/spend.ts";
 import { outcomes, runs, tasks } from "./schema/tasks.ts";
 
 const itsBookings = sql`${bookings} join ${grants} on ${grants.id} = ${bookings.grantId} where ${grants.runId} = ${runs.id}::text`;
 const hasSpent = sql`exists (select from ${itsBookings} and (${bookings.tokens} > 0 or ${bookings.usd} > 0))`;
-/** The analyzers and some custom commands review with no model. Beside an agent, the analyzers only prepare its work. */
+/** The analyzers and some custom commands review with no model. Beside an agent, a command job only prepares its work. */
 const hasReviewed = sql`${runs.state} <> 'cancelled' and exists (
-  select from ${outcomes} where ${outcomes.runId} = ${runs.id} and ${outcomes.outcome} -> 'failure' is null
-    and (${outcomePart} <> 'analyze' or ${runs.config} ->> 'runtime' = 'static'))`;
+  select from ${outcomes} where ${outcomes.runId} = ${runs.id} and (${outcomes.outcome} ?| array['answer', 'judgements', 'fix', 'reply']
+    or (${outcomes.outcome} ? 'analysis' and ${runs.config} ->> 'runtime' = 'static')))`;
 const counts = sql`(${hasSpent} or (${hasReviewed}))`;
 
 /** Whether a run that is done spending counts against the day's limits. */
