@@ -1,6 +1,6 @@
 import { eq, isNotNull, sql } from "drizzle-orm";
 import type { Db } from "../infra/db/database.ts";
-import { only } from "../infra/db/only.ts";
+import { only } from "../infra/db/database.ts";
 import { type ConnectionRow, connections } from "../infra/db/schema/connections.ts";
 import type { Repository } from "../infra/db/schema/repositories.ts";
 import { repositories } from "../infra/db/schema/repositories.ts";

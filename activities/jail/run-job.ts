@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { SecretWatch } from "../../domain/analyzers/secret-watch.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
 import { outcomeWithoutSecrets } from "../../domain/review/without-secrets.ts";
-import { knownSecrets } from "../../infra/db/known-secrets.ts";
+import { knownSecrets } from "../../infra/db/run-data.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import type { Dependencies } from "../support/dependencies.ts";
 import type { JailLaunch, Job } from "./job.ts";

@@ -3,7 +3,7 @@ import type { Services } from "../../app/services.ts";
 import { invalid } from "../../domain/errors.ts";
 import { COMMENT_STATUSES, type SentComment } from "../../domain/task-comment.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { only } from "../../infra/db/only.ts";
+import { only } from "../../infra/db/database.ts";
 import {
   addTaskComment,
   findTaskComments,

@@ -3,7 +3,7 @@ import { fullName } from "../../domain/links.ts";
 import { localDate } from "../../domain/quota/days.ts";
 import type { QuotaPolicy } from "../../domain/quota/policy.ts";
 import { settingsSchema } from "../../domain/settings.ts";
-import { only } from "../../infra/db/only.ts";
+import { only } from "../../infra/db/database.ts";
 import { users } from "../../infra/db/schema/accounts.ts";
 import { instanceSettings, repositories } from "../../infra/db/schema/repositories.ts";
 import type { Services } from "../services.ts";

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { Problem } from "../../domain/errors.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { only } from "../../infra/db/only.ts";
+import { only } from "../../infra/db/database.ts";
 import { listTaskRuns } from "../../infra/db/runs.ts";
 import { runs, type Task, tasks } from "../../infra/db/schema/tasks.ts";
 import { cancelRuns } from "../pulls/cancel-runs.ts";

@@ -1,9 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { fullName } from "../../domain/links.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { databaseTime } from "../../infra/db/database.ts";
+import { databaseTime, only } from "../../infra/db/database.ts";
 import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
-import { only } from "../../infra/db/only.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
 import { insertRepository } from "../../infra/db/repository-setup.ts";
 import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";

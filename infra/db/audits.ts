@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import type { AuditPlan } from "../../domain/audit/plan.ts";
 import type { RunConfig } from "../../domain/review/run.ts";
 import type { Db } from "./database.ts";
-import { only } from "./only.ts";
+import { only } from "./database.ts";
 import { createTask, type RunScope } from "./runs.ts";
 import type { Repository } from "./schema/repositories.ts";
 import { audits, runs } from "./schema/tasks.ts";

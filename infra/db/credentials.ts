@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { and, desc, eq, gt, lt } from "drizzle-orm";
 import type { Db } from "./database.ts";
+import { only } from "./database.ts";
 import { before, type PageRequest, pageOf } from "./lists/page.ts";
-import { only } from "./only.ts";
 import { type User, users } from "./schema/accounts.ts";
 import { sessions, signInLinks, type Token, tokens } from "./schema/credentials.ts";
 

@@ -86,3 +86,10 @@ export async function connectDatabase(url: string): Promise<Database> {
     throw new UserError(`Cannot open the database (${messageOf(cause)}). Check DATABASE_URL and the server.`);
   });
 }
+
+/** The row of a query that always yields one. */
+export function only<T>(rows: T[]): T {
+  const [row] = rows;
+  if (row === undefined) throw new Error("A query that should yield one row yielded none");
+  return row;
+}

@@ -4,7 +4,7 @@ import { UserError } from "../../domain/errors.ts";
 import type { MasterKey } from "../secrets/master-key.ts";
 import { Secrets, secretPlaces } from "../secrets/secrets.ts";
 import type { Db } from "./database.ts";
-import { only } from "./only.ts";
+import { only } from "./database.ts";
 import { installation } from "./schema/credentials.ts";
 
 /** Refuses any key but the one that the database's secrets are sealed under. A new database takes the first key. */

@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { IntentAnswer } from "../../domain/pull/intent.ts";
 import type { Db } from "./database.ts";
-import { only } from "./only.ts";
+import { only } from "./database.ts";
 import { type IntentRow, intents } from "./schema/pulls.ts";
 
 const isPending = isNull(intents.answer);

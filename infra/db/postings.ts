@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { and, eq, inArray, isNull, or, sql } from "drizzle-orm";
 import type { Finding } from "../../domain/findings/types.ts";
 import type { Db } from "./database.ts";
-import { only } from "./only.ts";
+import { only } from "./database.ts";
 import { type Comment, comments, type Review, reviews, summaries } from "./schema/postings.ts";
 import { findings } from "./schema/pulls.ts";
 

@@ -1,6 +1,6 @@
 import { and, eq, exists } from "drizzle-orm";
 import type { Db } from "./database.ts";
-import { only } from "./only.ts";
+import { only } from "./database.ts";
 import { type Pull, pulls } from "./schema/pulls.ts";
 import { type Repository, repositories } from "./schema/repositories.ts";
 

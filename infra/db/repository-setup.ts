@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { Permission } from "../../domain/access.ts";
 import type { Db } from "./database.ts";
-import { only } from "./only.ts";
+import { only } from "./database.ts";
 import { collaborators, instanceSettings, type Repository, repositories } from "./schema/repositories.ts";
 
 export type ReviewSettings = Pick<Repository, "enabled" | "settings" | "payerId">;

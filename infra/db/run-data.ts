@@ -1,4 +1,4 @@
-import { and, type Column, eq, sql } from "drizzle-orm";
+import { and, type Column, eq, ne, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { attemptKey, type JailOutcome, type Outcomes } from "../../domain/review/outcome.ts";
 import type { ReviewResult } from "../../domain/review/result.ts";
@@ -6,7 +6,7 @@ import type { Part } from "../../domain/review/run.ts";
 import type { Snapshot, SnapshotContext } from "../../domain/review/snapshot.ts";
 import type { Db } from "./database.ts";
 import { unlessGrantClosed } from "./journal.ts";
-import { outcomes, runData } from "./schema/tasks.ts";
+import { outcomes, runData, runs, type Task, tasks } from "./schema/tasks.ts";
 
 export async function findSnapshot(db: Db, runId: string): Promise<Snapshot | null> {
   const [row] = await db.select({ snapshot: runData.snapshot }).from(runData).where(eq(runData.runId, runId));
@@ -71,4 +71,22 @@ export async function findOutcome(
 /** Does nothing once the grant is closed, so a worker that was presumed dead cannot overrule its replacement. */
 export function saveOutcome(db: Db, grantId: string, row: typeof outcomes.$inferInsert): Promise<void> {
   return unlessGrantClosed(db, grantId, (tx) => tx.insert(outcomes).values(row).onConflictDoNothing());
+}
+
+/**
+ * The secrets found in an audit, or in any run of the task's pull request.
+ * A removed secret is still in the clone's history.
+ */
+export async function knownSecrets(db: Db, { id, pullId }: Task): Promise<string[]> {
+  const rows = await db
+    .select({
+      secrets: sql<
+        string[] | null
+      >`coalesce(${outcomes.outcome} #> '{analysis,secrets}', ${outcomes.outcome} -> 'secrets')`,
+    })
+    .from(outcomes)
+    .innerJoin(runs, eq(runs.id, outcomes.runId))
+    .innerJoin(tasks, eq(tasks.id, runs.taskId))
+    .where(and(pullId ? eq(tasks.pullId, pullId) : eq(tasks.id, id), ne(outcomePart, "fix")));
+  return [...new Set(rows.flatMap(({ secrets }) => secrets ?? []))];
 }

@@ -2,7 +2,7 @@ import { and, desc, eq, inArray, isNotNull, lt, max, sql } from "drizzle-orm";
 import { ACTIVE_STATES, isActive, type TaskKind } from "../../domain/review/run.ts";
 import { deleteCheckpoints } from "./checkpoints.ts";
 import type { Db } from "./database.ts";
-import { only } from "./only.ts";
+import { only } from "./database.ts";
 import { type Pull, pulls } from "./schema/pulls.ts";
 import { type Repository, repositories } from "./schema/repositories.ts";
 import { type Run, runData, runs, type Task, tasks } from "./schema/tasks.ts";

@@ -1,8 +1,8 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
 import type { CommentStatus } from "../../domain/task-comment.ts";
 import type { Db } from "./database.ts";
+import { only } from "./database.ts";
 import { after, type PageRequest, pageOf } from "./lists/page.ts";
-import { only } from "./only.ts";
 import { type TaskComment, taskComments } from "./schema/sharing.ts";
 
 const among = (taskId: string, ids: string[]) => and(eq(taskComments.taskId, taskId), inArray(taskComments.id, ids));

@@ -2,7 +2,7 @@ import { eq, sql } from "drizzle-orm";
 import { storable } from "../../domain/markdown/characters.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import type { Db } from "./database.ts";
-import { only } from "./only.ts";
+import { only } from "./database.ts";
 import { type User, users } from "./schema/accounts.ts";
 
 export async function findUser(db: Db, login: string): Promise<User | undefined> {

@@ -8,7 +8,7 @@ import { recordLimitEmail, sendEmail } from "../../../app/quota/limit-email.ts";
 import { readLocalDate } from "../../../app/quota/policy.ts";
 import { settingsSchema } from "../../../domain/settings.ts";
 import { type Config, DEFAULT_DURATIONS } from "../../../infra/config/config.ts";
-import { only } from "../../../infra/db/only.ts";
+import { only } from "../../../infra/db/database.ts";
 import { users } from "../../../infra/db/schema/accounts.ts";
 import { repositories } from "../../../infra/db/schema/repositories.ts";
 import { Secrets } from "../../../infra/secrets/secrets.ts";
