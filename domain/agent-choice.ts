@@ -1,6 +1,6 @@
 import { DEFAULT_MODELS } from "./models.ts";
 import { PROVIDER_NAMES, type Provider } from "./providers.ts";
-import type { Runtime } from "./review/run.ts";
+import type { Runtime } from "./run.ts";
 
 /** Runtimes that work with only one provider. */
 const OWN_PROVIDER: Partial<Record<Runtime, Provider>> = { "claude-code": "anthropic", codex: "openai" };

@@ -3,8 +3,8 @@ import { failedPreMerge } from "./config/pre-merge.ts";
 import type { SkippedFile } from "./diff/types.ts";
 import type { Finding } from "./findings/types.ts";
 import type { ReviewDetails, ReviewResult } from "./review/result.ts";
-import type { RunState } from "./review/run.ts";
 import { hasOpenBlocking } from "./review/verdict.ts";
+import type { RunState } from "./run.ts";
 import type { Usage } from "./spend/budget.ts";
 
 export interface TranscriptEntry {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "./limits.ts";
 import { EFFORTS } from "./models.ts";
 import { PROVIDERS } from "./providers.ts";
-import { DELIVERIES, RUNTIMES } from "./review/run.ts";
+import { DELIVERIES, RUNTIMES } from "./run.ts";
 import { pricesSchema } from "./spend/prices.ts";
 
 export const DEFAULT_AGENT = "assay";

@@ -2,7 +2,7 @@ import { agentCommand } from "../activities/jail/agent-command.ts";
 import { UserError } from "../domain/errors.ts";
 import { withoutControls } from "../domain/markdown/characters.ts";
 import { PROVIDER_NAMES, UPSTREAM_VARIABLES } from "../domain/providers.ts";
-import type { RunConfig } from "../domain/review/run.ts";
+import type { RunConfig } from "../domain/run.ts";
 import { Budget, formatUsage, NO_USAGE } from "../domain/spend/budget.ts";
 import { findPrice } from "../domain/spend/prices.ts";
 import { providerFailure } from "../domain/upstream/provider-failure.ts";

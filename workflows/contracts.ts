@@ -21,7 +21,7 @@ import type {
   QuotaDenial,
   Waiter,
 } from "../domain/quota/types.ts";
-import type { RunRef } from "../domain/review/run.ts";
+import type { RunRef } from "../domain/run.ts";
 import type { Allowance, Usage } from "../domain/spend/budget.ts";
 import type { CredentialRefusal } from "../domain/upstream/provider-failure.ts";
 

@@ -1,5 +1,5 @@
 import { CancellationScope } from "@temporalio/workflow";
-import type { Ending } from "../domain/review/run.ts";
+import type { Ending } from "../domain/run.ts";
 import type { reviewWorkflow } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
 import { retryAfterOutages } from "./support/outages.ts";

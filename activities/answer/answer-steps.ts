@@ -1,6 +1,6 @@
 import { concludeRun } from "../../app/runs/conclude.ts";
 import type { Services } from "../../app/services.ts";
-import type { Ending } from "../../domain/review/run.ts";
+import type { Ending } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { updateActiveRun } from "../../infra/db/runs.ts";
 

@@ -1,6 +1,6 @@
 import { concludeRun } from "../../app/runs/conclude.ts";
 import { auditJobs, partWeight } from "../../domain/audit/plan.ts";
-import type { Ending } from "../../domain/review/run.ts";
+import type { Ending } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { getAudit } from "../../infra/db/audits.ts";
 import { updateActiveRun } from "../../infra/db/runs.ts";

@@ -1,7 +1,7 @@
 import { nudgeRun } from "../../app/pulls/notify.ts";
 import { concludeRun } from "../../app/runs/conclude.ts";
 import type { Services } from "../../app/services.ts";
-import { type Ending, isActive } from "../../domain/review/run.ts";
+import { type Ending, isActive } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { findPullByNumber } from "../../infra/db/pulls.ts";

@@ -1,7 +1,7 @@
 import { authorWrites, denialOfRequester, userCanWrite } from "../../app/access/requester.ts";
 import { stopBySettings } from "../../app/runs/stop-spending.ts";
 import type { Services } from "../../app/services.ts";
-import type { Failure } from "../../domain/review/run.ts";
+import type { Failure } from "../../domain/run.ts";
 import { updatePull } from "../../infra/db/pulls.ts";
 import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { addSystemLine } from "../../infra/db/transcript.ts";

@@ -1,6 +1,6 @@
 import { UserError } from "../../domain/errors.ts";
 import { effortFor } from "../../domain/models.ts";
-import type { RunConfig } from "../../domain/review/run.ts";
+import type { RunConfig } from "../../domain/run.ts";
 import { type Grant, needsPrice } from "../../domain/spend/budget.ts";
 import { highestRates } from "../../domain/spend/charge.ts";
 import { findPrice, unpricedMessage } from "../../domain/spend/prices.ts";

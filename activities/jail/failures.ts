@@ -1,6 +1,6 @@
 import { shorten, withoutControls } from "../../domain/markdown/characters.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
-import type { Failure } from "../../domain/review/run.ts";
+import type { Failure } from "../../domain/run.ts";
 import { pluralize } from "../../domain/wording.ts";
 import type { JailStop } from "../../infra/jail/jail.ts";
 import type { Exit, Job } from "./job.ts";

@@ -1,6 +1,6 @@
 import type { AgentRole } from "../../domain/jail-protocol.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
-import type { Part, RunConfig } from "../../domain/review/run.ts";
+import type { Part, RunConfig } from "../../domain/run.ts";
 import type { Grant } from "../../domain/spend/budget.ts";
 import type { JailSpec } from "../../infra/jail/jail.ts";
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { cancellationSignal } from "@temporalio/activity";
 import { DISK_FULL, OutageError } from "../../domain/outage.ts";
 import { attemptKey } from "../../domain/review/outcome.ts";
-import { isActive, type JailTally } from "../../domain/review/run.ts";
+import { isActive, type JailTally } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { closeGrant } from "../../infra/db/journal.ts";
 import { findOutcome, saveOutcome } from "../../infra/db/run-data.ts";

@@ -5,7 +5,7 @@ import { pendingCheck, waitingCheck } from "../../domain/check.ts";
 import type { Wait } from "../../domain/outage.ts";
 import { isReview } from "../../domain/pull/policy.ts";
 import { attemptKey } from "../../domain/review/outcome.ts";
-import type { Failure, Part } from "../../domain/review/run.ts";
+import type { Failure, Part } from "../../domain/run.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { getRunScope, updateActiveRun } from "../../infra/db/runs.ts";

@@ -12,7 +12,7 @@ import {
   outsideAuthor,
   PAUSED,
 } from "../../domain/pull/policy.ts";
-import { isActive } from "../../domain/review/run.ts";
+import { isActive } from "../../domain/run.ts";
 import { findCheck } from "../../infra/db/checks.ts";
 import { listCommandsInState } from "../../infra/db/commands.ts";
 import { hasBlockingOrNewFinding } from "../../infra/db/findings.ts";

@@ -9,7 +9,7 @@ import { pendingCheck } from "../../domain/check.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import type { IntentAnswer, RunDenial, RunIntent } from "../../domain/pull/intent.ts";
 import { isAutofixDue, isBackgroundReview, isReview, isReviewDue } from "../../domain/pull/policy.ts";
-import { isActive, type RunRef } from "../../domain/review/run.ts";
+import { isActive, type RunRef } from "../../domain/run.ts";
 import { findCheck, saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { answerIntent, findPendingIntent } from "../../infra/db/intents.ts";

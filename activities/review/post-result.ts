@@ -1,5 +1,5 @@
 import { concludeRun } from "../../app/runs/conclude.ts";
-import type { Ending } from "../../domain/review/run.ts";
+import type { Ending } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { findCheck } from "../../infra/db/checks.ts";
 import { getRunContext } from "../../infra/db/runs.ts";

@@ -1,7 +1,7 @@
 import type { Wait } from "../../domain/outage.ts";
 import type { TranscriptEntry } from "../../domain/report.ts";
 import type { ReviewResult } from "../../domain/review/result.ts";
-import type { Part } from "../../domain/review/run.ts";
+import type { Part } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import type { Db } from "../../infra/db/database.ts";

@@ -1,6 +1,6 @@
 import { Counter, Gauge, type Histogram, Registry } from "prom-client";
 import type { Services } from "../../app/services.ts";
-import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
+import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
 import { jailQueueOf } from "../../infra/config/config.ts";
 import { countRepositoriesWithProblem, DURATION_BOUNDS, listRefusals, runTotals } from "../../infra/db/statistics.ts";
 import { addDiskMetrics, isDatabaseUp } from "./monitoring.ts";

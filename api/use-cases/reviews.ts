@@ -5,7 +5,7 @@ import { overrideCheck } from "../../app/pulls/override.ts";
 import { requestFix, requestReview } from "../../app/pulls/requests.ts";
 import type { Services } from "../../app/services.ts";
 import { findingJson } from "../../domain/review/result.ts";
-import { DELIVERIES } from "../../domain/review/run.ts";
+import { DELIVERIES } from "../../domain/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { findSummary } from "../../infra/db/lists/pulls.ts";
 import { findReviewTask } from "../../infra/db/lists/tasks.ts";

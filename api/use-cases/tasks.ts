@@ -8,7 +8,7 @@ import type { Services } from "../../app/services.ts";
 import { MAX_MODELS } from "../../domain/audit/auditors.ts";
 import { MAX_BRIEF_CHARACTERS } from "../../domain/audit/plan.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
-import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
+import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
 import { transcriptTail } from "../../infra/db/lists/overview.ts";
 import { pageOfTasks, pageOfTranscript, pageOfUserTasks } from "../../infra/db/lists/tasks.ts";
 import { findResult } from "../../infra/db/run-data.ts";

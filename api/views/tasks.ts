@@ -3,7 +3,7 @@ import { renderAudit } from "../../domain/audit/render.ts";
 import { type AuditReport, auditReportSchema } from "../../domain/audit/report.ts";
 import { fullName } from "../../domain/links.ts";
 import { type ReviewResult, resultJson } from "../../domain/review/result.ts";
-import { DELIVERIES, isActive, RUN_STATES, TASK_KINDS } from "../../domain/review/run.ts";
+import { DELIVERIES, isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
 import { getAudit } from "../../infra/db/audits.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { listRunsWithUsage, type RunWithUsage } from "../../infra/db/lists/tasks.ts";

@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
 import { isReview } from "../../domain/pull/policy.ts";
-import { ACTIVE_STATES, type Failure } from "../../domain/review/run.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";
+import { ACTIVE_STATES, type Failure } from "../../domain/run.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { closeGrantsOf } from "../../infra/db/journal.ts";

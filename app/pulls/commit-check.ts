@@ -1,8 +1,8 @@
 import { and, eq, isNotNull, not, or, sql } from "drizzle-orm";
 import { type Check, pendingCheck } from "../../domain/check.ts";
 import { shownCheck } from "../../domain/pull/shown-check.ts";
-import type { Failure } from "../../domain/review/run.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";
+import type { Failure } from "../../domain/run.ts";
 import { findCheck, saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { checks, reviews } from "../../infra/db/schema/postings.ts";

@@ -1,6 +1,6 @@
 import { Problem } from "../../domain/errors.ts";
 import type { ApprovalDecision } from "../../domain/fix/order.ts";
-import { isActive } from "../../domain/review/run.ts";
+import { isActive } from "../../domain/run.ts";
 import { updatePull } from "../../infra/db/pulls.ts";
 import { updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import type { Services } from "../services.ts";

@@ -1,5 +1,5 @@
 import type { RunDenial, RunIntent } from "../../domain/pull/intent.ts";
-import type { RunConfig } from "../../domain/review/run.ts";
+import type { RunConfig } from "../../domain/run.ts";
 import { type Settings, settingsSchema } from "../../domain/settings.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
 import { denialOfIntent } from "../pulls/intents.ts";

@@ -1,5 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
-import type { Ending, TaskKind } from "../../domain/review/run.ts";
+import type { Ending, TaskKind } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { getRunScope } from "../../infra/db/runs.ts";

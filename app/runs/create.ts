@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { pendingCheck } from "../../domain/check.ts";
 import type { Question, RunIntent } from "../../domain/pull/intent.ts";
-import type { RunConfig, RunRef } from "../../domain/review/run.ts";
+import type { RunConfig, RunRef } from "../../domain/run.ts";
 import type { Settings } from "../../domain/settings.ts";
 import { jailQueueOf } from "../../infra/config/config.ts";
 import { saveCheck } from "../../infra/db/checks.ts";

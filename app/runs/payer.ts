@@ -1,7 +1,7 @@
 import { agentChoice } from "../../domain/agent-choice.ts";
 import { PROVIDER_NAMES } from "../../domain/providers.ts";
 import type { RunDenial } from "../../domain/pull/intent.ts";
-import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
+import { type RunConfig, stepsOf } from "../../domain/run.ts";
 import type { Settings } from "../../domain/settings.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
 import type { Upstreams } from "../../infra/config/model-upstreams.ts";

@@ -1,8 +1,8 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import type { Conclusion } from "../../domain/check.ts";
 import { isReview } from "../../domain/pull/policy.ts";
-import type { Failure } from "../../domain/review/run.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";
+import type { Failure } from "../../domain/run.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import { getPullTarget, updatePull } from "../../infra/db/pulls.ts";
 import type { RunScope } from "../../infra/db/runs.ts";

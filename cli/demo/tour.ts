@@ -5,7 +5,7 @@ import { authorizePull } from "../../api/access.ts";
 import { createPull, listCheckRuns, listComments } from "../../api/use-cases/pulls.ts";
 import { getTask, getTranscript, listTasks } from "../../api/use-cases/tasks.ts";
 import { UserError } from "../../domain/errors.ts";
-import { isActive } from "../../domain/review/run.ts";
+import { isActive } from "../../domain/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
 import type { Progress } from "../progress.ts";

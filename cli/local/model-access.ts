@@ -1,7 +1,7 @@
 import { agentChoice } from "../../domain/agent-choice.ts";
 import { UserError } from "../../domain/errors.ts";
 import { KEY_VARIABLES, PROVIDERS, type Provider, UPSTREAM_VARIABLES } from "../../domain/providers.ts";
-import { type RunConfig, stepsOf } from "../../domain/review/run.ts";
+import { type RunConfig, stepsOf } from "../../domain/run.ts";
 import { CREDENTIAL, WORKSPACE_VARIABLE } from "../../domain/upstream/address.ts";
 import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import { readOpenAiApi, type Upstreams, upstreamUrl } from "../../infra/config/model-upstreams.ts";

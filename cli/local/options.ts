@@ -3,7 +3,7 @@ import { messageOf } from "../../domain/errors.ts";
 import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "../../domain/limits.ts";
 import { EFFORTS, type Effort } from "../../domain/models.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
-import { RUNTIMES, type Runtime } from "../../domain/review/run.ts";
+import { RUNTIMES, type Runtime } from "../../domain/run.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
 
 export const FORMATS = ["text", "json", "markdown", "sarif"] as const;

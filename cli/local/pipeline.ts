@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Report } from "../../domain/report.ts";
-import type { RunConfig } from "../../domain/review/run.ts";
+import type { RunConfig } from "../../domain/run.ts";
 import { remainingAllowance } from "../../domain/spend/budget.ts";
 import { quotePaths } from "../../domain/wording.ts";
 import { addLocalReview, reportOf } from "../../infra/db/local-review.ts";

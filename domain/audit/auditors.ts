@@ -1,6 +1,6 @@
 import { invalid } from "../errors.ts";
 import type { Provider } from "../providers.ts";
-import type { RunConfig } from "../review/run.ts";
+import type { RunConfig } from "../run.ts";
 import type { Settings } from "../settings.ts";
 import { highestRates } from "../spend/charge.ts";
 import { findPrice, type Prices } from "../spend/prices.ts";

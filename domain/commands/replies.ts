@@ -1,7 +1,7 @@
 import { type RepositoryName, repositoryUrl } from "../links.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
 import type { QuotaStatus } from "../quota/types.ts";
-import type { Failure } from "../review/run.ts";
+import type { Failure } from "../run.ts";
 import type { Settings } from "../settings.ts";
 import { paragraphs } from "../wording.ts";
 

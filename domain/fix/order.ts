@@ -1,4 +1,4 @@
-import type { FixDelivery } from "../review/run.ts";
+import type { FixDelivery } from "../run.ts";
 import type { SentComment } from "../task-comment.ts";
 
 /** What a fix run is to do. */

@@ -1,4 +1,4 @@
-import type { Failure, RunReason, RunState } from "../review/run.ts";
+import type { Failure, RunReason, RunState } from "../run.ts";
 import type { Settings } from "../settings.ts";
 
 const MAX_AUTOFIX_ROUNDS = 3;

@@ -1,4 +1,4 @@
-import type { TaskKind } from "../review/run.ts";
+import type { TaskKind } from "../run.ts";
 
 export type LimitKind =
   "daily" | "usd" | "instance_usd" | "author_hourly" | "pull_automatic" | "pull_all" | "background";

@@ -1,8 +1,8 @@
+import type { Failure, RunConfig } from "../run.ts";
 import { dollarFormat } from "../spend/budget.ts";
 import { findPrice } from "../spend/prices.ts";
 import type { Coverage } from "./coverage.ts";
 import { diffCapacity } from "./groups.ts";
-import type { Failure, RunConfig } from "./run.ts";
 import { UNFINISHED } from "./verdict.ts";
 
 /** The meter's messages that the dollar cap may have caused. */

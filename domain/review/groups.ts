@@ -1,9 +1,9 @@
 import { takeWithinBytes } from "../collections.ts";
 import { numberedDiff } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
+import type { RunConfig } from "../run.ts";
 import { highestRates } from "../spend/charge.ts";
 import { findPrice } from "../spend/prices.ts";
-import type { RunConfig } from "./run.ts";
 
 /** The files that one agent reads. */
 export interface Group {

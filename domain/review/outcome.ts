@@ -1,6 +1,6 @@
 import type { Analysis } from "../analyzers/read-analysis.ts";
 import type { Answer } from "../findings/types.ts";
-import type { Failure, Part } from "./run.ts";
+import type { Failure, Part } from "../run.ts";
 import type { Judgement } from "./verification.ts";
 
 /** What a jail that ran to its end came back with. */

@@ -1,4 +1,4 @@
-import type { Part, RunConfig } from "./run.ts";
+import type { Part, RunConfig } from "../run.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** The jails that a review needs. It holds nothing of the change, so it may enter a history. */

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { takeWithinBytes } from "../collections.ts";
 import { preMergeChecks } from "../config/pre-merge.ts";
 import type { Change, FileDiff, SkippedFile } from "../diff/types.ts";
+import type { RunConfig } from "../run.ts";
 import { type Coverage, isRead } from "./coverage.ts";
 import { diffCapacity, type Group, groupFiles, promptBytes } from "./groups.ts";
 import type { Guidance } from "./rules.ts";
-import type { RunConfig } from "./run.ts";
 
 /** What one review reads, fixed before any agent starts. */
 export interface Snapshot extends Change, Guidance {

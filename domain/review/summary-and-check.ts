@@ -3,10 +3,10 @@ import type { PreMergeResult } from "../config/pre-merge.ts";
 import type { Finding } from "../findings/types.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { plainText } from "../markdown/text.ts";
+import type { Failure } from "../run.ts";
 import type { Usage } from "../spend/budget.ts";
 import { paragraphs, shortSha } from "../wording.ts";
 import type { ReviewResult } from "./result.ts";
-import type { Failure } from "./run.ts";
 import { renderSkipped, verdictOf } from "./verdict.ts";
 
 export const MAX_BODY = 65_000;

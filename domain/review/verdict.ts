@@ -4,9 +4,9 @@ import { failedPreMerge, type PreMergeResult } from "../config/pre-merge.ts";
 import { type SkippedFile, unreadFirst } from "../diff/types.ts";
 import type { Finding } from "../findings/types.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
+import type { Failure } from "../run.ts";
 import { pluralize } from "../wording.ts";
 import { type Coverage, isRead, skippedFiles, unreadFiles } from "./coverage.ts";
-import type { Failure } from "./run.ts";
 
 const MAX_LISTED = 100;
 export const UNFINISHED =

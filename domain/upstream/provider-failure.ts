@@ -1,6 +1,6 @@
 import { shorten } from "../markdown/characters.ts";
 import { KEY_VARIABLES, PROVIDER_NAMES, type Provider, UPSTREAM_VARIABLES } from "../providers.ts";
-import type { Failure } from "../review/run.ts";
+import type { Failure } from "../run.ts";
 import type { Endpoint } from "../spend/routes.ts";
 import { WORKSPACE_VARIABLE } from "./address.ts";
 

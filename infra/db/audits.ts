@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import type { AuditPlan } from "../../domain/audit/plan.ts";
-import type { RunConfig } from "../../domain/review/run.ts";
+import type { RunConfig } from "../../domain/run.ts";
 import type { Db } from "./database.ts";
 import { only } from "./database.ts";
 import { createTask, type RunScope } from "./runs.ts";

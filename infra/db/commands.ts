@@ -1,5 +1,5 @@
 import { and, eq, notInArray, type SQL, sql } from "drizzle-orm";
-import { ACTIVE_STATES } from "../../domain/review/run.ts";
+import { ACTIVE_STATES } from "../../domain/run.ts";
 import type { Db } from "./database.ts";
 import { type CommandRow, commands } from "./schema/hosted.ts";
 import type { Pull } from "./schema/pulls.ts";

@@ -1,5 +1,5 @@
 import { and, eq, inArray, or } from "drizzle-orm";
-import { isActive, RUN_STATES } from "../../domain/review/run.ts";
+import { isActive, RUN_STATES } from "../../domain/run.ts";
 import type { Db } from "./database.ts";
 import { pulls } from "./schema/pulls.ts";
 import { runs, tasks } from "./schema/tasks.ts";

@@ -1,6 +1,6 @@
 import { and, eq, gte, inArray, or, sql } from "drizzle-orm";
 import type { Hold } from "../../domain/quota/types.ts";
-import { ACTIVE_STATES } from "../../domain/review/run.ts";
+import { ACTIVE_STATES } from "../../domain/run.ts";
 import type { Db } from "./database.ts";
 import { pulls } from "./schema/pulls.ts";
 import { bookings, grants } from "./schema/spend.ts";

@@ -1,5 +1,5 @@
 import type { Report } from "../../domain/report.ts";
-import type { RunConfig } from "../../domain/review/run.ts";
+import type { RunConfig } from "../../domain/run.ts";
 import { NO_USAGE } from "../../domain/spend/budget.ts";
 import { findCheck } from "./checks.ts";
 import type { Db } from "./database.ts";

@@ -1,5 +1,5 @@
 import { and, desc, eq, inArray, isNotNull, lt, max, sql } from "drizzle-orm";
-import { ACTIVE_STATES, isActive, type TaskKind } from "../../domain/review/run.ts";
+import { ACTIVE_STATES, isActive, type TaskKind } from "../../domain/run.ts";
 import { deleteCheckpoints } from "./checkpoints.ts";
 import type { Db } from "./database.ts";
 import { only } from "./database.ts";

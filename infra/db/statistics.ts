@@ -1,5 +1,5 @@
 import { isNotNull, type SQL, sql } from "drizzle-orm";
-import type { RunState, TaskKind } from "../../domain/review/run.ts";
+import type { RunState, TaskKind } from "../../domain/run.ts";
 import type { Db } from "./database.ts";
 import { repositories } from "./schema/repositories.ts";
 import { refusals } from "./schema/statistics.ts";

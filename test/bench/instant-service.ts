@@ -3,7 +3,7 @@ import { createPull } from "../../api/use-cases/pulls.ts";
 import { sync } from "../../api/use-cases/repositories.ts";
 import type { Services } from "../../app/services.ts";
 import { withScratchService } from "../../cli/demo/scratch-service.ts";
-import { isActive } from "../../domain/review/run.ts";
+import { isActive } from "../../domain/run.ts";
 import { runs } from "../../infra/db/schema/tasks.ts";
 import { type ScratchStack, startScratchStack } from "../../infra/stack/scratch-stack.ts";
 import { answer, type StandInProvider, startProvider } from "../support/provider.ts";

@@ -3,7 +3,7 @@ import { createApp } from "../../api/app.ts";
 import { listen } from "../../api/http/listener.ts";
 import { createPull } from "../../api/use-cases/pulls.ts";
 import type { Services } from "../../app/services.ts";
-import { isActive } from "../../domain/review/run.ts";
+import { isActive } from "../../domain/run.ts";
 import { addSignInLink } from "../../infra/db/credentials.ts";
 import { runs } from "../../infra/db/schema/tasks.ts";
 import { TranscriptWriter } from "../../infra/db/transcript.ts";

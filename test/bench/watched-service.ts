@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isActive } from "../../domain/review/run.ts";
+import { isActive } from "../../domain/run.ts";
 import { startScratchStack } from "../../infra/stack/scratch-stack.ts";
 import { procFile } from "../support/command.ts";
 import type { Files } from "../support/repository.ts";

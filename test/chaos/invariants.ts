@@ -1,4 +1,4 @@
-import { isActive } from "../../domain/review/run.ts";
+import { isActive } from "../../domain/run.ts";
 import type { Evidence } from "./evidence.ts";
 
 const ROUNDING = 1e-6;

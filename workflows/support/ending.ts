@@ -6,7 +6,7 @@ import {
   TimeoutFailure,
 } from "@temporalio/workflow";
 import { OUTAGE } from "../../domain/outage.ts";
-import type { Ending } from "../../domain/review/run.ts";
+import type { Ending } from "../../domain/run.ts";
 import { WaitExpired } from "./outages.ts";
 
 /** Turns whatever happens in a run's steps into a value, so that the run always concludes. The steps may give one themselves. */

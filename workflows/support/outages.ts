@@ -1,6 +1,6 @@
 import { ActivityFailure, ApplicationFailure, sleep } from "@temporalio/workflow";
 import { OUTAGE, type Outage, retryDelayMs } from "../../domain/outage.ts";
-import type { Failure } from "../../domain/review/run.ts";
+import type { Failure } from "../../domain/run.ts";
 import { pluralize } from "../../domain/wording.ts";
 import type { OpenRun } from "./run.ts";
 

@@ -1,5 +1,5 @@
 import { CancellationScope, CancelledFailure } from "@temporalio/workflow";
-import type { Ending, Part } from "../../domain/review/run.ts";
+import type { Ending, Part } from "../../domain/run.ts";
 import { endingOf } from "./ending.ts";
 import type { OpenRun } from "./run.ts";
 import { runAgent } from "./run-agent.ts";

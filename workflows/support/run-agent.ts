@@ -1,6 +1,6 @@
 import { CancellationScope, patched, sleep } from "@temporalio/workflow";
 import type { Outage } from "../../domain/outage.ts";
-import type { JailTally, Part } from "../../domain/review/run.ts";
+import type { JailTally, Part } from "../../domain/run.ts";
 import { type Grant, NO_USAGE, type Usage } from "../../domain/spend/budget.ts";
 import { endingOf, isRetryable, isWorkerLost } from "./ending.ts";
 import { findOutage, OutageWait, WaitExpired } from "./outages.ts";

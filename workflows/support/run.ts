@@ -1,6 +1,6 @@
 import { CancellationScope, setHandler, type TemporalFailure } from "@temporalio/workflow";
 import type { Activities } from "../../activities/types.ts";
-import type { RunRef } from "../../domain/review/run.ts";
+import type { RunRef } from "../../domain/run.ts";
 import { Budget } from "../../domain/spend/budget.ts";
 import { budgetQuery } from "../contracts.ts";
 import { stepsFor } from "./steps.ts";

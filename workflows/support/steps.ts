@@ -1,7 +1,7 @@
 import { ActivityCancellationType, type ActivityOptions, proxyActivities } from "@temporalio/workflow";
 import type { Activities } from "../../activities/types.ts";
 import { OUTAGE } from "../../domain/outage.ts";
-import type { RunRef } from "../../domain/review/run.ts";
+import type { RunRef } from "../../domain/run.ts";
 
 /** For a fetch, a checkout and the last answers in flight, on top of the agent's own time. */
 const JAIL_MARGIN_SECONDS = 1800;

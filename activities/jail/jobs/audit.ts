@@ -1,7 +1,7 @@
 import { auditJobs } from "../../../domain/audit/plan.ts";
 import { auditPrompt } from "../../../domain/prompts/audit-prompt.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
-import type { Failure } from "../../../domain/review/run.ts";
+import type { Failure } from "../../../domain/run.ts";
 import { needsPrice } from "../../../domain/spend/budget.ts";
 import { findPrice, unpricedMessage } from "../../../domain/spend/prices.ts";
 import { getAudit } from "../../../infra/db/audits.ts";

@@ -1,5 +1,5 @@
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
-import type { TaskKind } from "../../../domain/review/run.ts";
+import type { TaskKind } from "../../../domain/run.ts";
 import type { RunScope } from "../../../infra/db/runs.ts";
 import type { Dependencies } from "../../support/dependencies.ts";
 import type { JailLaunch, Job } from "../job.ts";

@@ -1,6 +1,6 @@
 import { TASK_LEVELS } from "../../../domain/access.ts";
 import { Problem } from "../../../domain/errors.ts";
-import { isActive } from "../../../domain/review/run.ts";
+import { isActive } from "../../../domain/run.ts";
 import { API_PREFIX } from "../../rest/route.ts";
 import { getPatchPreview, getTaskWithoutPatches } from "../../use-cases/patches.ts";
 import { getRepository } from "../../use-cases/repositories.ts";

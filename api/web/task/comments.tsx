@@ -1,6 +1,6 @@
 import { Problem } from "../../../domain/errors.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
-import { isActive } from "../../../domain/review/run.ts";
+import { isActive } from "../../../domain/run.ts";
 import { commentOnLines } from "../../use-cases/line-comments.ts";
 import { changeTaskComment, listTaskComments } from "../../use-cases/task-comments.ts";
 import { MAX_SENT_COMMENTS, sendMessage } from "../../use-cases/tasks.ts";

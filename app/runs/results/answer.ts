@@ -1,6 +1,6 @@
 import { plainText } from "../../../domain/markdown/text.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
-import type { Ending } from "../../../domain/review/run.ts";
+import type { Ending } from "../../../domain/run.ts";
 import { paragraphs } from "../../../domain/wording.ts";
 import type { Db } from "../../../infra/db/database.ts";
 import { addReply } from "../../../infra/db/postings.ts";

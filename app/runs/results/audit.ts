@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { assembleAudit, isAnswered } from "../../../domain/audit/assemble.ts";
 import { auditSummary } from "../../../domain/audit/render.ts";
 import type { AuditReport } from "../../../domain/audit/report.ts";
-import type { Ending } from "../../../domain/review/run.ts";
+import type { Ending } from "../../../domain/run.ts";
 import { NO_USAGE } from "../../../domain/spend/budget.ts";
 import { getAudit } from "../../../infra/db/audits.ts";
 import type { Db } from "../../../infra/db/database.ts";

@@ -1,4 +1,4 @@
-import { type Ending, type Failure, isActive } from "../../../domain/review/run.ts";
+import { type Ending, type Failure, isActive } from "../../../domain/run.ts";
 import { paragraphs } from "../../../domain/wording.ts";
 import type { Db } from "../../../infra/db/database.ts";
 import { addIntent } from "../../../infra/db/intents.ts";

@@ -1,7 +1,7 @@
 import { assembleReview } from "../../../domain/review/assemble.ts";
 import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
-import { type Ending, type Failure, isActive } from "../../../domain/review/run.ts";
+import { type Ending, type Failure, isActive } from "../../../domain/run.ts";
 import type { Db } from "../../../infra/db/database.ts";
 import { findSnapshot, knownSecrets, listOutcomes } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunContext } from "../../../infra/db/runs.ts";

@@ -1,6 +1,6 @@
 import { and, desc, eq, gte, inArray, isNull, ne, type SQL, sql } from "drizzle-orm";
 import { unionAll } from "drizzle-orm/pg-core";
-import type { RunState, TaskKind } from "../../../domain/review/run.ts";
+import type { RunState, TaskKind } from "../../../domain/run.ts";
 import type { Usage } from "../../../domain/spend/budget.ts";
 import type { Db } from "../database.ts";
 import { runUsage } from "../journal.ts";

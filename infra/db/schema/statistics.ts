@@ -1,5 +1,5 @@
 import { bigint, doublePrecision, numeric, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
-import type { RunState, TaskKind } from "../../../domain/review/run.ts";
+import type { RunState, TaskKind } from "../../../domain/run.ts";
 
 /** Sums over the runs that are marked `isFolded`, so that metrics need not read them again. */
 export const foldedRuns = pgTable(

@@ -1,7 +1,7 @@
-import type { Effort } from "../models.ts";
-import type { Provider } from "../providers.ts";
-import type { Allowance } from "../spend/budget.ts";
-import type { Prices } from "../spend/prices.ts";
+import type { Effort } from "./models.ts";
+import type { Provider } from "./providers.ts";
+import type { Allowance } from "./spend/budget.ts";
+import type { Prices } from "./spend/prices.ts";
 
 export const RUNTIMES = ["builtin", "claude-code", "codex", "custom", "static"] as const;
 export type Runtime = (typeof RUNTIMES)[number];
