@@ -1,11 +1,11 @@
 import { checkStoredKey } from "../app/access/model-keys.ts";
-import { denialOfRequester } from "../app/access/requester.ts";
 import { forgeOf } from "../app/pulls/forge-of.ts";
 import { leftToday } from "../app/quota/client.ts";
 import { recordLimitEmail, sendEmail } from "../app/quota/limit-email.ts";
 import { readLocalDate } from "../app/quota/policy.ts";
 import { checkPayer, upstreamsOf } from "../app/runs/payer.ts";
 import { concludeAbandoned, releaseQuota } from "../app/runs/release.ts";
+import { denialOfRequester } from "../app/runs/requester.ts";
 import type { Services } from "../app/services.ts";
 import { restartDeliveries } from "../app/sync/deliveries.ts";
 import { UserError } from "../domain/errors.ts";

@@ -1,4 +1,4 @@
-import { authorWrites, denialOfRequester, userCanWrite } from "../../app/access/requester.ts";
+import { authorWrites, denialOfRequester, userCanWrite } from "../../app/runs/requester.ts";
 import { stopBySettings } from "../../app/runs/stop-spending.ts";
 import type { Services } from "../../app/services.ts";
 import type { Failure } from "../../domain/run.ts";

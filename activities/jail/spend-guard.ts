@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { denialOfRequester } from "../../app/access/requester.ts";
 import { pullWorkflowId } from "../../app/pulls/notify.ts";
 import { closeDraws, Draws, type Need } from "../../app/quota/draws.ts";
 import { readPolicy } from "../../app/quota/policy.ts";
 import { checkPayer, upstreamsOf } from "../../app/runs/payer.ts";
+import { denialOfRequester } from "../../app/runs/requester.ts";
 import { type Stop, stopBySettings, stopRun } from "../../app/runs/stop-spending.ts";
 import type { Services } from "../../app/services.ts";
 import { messageOf } from "../../domain/errors.ts";

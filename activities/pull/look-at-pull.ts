@@ -1,6 +1,6 @@
-import { authorWrites } from "../../app/access/requester.ts";
 import { changePull } from "../../app/pulls/change-pull.ts";
 import { saveRefusal } from "../../app/pulls/commit-check.ts";
+import { authorWrites } from "../../app/runs/requester.ts";
 import type { Services } from "../../app/services.ts";
 import {
   AWAITING_REQUEST,

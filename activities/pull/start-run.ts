@@ -1,8 +1,8 @@
-import { denialOfRequester } from "../../app/access/requester.ts";
 import { saveRefusal } from "../../app/pulls/commit-check.ts";
 import { withdrawRun } from "../../app/quota/client.ts";
 import { admit } from "../../app/runs/admit.ts";
 import { createPlannedRun, runRefOf } from "../../app/runs/create.ts";
+import { denialOfRequester } from "../../app/runs/requester.ts";
 import { noAnswer } from "../../app/runs/results/answer.ts";
 import type { Services } from "../../app/services.ts";
 import { pendingCheck } from "../../domain/check.ts";

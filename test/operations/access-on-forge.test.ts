@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { eq } from "drizzle-orm";
-import { denialOfRequester } from "../../app/access/requester.ts";
 import { getForgeContext } from "../../app/connections.ts";
+import { denialOfRequester } from "../../app/runs/requester.ts";
 import { queueCommands } from "../../app/sync/queue-commands.ts";
 import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { githubAccounts } from "../../infra/db/schema/connections.ts";

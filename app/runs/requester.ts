@@ -6,9 +6,9 @@ import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { findUser } from "../../infra/db/users.ts";
 import type { Forge } from "../../infra/forges/types.ts";
+import { permissionOn } from "../access/permissions.ts";
 import { forgeOf } from "../pulls/forge-of.ts";
 import type { Services } from "../services.ts";
-import { permissionOn } from "./permissions.ts";
 
 // These may ask the forge, and throw a ForgeError if it does not answer. Call none under a lock.
 
