@@ -15,7 +15,7 @@ export function createWorkerApp(services: Services, worker: Monitored): Koa {
   collectDefaultMetrics({ register: registry });
   addDiskMetrics(registry, services.config.home);
   const gauge = (name: string, help: string) => new Gauge({ name, help, registers: [registry] });
-  gauge("assay_worker_jail_slots", "Jails that this worker may run at once").set(services.config.mostJails);
+  gauge("assay_worker_jail_slots", "Jails that this worker may run at once").set(services.config.maxJails);
   const jails = gauge("assay_worker_jails", "Jails that this worker is running");
   function readMetrics(): Registry {
     jails.set(worker.runningJails());

@@ -6,12 +6,12 @@ import { verifyMasterKey } from "../infra/db/installation.ts";
 import type { MasterKey } from "../infra/secrets/master-key.ts";
 import type { Log } from "../infra/system/log.ts";
 import { temporalConnection } from "../infra/temporal/connection.ts";
-import type { TemporalAccess } from "../infra/temporal/read-access.ts";
+import type { TemporalCredentials } from "../infra/temporal/read-credentials.ts";
 import type { Services } from "./services.ts";
 
 const CONNECT_DEADLINE_MS = 15_000;
 
-export interface TemporalAddress extends TemporalAccess {
+export interface TemporalAddress extends TemporalCredentials {
   address: string;
   namespace: string;
 }

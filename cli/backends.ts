@@ -13,7 +13,7 @@ import {
   type ServiceStack,
   startServiceStack,
 } from "../infra/stack/service-stack.ts";
-import { readTemporalAccess } from "../infra/temporal/read-access.ts";
+import { readTemporalCredentials } from "../infra/temporal/read-credentials.ts";
 
 const MAX_WAIT_MS = 30_000;
 
@@ -66,7 +66,7 @@ export function databaseUrlOf(env: NodeJS.ProcessEnv, stack: ServiceAddresses): 
 export function temporalOf(env: NodeJS.ProcessEnv, stack: ServiceAddresses): TemporalAddress {
   const address = getAddress(env, "TEMPORAL_ADDRESS", stack.temporalAddress);
   if (!variable(env, "TEMPORAL_ADDRESS")) return { address, namespace: "default" };
-  return { address, namespace: variable(env, "TEMPORAL_NAMESPACE") ?? "default", ...readTemporalAccess(env) };
+  return { address, namespace: variable(env, "TEMPORAL_NAMESPACE") ?? "default", ...readTemporalCredentials(env) };
 }
 
 /** The address for links from a command that runs no API: ASSAY_PUBLIC_URL, or else the one that the API last had. */

@@ -50,14 +50,14 @@ export function installRuntime(log: Log): void {
 /** A worker for jails alone, so that a full one still does the bookkeeping that lets runs end or be cancelled. */
 export function createJailWorker(
   { activities, log, ...where }: WorkerSetup,
-  limits: { mostJails: number; shutdownSeconds: number },
+  limits: { maxJails: number; shutdownSeconds: number },
 ): Promise<Worker> {
   return Worker.create({
     ...where,
     ...HEARTBEATS,
     activities: withHeartbeat(activities, log),
-    maxConcurrentActivityTaskExecutions: limits.mostJails,
-    maxConcurrentActivityTaskPolls: Math.min(limits.mostJails, 4),
+    maxConcurrentActivityTaskExecutions: limits.maxJails,
+    maxConcurrentActivityTaskPolls: Math.min(limits.maxJails, 4),
     shutdownGraceTime: limits.shutdownSeconds * 1000,
   });
 }

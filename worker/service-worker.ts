@@ -62,7 +62,7 @@ export async function startServiceWorker(
       activities: { launchJail: activities.launchJail },
       shutdownForceTime: shutdownSeconds * 1000 + SHUTDOWN_MARGIN_MS,
     },
-    { mostJails: config.mostJails, shutdownSeconds },
+    { maxJails: config.maxJails, shutdownSeconds },
   );
 
   const stopHousekeeping = startHousekeeping(services, jail);

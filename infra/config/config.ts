@@ -43,7 +43,7 @@ export interface Config {
   mailFrom: string;
   taskQueue: string;
   /** How many jails this worker runs at once. */
-  mostJails: number;
+  maxJails: number;
   retention: { transcriptDays: number; mirrorDays: number };
   metricsToken: string | null;
   /** Where links to Temporal's web UI lead. */

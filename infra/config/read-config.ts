@@ -101,7 +101,7 @@ export function readConfig(env: Env, boundPort?: number): Config {
       mirrorDays: wholeNumber(env, "ASSAY_MIRROR_DAYS", DAYS, 30),
     },
     metricsToken: variable(env, "ASSAY_METRICS_TOKEN"),
-    mostJails: wholeNumber(env, "ASSAY_MAX_JAILS", { min: 1, max: 1000 }, 16),
+    maxJails: wholeNumber(env, "ASSAY_MAX_JAILS", { min: 1, max: 1000 }, 16),
     temporalUi: variable(env, "ASSAY_TEMPORAL_UI"),
     temporalUiUpstream: address(env, "ASSAY_TEMPORAL_UI_UPSTREAM", ["http"], "http://temporal-ui:8080"),
     upstreams: {

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
-import { readTemporalAccess } from "../../../infra/temporal/read-access.ts";
+import { readTemporalCredentials } from "../../../infra/temporal/read-credentials.ts";
 import { procFile, startAssay } from "../../support/command.ts";
 import { freshDatabase } from "../../support/database.ts";
 import { freshNamespace } from "../../support/namespace.ts";
@@ -101,7 +101,7 @@ test.each([
   [{ TEMPORAL_TLS_SERVER_NAME: "server.test" }, true],
   [{ TEMPORAL_API_KEY: "key", TEMPORAL_TLS: "false" }, false],
 ])("with %j, TLS is %s", (env, isOn) => {
-  expect(Boolean(readTemporalAccess(env).tls)).toBe(isOn);
+  expect(Boolean(readTemporalCredentials(env).tls)).toBe(isOn);
 });
 
 test.each([
@@ -110,5 +110,5 @@ test.each([
   [{ TEMPORAL_TLS_SERVER_CA_CERT_PATH: "/no/such.pem" }, "CA_CERT_PATH must be the path of a PEM file"],
   [{ TEMPORAL_TLS_CLIENT_CERT_PATH: "/dev/null" }, "another format"],
 ])("%j is refused", (env, message) => {
-  expect(() => readTemporalAccess({ ...ACCESS, ...env })).toThrow(message);
+  expect(() => readTemporalCredentials({ ...ACCESS, ...env })).toThrow(message);
 });

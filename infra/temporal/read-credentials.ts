@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../domain/errors.ts";
 import { variable } from "../config/read-config.ts";
 
 /** In the form that both the client's connection and the worker's take. */
-export interface TemporalAccess {
+export interface TemporalCredentials {
   tls?: TLSConfig | boolean;
   apiKey?: string;
 }
@@ -32,7 +32,7 @@ function readTlsFlag(env: NodeJS.ProcessEnv): boolean | undefined {
 }
 
 /** A key or any TLS setting turns TLS on, unless TEMPORAL_TLS says otherwise. */
-export function readTemporalAccess(env: NodeJS.ProcessEnv): TemporalAccess {
+export function readTemporalCredentials(env: NodeJS.ProcessEnv): TemporalCredentials {
   const apiKey = variable(env, "TEMPORAL_API_KEY") ?? undefined;
   const [crt, key] = [readPem(env, CERTIFICATE), readPem(env, KEY)];
   if (!crt !== !key) throw new UserError(`${CERTIFICATE} and ${KEY} go together. Set both or neither.`);
