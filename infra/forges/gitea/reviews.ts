@@ -1,4 +1,4 @@
-import { headerPath } from "../../../domain/diff/paths.ts";
+import { unquotePath } from "../../../domain/diff/paths.ts";
 import { isWithinHunk } from "../../../domain/findings/anchor.ts";
 import { keyOf, withMarker } from "../comment-body.ts";
 import { ensureOnce } from "../ensure-once.ts";
@@ -82,7 +82,8 @@ function nameAfter(sign: string, header: string[]): string | undefined {
     .find((line) => line.startsWith(sign))
     ?.slice(sign.length)
     .replace(/\t$/, "");
-  return written === undefined || written === "/dev/null" ? undefined : headerPath(written);
+  if (written === undefined || written === "/dev/null") return undefined;
+  return unquotePath(written).slice("a/".length);
 }
 
 /** Gitea saves a comment on any line of any path, but shows its code only inside a hunk of its own diff. */
