@@ -14,7 +14,7 @@ import { refusalOf } from "../../domain/quota/refusal.ts";
 import { knownUsd, type Usage } from "../../domain/spend/budget.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
 import { getRunScope, type RunScope } from "../../infra/db/runs.ts";
-import type { Permit } from "../../infra/proxy/gate.ts";
+import type { Permit } from "../../infra/proxy/spend-gate.ts";
 import type { GuardedJail, SpendGuard } from "../support/dependencies.ts";
 
 /** The longest that a jail waits in all, or a quarter of its time if less. After that its workflow waits instead. */

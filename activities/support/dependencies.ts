@@ -11,7 +11,7 @@ import { TranscriptWriter } from "../../infra/db/transcript.ts";
 import { type Mirror, mirrorOf } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
-import type { Permit } from "../../infra/proxy/gate.ts";
+import type { Permit } from "../../infra/proxy/spend-gate.ts";
 import type { Log } from "../../infra/system/log.ts";
 
 /** Follows a run as it happens, in the worker's own process. */

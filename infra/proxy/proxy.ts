@@ -12,7 +12,7 @@ import type { UpstreamAddress } from "../../domain/upstream/address.ts";
 import type { FailedRequest } from "../../domain/upstream/provider-failure.ts";
 import type { CheckpointLog } from "../db/checkpoints.ts";
 import { AgentConnection, errorBody } from "./agent-connection.ts";
-import { SpendGate, type SpendGateOptions } from "./gate.ts";
+import { SpendGate, type SpendGateOptions } from "./spend-gate.ts";
 import { DEFAULT_TIMEOUTS, type ProxyTimeouts, Upstream } from "./upstream.ts";
 
 export interface ProxyOptions extends SpendGateOptions {
