@@ -1,6 +1,6 @@
 import { redactor } from "../analyzers/redactor.ts";
 import type { FileDiff } from "../diff/types.ts";
-import type { Answer } from "../findings/types.ts";
+import type { Answer, Finding } from "../findings/types.ts";
 import { mergeWalkthroughs } from "../findings/walkthrough.ts";
 import type { Failure, RunConfig } from "../run.ts";
 import { type Coverage, coverageOf, finishedPaths } from "./coverage.ts";
@@ -18,7 +18,8 @@ export interface AssembledReview {
   failures: Failure[];
   /** False when there is nothing to post but the first failure. */
   isAnswered: boolean;
-  isAnalyzed: boolean;
+  /** Whether the analyzers that could report such a finding have run. */
+  isAnalyzed(finding: Pick<Finding, "severity">): boolean;
   /** Plain text that the reader should know. */
   notes: string[];
 }
@@ -64,7 +65,8 @@ export function assembleReview(
   const findings = found.filter(
     ({ severity }) => severity === "blocking" || snapshot.config.min_severity !== "blocking",
   );
-  const failedNotes = (analysis?.isUnlinted ? ["oxlint"] : (analysis?.failed ?? [])).map(
+  const failed = analysis?.isUnlinted ? ["oxlint"] : (analysis?.failed ?? []);
+  const failedNotes = failed.map(
     (name) => `${name} could not run, so its findings are missing. The transcript says why.`,
   );
   const redact = redactor(secrets);
@@ -74,7 +76,8 @@ export function assembleReview(
     coverage: coverageOf(snapshot, read.flat()),
     failures,
     isAnswered: snapshot.shortcut !== null || answers.length > 0 || (isStatic && analysis !== null),
-    isAnalyzed: analysis !== null,
+    // Only secrets block, and without the search for them there is no analysis.
+    isAnalyzed: ({ severity }) => analysis !== null && (severity === "blocking" || failed.length === 0),
     notes: [snapshot.guidanceNotes ?? snapshot.configProblem ?? [], failedNotes].flat(),
   };
 }

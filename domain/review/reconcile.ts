@@ -23,8 +23,8 @@ export interface ReconcileInput {
   judgements: Judgement[] | null;
   /** Files that no reviewer finished with, so a claim that a finding in one is fixed is ignored. */
   unread?: Set<string>;
-  /** Whether the analyzers checked the file, so that an analyzer finding which is not reported again is fixed. */
-  isAnalyzed(path: string): boolean;
+  /** Whether the analyzers looked for this finding of theirs, which is then fixed unless they report it again. */
+  isAnalyzed(finding: Finding): boolean;
 }
 
 /** Merges an answer into a pull request's findings. A finding stays open until the agent or analyzer says it is fixed. */
@@ -53,7 +53,7 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
     const repeat = repeats.get(finding.id);
     if (finding.state !== "open") return finding;
     if (repeat) return mergeRepeat(finding, repeat);
-    if (!(finding.byAnalyzer ? input.isAnalyzed(finding.path) : isSaidFixed(finding))) return finding;
+    if (!(finding.byAnalyzer ? input.isAnalyzed(finding) : isSaidFixed(finding))) return finding;
     const closed: Finding = { ...finding, state: "fixed" };
     fixed.push(closed);
     return closed;

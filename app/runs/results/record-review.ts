@@ -91,7 +91,8 @@ async function findingsAfter(
     diffs: assembled.diffs,
     judgements: run.config.verify ? judgements : null,
     unread: new Set(unreadFiles(assembled.coverage).map(({ path }) => path)),
-    isAnalyzed: (path) => !changed.has(path) || (assembled.isAnalyzed && analyzed.has(path)),
+    isAnalyzed: (finding) =>
+      !changed.has(finding.path) || (assembled.isAnalyzed(finding) && analyzed.has(finding.path)),
   });
 }
 

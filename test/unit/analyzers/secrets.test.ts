@@ -66,7 +66,7 @@ function reviewOf(secret: string, problems = [], stored = {}) {
   } as never;
   const config = { runtime: "static", analyzers: true } as const;
   const assembled = assembleReview(snapshot, new Map([["analyze", { analysis }]]), config, analysis.secrets);
-  return { ...assembled, judgements: null, isAnalyzed: () => true };
+  return { ...assembled, judgements: null };
 }
 
 test("dismissing a made-up secret does not excuse the one that replaces it", async () => {
@@ -83,7 +83,14 @@ test("a review says when oxlint could not run", () => {
   expect(reviewOf(TOKEN, null).notes).toEqual([expect.stringContaining("oxlint could not run")]);
 });
 
-test("it says so too for an analysis that 0.1.0 stored", () => {
+test("an analyzer that could not run does not fix its earlier findings", async () => {
+  const { all } = await reconcile([], reviewOf(TOKEN, [{ path: "a.js", line: 1, rule: "no-x", message: "Wrong." }]));
+  const fixedBy = async (problems) => (await reconcile(all, reviewOf(OTHER, problems))).fixed.map(({ title }) => title);
+  expect(await fixedBy([])).toContain("oxlint: no-x");
+  expect(await fixedBy(null)).not.toContain("oxlint: no-x");
+});
+
+test("a review says that oxlint could not run in an analysis that 0.1.0 stored", () => {
   const stored = { failed: undefined, isUnlinted: true };
   expect(reviewOf(TOKEN, [], stored).notes).toEqual([expect.stringContaining("oxlint could not run")]);
 });
