@@ -1,6 +1,7 @@
 import pg from "pg";
 import { connectionsWithLastDelivery } from "../app/sync/deliveries.ts";
 import { variable } from "../infra/config/read-config.ts";
+import { isInstalled } from "../infra/db/installation.ts";
 import { queriesOn } from "../infra/db/pool.ts";
 import { findRunningServices } from "../infra/stack/service-stack.ts";
 import { assayHome } from "../infra/system/home.ts";
@@ -12,7 +13,8 @@ export async function describeConnections(env: NodeJS.ProcessEnv): Promise<strin
   if (!connectionString) return ["Last deliveries show here while `assay serve` runs."];
   const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: 5000 });
   try {
-    const rows = await connectionsWithLastDelivery(queriesOn(pool));
+    const db = queriesOn(pool);
+    const rows = (await isInstalled(db)) ? await connectionsWithLastDelivery(db) : [];
     return rows.map(({ connection: { url, login }, lastDeliveryAt }) => {
       const last = lastDeliveryAt
         ? `last delivery at ${lastDeliveryAt.toISOString()}`
