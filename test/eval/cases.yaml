@@ -1,4 +1,4 @@
-# Small changes with known bugs. docs/evaluation.md describes the format.
+# Small changes with known bugs. docs/reference/measurements.md describes the format.
 labels: model-labelled
 cases:
   - name: js-page-offset

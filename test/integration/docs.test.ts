@@ -69,3 +69,17 @@ test("every page is linked from the README, and every link leads to a page and a
   );
   expect(broken).toEqual([]);
 });
+
+test("the internals name only files that exist, and functions that those files hold", () => {
+  const text = ["architecture", "walkthrough", "development"]
+    .map((page) => read(`docs/internals/${page}.md`))
+    .join("\n");
+  const paths = all(text, /`((?:activities|api|app|domain|infra|reviewer|scripts|test|workflows)\/[\w./-]*)`/g);
+  expect(paths.length).toBeGreaterThan(40);
+  expect(paths.filter((path) => !existsSync(join(packageRoot, path)))).toEqual([]);
+  const functions = [...text.matchAll(/`(\w+)` in `([\w./-]+\.ts)`/g)];
+  expect(functions.length).toBeGreaterThan(10);
+  expect(functions.filter(([, name, path]) => !read(path).includes(`function ${name}`)).map(([all]) => all)).toEqual(
+    [],
+  );
+});

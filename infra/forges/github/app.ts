@@ -34,7 +34,7 @@ export class App {
 
   constructor(url: string, credentials: Credentials) {
     if ("token" in credentials) {
-      const fix = "Connect a GitHub App with app_id and private_key: see docs/github.md.";
+      const fix = "Connect a GitHub App with app_id and private_key: see docs/guides/connect-a-forge.md.";
       throw new ForgeError("credentials", `A token cannot write check runs on GitHub. ${fix}`);
     }
     this.addresses = addressesOf(url);

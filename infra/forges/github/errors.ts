@@ -9,7 +9,7 @@ type Headers = Record<string, string | number | undefined>;
 const DEFAULT_WAIT_MS = 60_000;
 
 export const GRANT_PERMISSION =
-  "Check that the App is installed on the repository, is not suspended, and has the permissions in docs/github.md. " +
+  "Check that the App is installed on the repository, is not suspended, and has the permissions in docs/reference/forges.md. " +
   "An owner must accept added permissions in the installation's settings.";
 
 export function rateLimited(headers: Headers): ForgeError {
