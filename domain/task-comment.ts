@@ -1,5 +1,4 @@
 import { extractJson } from "./findings/extract-json.ts";
-import { isObject } from "./json.ts";
 
 export const COMMENT_STATUSES = ["draft", "addressed"] as const;
 export type CommentStatus = (typeof COMMENT_STATUSES)[number];
@@ -21,7 +20,7 @@ const CLOSING_REPORT = /```json\s*\{\s*"addressed"[^`]*```\s*$/;
 export function readAddressed(text: string, sent: SentComment[]): { prose: string; addressed: string[] } {
   if (sent.length === 0) return { prose: text, addressed: [] };
   const extracted = extractJson(text, "addressed");
-  const claimed = extracted.ok && isObject(extracted.value) ? extracted.value.addressed : null;
+  const claimed = extracted.ok && extracted.value.addressed;
   const addressed = sent.map(({ id }) => id).filter((id) => Array.isArray(claimed) && claimed.includes(id));
   return { prose: text.replace(CLOSING_REPORT, ""), addressed };
 }

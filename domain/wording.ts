@@ -15,6 +15,11 @@ export function paragraphs(...blocks: (string | false | null | undefined)[]): st
   return blocks.filter(Boolean).join("\n\n");
 }
 
+/** A heading and the blocks under it. Empty if all of them are absent. */
+export function section(heading: string, ...blocks: Parameters<typeof paragraphs>): string {
+  return blocks.some(Boolean) ? paragraphs(heading, ...blocks) : "";
+}
+
 /** The first few paths in quotes, and how many more there are. */
 export function quotePaths(paths: string[], max = 10): string {
   const names = paths.slice(0, max).map((path) => JSON.stringify(path));

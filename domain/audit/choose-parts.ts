@@ -53,10 +53,8 @@ function namedParts(files: AuditFile[], { named, asked }: PartsRequest): AuditPa
   return [...new Set(asked.length > 0 ? asked : known)].flatMap((name) => {
     if (!known.includes(name)) throw unknownPart(name, known, "The parts in .assay.yaml are");
     const isInside = globMatcher(named[name] ?? []);
-    return splitPart(
-      name,
-      files.filter(({ path }) => isInside(path)),
-    );
+    const own = files.filter(({ path }) => isInside(path));
+    return splitPart(name, own);
   });
 }
 

@@ -17,12 +17,6 @@ export interface Claim extends Candidate {
 
 const uncertainty = ({ confidence }: Claim) => (confidence ? CONFIDENCES.indexOf(confidence) : CONFIDENCES.length);
 
-interface Group {
-  lead: Claim;
-  all: Claim[];
-  jobs: Set<string>;
-}
-
 /** Merges duplicates, keeping the text of the most severe and confident. `readersOf` gives the models that read a file. */
 export async function mergeClaims(claims: Claim[], readersOf: (path: string) => string[]): Promise<AuditFinding[]> {
   const groups = (await groupDuplicates(claims))
@@ -48,21 +42,19 @@ export async function mergeClaims(claims: Claim[], readersOf: (path: string) => 
   }));
 }
 
-async function groupDuplicates(claims: Claim[]): Promise<Group[]> {
+async function groupDuplicates(claims: Claim[]) {
   const neighboursOf = neighbourFinder(claims, (claim) => claim);
-  const groupOf = new Map<Claim, Group>();
-  await mapYielding(
-    claims.toSorted((a, b) => bySeverity(a, b) || uncertainty(a) - uncertainty(b)),
-    (claim) => {
-      // Two claims from the same job are never duplicates, even on one line.
-      const [duplicate] = neighboursOf(claim)
-        .filter((other) => groupOf.get(other)?.jobs.has(claim.job) === false && isDuplicate(other, claim))
-        .sort((a, b) => Math.abs(a.line - claim.line) - Math.abs(b.line - claim.line));
-      const group = (duplicate && groupOf.get(duplicate)) ?? { lead: claim, all: [], jobs: new Set<string>() };
-      group.all.push(claim);
-      group.jobs.add(claim.job);
-      groupOf.set(claim, group);
-    },
-  );
+  const groupOf = new Map<Claim, { lead: Claim; all: Claim[]; jobs: Set<string> }>();
+  const ranked = claims.toSorted((a, b) => bySeverity(a, b) || uncertainty(a) - uncertainty(b));
+  await mapYielding(ranked, (claim) => {
+    // Two claims from the same job are never duplicates, even on one line.
+    const [duplicate] = neighboursOf(claim)
+      .filter((other) => groupOf.get(other)?.jobs.has(claim.job) === false && isDuplicate(other, claim))
+      .sort((a, b) => Math.abs(a.line - claim.line) - Math.abs(b.line - claim.line));
+    const group = (duplicate && groupOf.get(duplicate)) ?? { lead: claim, all: [], jobs: new Set<string>() };
+    group.all.push(claim);
+    group.jobs.add(claim.job);
+    groupOf.set(claim, group);
+  });
   return [...new Set(groupOf.values())];
 }

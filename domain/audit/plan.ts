@@ -1,4 +1,5 @@
 import type { Provider } from "../providers.ts";
+import type { AuditReport } from "./report.ts";
 
 export interface AuditFile {
   path: string;
@@ -12,10 +13,7 @@ export interface AuditPart {
   bytes: number;
 }
 
-export interface LeftOut {
-  path: string;
-  reason: string;
-}
+export type LeftOut = AuditReport["not_audited"][number];
 
 /** A model that reads each part. Both fields may be null for a custom command. */
 export interface Auditor {

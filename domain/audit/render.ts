@@ -1,14 +1,14 @@
+import { groupBy } from "../collections.ts";
 import { SEVERITY_LABELS } from "../findings/render.ts";
 import { locationOf } from "../findings/types.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
-import { paragraphs, pluralize, shortSha } from "../wording.ts";
+import { paragraphs, pluralize, section, shortSha } from "../wording.ts";
 import type { AuditFinding, AuditReport } from "./report.ts";
 
 const MAX_NAMED = 50;
 const HINTS: Record<string, string> = { "over the budget": " Raise the limits, or audit these parts on their own." };
 
 const spans = (names: string[]) => names.map(codeSpan).join(", ");
-const section = (title: string, lines: string[]) => (lines.length === 0 ? "" : `## ${title}\n\n${lines.join("\n")}`);
 
 export function auditSummary({ findings, parts, failures, not_audited }: AuditReport): string {
   const blocking = findings.filter(({ severity }) => severity === "blocking").length;
@@ -29,27 +29,23 @@ export function auditSummary({ findings, parts, failures, not_audited }: AuditRe
 export function renderAudit(report: AuditReport): string {
   const { model_requests, tokens, cost_usd } = report.run;
   const cost = cost_usd === null ? "with no known price" : `$${cost_usd.toFixed(4)}`;
+  const parts = report.parts.map(
+    ({ name, files, answered_by }) =>
+      `- ${codeSpan(name)}: ${pluralize(files.length, "file")}, answered by ${spans(answered_by) || "no model"}`,
+  );
+  const failures = report.failures.map(
+    ({ model, part, message }) =>
+      `- ${codeSpan(model)} on ${codeSpan(part)}: ${plainText(message.replace(/\s+/g, " "))}`,
+  );
   const text = paragraphs(
     `# Audit of ${shortSha(report.commit)}`,
     `${auditSummary(report)} Findings are models' claims, and nothing has verified them.`,
     `Asked ${spans(report.models)}: ${pluralize(model_requests, "request")}, ${pluralize(tokens, "token")}, ${cost}.`,
     plainText(report.config_problem ?? ""),
     ...report.findings.map(renderFinding),
-    section(
-      "Parts",
-      report.parts.map(
-        ({ name, files, answered_by }) =>
-          `- ${codeSpan(name)}: ${pluralize(files.length, "file")}, answered by ${spans(answered_by) || "no model"}`,
-      ),
-    ),
-    section(
-      "Failures",
-      report.failures.map(
-        ({ model, part, message }) =>
-          `- ${codeSpan(model)} on ${codeSpan(part)}: ${plainText(message.replace(/\s+/g, " "))}`,
-      ),
-    ),
-    section("Not audited", notAudited(report)),
+    section("## Parts", parts.join("\n")),
+    section("## Failures", failures.join("\n")),
+    section("## Not audited", notAudited(report).join("\n")),
   );
   return `${text}\n`;
 }
@@ -61,14 +57,14 @@ function renderFinding(finding: AuditFinding): string {
     `## ${id}. ${title}`,
     `${SEVERITY_LABELS[severity]} · ${codeSpan(locationOf({ path, line }))} · Confidence: ${confidence ?? "not given"}`,
     `${models.length > 1 ? "Agreed" : "Reported"} by ${spans(models)}${silent}.`,
-    body && paragraphs("**Failing sequence**", body),
-    advice ? paragraphs("**Advice**", advice) : "",
+    section("**Failing sequence**", body),
+    section("**Advice**", advice),
   );
 }
 
 function notAudited({ not_audited }: AuditReport): string[] {
-  return [...new Set(not_audited.map(({ reason }) => reason))].map((reason) => {
-    const paths = not_audited.filter((file) => file.reason === reason).map(({ path }) => path);
+  return [...groupBy(not_audited, ({ reason }) => reason)].map(([reason, files]) => {
+    const paths = files.map(({ path }) => path);
     const more = paths.length > MAX_NAMED ? `, and ${paths.length - MAX_NAMED} more that the JSON report lists` : "";
     return `- ${reason}: ${spans(paths.slice(0, MAX_NAMED))}${more}.${HINTS[reason] ?? ""}`;
   });

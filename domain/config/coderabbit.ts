@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
 import { isExclusion } from "./globs.ts";
 import { allowlistOf } from "./paths.ts";
@@ -26,10 +27,6 @@ const DEFAULT_EXCLUSIONS = new Set([
   ),
 ]);
 
-export function isCodeRabbitFile(file: string): boolean {
-  return file.startsWith(".coderabbit");
-}
-
 /** CodeRabbit's filters ignore case, and one that only undoes a default exclusion does not limit the review to itself. */
 export function withCodeRabbitFilters(config: RepositoryConfig): RepositoryConfig {
   const hasExclusions = config.path_filters.some(isExclusion);
@@ -41,13 +38,11 @@ export function withCodeRabbitFilters(config: RepositoryConfig): RepositoryConfi
 
 /** A CodeRabbit file has dozens of keys that Assay does not use, so they share one note. */
 export function unusedKeysNotes(file: string, keys: KeyPath[]): string[] {
-  const byParent = new Map<string, Set<string>>();
-  for (const path of keys) {
-    const names = path.filter((key) => typeof key === "string");
-    const parent = names.slice(0, -1).join(".");
-    byParent.set(parent, (byParent.get(parent) ?? new Set<string>()).add(names.at(-1) ?? ""));
-  }
-  const groups = [...byParent].map(([parent, names]) => `${parent && `under ${parent}, `}${[...names].join(", ")}`);
+  const paths = keys.map((path) => path.filter((key) => typeof key === "string"));
+  const groups = [...groupBy(paths, (path) => path.slice(0, -1).join("."))].map(([parent, below]) => {
+    const names = new Set(below.map((path) => path.at(-1)));
+    return `${parent && `under ${parent}, `}${[...names].join(", ")}`;
+  });
   const list = showControls(shorten(groups.join("; "), 1200));
   return groups.length === 0 ? [] : [`Assay does not use these settings of ${file}: ${list}.`];
 }

@@ -1,3 +1,5 @@
+import { escapeCharacter } from "../markdown/characters.ts";
+
 /** A part of a glob. A `text` stands for itself, and a `set` is the source of a pattern for one character. */
 export type Piece =
   | { text: string }
@@ -126,8 +128,8 @@ function setOf(token: string): Piece {
     .slice(isNegated ? 2 : 1, -1)
     .replace(/\[:([a-z]+):\]|\\?(.)-\\?(.)|\\?(.)/gs, (_, name?: string, first?: string, last = "", one = "") => {
       if (name) return Object.hasOwn(NAMED_SETS, name) ? (NAMED_SETS[name] ?? "") : "";
-      if (!first) return escaped(one);
-      return first <= last ? `${escaped(first)}-${escaped(last)}` : "";
+      if (!first) return escapeCharacter(one);
+      return first <= last ? `${escapeCharacter(first)}-${escapeCharacter(last)}` : "";
     });
   return members === "" ? { text: token } : { set: `(?!/)[${isNegated ? "^" : ""}${members}]` };
 }
@@ -146,8 +148,4 @@ function rangeOf(token: string): Piece {
     choices.push([{ text }, { set: `[${from % 10}-${Math.min(9, (from % 10) + last - from)}]` }]);
   }
   return { choices };
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

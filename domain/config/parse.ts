@@ -1,7 +1,7 @@
 import { isObject } from "../json.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
 import { pluralize } from "../wording.ts";
-import { isCodeRabbitFile, unusedKeysNotes, withCodeRabbitFilters } from "./coderabbit.ts";
+import { unusedKeysNotes, withCodeRabbitFilters } from "./coderabbit.ts";
 import { bareGlob, globsIn, isExclusion } from "./globs.ts";
 import { configSchema, LIMITS, type RepositoryConfig } from "./schema.ts";
 import { type ConfigValue, entriesOf, type Remark, ValueReader } from "./values.ts";
@@ -32,7 +32,7 @@ export function parseConfig(file: string, text: string): ParsedConfig {
     showControls(`${file}, line ${yaml.lineOf(path)}: ${shorten(path.join("."), 100)} ${text}.`);
 
   const reader = new ValueReader();
-  const isCodeRabbit = isCodeRabbitFile(file);
+  const isCodeRabbit = file.startsWith(".coderabbit");
   const settings = readSettings(reader, { path: [], value }, isCodeRabbit);
   const [refusal] = reader.refusals;
   if (refusal) return { problem: sentence(refusal) };
@@ -117,19 +117,15 @@ function readInstructions(reader: ValueReader, lists: ConfigValue[]) {
 }
 
 function readChecks(reader: ValueReader, maps: ConfigValue[]) {
-  const { title, description, custom_checks } = reader.fields(
-    maps,
-    ["title", "description", "custom_checks"],
-    MAY_BLOCK,
-  );
-  const checks = entriesOf(custom_checks).flatMap((entry) => readCustomCheck(reader, entry) ?? []);
-  const [list] = custom_checks;
+  const fields = reader.fields(maps, ["title", "description", "custom_checks"], MAY_BLOCK);
+  const checks = entriesOf(fields.custom_checks).flatMap((entry) => readCustomCheck(reader, entry) ?? []);
+  const [list] = fields.custom_checks;
   if (list && checks.slice(LIMITS.checks).some(({ mode }) => mode === "error"))
     reader.refuse(list, `must have at most ${LIMITS.checks} entries`);
   return {
-    title: readTextCheck(reader, title),
-    description: readTextCheck(reader, description),
-    custom_checks: reader.atMost(checks, LIMITS.checks, custom_checks),
+    title: readTextCheck(reader, fields.title),
+    description: readTextCheck(reader, fields.description),
+    custom_checks: reader.atMost(checks, LIMITS.checks, fields.custom_checks),
   };
 }
 

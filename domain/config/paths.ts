@@ -2,7 +2,7 @@ import { pluralize, quotePaths } from "../wording.ts";
 import { bareGlob, compileGlobs, globsIn, isExclusion } from "./globs.ts";
 import type { RepositoryConfig } from "./schema.ts";
 
-type Filters = Pick<RepositoryConfig, "path_filters" | "exclusions_ignore_case">;
+export type Filters = Pick<RepositoryConfig, "path_filters" | "exclusions_ignore_case">;
 
 /**
  * Sorts filters by what they do. A glob with no `!` that lies wholly inside an exclusion is an exception to it.
@@ -17,12 +17,8 @@ function classifyFilters({ path_filters, exclusions_ignore_case: ignoresCase = f
     const both = new Set(shallow);
     return new Set(deep.filter((exclusion) => both.has(exclusion)));
   });
-  return {
-    includes,
-    exclusionsOf,
-    overridden,
-    allowlist: includes.filter((_, index) => overridden[index]?.size === 0),
-  };
+  const allowlist = includes.filter((_, index) => overridden[index]?.size === 0);
+  return { includes, exclusionsOf, overridden, allowlist };
 }
 
 /** A shallow and a deep path that the glob matches, with `*` standing for any name. */
@@ -99,9 +95,6 @@ export function rootOnlyNotes(filters: Filters, paths: string[]): string[] {
   ];
 }
 
-export function instructionsFor(
-  { path_instructions }: RepositoryConfig,
-  paths: string[],
-): RepositoryConfig["path_instructions"] {
+export function instructionsFor({ path_instructions }: RepositoryConfig, paths: string[]) {
   return path_instructions.filter(({ path }) => paths.some(globMatcher(globsIn(path))));
 }

@@ -21,16 +21,13 @@ export interface PreMergeResult extends Pick<PreMergeCheck, "name" | "mode"> {
 const TITLE = "The title says, briefly and truly, what the change does.";
 const DESCRIPTION = "The description says what the change does and why, and agrees with the diff.";
 
-export function preMergeChecks({
-  pre_merge_checks: { title, description, custom_checks },
-}: RepositoryConfig): PreMergeCheck[] {
+export function preMergeChecks(config: RepositoryConfig): PreMergeCheck[] {
+  const { title, description, custom_checks } = config.pre_merge_checks;
+  const textCheck = (name: string, check: typeof title, usual: string) =>
+    check && { name, mode: check.mode, instructions: check.requirements ?? usual };
   return [
-    title && { name: "Title", mode: title.mode, instructions: title.requirements ?? TITLE },
-    description && {
-      name: "Description",
-      mode: description.mode,
-      instructions: description.requirements ?? DESCRIPTION,
-    },
+    textCheck("Title", title, TITLE),
+    textCheck("Description", description, DESCRIPTION),
     ...custom_checks,
   ].flatMap((check) => (check && check.mode !== "off" ? [{ ...check, mode: check.mode }] : []));
 }

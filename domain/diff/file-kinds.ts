@@ -54,17 +54,10 @@ export function isBuildOutput(path: string, bytes: Buffer): boolean {
 
 /** Whether a patch to a built file adds code in short lines only, which a rebuild never does. */
 export function isHandEdit(patch: Buffer): boolean {
-  const added = patch
-    .toString("latin1")
-    .split("\n")
-    .filter((line) => line.startsWith("+"));
+  const lines = patch.toString("latin1").split("\n");
   // The first is the patch's own header.
-  const code = withoutBanners(
-    added
-      .slice(1)
-      .map((line) => line.slice(1))
-      .join("\n"),
-  );
+  const [, ...added] = lines.filter((line) => line.startsWith("+")).map((line) => line.slice(1));
+  const code = withoutBanners(added.join("\n"));
   return code.trim() !== "" && code.split("\n").every(({ length }) => length < MIN_MINIFIED_LINE);
 }
 

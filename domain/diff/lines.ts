@@ -1,3 +1,4 @@
+import { escapeCharacter } from "../markdown/characters.ts";
 import type { FileDiff, Hunk } from "./types.ts";
 
 export interface DiffLine {
@@ -23,9 +24,7 @@ const MARKERS = { added: "+", removed: "-", context: " " };
 
 /** Keeps untrusted text on its own line, so that it cannot pose as a part of the prompt. */
 export function oneLine(text: string): string {
-  return text.replace(LINE_BREAKS, (char) =>
-    char === "\n" ? "\\n" : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return text.replace(LINE_BREAKS, escapeCharacter);
 }
 
 export function numberedDiff(file: FileDiff): string {

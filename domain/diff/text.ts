@@ -1,12 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { chardet, iconv } from "./codecs.cjs";
 
-export interface DecodedText {
-  text: string;
-  /** A name that `decodeAs` and `encodeAs` take. */
-  encoding: string;
-}
-
 /** Besides UTF-16, only encodings that leave ASCII as it is, so that no script can pose as other text. */
 const ENCODINGS = `utf-8 utf-16 utf-16-le utf-16-be cp932 euc-jp gb18030 big5 cp949 koi8-r cp866 cp874
   cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257`.split(/\s+/);
@@ -21,7 +15,7 @@ const MAX_NOISE_SHARE = 0.1;
 const CONTROLS = /[\u0000-\u0008\u000e-\u001a\u001c-\u001f]/g;
 
 /** Reads a whole file as text, without its byte order mark. Null if it is data. */
-export function decodeText(file: Buffer): DecodedText | null {
+export function decodeText(file: Buffer): { text: string; encoding: string } | null {
   const encoding = encodingOf(file);
   return encoding === null ? null : { text: decodeAs(file, encoding).replace(/^\ufeff/, ""), encoding };
 }
@@ -55,11 +49,8 @@ export function encodingOf(file: Buffer): string | null {
 /** Stretches of a UTF-16 file that a shell or PHP would read as ASCII, and that its text shows as other characters. */
 export function hiddenAscii(bytes: Buffer): string[] {
   // Japanese kana are pairs of a letter and the digit 0.
-  const stretches =
-    bytes
-      .toString("latin1")
-      .replace(/(?:[A-~]0){2,}/g, "\0")
-      .match(/[\t\n -~]{8,}/g) ?? [];
+  const text = bytes.toString("latin1").replace(/(?:[A-~]0){2,}/g, "\0");
+  const stretches = text.match(/[\t\n -~]{8,}/g) ?? [];
   return stretches.filter((stretch) => /[a-z]{2}/i.test(stretch) && /[\s($`]/.test(stretch));
 }
 

@@ -1,7 +1,6 @@
 import { shorten } from "../markdown/characters.ts";
 import { codeBlock } from "../markdown/text.ts";
-import type { Finding } from "./types.ts";
-import { locationOf } from "./types.ts";
+import { type Finding, locationOf } from "./types.ts";
 
 const MAX_BODY = 1500;
 const MAX_PROMPT = 15_000;

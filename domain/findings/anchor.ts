@@ -12,15 +12,6 @@ const MAX_NEIGHBOURS = 200;
 /** Removed lines count too. No suggestion is offered for a range of nearly this many. */
 const MAX_TARGET_LINES = 2000;
 
-export interface Anchor {
-  side: Side;
-  line: number;
-  startLine: number | null;
-  excerpt: DiffLine[];
-  /** The new lines that the finding names, when the anchor covers exactly those. Otherwise null. */
-  target: SuggestionTarget | null;
-}
-
 interface HunkPosition {
   hunk: DiffLine[];
   index: number;
@@ -48,14 +39,15 @@ export class Anchors {
     }
   }
 
-  find(candidate: Candidate): Anchor | null {
+  /** `target` is the new lines that the finding names, when the anchor covers exactly those. Otherwise it is null. */
+  find(candidate: Candidate) {
     const asked = this.sideOf(candidate);
     const first = this.spots[asked].get(candidate.startLine ?? candidate.line);
     const named = this.spots[asked].get(candidate.line);
     const last = named ?? first;
     if (!last) return null;
     // Forges take a comment on an unchanged line on the right side only.
-    const side = last.line.kind === "removed" ? "LEFT" : "RIGHT";
+    const side: Side = last.line.kind === "removed" ? "LEFT" : "RIGHT";
     const exact = first && named && side === asked && first.hunk === last.hunk && first.index <= last.index;
     const start = exact ? first : last;
     // A suggestion for the first line would drop a byte order mark.

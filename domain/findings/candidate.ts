@@ -13,11 +13,8 @@ const MAX_LINE = 2 ** 31 - 1;
 const RANGE = /^(?=[^,;&]*$).*(?:[-–—]|\.\.|to)/s;
 
 /** Words for a severity that does not block. Any other word is taken as blocking. */
-const MILD_SEVERITIES = new Set(
-  "notblocking nonblocking nonblocker minor low lowest nit nitpick warning warn info informational note suggestion trivial style cosmetic optional advisory".split(
-    " ",
-  ),
-);
+const MILD_SEVERITY =
+  /^(?:no[tn]blocking|nonblocker|minor|low|lowest|nit|nitpick|warning|warn|info|informational|note|suggestion|trivial|style|cosmetic|optional|advisory)$/;
 /** What models write in place of a line or a path, when a finding has none. */
 const NO_LOCATION =
   /^(?:|0|-1?|\*|n\/a|none|null|unknown|all|general|global|multiple|various|(?:whole |entire |top of )?(?:file|change|pr)(?:.level|.wide)?)$/i;
@@ -67,8 +64,8 @@ export function readCandidate(entry: unknown): Candidate | string {
   const path = isAboutChange ? WHOLE_CHANGE : readPath(name);
   if (path === null) return `its path (${quote(givenPath)}) does not name a file inside the repository`;
 
-  const isMild = MILD_SEVERITIES.has(letters(givenSeverity));
   const isBlocking = readBoolean(field("blocking"));
+  const isMild = givenSeverity === undefined ? isBlocking === false : MILD_SEVERITY.test(letters(givenSeverity));
   const suggestion = readSuggestion(field("suggestion"));
   // Lines 10 and 12 are not the range between them, so it is not known what a suggestion would replace.
   const isScattered =
@@ -81,10 +78,7 @@ export function readCandidate(entry: unknown): Candidate | string {
     line,
     startLine: first === undefined || first === line ? null : first,
     side: readSide(field("side")),
-    severity:
-      isBlocking !== true && (givenSeverity === undefined ? isBlocking === false : isMild)
-        ? "not_blocking"
-        : "blocking",
+    severity: isMild && !isBlocking ? "not_blocking" : "blocking",
     title,
     body: isScattered && suggestion ? paragraphs(body, suggestedCode(suggestion)) : body,
     suggestion: isScattered ? null : suggestion,

@@ -1,7 +1,7 @@
-import { endOfString, isJson, parseJson } from "../json.ts";
+import { endOfString, isJson, type JsonObject, parseObject } from "../json.ts";
 import { MAX_LENGTH_WITH_THINKING, withoutThinking } from "./thinking.ts";
 
-export type Extracted = { ok: true; value: unknown } | { ok: false; problem: string };
+type Extracted = { ok: true; value: JsonObject } | { ok: false; problem: string };
 
 /** Neither form can occur inside a valid JSON string, which holds no raw line break. */
 const JSON_FENCE = /(?:```|~~~)[ \t]*json[c5]?[ \t]*(?:\r?\n|$|(?=\{\s*"))/gi;
@@ -64,22 +64,17 @@ function fromProse(text: string, list: string, budget: TokenBudget): Extracted {
 function parse(object: ScannedObject): Extracted {
   // JSON.parse keeps only the last of two equal keys.
   if (object.listKeys > 1) return { ok: false, problem: AMBIGUOUS };
-  const value = parseJson(object.json);
-  return value === undefined ? { ok: false, problem: INVALID } : { ok: true, value };
+  const value = parseObject(object.json);
+  return value ? { ok: true, value } : { ok: false, problem: INVALID };
 }
 
-interface ScannedObject {
-  json: string;
-  end: number;
-  closed: boolean;
-  listKeys: number;
-}
+type ScannedObject = ReturnType<typeof scanObject>;
 
 /**
  * Reads one object and repairs only mistakes that cannot lose a finding: trailing commas, and raw line breaks or stray
  * backslashes in strings. A general repair library would also close a cut-off list, or read `[...]` as an empty one.
  */
-function scanObject(text: string, start: number, list: string, budget: TokenBudget): ScannedObject {
+function scanObject(text: string, start: number, list: string, budget: TokenBudget) {
   const token = /["{}[\]`:]|,(?=\s*([}\]])|)/g;
   token.lastIndex = start;
   const parts: string[] = [];

@@ -1,4 +1,3 @@
-import { isObject } from "../json.ts";
 import { MAX_MARKDOWN_LENGTH, maxLengthEach, truncateWithNotice } from "../markdown/characters.ts";
 import { readCandidate, readId, readPath, readText } from "./candidate.ts";
 import { extractJson } from "./extract-json.ts";
@@ -17,9 +16,7 @@ export function parseAnswer(text: string): ParsedAnswer {
   const extracted = extractJson(text);
   if (!extracted.ok) return extracted;
   const { value } = extracted;
-  if (!isObject(value) || !Array.isArray(value.findings)) {
-    return { ok: false, problem: 'The answer has no "findings" list.' };
-  }
+  if (!Array.isArray(value.findings)) return { ok: false, problem: 'The answer has no "findings" list.' };
 
   const fixed = Array.isArray(value.fixed) ? value.fixed.flatMap((id) => readId(id) ?? []) : [];
   const answer: Answer = {
@@ -33,15 +30,14 @@ export function parseAnswer(text: string): ParsedAnswer {
   if (finished) answer.finished = finished.flatMap((name) => readFinishedPath(name) ?? []);
   if (value.diff_only === true) answer.isDiffOnly = true;
   if (value.checks) answer.checks = readJudgements(value);
+  const count = value.findings.length;
   for (const [index, entry] of value.findings.slice(0, MAX_FINDINGS).entries()) {
     const candidate = readCandidate(entry);
     if (typeof candidate === "string") answer.malformed.push(`Finding ${index + 1}: ${candidate}.`);
-    else answer.findings.push(truncateTexts(candidate, maxLengthEach(value.findings.length)));
+    else answer.findings.push(truncateTexts(candidate, maxLengthEach(count)));
   }
-  if (value.findings.length > MAX_FINDINGS) {
-    answer.malformed.push(
-      `The answer has ${value.findings.length} findings; only the first ${MAX_FINDINGS} were read.`,
-    );
+  if (count > MAX_FINDINGS) {
+    answer.malformed.push(`The answer has ${count} findings; only the first ${MAX_FINDINGS} were read.`);
   }
   return { ok: true, answer };
 }

@@ -42,14 +42,10 @@ export function findingPlacer(files: FileDiff[], count: number): (candidate: Can
   };
 }
 
-/** Leaves at most `limit` findings inline, blocking ones first. The order is kept. */
-export function capInline<T extends PlacedFinding>(findings: T[], limit = MAX_INLINE): T[] {
-  const overflow = new Set(
-    findings
-      .filter(({ inline }) => inline)
-      .sort(bySeverity)
-      .slice(limit),
-  );
+/** Leaves at most `MAX_INLINE` findings inline, blocking ones first. The order is kept. */
+export function capInline(findings: PlacedFinding[]): PlacedFinding[] {
+  const ranked = findings.filter(({ inline }) => inline).sort(bySeverity);
+  const overflow = new Set(ranked.slice(MAX_INLINE));
   return findings.map((finding) => (overflow.has(finding) ? { ...finding, inline: false } : finding));
 }
 

@@ -4,8 +4,7 @@ import { paragraphs } from "../wording.ts";
 import { collapsedPrompt } from "./agent-prompt.ts";
 import { bySeverity } from "./place.ts";
 import { suggestedCode } from "./suggestion.ts";
-import type { Finding, Severity } from "./types.ts";
-import { locationOf } from "./types.ts";
+import { type Finding, locationOf, type Severity } from "./types.ts";
 
 const MAX_COMMENT_LENGTH = 65_000;
 
@@ -25,12 +24,8 @@ export function renderComment(finding: Finding, restUrl: string | null): string 
 export function renderFindingList(findings: Finding[]): string {
   const entries = findings.toSorted(bySeverity).map((finding) => {
     const place = codeSpan(locationOf(finding)) + (finding.side === "LEFT" ? " (before the change)" : "");
-    return paragraphs(
-      heading(finding),
-      place,
-      finding.body,
-      finding.suggestion === null ? "" : suggestedCode(finding.suggestion),
-    );
+    const code = finding.suggestion !== null && suggestedCode(finding.suggestion);
+    return paragraphs(heading(finding), place, finding.body, code);
   });
   return entries.join("\n\n---\n\n");
 }

@@ -84,16 +84,10 @@ export const WHOLE_FILE = 0;
 /** The `path` of a finding that is about the whole change. */
 export const WHOLE_CHANGE = ".";
 
+type Location = Pick<Candidate, "path" | "line"> & { startLine?: number | null };
+
 /** `path:line`, `path:first-last`, or the path alone. */
-export function locationOf({
-  path,
-  line,
-  startLine,
-}: {
-  path: string;
-  line: number;
-  startLine?: number | null;
-}): string {
+export function locationOf({ path, line, startLine }: Location): string {
   if (path === WHOLE_CHANGE) return "(the whole change)";
   return line === WHOLE_FILE ? path : `${path}:${startLine ? `${startLine}-` : ""}${line}`;
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import type { CheckJudgement } from "../config/pre-merge.ts";
 import { isObject } from "../json.ts";
 import { shorten } from "../markdown/characters.ts";
@@ -36,14 +37,10 @@ export function readJudgements(answer: Record<string, unknown>): CheckJudgement[
 /** Merges several agents' walkthroughs. The first description of each area and the first diagram are kept. */
 export function mergeWalkthroughs(parts: Walkthrough[]): Walkthrough {
   const areas = parts.flatMap((part) => part.areas);
+  const sameAreas = groupBy(areas, ({ name, files }) => JSON.stringify([name, files[0]]));
   const efforts = parts.flatMap(({ effort }) => effort ?? []);
   return {
-    areas: areas
-      .filter(
-        (area, index) =>
-          areas.findIndex(({ name, files }) => name === area.name && files[0] === area.files[0]) === index,
-      )
-      .slice(0, MAX_AREAS),
+    areas: [...sameAreas.values()].flatMap(([first]) => first ?? []).slice(0, MAX_AREAS),
     diagram: parts.find(({ diagram }) => diagram)?.diagram ?? null,
     effort: efforts.length > 0 ? Math.max(...efforts) : null,
   };

@@ -1,7 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { parsePatch, sectionPieces } from "../diff/parse-patch.ts";
 import { decodeText } from "../diff/text.ts";
-import type { FileDiff } from "../diff/types.ts";
 import type { ShownDiff } from "../diff/window.ts";
 
 /** What a page shows of a patch. A file that does not fit in what is left gets only an `EXCERPT`. */
@@ -68,8 +67,10 @@ export async function previewPatch(patch: AsyncIterable<Buffer>): Promise<PatchP
 function shownFile(section: Section, room: { lines: number; bytes: number }): PatchPreview["files"] {
   const start = Buffer.concat(section.start);
   const hunksAt = start.indexOf(FIRST_HUNK) + 1;
+  const parse = (text: string, added = 0, removed = 0, hiddenBytes = 0) =>
+    parsePatch(text).map((file) => ({ ...file, added, removed, hiddenBytes }));
   // A binary file's lines are base85, and are never shown.
-  if (hunksAt === 0) return parsePatch(start.toString("utf8", 0, MAX_HEADER_BYTES)).map(withoutLines);
+  if (hunksAt === 0) return parse(start.toString("utf8", 0, MAX_HEADER_BYTES));
   const fits = section.lines <= room.lines && section.bytes <= room.bytes;
   if (fits) {
     room.lines -= section.lines;
@@ -79,21 +80,12 @@ function shownFile(section: Section, room: { lines: number; bytes: number }): Pa
   const text = start.toString("utf8", 0, hunksAt) + (decodeText(hunks)?.text ?? hunks.toString());
   const hiddenBytes = section.bytes - hunksAt - hunks.length;
   // The header's `+++` and `---` are no changed lines.
-  return parsePatch(text).map((file) => ({
-    ...file,
-    added: section.pluses - 1,
-    removed: section.minuses - 1,
-    hiddenBytes,
-  }));
+  return parse(text, section.pluses - 1, section.minuses - 1, hiddenBytes);
 }
-
-const withoutLines = (file: FileDiff) => ({ ...file, added: 0, removed: 0, hiddenBytes: 0 });
 
 /** Whole lines only, so that none looks shorter than it is. The first is the hunk's header. */
 function excerptOf(hunks: Buffer): Buffer {
   const lines = hunks.toString("latin1", 0, EXCERPT.bytes).split("\n").slice(0, -1);
-  return hunks.subarray(
-    0,
-    lines.slice(0, EXCERPT.lines + 1).reduce((sum, line) => sum + line.length + 1, 0),
-  );
+  const length = lines.slice(0, EXCERPT.lines + 1).reduce((sum, line) => sum + line.length + 1, 0);
+  return hunks.subarray(0, length);
 }

@@ -15,9 +15,12 @@ export function withoutControls(text: string): string {
 
 /** Spells out control characters, for code and names, where a hidden character may be the very problem. */
 export function showControls(text: string): string {
-  return storable(text).replace(/[^\P{Cc}\t]|[\p{Bidi_Control}\u2028\u2029]/gu, (character) =>
-    character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return storable(text).replace(/[^\P{Cc}\t]|[\p{Bidi_Control}\u2028\u2029]/gu, escapeCharacter);
+}
+
+/** A character as `\n` or `\u001b`, which both people and regular expressions can read. */
+export function escapeCharacter(character: string): string {
+  return character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** The first `length` UTF-16 units, or one fewer where that would halve a character. */

@@ -3,7 +3,7 @@ import type { Finding } from "../findings/types.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { RulesFile } from "../review/rules.ts";
 import type { SentComment } from "../task-comment.ts";
-import { paragraphs } from "../wording.ts";
+import { paragraphs, section } from "../wording.ts";
 import { findingLine, indented, rulesSection } from "./sections.ts";
 
 export interface EarlierAttempt {
@@ -39,32 +39,30 @@ export function fixPrompt({ pull, findings, instructions, comments = [], rules, 
   });
   return paragraphs(
     `You are fixing pull request #${pull.number}, "${oneLine(shorten(pull.title, 300))}". You are at the root of a clone of its branch; the branch "base" is where it started.`,
-    described.length > 0 && `## Findings to fix\n\n${described.join("\n")}`,
-    attempts.length > 0 && `## Earlier in this task\n\n${attempts.map(attemptText).join("\n\n")}`,
-    instructions && `## Instructions from the team\n\n${instructions}`,
-    comments.length > 0 && `## Comments to address\n\n${comments.map(commentText).join("\n\n")}`,
+    section("## Findings to fix", described.join("\n")),
+    section("## Earlier in this task", ...attempts.map(attemptText)),
+    section("## Instructions from the team", instructions),
+    section("## Comments to address", ...comments.map(commentText)),
     rulesSection(rules),
     TASK,
     comments.length > 0 && REPORT,
   );
 }
 
+const lines = (...parts: (string | null)[]) => parts.filter(Boolean).join("\n");
+
 function commentText({ id, author, path, startIndex, endIndex, anchorContent, body }: SentComment): string {
-  return [
+  return lines(
     oneLine(`Comment ${id} by ${author}, on ${path}, characters ${startIndex} to ${endIndex}:`),
     indented(body),
     anchorContent && `The text that it is on, which may have moved since:\n${indented(shorten(anchorContent, 2000))}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
+  );
 }
 
 function attemptText({ instructions, result, patch }: EarlierAttempt): string {
-  return [
+  return lines(
     instructions && `You were told:\n${indented(instructions)}`,
     `The result:\n${indented(shorten(result, 2000))}`,
     patch && `This patch of yours was not applied:\n${indented(shorten(patch, 20_000))}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
+  );
 }

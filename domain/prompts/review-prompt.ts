@@ -1,11 +1,10 @@
-import { type PreMergeCheck, preMergeChecks } from "../config/pre-merge.ts";
+import { preMergeChecks } from "../config/pre-merge.ts";
 import { numberedDiff, oneLine } from "../diff/lines.ts";
-import type { Candidate, Finding } from "../findings/types.ts";
-import { locationOf } from "../findings/types.ts";
+import { type Candidate, type Finding, locationOf } from "../findings/types.ts";
 import type { Lesson } from "../lessons.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { Snapshot } from "../review/snapshot.ts";
-import { paragraphs, pluralize } from "../wording.ts";
+import { paragraphs, pluralize, section } from "../wording.ts";
 import { briefFilesSection, listedFiles } from "./brief-files.ts";
 import {
   contextSection,
@@ -72,20 +71,16 @@ End your final message with one fenced json block of this form:
 
 Point at the changed line that causes the problem, also when its effect shows elsewhere. Only if you could not finish every changed file, add "finished": [the paths that you did finish] beside "findings".`;
 
-export function reviewPrompt({
-  pull,
-  snapshot,
-  group,
-  earlier,
-  lessons = [],
-  analyzed = [],
-}: ReviewPromptInput): string {
+export function reviewPrompt(input: ReviewPromptInput): string {
+  const { pull, snapshot, group, earlier, lessons = [], analyzed = [] } = input;
   const { config, groups } = snapshot;
   const paths = groups[group]?.paths ?? [];
   const own = new Set(paths);
   const elsewhere = groups.flatMap((other, index) => (index === group ? [] : other.paths));
   const others = new Set(elsewhere);
   const diffs = snapshot.diffs.filter((file) => own.has(file.path));
+  const listed = listedFiles(diffs).map((file) => `- ${oneLine(file.path)}`);
+  const skipped = snapshot.skipped.map(({ path }) => path);
   const checks = group === 0 ? preMergeChecks(config) : [];
   // Each open finding goes to the agent that reads its file, or else to the first.
   const isOurs = ({ path, byAnalyzer }: Finding) =>
@@ -99,17 +94,15 @@ export function reviewPrompt({
     instructionsSection(config, paths),
     config.min_severity === "blocking" && "Report only blocking findings.",
     lessonsSection(lessons),
-    checksSection(checks),
+    section(
+      "## Pre-merge checks\n\nJudge each of these for the whole pull request (git diff base). Do not repeat them as findings.",
+      ...checks.map(({ name, instructions }) => `Check ${JSON.stringify(name)}:\n${indented(instructions)}`),
+    ),
     earlier && earlierSection({ ...earlier, findings: earlier.findings.filter(isOurs) }, snapshot),
     `## The change\n\nTitle: ${oneLine(shorten(pull.title.trim(), 300))}\nDescription:${description(pull.body)}`,
-    `Changed files:\n${listedFiles(diffs)
-      .map((file) => `- ${oneLine(file.path)}`)
-      .join("\n")}`,
+    `Changed files:\n${listed.join("\n")}`,
     labelledList("Other reviewers have the rest, which you may read but need not report on", elsewhere),
-    labelledList(
-      "Also changed, but not yours to review",
-      snapshot.skipped.map(({ path }) => path),
-    ),
+    labelledList("Also changed, but not yours to review", skipped),
     labelledList(
       "Analyzers already report these, so do not repeat them",
       analyzed.filter(({ path }) => own.has(path)).map(({ path, line, title }) => `${title} at ${path}:${line}`),
@@ -138,17 +131,7 @@ function description(body: string): string {
   return lines.length === 1 ? ` ${lines[0] || "none"}` : `\n${indented(lines.join("\n"))}`;
 }
 
-function checksSection(checks: PreMergeCheck[]): string {
-  const intro =
-    "## Pre-merge checks\n\nJudge each of these for the whole pull request (git diff base). Do not repeat them as findings.";
-  const entries = checks.map(({ name, instructions }) => `Check ${JSON.stringify(name)}:\n${indented(instructions)}`);
-  return checks.length === 0 ? "" : paragraphs(intro, ...entries);
-}
-
-function earlierSection(
-  { sha, findings, summary }: NonNullable<ReviewPromptInput["earlier"]>,
-  snapshot: Snapshot,
-): string {
+function earlierSection({ sha, findings, summary }: NonNullable<ReviewPromptInput["earlier"]>, snapshot: Snapshot) {
   const open = findings.filter((finding) => finding.state === "open");
   const dismissed = findings.filter((finding) => finding.state === "dismissed");
   const detailed = (finding: Finding) => `${findingLine(finding)}\n  ${oneLine(shorten(finding.body, 600))}`;

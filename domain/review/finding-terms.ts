@@ -42,17 +42,11 @@ export function termsOf(finding: { title: string; body: string; excerpt?: DiffLi
   const title = finding.title.slice(0, MAX_COMPARED_CHARACTERS).replaceAll("\\", "");
   const code = [...(text.match(WRITTEN_AS_CODE) ?? []), ...(finding.excerpt ?? []).map((line) => line.text)];
   const words = wordsOf(text);
-  const names = [...wordsOf(code.join(" "))].filter((word) => words.has(word));
+  const names = new Set([...wordsOf(code.join(" "))].filter((word) => words.has(word)));
   const titleWords = wordsOf(title);
   const functions = wordsOf((text.match(/\b\w+(?=\(\))/g) ?? []).join(" "));
-  const subjects = names.filter((name) => titleWords.has(name) || functions.has(name));
-  return {
-    writtenTitle: title,
-    title: titleWords.size > 0 ? titleWords : words,
-    text: words,
-    names: new Set(names),
-    subjects,
-  };
+  const subjects = [...names].filter((name) => titleWords.has(name) || functions.has(name));
+  return { writtenTitle: title, title: titleWords.size > 0 ? titleWords : words, text: words, names, subjects };
 }
 
 /** Whether each finding is about code that the other never mentions, as "in list()" and "in find()" do. */

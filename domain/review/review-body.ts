@@ -3,7 +3,7 @@ import { renderFindingList } from "../findings/render.ts";
 import type { Finding } from "../findings/types.ts";
 import { cleanMarkdown } from "../markdown/clean.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
-import { paragraphs, shortSha } from "../wording.ts";
+import { paragraphs, section, shortSha } from "../wording.ts";
 import type { Reconciled } from "./reconcile.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { headline, MAX_BODY, notesText, preMergeText, type ReviewStatus, signature } from "./summary-and-check.ts";
@@ -36,6 +36,7 @@ export function reviewBody(
     list.length > 0 ? `${label}: ${list.map(({ id }) => id).join(", ")}.` : "";
   const open = status.findings.filter(({ state }) => state === "open");
   const isAdded = new Set(added);
+  const stillOpen = open.filter((finding) => !isAdded.has(finding));
   const notInline = open.filter(({ inline }) => !inline);
   const text = paragraphs(
     headline(status),
@@ -43,11 +44,8 @@ export function reviewBody(
     notesText(status.result.notes),
     preMergeText(status.result.preMerge),
     listed("Fixed", fixed),
-    listed(
-      "Still open",
-      open.filter((finding) => !isAdded.has(finding)),
-    ),
-    notInline.length > 0 ? `**Findings with no inline comment**\n\n${renderFindingList(notInline)}` : "",
+    listed("Still open", stillOpen),
+    section("**Findings with no inline comment**", renderFindingList(notInline)),
     renderSkipped(status.result.skipped),
   );
   const ending = paragraphs(collapsedPrompt(notInline), signature(status));

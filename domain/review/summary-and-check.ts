@@ -5,7 +5,7 @@ import { fitMarkdown } from "../markdown/fit.ts";
 import { plainText } from "../markdown/text.ts";
 import type { Failure } from "../run.ts";
 import type { Usage } from "../spend/budget.ts";
-import { paragraphs, shortSha } from "../wording.ts";
+import { paragraphs, section, shortSha } from "../wording.ts";
 import type { ReviewResult } from "./result.ts";
 import { renderSkipped, verdictOf } from "./verdict.ts";
 
@@ -57,9 +57,7 @@ export function preMergeLine({ name, mode, passed, reason }: PreMergeResult): st
 }
 
 export function preMergeText(results: PreMergeResult[]): string {
-  return results.length === 0
-    ? ""
-    : `**Pre-merge checks**\n\n${results.map((result) => `- ${preMergeLine(result)}`).join("\n")}`;
+  return section("**Pre-merge checks**", results.map((result) => `- ${preMergeLine(result)}`).join("\n"));
 }
 
 /** The check of a review that got an answer. */

@@ -1,19 +1,16 @@
 import { collapsedPrompt, detailsBlock } from "../findings/agent-prompt.ts";
 import { SEVERITY_LABELS } from "../findings/render.ts";
-import type { Area, Finding } from "../findings/types.ts";
-import { locationOf } from "../findings/types.ts";
+import { type Area, type Finding, locationOf } from "../findings/types.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
-import type { Usage } from "../spend/budget.ts";
-import { formatUsage } from "../spend/budget.ts";
-import { paragraphs, pluralize } from "../wording.ts";
+import { formatUsage, type Usage } from "../spend/budget.ts";
+import { paragraphs, pluralize, section } from "../wording.ts";
 import type { ReviewResult } from "./result.ts";
 import { headline, MAX_BODY, notesText, preMergeText, type ReviewStatus, signature } from "./summary-and-check.ts";
-import { renderSkipped } from "./verdict.ts";
+import { fileRows, renderSkipped } from "./verdict.ts";
 
 const EFFORTS = ["trivial", "simple", "moderate", "complex", "very complex"];
 const STATE_LABELS = { fixed: "✅ Fixed", dismissed: "⚪ Dismissed" };
-const MAX_FILES_LISTED = 100;
 const MAX_MAIN_TEXT = 25_000;
 
 export function summaryComment(status: ReviewStatus): string {
@@ -27,6 +24,7 @@ export function summaryComment(status: ReviewStatus): string {
     preMergeText(result.preMerge),
     findings.map(findingRow).join("\n"),
   );
+  const open = findings.filter(({ state }) => state === "open");
   const details = [
     detailsBlock("Changes by area", areaTable(areas)),
     detailsBlock("Sequence diagram", diagram ? codeBlock(diagram, "mermaid") : ""),
@@ -35,10 +33,7 @@ export function summaryComment(status: ReviewStatus): string {
       `Files: ${result.reviewed.length + result.unchanged} reviewed, ${result.skipped.length} skipped`,
       fileList(result),
     ),
-    collapsedPrompt(
-      findings.filter(({ state }) => state === "open"),
-      "Prompt for a coding agent, for all open findings",
-    ),
+    collapsedPrompt(open, "Prompt for a coding agent, for all open findings"),
   ];
   const footer = `${signature(status)} ${costText(status.usage, result.leftToday)}`;
   // A fold is kept whole or left out, since a cut one would swallow all that follows.
@@ -71,10 +66,9 @@ function relatedList({ related }: ReviewResult): string {
 }
 
 function fileList({ reviewed, unchanged, skipped }: ReviewResult): string {
-  const rows = reviewed.slice(0, MAX_FILES_LISTED).map((path) => `- ${codeSpan(path)}`);
-  if (reviewed.length > rows.length) rows.push(`- and ${pluralize(reviewed.length - rows.length, "more file")}`);
+  const rows = fileRows(reviewed, codeSpan);
   if (unchanged > 0) rows.push(`- ${pluralize(unchanged, "file")} unchanged since the last review`);
-  return paragraphs(rows.length > 0 ? `**Reviewed files**\n\n${rows.join("\n")}` : "", renderSkipped(skipped));
+  return paragraphs(section("**Reviewed files**", rows.join("\n")), renderSkipped(skipped));
 }
 
 function costText(usage: Usage, left: ReviewResult["leftToday"]): string {

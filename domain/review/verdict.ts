@@ -1,11 +1,11 @@
-import { type Check, completedCheck } from "../check.ts";
+import { type Check, type Conclusion, completedCheck } from "../check.ts";
 import { groupBy } from "../collections.ts";
 import { failedPreMerge, type PreMergeResult } from "../config/pre-merge.ts";
 import { type SkippedFile, unreadFirst } from "../diff/types.ts";
 import type { Finding } from "../findings/types.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
 import type { Failure } from "../run.ts";
-import { pluralize } from "../wording.ts";
+import { pluralize, section } from "../wording.ts";
 import { type Coverage, isRead, skippedFiles, unreadFiles } from "./coverage.ts";
 
 const MAX_LISTED = 100;
@@ -14,7 +14,7 @@ export const UNFINISHED =
 const UNREADABLE_ADVICE =
   "Split the change, raise the limits, or mark files that need no review as linguist-generated in the base branch's .gitattributes.";
 
-export interface VerdictInput {
+interface VerdictInput {
   coverage: Coverage;
   /** What else keeps the review from being complete. */
   gap: Failure | null;
@@ -65,35 +65,30 @@ export function findGap(coverage: Coverage, malformed: string[], failures: Failu
     const list = [...names, ...(unread.length > names.length ? ["and more"] : [])].join(", ");
     const isUnfinished = failures.length === 0 && unread.some(({ reason }) => reason === "not reviewed");
     const isUnfit = unread.some(({ reason }) => reason !== "not reviewed");
-    const message = [`${title}: ${list}.`, isUnfinished && UNFINISHED, isUnfit && UNREADABLE_ADVICE]
-      .filter(Boolean)
-      .join(" ");
-    gaps.push({ title, message });
+    const sentences = [`${title}: ${list}.`, isUnfinished && UNFINISHED, isUnfit && UNREADABLE_ADVICE];
+    gaps.push({ title, message: sentences.filter(Boolean).join(" ") });
   }
   if (malformed.length > 0) {
     const title = `${pluralize(malformed.length, "malformed finding")} lost`;
-    gaps.push({
-      title,
-      message: `${title}: ${malformed.slice(0, 5).join("; ").replace(/\.$/, "")}. Review the change again.`,
-    });
+    const reasons = malformed.slice(0, 5).join("; ").replace(/\.$/, "");
+    gaps.push({ title, message: `${title}: ${reasons}. Review the change again.` });
   }
   gaps.push(...new Map(failures.map((failure) => [failure.title, failure])).values());
   if (gaps.length === 0) return null;
   return { title: gaps.map((gap) => gap.title).join(", "), message: gaps.map((gap) => gap.message).join(" ") };
 }
 
-export function failureCheck(
-  conclusion: "failure" | "cancelled" | "action_required",
-  { title, message }: Failure,
-): Check {
-  return completedCheck(conclusion, title, plainText(message));
+export function failureCheck(conclusion: Exclude<Conclusion, "success" | "neutral">, failure: Failure): Check {
+  return completedCheck(conclusion, failure.title, plainText(failure.message));
+}
+
+/** The items of a Markdown list of files, cut short if there are many. */
+export function fileRows<File>(files: File[], textOf: (file: File) => string): string[] {
+  const rows = files.slice(0, MAX_LISTED).map((file) => `- ${textOf(file)}`);
+  return files.length > MAX_LISTED ? [...rows, `- and ${pluralize(files.length - MAX_LISTED, "more file")}`] : rows;
 }
 
 export function renderSkipped(skipped: SkippedFile[]): string {
-  if (skipped.length === 0) return "";
-  const lines = unreadFirst(skipped)
-    .slice(0, MAX_LISTED)
-    .map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
-  if (skipped.length > MAX_LISTED) lines.push(`- and ${pluralize(skipped.length - MAX_LISTED, "more file")}`);
-  return `**Skipped files**\n\n${lines.join("\n")}`;
+  const rows = fileRows(unreadFirst(skipped), ({ path, reason }) => `${codeSpan(path)}: ${reason}`);
+  return section("**Skipped files**", rows.join("\n"));
 }

@@ -27,7 +27,7 @@ export function keyOfFinding({ path, line, side, severity, title, body }: Placed
 /** Null when the answer is unusable. A refutation counts only with a reason, and not beside a verdict that it holds. */
 export function parseVerdicts(text: string): ClaimVerdict[] | null {
   const extracted = extractJson(text, "verdicts");
-  if (!extracted.ok || !isObject(extracted.value) || !Array.isArray(extracted.value.verdicts)) return null;
+  if (!extracted.ok || !Array.isArray(extracted.value.verdicts)) return null;
   const verdicts = extracted.value.verdicts.filter(isObject).flatMap((entry) => {
     const id = readId(entry.id);
     const holds = readBoolean(entry.holds);

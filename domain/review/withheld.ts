@@ -1,6 +1,5 @@
 import { isExclusion } from "../config/globs.ts";
-import { allowlistOf, exclusionMatcher } from "../config/paths.ts";
-import type { RepositoryConfig } from "../config/schema.ts";
+import { allowlistOf, exclusionMatcher, type Filters } from "../config/paths.ts";
 import type { FileDiff } from "../diff/types.ts";
 import { quotePaths } from "../wording.ts";
 
@@ -14,10 +13,7 @@ export interface Withheld {
 }
 
 /** Undefined when no filter starts with `!`. A file that is only outside an allowlist stays, as context. */
-export function withheldBy({
-  path_filters,
-  exclusions_ignore_case,
-}: Pick<RepositoryConfig, "path_filters" | "exclusions_ignore_case">): Withheld | undefined {
+export function withheldBy({ path_filters, exclusions_ignore_case }: Filters): Withheld | undefined {
   const exclusions = path_filters.filter(isExclusion);
   if (exclusions.length === 0) return undefined;
   const allowlist = new Set(allowlistOf({ path_filters, exclusions_ignore_case }));

@@ -35,9 +35,6 @@ function redactDeep<T>(value: T, redact: Redact): T {
   if (typeof value === "string") return redact(value) as T;
   if (Array.isArray(value)) return value.map((item) => redactDeep(item, redact)) as T;
   if (typeof value !== "object" || value === null) return value;
-  const fields = Object.entries(value).map(([key, item]) => [
-    key,
-    KEPT_FIELDS.has(key) ? item : redactDeep(item, redact),
-  ]);
-  return Object.fromEntries(fields);
+  const redactField = ([key, item]: [string, unknown]) => [key, KEPT_FIELDS.has(key) ? item : redactDeep(item, redact)];
+  return Object.fromEntries(Object.entries(value).map(redactField));
 }

@@ -1,5 +1,4 @@
-import type { Price } from "./prices.ts";
-import { serviceTierFactor } from "./prices.ts";
+import { type Price, serviceTierFactor } from "./prices.ts";
 import type { TokenCounts } from "./token-counts.ts";
 
 /** A null `usd` means that the model has no known price. */

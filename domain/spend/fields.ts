@@ -11,6 +11,8 @@ const REFUSED = `
 
 const STANDARD_TIERS: unknown[] = ["auto", "default", "flex", "standard_only"];
 
+const isClearing = ({ type }: JsonObject) => typeof type === "string" && type.startsWith("clear_");
+
 /** Fields that are harmless with some values. */
 const RESTRICTED: Record<string, (value: unknown) => boolean> = {
   n: (value) => value === 1,
@@ -21,27 +23,20 @@ const RESTRICTED: Record<string, (value: unknown) => boolean> = {
   // Clearing old turns is free, whereas compaction is a second model call.
   context_management: (value) => {
     const edits = Array.isArray(value) ? value : (fieldsOf(value).edits ?? []);
-    return Array.isArray(edits) && edits.map(fieldsOf).every(({ type }) => isClearing(type));
+    return Array.isArray(edits) && edits.map(fieldsOf).every(isClearing);
   },
 };
-
-function isClearing(type: unknown): boolean {
-  return typeof type === "string" && type.startsWith("clear_");
-}
 
 export function isSet(value: unknown): boolean {
   return value !== undefined && value !== null && value !== false;
 }
 
 export function checkFields(body: JsonObject): void {
-  const refused = REFUSED.find((field) => isSet(body[field]));
-  if (refused) throw new RequestRefusal(`\`${refused}\` is not allowed, because its cost cannot be booked in advance.`);
+  const refusal = (what: string) =>
+    new RequestRefusal(`${what} is not allowed, because its cost cannot be booked in advance.`);
+  for (const field of REFUSED) if (isSet(body[field])) throw refusal(`\`${field}\``);
   for (const [field, allows] of Object.entries(RESTRICTED)) {
-    if (isSet(body[field]) && !allows(body[field])) {
-      throw new RequestRefusal(
-        `This value of \`${field}\` is not allowed, because its cost cannot be booked in advance.`,
-      );
-    }
+    if (isSet(body[field]) && !allows(body[field])) throw refusal(`This value of \`${field}\``);
   }
 }
 
@@ -53,15 +48,10 @@ export function checkModel(body: JsonObject, configured: string[]): string {
   const model = body.model ?? "";
   if (typeof model !== "string" || model.length > MAX_MODEL_LENGTH)
     throw new RequestRefusal("`model` must be a model name.");
-  if (configured.length > 0 && !configured.includes(model)) {
-    throw new RequestRefusal(
-      `The model ${quoteUntrusted(model)} is not allowed. This run may use: ${configured.join(", ")}.`,
-    );
-  }
-  if (ROUTED_MODEL.test(model)) {
-    throw new RequestRefusal(
-      `The model ${quoteUntrusted(model)} is not allowed, because it can add searches or dearer routes.`,
-    );
-  }
+  const notAllowed = `The model ${quoteUntrusted(model)} is not allowed`;
+  if (configured.length > 0 && !configured.includes(model))
+    throw new RequestRefusal(`${notAllowed}. This run may use: ${configured.join(", ")}.`);
+  if (ROUTED_MODEL.test(model))
+    throw new RequestRefusal(`${notAllowed}, because it can add searches or dearer routes.`);
   return model;
 }

@@ -3,19 +3,15 @@ import { walk } from "./body.ts";
 import { isSet } from "./fields.ts";
 import { RequestRefusal } from "./routes.ts";
 
-/** What a request carries whose tokens its bytes do not bound. */
-export interface Media {
-  images: number;
-  /** PDFs, other files, audio and video, for which no allowance is safe. */
-  files: number;
-}
-
 const STORED_INPUTS: unknown[] = ["item_reference", "container_upload", "compaction_trigger"];
 const CARRIED_SOURCES: unknown[] = ["base64", "text", "content"];
 const IMAGE_DATA = /^data:image\//i;
 
-/** Refuses input that the provider would have to fetch, and counts the media that is inline. */
-export function checkInputs(body: JsonObject): Media {
+/**
+ * Refuses input that the provider would have to fetch, and counts the inline media, whose bytes do not bound their tokens.
+ * `files` are PDFs, other files, audio and video, for which no allowance is safe.
+ */
+export function checkInputs(body: JsonObject): { images: number; files: number } {
   if (Array.isArray(body.input) && body.input.some(isBareReference)) throw notCarried("item_reference");
   const media = { images: 0, files: 0 };
   walk(body, (node) => {
@@ -60,7 +56,7 @@ function urlOf(value: unknown): string {
   return typeof url === "string" ? url : "";
 }
 
-function mediaKind(node: JsonObject): keyof Media | null {
+function mediaKind(node: JsonObject): "images" | "files" | null {
   if (isSet(node.image_url)) return IMAGE_DATA.test(urlOf(node.image_url)) ? "images" : "files";
   if (fieldsOf(node.source).type === "base64") return node.type === "image" ? "images" : "files";
   if (node.type === "image_generation_call") return "images";

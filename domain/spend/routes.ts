@@ -23,13 +23,8 @@ const SERVED: Record<Provider, Endpoint[]> = {
   openrouter: ["messages", "count_tokens", "chat", "responses", "models"],
 };
 
-const ROUTES = new Map<string, Route>(
-  PROVIDERS.flatMap((provider) =>
-    SERVED[provider].map((endpoint): [string, Route] => [
-      `${endpoint === "models" ? "GET" : "POST"} /${provider}/v1${PATHS[endpoint]}`,
-      { provider, endpoint, path: PATHS[endpoint] },
-    ]),
-  ),
+const ROUTES = PROVIDERS.flatMap((provider) =>
+  SERVED[provider].map((endpoint): Route => ({ provider, endpoint, path: PATHS[endpoint] })),
 );
 
 const PASSED_PARAMETER = /^(beta=true|(limit|after_id|before_id)=[\w.-]{1,100})$/;
@@ -37,8 +32,8 @@ const PASSED_PARAMETER = /^(beta=true|(limit|after_id|before_id)=[\w.-]{1,100})$
 /** Matches the path exactly, with no decoding, so that no spelling of it can reach another endpoint. */
 export function findRoute(method: string, target: string): Route {
   const [path = "", query = ""] = target.split("?", 2);
-  const route = ROUTES.get(`${method} ${path}`);
-  if (!route)
+  const route = ROUTES.find((each) => `/${each.provider}/v1${each.path}` === path);
+  if (!route || method !== (route.endpoint === "models" ? "GET" : "POST"))
     throw new RequestRefusal(`${quoteUntrusted(`${method} ${path}`)} is not a model endpoint that the proxy forwards.`);
   const passed = query.split("&").filter((parameter) => PASSED_PARAMETER.test(parameter));
   return passed.length === 0 ? route : { ...route, path: `${route.path}?${passed.join("&")}` };

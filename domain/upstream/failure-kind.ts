@@ -4,7 +4,7 @@ const NO_CREDIT = /insufficient[ _](quota|credits|funds|balance)|credit balance|
 /** Gemini names a delay of seconds even for a quota that is nil, or spent for the day. */
 const SPENT_QUOTA = /PerDay|\blimit: 0\b/;
 /** OpenAI says this of an empty account, and Gemini of a limit by the minute. */
-const OVER_QUOTA = /exceeded your current quota/i;
+export const OVER_QUOTA = /exceeded your current quota/i;
 const PER_MINUTE_QUOTA = /RESOURCE_EXHAUSTED|per.?minute/i;
 const BUSY = /rate.?limit|too.many.requests|overloaded|RESOURCE_EXHAUSTED/i;
 /** OpenRouter's 402 while other requests have the balance reserved. */

@@ -3,6 +3,7 @@ import { KEY_VARIABLES, PROVIDER_NAMES, type Provider, UPSTREAM_VARIABLES } from
 import type { Failure } from "../run.ts";
 import type { Endpoint } from "../spend/routes.ts";
 import { WORKSPACE_VARIABLE } from "./address.ts";
+import { OVER_QUOTA } from "./failure-kind.ts";
 
 export interface ProviderError {
   /** Null when there was no connection, or no whole answer in time. */
@@ -20,8 +21,6 @@ const INVALID_KEY = /(in)?valid API key|incorrect API key|API key (is )?(not val
 const WRONG_WORKSPACE = /anthropic-workspace-id|^workspace\b.*not found/i;
 /** An empty account gets 400 from Anthropic, and 429 or an error inside a 200 from others. */
 const NO_CREDIT = /credit balance is too low|insufficient (credits|funds|balance)/i;
-/** OpenAI says this of an empty account, and Gemini of a rate limit. */
-const OVER_QUOTA = /exceeded your current quota/i;
 /** A 403 that a working key gets too. */
 const NO_MODEL_ACCESS = /not have access to (the )?model|not allowed to access model/i;
 const UNKNOWN_MODEL = /not a valid model|(invalid|unknown) model|model\b.{0,100}(not found|does not exist)/i;
