@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { type DiffLine, numberedLines } from "../diff/lines.ts";
+import { numberedLines } from "../diff/lines.ts";
 import type { FileDiff } from "../diff/types.ts";
 import type { Candidate } from "../findings/types.ts";
 import { parseObject } from "../json.ts";
@@ -40,10 +40,7 @@ export interface Analysis {
   isUnlinted?: true;
 }
 
-interface DiffPassage extends Passage {
-  lines: DiffLine[];
-}
-
+type DiffPassage = ReturnType<typeof passagesOf>[number];
 type Secret<Text> = { hit: SecretHit; passage: Text; secret: string };
 
 export function analyzerInput(diffs: FileDiff[]): AnalyzerInput {
@@ -82,7 +79,7 @@ function changedFiles(diffs: FileDiff[]): ChangedFile[] {
 }
 
 /** The old side is here too: a secret on a removed line is no finding, but an excerpt must not show it. */
-function passagesOf(diffs: FileDiff[]): DiffPassage[] {
+function passagesOf(diffs: FileDiff[]) {
   return diffs.flatMap(({ path, hunks }) => {
     const all = hunks.flatMap(numberedLines);
     return (["added", "removed"] as const)

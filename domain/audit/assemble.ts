@@ -15,11 +15,10 @@ export async function assembleAudit(
   commit: string,
   usage: Usage,
 ): Promise<AuditReport> {
-  const known = new Set([...plan.parts.flatMap(({ paths }) => paths), ...plan.leftOut.map(({ path }) => path)]);
-  const parts = new Map(
-    plan.parts.map((part) => [part, { name: part.name, files: part.paths, answered_by: [] as string[] }]),
-  );
-  const readers = new Map(plan.parts.flatMap(({ paths }) => paths).map((path) => [path, new Set<string>()]));
+  const planned = plan.parts.flatMap(({ paths }) => paths);
+  const known = new Set([...planned, ...plan.leftOut.map(({ path }) => path)]);
+  const answeredBy = new Map(plan.parts.map((part) => [part, [] as string[]]));
+  const readers = new Map(planned.map((path) => [path, new Set<string>()]));
   const unfinished = new Set<string>();
   const claims: Claim[] = [];
   const failures: AuditReport["failures"] = [];
@@ -33,17 +32,14 @@ export async function assembleAudit(
       continue;
     }
     const finished = new Set(outcome.answer.finished ?? part.paths);
-    const read = part.paths.filter((path) => finished.has(path));
+    const read = part.paths.filter((path) => finished.has(path)).length;
     for (const path of part.paths) {
       if (finished.has(path)) readers.get(path)?.add(model);
       else unfinished.add(path);
     }
-    if (read.length > 0) parts.get(part)?.answered_by.push(model);
-    if (read.length < part.paths.length) {
-      note(
-        `It finished ${read.length} of ${pluralize(part.paths.length, "file")}. Raise the limits, or audit fewer parts.`,
-      );
-    }
+    if (read > 0) answeredBy.get(part)?.push(model);
+    if (read < part.paths.length)
+      note(`It finished ${read} of ${pluralize(part.paths.length, "file")}. Raise the limits, or audit fewer parts.`);
     const lost = [...outcome.answer.malformed];
     for (const finding of outcome.answer.findings) {
       if (known.has(finding.path) || finding.path === WHOLE_CHANGE) claims.push({ ...finding, model, job: key });
@@ -59,7 +55,7 @@ export async function assembleAudit(
     commit,
     models: plan.auditors.map(auditorName),
     findings: await mergeClaims(claims, (path) => [...(readers.get(path) ?? [])]),
-    parts: [...parts.values()],
+    parts: [...answeredBy].map(([{ name, paths }, models]) => ({ name, files: paths, answered_by: models })),
     failures,
     not_audited: [...unread, ...plan.leftOut],
     config_problem: plan.configProblem,

@@ -68,10 +68,3 @@ export type RepositoryConfig = z.infer<typeof configSchema> & {
 };
 
 export const DEFAULT_CONFIG: RepositoryConfig = configSchema.parse({});
-
-export function configJsonSchema(): object {
-  const file = configSchema
-    .extend({ $schema: z.string().optional() })
-    .meta({ title: "Assay configuration (.assay.yaml)" });
-  return z.toJSONSchema(file, { io: "input", target: "draft-7" });
-}

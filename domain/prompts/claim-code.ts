@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import { type DiffLine, diffHeading, numberedLine, numberedLines, oneLine } from "../diff/lines.ts";
 import type { FileDiff, Hunk } from "../diff/types.ts";
 import { lineOn } from "../findings/anchor.ts";
@@ -16,23 +17,18 @@ export interface ClaimsWithCode {
 
 /** `sources` holds the text at HEAD of the files that have a claim outside the diff. */
 export function withCode(findings: Finding[], diffs: FileDiff[], sources: Map<string, string>): ClaimsWithCode {
-  const shownClaims = new Set<Finding>();
-  const excerpts: string[] = [];
-  for (const path of new Set(findings.map((finding) => finding.path))) {
+  const excerpts = new Map<string, string>();
+  for (const [path, own] of groupBy(findings, (finding) => finding.path)) {
     const diff = diffs.find((each) => each.path === path);
     const hunks = (diff?.hunks ?? []).map(numberedLines);
     const unchanged = unchangedBlocks(diff?.hunks ?? [], sources.get(path) ?? "");
     const blocks = [...hunks, ...unchanged];
     if (blocks.length === 0) continue;
-    const shown = new Set<DiffLine>();
-    for (const finding of findings.filter((each) => each.path === path)) {
-      for (const line of linesAround(finding, blocks)) shown.add(line);
-      shownClaims.add(finding);
-    }
+    const shown = new Set(own.flatMap((finding) => linesAround(finding, blocks)));
     const heading = diff ? diffHeading(diff) : oneLine(`=== ${path} (at HEAD) ===`);
-    excerpts.push([heading, ...blocks.flatMap((block) => rowsOf(block, shown))].join("\n"));
+    excerpts.set(path, [heading, ...blocks.flatMap((block) => rowsOf(block, shown))].join("\n"));
   }
-  return { claims: findings.filter((finding) => shownClaims.has(finding)), code: excerpts.join("\n\n") };
+  return { claims: findings.filter(({ path }) => excerpts.has(path)), code: [...excerpts.values()].join("\n\n") };
 }
 
 /** The stretches of a file before, between and after its hunks. */

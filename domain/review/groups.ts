@@ -11,12 +11,6 @@ export interface Group {
   bytes: number;
 }
 
-export interface DiffCapacity {
-  /** Bytes of diff, for all groups together. */
-  bytes: number;
-  groups: number;
-}
-
 /** About 120,000 tokens, which leaves a 200,000-token context room for tools. */
 export const MAX_GROUP_BYTES = 400_000;
 /** The target size. An agent's reviews get worse well before its context is full. */
@@ -37,11 +31,8 @@ export function promptBytes(file: FileDiff): number {
 
 function riskOf({ path, hunks }: FileDiff): number {
   const isDangerous = hunks.some(({ lines }) => lines.some((line) => !line.startsWith(" ") && DANGEROUS.test(line)));
-  return (
-    Number(SENSITIVE.test(path)) * 2 +
-    Number(isDangerous) -
-    Number(SECONDARY.test(path) && !/review\.md/i.test(path)) * 4
-  );
+  const isSecondary = SECONDARY.test(path) && !/review\.md/i.test(path);
+  return Number(SENSITIVE.test(path)) * 2 + Number(isDangerous) - Number(isSecondary) * 4;
 }
 
 /** Sorts a test beside the code that it tests, and otherwise keeps folders together. */
@@ -53,12 +44,12 @@ function sortKeyOf(path: string): string {
 }
 
 /** Splits files into groups of related ones, riskiest first. Those that do not fit, the least risky and largest, are in none. */
-export function groupFiles(files: FileDiff[], capacity: DiffCapacity): Group[] {
+export function groupFiles(files: FileDiff[], capacity: ReturnType<typeof diffCapacity>): Group[] {
   const sized = files.map((file) => ({
     path: file.path,
     bytes: promptBytes(file),
     risk: riskOf(file),
-    kin: sortKeyOf(file.path),
+    sortKey: sortKeyOf(file.path),
   }));
   const chosen = takeWithinBytes(
     sized.filter(({ bytes }) => bytes <= MAX_GROUP_BYTES).sort((a, b) => b.risk - a.risk || a.bytes - b.bytes),
@@ -67,7 +58,7 @@ export function groupFiles(files: FileDiff[], capacity: DiffCapacity): Group[] {
   const total = chosen.reduce((sum, { bytes }) => sum + bytes, 0);
   const target = total / Math.min(capacity.groups, Math.ceil(total / USUAL_GROUP_BYTES));
   const groups: (Group & { risk: number })[] = [];
-  for (const { path, bytes, risk } of chosen.sort((a, b) => (a.kin < b.kin ? -1 : 1))) {
+  for (const { path, bytes, risk } of chosen.sort((a, b) => (a.sortKey < b.sortKey ? -1 : 1))) {
     const last = groups.at(-1);
     if (last && last.bytes < target && last.bytes + bytes <= MAX_GROUP_BYTES) {
       last.paths.push(path);
@@ -86,8 +77,8 @@ const REQUESTS_PER_GROUP = 8;
 /** What the rest of a prompt and a short answer are booked at, in bytes of diff. */
 const OVERHEAD_BYTES = 30_000;
 
-/** How much diff a run's budget can read with enough left over to use tools and answer. */
-export function diffCapacity({ runtime, limits, provider, model, prices }: RunConfig): DiffCapacity {
+/** How many bytes of diff a run's budget can read, and in how many groups, with enough left to use tools and answer. */
+export function diffCapacity({ runtime, limits, provider, model, prices }: RunConfig) {
   if (runtime === "static") return { bytes: MAX_GROUPS * MAX_GROUP_BYTES, groups: MAX_GROUPS };
   // A byte is booked as a third of a token, so the diff takes at most a third of the budget.
   const bytes = limits.tokens;

@@ -1,11 +1,9 @@
+import type { Usage } from "./budget.ts";
 import { type Price, serviceTierFactor } from "./prices.ts";
-import type { TokenCounts } from "./token-counts.ts";
+import { TOKEN_KINDS, type TokenCounts } from "./token-counts.ts";
 
 /** A null `usd` means that the model has no known price. */
-export interface Charge {
-  tokens: number;
-  usd: number | null;
-}
+export type Charge = Pick<Usage, "tokens" | "usd">;
 
 export const NO_CHARGE: Charge = { tokens: 0, usd: 0 };
 
@@ -73,9 +71,8 @@ function reportedCharge(counts: TokenCounts, price: Price | null, tierFactor: nu
   };
 }
 
-function costOf({ input, cacheRead, cacheWrite, output }: TokenCounts, price: Price): number {
-  const rates = price.tiers.findLast((tier) => input + cacheRead + cacheWrite > tier.above)?.rates ?? price.base;
-  return (
-    (input * rates.input + cacheRead * rates.cacheRead + cacheWrite * rates.cacheWrite + output * rates.output) / 1e6
-  );
+function costOf(counts: TokenCounts, price: Price): number {
+  const prompt = counts.input + counts.cacheRead + counts.cacheWrite;
+  const rates = price.tiers.findLast((tier) => prompt > tier.above)?.rates ?? price.base;
+  return TOKEN_KINDS.reduce((sum, kind) => sum + counts[kind] * rates[kind], 0) / 1e6;
 }

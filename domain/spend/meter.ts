@@ -30,7 +30,7 @@ export class Meter {
   /** The requests counted so far, and the charges of those that are settled. */
   spent: Usage = NO_USAGE;
   limit: string | null = null;
-  private readonly open = new Map<number, Charge>();
+  private readonly open = new Map<number, Usage>();
 
   constructor(private readonly grant: Grant) {}
 
@@ -51,7 +51,7 @@ export class Meter {
     this.spent = { ...this.spent, requests: this.spent.requests + 1 };
     const sequence = this.spent.requests;
     if (this.limit !== null) return { limit: this.limit, entry: { sequence, ...NO_CHARGE, settled: true } };
-    this.open.set(sequence, { tokens, usd });
+    this.open.set(sequence, { requests: 0, tokens, usd });
     return { limit: null, entry: { sequence, tokens, usd, settled: false } };
   }
 
@@ -63,9 +63,7 @@ export class Meter {
 
   /** The bookings of the requests in flight. */
   get booked(): Usage {
-    let total = NO_USAGE;
-    for (const charge of this.open.values()) total = addUsage(total, { requests: 0, ...charge });
-    return total;
+    return [...this.open.values()].reduce(addUsage, NO_USAGE);
   }
 
   private limitPassedBy(booking: Charge): string | null {

@@ -1,6 +1,7 @@
 import { calcPrice, type ModelPrice } from "@pydantic/genai-prices";
 import { z } from "zod";
 import type { Provider } from "../providers.ts";
+import type { TokenKind } from "./token-counts.ts";
 
 const RATE_HINT = "must be a number of dollars per million tokens, from 0 to 1,000,000";
 const rate = z.number(RATE_HINT).min(0, RATE_HINT).max(1e6, RATE_HINT);
@@ -16,12 +17,7 @@ export const pricesSchema = z.record(
 export type Prices = z.infer<typeof pricesSchema>;
 
 /** Dollars per million tokens. */
-export interface Rates {
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-}
+type Rates = Record<TokenKind, number>;
 
 export interface Price {
   base: Rates;

@@ -1,14 +1,11 @@
 import { fieldsOf, type JsonObject } from "../json.ts";
 
-/** One answer's usage. The four counts do not overlap. */
-export interface TokenCounts {
-  input: number;
-  cacheRead: number;
-  cacheWrite: number;
-  output: number;
-  /** The cost, where the provider states it. */
-  usd: number | null;
-}
+/** The kinds of token that are priced apart. They do not overlap. */
+export const TOKEN_KINDS = ["input", "cacheRead", "cacheWrite", "output"] as const;
+export type TokenKind = (typeof TOKEN_KINDS)[number];
+
+/** One answer's usage. `usd` is its cost, where the provider states it. */
+export type TokenCounts = Record<TokenKind, number> & { usd: number | null };
 
 /** Keeps sums exact and within the journal's columns, whatever a server reports. */
 const MAX_AMOUNT = 1e12;
@@ -43,7 +40,7 @@ export function readCounts(usage: JsonObject): TokenCounts | null {
   // Anthropic leaves compaction out of the top-level counts.
   for (const iteration of Array.isArray(usage.iterations) ? usage.iterations.map(fieldsOf) : []) {
     const extra = iteration.type === "compaction" ? readCounts(iteration) : null;
-    for (const kind of ["input", "cacheRead", "cacheWrite", "output"] as const) counts[kind] += extra?.[kind] ?? 0;
+    for (const kind of TOKEN_KINDS) counts[kind] += extra?.[kind] ?? 0;
   }
   return counts;
 }

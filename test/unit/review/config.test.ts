@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { z } from "zod";
 import { parseConfig } from "../../../domain/config/parse.ts";
 import { exclusionMatcher, instructionsFor } from "../../../domain/config/paths.ts";
 import { failedPreMerge, preMergeChecks, preMergeResults } from "../../../domain/config/pre-merge.ts";
-import { configJsonSchema, DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
+import { configSchema, DEFAULT_CONFIG } from "../../../domain/config/schema.ts";
 import { readJudgements } from "../../../domain/findings/walkthrough.ts";
 import { packageRoot } from "../../../infra/system/files.ts";
 
@@ -32,7 +33,10 @@ const read = (text: string) => parseConfig(".assay.yaml", text);
 const { config } = read(EXAMPLE);
 
 test("the published schema is current", () => {
-  expect(JSON.parse(doc("assay.schema.json"))).toEqual(configJsonSchema());
+  const file = configSchema
+    .extend({ $schema: z.string().optional() })
+    .meta({ title: "Assay configuration (.assay.yaml)" });
+  expect(JSON.parse(doc("assay.schema.json"))).toEqual(z.toJSONSchema(file, { io: "input", target: "draft-7" }));
 });
 
 test("the manual's example is read with no note", () => {
