@@ -12,6 +12,7 @@ import {
   type ServiceAddresses,
   type ServiceStack,
   startServiceStack,
+  type Wanted,
 } from "../infra/stack/service-stack.ts";
 import { readTemporalCredentials } from "../infra/temporal/read-credentials.ts";
 
@@ -23,11 +24,6 @@ export const NOTHING_EMBEDDED: ServiceAddresses = {
   temporalUi: null,
   temporalProgram: null,
 };
-
-interface Wanted {
-  postgres: boolean;
-  temporal: boolean;
-}
 
 /** Servers that another command runs, and that this one must not stop. */
 const borrowed = (addresses: ServiceAddresses): ServiceStack => ({

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants } from "node:fs";
+import { constants } from "node:fs";
 import { promisify } from "node:util";
 import { messageOf, UserError } from "../domain/errors.ts";
 import { KEY_VARIABLES, UPSTREAM_VARIABLES } from "../domain/providers.ts";
@@ -8,13 +8,13 @@ import { openJail } from "../infra/jail/open-jail.ts";
 import { ensureBubblewrap, ensurePostgres, ensureTemporal } from "../infra/stack/programs.ts";
 import { startScratchStack } from "../infra/stack/scratch-stack.ts";
 import { NOT_PRIVATE } from "../infra/stack/temporal.ts";
-import { findExecutables } from "../infra/system/files.ts";
+import { canAccess, findExecutables } from "../infra/system/files.ts";
 import { assayHome, ensurePrivateFolder, isLinux } from "../infra/system/home.ts";
 import { describeConnections } from "./describe-connections.ts";
 import type { ModelChoice } from "./doctor-model.ts";
 import { checkOutsideDatabase, checkOutsideTemporal, usesOutsideServices } from "./outside-checks.ts";
 
-export interface DoctorOptions extends Omit<ModelChoice, "model"> {
+interface DoctorOptions extends Omit<ModelChoice, "model"> {
   /** True for the provider's default model. */
   model?: string | true;
 }
@@ -43,12 +43,8 @@ async function checkGit(): Promise<string> {
 
 function checkHome(): string {
   const home = ensurePrivateFolder(assayHome());
-  try {
-    accessSync(home, constants.W_OK);
-  } catch {
-    throw new UserError(`${home} is read-only. Set ASSAY_HOME to a folder you can write.`);
-  }
-  return home;
+  if (canAccess(home, constants.W_OK)) return home;
+  throw new UserError(`${home} is read-only. Set ASSAY_HOME to a folder you can write.`);
 }
 
 async function checkServices(): Promise<string> {

@@ -17,7 +17,7 @@ import { databaseUrlOf, joinOrStart, publicUrlOfApi, temporalOf } from "./backen
 import { interruption, unlessInterrupted } from "./interruption.ts";
 import { firstAdmin, signInLink } from "./sign-in-link.ts";
 
-export type Role = "serve" | "api" | "worker";
+type Role = "serve" | "api" | "worker";
 
 const DISK_POLL_MS = 2000;
 

@@ -4,24 +4,24 @@ import type { AgentPackage } from "./ensure-agent.ts";
 const CLAUDE_CODE_VERSION = "2.1.358";
 const CODEX_VERSION = "0.177.3";
 
-const AGENT_PACKAGES = {
-  "claude-code": {
+const AGENT_PACKAGES: AgentPackage[] = [
+  {
     name: "claude-code",
     title: "Claude Code",
     version: CLAUDE_CODE_VERSION,
     spec: `@anthropic-ai/claude-code-linux-${process.arch}@${CLAUDE_CODE_VERSION}`,
     program: "claude",
   },
-  codex: {
+  {
     name: "codex",
     title: "Codex",
     version: CODEX_VERSION,
     spec: `@openai/codex@${CODEX_VERSION}-linux-${process.arch}`,
     program: `vendor/${process.arch === "arm64" ? "aarch64" : "x86_64"}-unknown-linux-musl/bin/codex`,
   },
-} satisfies Record<string, AgentPackage>;
+];
 
 /** The runtime's program, if it is one that gets installed. */
 export function findAgentPackage(runtime: string): AgentPackage | undefined {
-  return Object.values(AGENT_PACKAGES).find(({ name }) => name === runtime);
+  return AGENT_PACKAGES.find(({ name }) => name === runtime);
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { fieldsOf, parseObject } from "../../domain/json.ts";
 
-export interface SavedAnswer {
+interface SavedAnswer {
   key: string;
   contentType: string;
   text: string;

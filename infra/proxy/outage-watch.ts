@@ -8,7 +8,7 @@ import { type AnswerReplay, replayKey } from "./answer-replay.ts";
 import type { Headers } from "./headers.ts";
 import type { Relayed } from "./relay.ts";
 
-export interface OutageWatchOptions {
+interface OutageWatchOptions {
   /** Null for an agent that resumes from checkpoints of its own. */
   replay: AnswerReplay | null;
   /** The run is waiting already, so this jail only finds out whether the outage is over. */
@@ -18,7 +18,7 @@ export interface OutageWatchOptions {
   onFirstAnswer(): void;
 }
 
-export type WatchedRequest =
+type WatchedRequest =
   /** Give the agent this, and send nothing. */
   | { answer: { status: number; headers: Headers; text: string } }
   /** Call it before the agent's answer is ended. */

@@ -15,7 +15,7 @@ import { AgentConnection, errorBody } from "./agent-connection.ts";
 import { SpendGate, type SpendGateOptions } from "./spend-gate.ts";
 import { DEFAULT_TIMEOUTS, type ProxyTimeouts, Upstream } from "./upstream.ts";
 
-export interface ProxyOptions extends SpendGateOptions {
+interface ProxyOptions extends SpendGateOptions {
   upstreams: Partial<Record<Provider, UpstreamAddress>>;
   /** Empty allows any. */
   models: string[];
@@ -36,23 +36,17 @@ export interface ProxyReport {
   refusal: string | null;
 }
 
-export interface Proxy {
-  accept(connection: Duplex): void;
-  /** Stops taking requests, and reads and settles the answers in flight. Rejects if the journal cannot be written. */
-  close(options?: { drainMs?: number }): Promise<ProxyReport>;
-}
-
 const MAX_CONCURRENT_REQUESTS = 8;
 const MAX_WAITING = 1024;
 const MAX_CONNECTIONS = 1024;
 const NO_TUNNELS = "The proxy does not forward upgrades or tunnels.";
 
 /** The HTTP server behind a jail's model socket. It adds the real key, and books each request before sending it. */
-export function createProxy(options: ProxyOptions): Proxy {
+export function createProxy(options: ProxyOptions): MeteredProxy {
   return new MeteredProxy(options);
 }
 
-class MeteredProxy implements Proxy {
+class MeteredProxy {
   private readonly server = createServer({ keepAliveTimeout: 0, requireHostHeader: false });
   private readonly connections = new Set<Duplex>();
   private readonly upstreams = new Map<Provider, Upstream>();
@@ -98,6 +92,7 @@ class MeteredProxy implements Proxy {
     this.server.emit("connection", connection);
   };
 
+  /** Stops taking requests, and reads and settles the answers in flight. Rejects if the journal cannot be written. */
   close({ drainMs = this.timeouts.drainMs } = {}): Promise<ProxyReport> {
     this.closing ??= this.drain(drainMs);
     return this.closing;

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { UserError } from "../../domain/errors.ts";
 import { isRoot } from "../system/home.ts";
 
-export interface Owner {
+interface Owner {
   uid: number;
   gid: number;
 }

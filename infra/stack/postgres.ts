@@ -9,9 +9,7 @@ import { PostgresFolder, ROLE } from "./postgres-folder.ts";
 import { ensurePostgres } from "./programs.ts";
 import type { Service, ServiceOptions } from "./service.ts";
 
-export interface Postgres extends Service {
-  url: string;
-}
+type Postgres = Service & { url: string };
 
 const SETTINGS = [`listen_addresses=${LOOPBACK}`, "unix_socket_directories=", "max_connections=200", "jit=off"];
 const DISPOSABLE_SETTINGS = ["fsync=off", "synchronous_commit=off", "full_page_writes=off"];

@@ -10,7 +10,7 @@ import { type Command, type Supervised, supervise } from "./supervise.ts";
 /** The start of a command line that runs the rest in a network namespace of its own. */
 export type NetworkLauncher = [program: string, ...args: string[]];
 
-export interface Forward {
+interface Forward {
   /** The server's port, inside its namespace. */
   port: number;
   /** Text that a connection's first bytes must hold. */

@@ -1,10 +1,9 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { findExecutables, isOpenToAll, listIfPresent, pathFolders } from "../system/files.ts";
 import { isRoot } from "../system/home.ts";
+import { runSystemCommand } from "../system/processes.ts";
 import { condaInstallers } from "./install/conda.ts";
 import { ensureProgram, findProgram, type Program } from "./install/ensure-program.ts";
 import type { OnProgress } from "./install/installer.ts";
@@ -96,8 +95,8 @@ function postgresFolders(): string[] {
 
 /** The major version of a `postgres` program, or 0 if it does not run. */
 async function majorVersion(path: string): Promise<number> {
-  const output = await promisify(execFile)(path, ["--version"], { env: {} }).catch(() => null);
-  return Number(output?.stdout.match(/\(PostgreSQL\) (\d+)/)?.[1] ?? 0);
+  const { stdout } = await runSystemCommand(path, ["--version"]);
+  return Number(stdout.match(/\(PostgreSQL\) (\d+)/)?.[1] ?? 0);
 }
 
 function postgres(major?: number): Program {

@@ -21,6 +21,8 @@ export interface ServiceAddresses {
 
 export type ServiceStack = ServiceAddresses & Service;
 
+export type Wanted = Record<"postgres" | "temporal", boolean>;
+
 export class HomeInUse extends UserError {}
 
 /** What service/running.json tells other commands on the same home. */
@@ -50,7 +52,7 @@ export async function findRunningServices(home: string): Promise<ServiceAddresse
 /** Starts the embedded servers with their data on disk. One process at a time may run them on a home. */
 export async function startServiceStack(
   home: string,
-  wanted: { postgres: boolean; temporal: boolean },
+  wanted: Wanted,
   progress: OnProgress,
   signal?: AbortSignal,
 ): Promise<ServiceStack> {

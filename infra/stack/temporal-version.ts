@@ -1,9 +1,9 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual, promisify } from "node:util";
+import { isDeepStrictEqual } from "node:util";
 import { messageOf, UserError } from "../../domain/errors.ts";
 import { listIfPresent, readIfPresent, replaceFile, withTemporaryFolder } from "../system/files.ts";
+import { runSystemCommand } from "../system/processes.ts";
 import { ensureTemporal, type TemporalRequirement } from "./programs.ts";
 import type { ServiceOptions } from "./service.ts";
 import { readSqliteSchema } from "./sqlite-schema.ts";
@@ -19,10 +19,8 @@ type CreateDatabase = (program: string, folder: string) => Promise<void>;
 
 /** `server` decides what opens the data, and `release` is what to install. Both are empty if it does not say. */
 async function versionOf(program: string): Promise<{ server: string; release: string }> {
-  const output = await promisify(execFile)(program, ["--version"], { env: { PATH: "/usr/bin:/bin" } }).catch(
-    () => null,
-  );
-  const [, stated = "", server = ""] = /version v?(\S+) \(server ([^\s,)]+)/i.exec(output?.stdout ?? "") ?? [];
+  const { stdout } = await runSystemCommand(program, ["--version"]);
+  const [, stated = "", server = ""] = /version v?(\S+) \(server ([^\s,)]+)/i.exec(stdout) ?? [];
   if (!stated.startsWith("0.0.0")) return { server, release: stated };
   // conda-forge's build calls itself 0.0.0-DEV, but its package has a number.
   const packages = listIfPresent(join(program, "../../conda-meta")).join("\n");

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { withoutQueryData } from "../../domain/errors.ts";
 import { fieldsOf } from "../../domain/json.ts";
 
-export interface Disk {
+interface Disk {
   /** `home` holds the mirrors and any embedded servers, `tmp` the jails' clones. */
   name: "home" | "tmp";
   freeBytes: number;

@@ -21,12 +21,22 @@ function findRoot(folder: string): string {
 /** The same folder whether this code runs from source or from a bundle in `dist/`. */
 export const packageRoot = findRoot(dirname(fileURLToPath(import.meta.url)));
 
-export function readIfPresent(path: string): string | null {
+/** The result of `look`, or `fallback` if the path is missing or out of reach. */
+export function orElse<T, Fallback>(look: () => T, fallback: Fallback): T | Fallback {
   try {
-    return readFileSync(path, "utf8");
+    return look();
   } catch {
-    return null;
+    return fallback;
   }
+}
+
+export function readIfPresent(path: string): string | null {
+  return orElse(() => readFileSync(path, "utf8"), null);
+}
+
+/** `mode` is one of fs's `R_OK`, `W_OK` and `X_OK`. */
+export function canAccess(path: string, mode: number): boolean {
+  return orElse(() => accessSync(path, mode), false) !== false;
 }
 
 /** Writes a private file so that nobody, and no crash, finds it half written. */
@@ -36,21 +46,13 @@ export function replaceFile(path: string, text: string): void {
 }
 
 export function listIfPresent(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return orElse(() => readdirSync(folder), []);
 }
 
 /** Device and inode, which survive a move but not a copy. Null if the path is missing or unreadable. */
 export function inodeOf(path: string): string | null {
-  try {
-    const { dev, ino } = statSync(path, { bigint: true });
-    return `${dev}:${ino}`;
-  } catch {
-    return null;
-  }
+  const stats = orElse(() => statSync(path, { bigint: true }), null);
+  return stats && `${stats.dev}:${stats.ino}`;
 }
 
 /** Relative entries are left out: the working folder may be the repository under review. */
@@ -65,13 +67,7 @@ export function findExecutables(name: string, folders: string[] = pathFolders())
 }
 
 function isExecutable(path: string): boolean {
-  try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return canAccess(path, constants.X_OK) && orElse(() => statSync(path).isFile(), false);
 }
 
 /** Whether any user may pass through each folder on the way, and run or enter the last part. */
@@ -80,8 +76,12 @@ export function isOpenToAll(path: string): boolean {
   return dirname(path) === path || isOpenToAll(dirname(path));
 }
 
-export async function withTemporaryFolder<T>(parent: string, use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(parent, "tmp-"));
+export async function withTemporaryFolder<T>(
+  parent: string,
+  use: (folder: string) => Promise<T>,
+  prefix = "tmp-",
+): Promise<T> {
+  const folder = await mkdtemp(join(parent, prefix));
   try {
     return await use(folder);
   } finally {
@@ -100,9 +100,5 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 export function findRealPath(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => realpathSync.native(path), undefined);
 }

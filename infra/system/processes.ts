@@ -5,19 +5,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { inodeOf, readIfPresent } from "./files.ts";
 import { isLinux } from "./home.ts";
 
-interface ProcessStatus {
-  state: string | undefined;
-  started: string | undefined;
-}
-
-function statusFromProc(pid: number): ProcessStatus {
+function statusFromProc(pid: number) {
   const stat = readIfPresent(`/proc/${pid}/stat`) ?? "";
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   return { state: fields[0], started: fields[19] };
 }
 
 /** macOS has no /proc. */
-function statusFromPs(pid: number): ProcessStatus {
+function statusFromPs(pid: number) {
   const env = { PATH: "/bin:/usr/bin", LC_ALL: "C", TZ: "UTC" };
   const { stdout } = spawnSync("ps", ["-o", "stat=", "-o", "lstart=", "-p", String(pid)], { env, encoding: "utf8" });
   const [state, ...started] = (stdout ?? "").trim().split(/\s+/);
@@ -79,19 +74,9 @@ export async function stopLeftoverProcess(file: string, signal: NodeJS.Signals):
 
 export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
 
-interface CommandResult {
-  ok: boolean;
-  stdout: string;
-  stderr: string;
-}
-
 /** Runs a program such as `du` or `rm`. It never rejects, since these do what they can before they report a failure. */
-export function runSystemCommand(
-  program: string,
-  args: string[],
-  env: Record<string, string> = {},
-): Promise<CommandResult> {
-  return new Promise<CommandResult>((resolve) => {
+export function runSystemCommand(program: string, args: string[], env: Record<string, string> = {}) {
+  return new Promise<{ ok: boolean; stdout: string; stderr: string }>((resolve) => {
     execFile(program, args, { cwd: "/", env: { PATH: SYSTEM_PATH, ...env } }, (error, stdout, stderr) =>
       resolve({ ok: error === null, stdout, stderr: stderr || (error?.message ?? "") }),
     );

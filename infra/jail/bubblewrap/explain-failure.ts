@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readIfPresent } from "../../system/files.ts";
 
 const KERNEL_SWITCHES = [
   { name: "user.max_user_namespaces", blocking: "0", fix: "15000", cause: "User namespaces are turned off" },
@@ -12,8 +12,7 @@ const KERNEL_SWITCHES = [
 ];
 
 function readKernelSwitch(name: string): string | undefined {
-  const path = `/proc/sys/${name.replace(".", "/")}`;
-  return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
+  return readIfPresent(`/proc/sys/${name.replace(".", "/")}`)?.trim();
 }
 
 function advice(errorOutput: string, readSwitch: typeof readKernelSwitch): string {

@@ -1,7 +1,7 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { constants, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { UserError } from "../../../domain/errors.ts";
-import { findRealPath, isWithin } from "../../system/files.ts";
+import { canAccess, findRealPath, isWithin } from "../../system/files.ts";
 import { assayHome } from "../../system/home.ts";
 import { canEnter } from "./jail-user.ts";
 import { OWN_PATHS } from "./layout.ts";
@@ -15,19 +15,10 @@ export interface HostSettings {
   home: string;
 }
 
-function permits(path: string, mode: number): boolean {
-  try {
-    accessSync(path, mode);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 function chooseWorkspaces(env: NodeJS.ProcessEnv): string {
   const folder = [env.TMPDIR || "/tmp", "/tmp", "/var/tmp"]
     .map(findRealPath)
-    .find((path) => path && statSync(path).isDirectory() && permits(path, constants.W_OK) && canEnter(path));
+    .find((path) => path && statSync(path).isDirectory() && canAccess(path, constants.W_OK) && canEnter(path));
   if (folder) return folder;
   throw new UserError("The jail has no temporary folder. Set TMPDIR to a writable one that every user may enter.");
 }
@@ -37,7 +28,7 @@ function checkMount(listed: string, workspaces: string): string {
   if (!isAbsolute(listed)) throw refusal("is a relative path. Give it in full");
   const path = resolve(listed);
   const real = findRealPath(path);
-  if (!real || !permits(real, constants.R_OK)) throw refusal("is missing or unreadable. Correct it or take it out");
+  if (!real || !canAccess(real, constants.R_OK)) throw refusal("is missing or unreadable. Correct it or take it out");
   const covered = OWN_PATHS.find((own) => isWithin(own, path));
   if (covered) throw refusal(`would cover the jail's own ${covered}. List only the folders in it that are needed`);
   if (isWithin(workspaces, real))

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { listIfPresent, readIfPresent } from "../../system/files.ts";
+import { listIfPresent, orElse, readIfPresent } from "../../system/files.ts";
 
 /** A process's folders in /proc, one for each thread. */
 export type Threads = string[];
@@ -39,12 +39,8 @@ export function usesMoreMemory(tree: Threads[], bytes: number): boolean {
 export function deletedFileBytes(tree: Threads[]): number {
   const sizes = new Map<string, number>();
   for (const descriptor of tree.flatMap((threads) => list(`${threads.at(-1)}/fd`))) {
-    try {
-      const stats = statSync(descriptor);
-      if (stats.isFile() && stats.nlink === 0) sizes.set(`${stats.dev}:${stats.ino}`, stats.blocks * 512);
-    } catch {
-      // It has been closed.
-    }
+    const stats = orElse(() => statSync(descriptor), null);
+    if (stats?.isFile() && stats.nlink === 0) sizes.set(`${stats.dev}:${stats.ino}`, stats.blocks * 512);
   }
   return sum([...sizes.values()]);
 }

@@ -1,15 +1,8 @@
-import type { Duplex } from "node:stream";
-import { Writable } from "node:stream";
+import { type Duplex, Writable } from "node:stream";
 import type Docker from "dockerode";
 import { Multiplexer } from "../../../domain/jail-channels.ts";
 
 const MAX_ERROR_LENGTH = 4000;
-
-export interface Attachment {
-  /** Resolves, with the container's standard error, when the engine has nothing more to send. */
-  ended: Promise<string>;
-  close(): void;
-}
 
 const sink = (take: (chunk: Buffer) => void) =>
   new Writable({
@@ -24,7 +17,7 @@ export async function attach(
   container: Docker.Container,
   onOpen: (purpose: string, channel: Duplex) => void,
   onProtocolError: (error: unknown) => void,
-): Promise<Attachment> {
+) {
   const streams = { stream: true, stdin: true, stdout: true, stderr: true };
   // Without `_body`, dockerode sends the options as a body too, and the engine passes that on as input.
   const options = { hijack: true, _query: streams, _body: {} };
@@ -49,7 +42,8 @@ export async function attach(
   });
   container.modem.demuxStream(socket, stdout, stderr);
   return {
-    ended: new Promise((resolve) => {
+    /** Resolves, with the container's standard error, when the engine has nothing more to send. */
+    ended: new Promise<string>((resolve) => {
       for (const event of ["end", "close"]) socket.on(event, () => resolve(errorOutput.trim()));
     }),
     close() {

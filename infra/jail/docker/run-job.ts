@@ -1,6 +1,7 @@
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { withTemporaryFolder } from "../../system/files.ts";
 import { type JailResult, type JailSpec, jobFiles } from "../jail.ts";
 import { archiveOfTexts } from "./archive.ts";
 import { containerOptions, JOB_FOLDER } from "./container-options.ts";
@@ -24,22 +25,20 @@ async function runContainer(engine: Engine, clone: string, volumes: Map<string, 
 }
 
 /** `volumes` is keyed by where each appears. */
-export async function runJob(
+export function runJob(
   engine: Engine,
   workspaces: string,
   volumes: Map<string, Volume>,
   spec: JailSpec,
 ): Promise<JailResult> {
-  const workspace = await mkdtemp(join(workspaces, CLONE_PREFIX));
-  const clone = join(workspace, "clone");
-  try {
+  async function runIn(workspace: string): Promise<JailResult> {
+    const clone = join(workspace, "clone");
     await mkdir(clone);
     spec.signal.throwIfAborted();
     await spec.checkout(clone);
     await spec.beforeStart?.();
     spec.signal.throwIfAborted();
-    return await runContainer(engine, clone, volumes, spec);
-  } finally {
-    await rm(workspace, { recursive: true, force: true });
+    return runContainer(engine, clone, volumes, spec);
   }
+  return withTemporaryFolder(workspaces, runIn, CLONE_PREFIX);
 }

@@ -3,7 +3,7 @@ import type Docker from "dockerode";
 import { messageOf } from "../../../domain/errors.ts";
 import { collectOutput, exitResult } from "../collect-output.ts";
 import { type JailResult, type JailSpec, type JailStop, socketsOf } from "../jail.ts";
-import { type Attachment, attach } from "./attach.ts";
+import { attach } from "./attach.ts";
 import { SET_UP_SECONDS } from "./owner.ts";
 import { sendClone } from "./send-clone.ts";
 import { watchEvents } from "./watch-events.ts";
@@ -60,21 +60,21 @@ export async function supervise(
     } else fail(new Error(message));
   }
 
-  async function runToEnd(attachment: Attachment, exit: Promise<number | undefined>): Promise<JailResult> {
+  async function runToEnd(ended: Promise<string>, exit: Promise<number | undefined>): Promise<JailResult> {
     await container.start();
-    const [code, errorOutput] = await Promise.all([exit, attachment.ended]);
+    const [code, errorOutput] = await Promise.all([exit, ended]);
     if (code === undefined) throw new Error("The connection to Docker was lost while a jail ran.");
     return exitResult(spec, { code, errorOutput }, output.end());
   }
 
   const events = await watchEvents(docker, container.id, () => stop("memory"));
   const clock = setInterval(() => performance.now() > deadline && stop("time"), WATCH_MS);
-  let attachment: Attachment | undefined;
+  let attachment: Awaited<ReturnType<typeof attach>> | undefined;
   try {
     attachment = await attach(container, onOpen, onProtocolError);
     spec.signal.throwIfAborted();
     spec.signal.addEventListener("abort", abort);
-    return await Promise.race([earlyEnd, runToEnd(attachment, events.exit)]);
+    return await Promise.race([earlyEnd, runToEnd(attachment.ended, events.exit)]);
   } finally {
     clearInterval(clock);
     spec.signal.removeEventListener("abort", abort);

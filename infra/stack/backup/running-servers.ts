@@ -14,7 +14,7 @@ const WAL = `${POSTGRES_DATA}/pg_wal`;
 const FROM_15 = { start: "pg_backup_start('assay', true)", stop: "pg_backup_stop(false)" };
 const BEFORE_15 = { start: "pg_start_backup('assay', true, false)", stop: "pg_stop_backup(false, false)" };
 
-export interface RunningHome {
+interface RunningHome {
   home: string;
   databaseUrl: string;
   /** An empty, private folder. */

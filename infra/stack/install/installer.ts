@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { basename } from "node:path";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 
 export type OnProgress = (line: string) => void;
 
@@ -30,15 +32,11 @@ export function createInstallJob(folder: string, lockFd: number, signal?: AbortS
         stdio: ["ignore", "pipe", "pipe", lockFd],
         signal,
       });
-      let output = "";
-      let errors = "";
-      child.stdout?.on("data", (chunk) => {
-        output += chunk;
-      });
-      child.stderr?.on("data", (chunk) => {
-        errors += chunk;
-      });
-      const [status] = await once(child, "close");
+      const [output, errors, [status]] = await Promise.all([
+        text(child.stdout as Readable),
+        text(child.stderr as Readable),
+        once(child, "close"),
+      ]);
       if (status === 0) return output;
       const lastLine = (errors.trim() || output.trim()).split("\n").at(-1)?.trim().slice(0, 300);
       throw new Error(lastLine || `${basename(command)} ended with ${status ?? "a signal"}`);
