@@ -2,7 +2,7 @@ import { CancellationScope } from "@temporalio/workflow";
 import type { answerWorkflow } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
 import { openRun, withQuotaRelease } from "./support/run.ts";
-import { runAgent } from "./support/run-agent.ts";
+import { runPart } from "./support/run-part.ts";
 
 /** Answers one question in a finding's thread. */
 export const answer: typeof answerWorkflow = async (ref) => {
@@ -10,7 +10,7 @@ export const answer: typeof answerWorkflow = async (ref) => {
   const { id, seconds, steps, budget } = run;
   const ending = await endingOf(() =>
     withQuotaRelease(run, async () => {
-      if (await steps.beginAnswer(id)) await runAgent(run, { part: "answer", seconds });
+      if (await steps.beginAnswer(id)) await runPart(run, { part: "answer", seconds });
     }),
   );
   await CancellationScope.nonCancellable(() => steps.concludeAnswer(id, ending, budget.spent));

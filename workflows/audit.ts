@@ -3,7 +3,7 @@ import type { auditWorkflow } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
 import { runAgentsInParallel } from "./support/parallel-agents.ts";
 import { openRun, withQuotaRelease } from "./support/run.ts";
-import { runAnalyzers } from "./support/run-agent.ts";
+import { runAnalyzers } from "./support/run-part.ts";
 
 /** Asks each model about each part of a repository, on one budget, and makes one report. */
 export const audit: typeof auditWorkflow = async (ref) => {

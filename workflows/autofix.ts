@@ -3,7 +3,7 @@ import { type autofixWorkflow, nudgeSignal } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
 import { retryAfterOutages } from "./support/outages.ts";
 import { openRun, withQuotaRelease } from "./support/run.ts";
-import { runAgent } from "./support/run-agent.ts";
+import { runPart } from "./support/run-part.ts";
 
 const POLL_EVERY_MS = 3_600_000;
 /** A follow-up holds its reservation while it waits for its turn, so it must not wait for long. */
@@ -31,7 +31,7 @@ export const autofix: typeof autofixWorkflow = async (ref) => {
 
   const ending = await endingOf(async () => {
     await withQuotaRelease(run, async () => {
-      if ((await poll(() => steps.beginFix(id))) === "begun") await runAgent(run, { part: "fix", seconds });
+      if ((await poll(() => steps.beginFix(id))) === "begun") await runPart(run, { part: "fix", seconds });
     });
     const deliver = () => CancellationScope.nonCancellable(() => steps.deliverFix(id));
     while ((await poll(() => steps.judgeFix(id), run.approvalMs)) === "deliver") {

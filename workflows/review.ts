@@ -5,7 +5,7 @@ import { endingOf } from "./support/ending.ts";
 import { retryAfterOutages } from "./support/outages.ts";
 import { runAgentsInParallel } from "./support/parallel-agents.ts";
 import { type OpenRun, openRun, withQuotaRelease } from "./support/run.ts";
-import { runAgent, runAnalyzers } from "./support/run-agent.ts";
+import { runPart, runAnalyzers } from "./support/run-part.ts";
 
 /** Reviews one commit of a pull request, and returns the conclusion of its check. */
 export const review: typeof reviewWorkflow = async (ref) => {
@@ -21,6 +21,6 @@ async function findAndVerify(run: OpenRun): Promise<Ending> {
 
   if (!verify || findings === 0 || secondsLeft < 1 || run.budget.remaining.requests === 0) return ending;
   // If it faults, the findings are posted as unverified.
-  const verification = await endingOf(() => runAgent(run, { part: "verify", seconds: secondsLeft }));
+  const verification = await endingOf(() => runPart(run, { part: "verify", seconds: secondsLeft }));
   return verification.kind === "cancelled" ? verification : ending;
 }

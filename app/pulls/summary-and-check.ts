@@ -25,17 +25,17 @@ async function findLastPostedRunId(db: Db, pullId: string): Promise<string | und
 /** Writes the summary comment and the check of a run that has just been posted. */
 export async function saveSummaryAndCheck(tx: Db, runId: string, publicUrl: string | null): Promise<void> {
   const context = await getRunContext(tx, runId);
-  const standing = await findStanding(tx, context, publicUrl);
-  if (!standing) return;
-  await saveSummary(tx, context.pull.id, standing);
-  await saveCheck(tx, context.pull.id, standing.sha, verdictCheck(standing), standing.gap ? null : runId);
+  const status = await findReviewStatus(tx, context, publicUrl);
+  if (!status) return;
+  await saveSummary(tx, context.pull.id, status);
+  await saveCheck(tx, context.pull.id, status.sha, verdictCheck(status), status.gap ? null : runId);
 }
 
 /** Rewrites the summary comment and the verdicts from the findings' present states. */
 export async function refreshSummaryAndChecks(tx: Db, pull: Pull, publicUrl: string | null): Promise<void> {
   const runId = await findLastPostedRunId(tx, pull.id);
-  const standing = runId && (await findStanding(tx, await getRunContext(tx, runId), publicUrl));
-  if (standing) await saveSummary(tx, pull.id, standing);
+  const status = runId && (await findReviewStatus(tx, await getRunContext(tx, runId), publicUrl));
+  if (status) await saveSummary(tx, pull.id, status);
   for (const sha of new Set([pull.headSha, pull.reviewedSha ?? pull.headSha]))
     await refreshVerdict(tx, pull, sha, publicUrl);
 }
@@ -43,16 +43,16 @@ export async function refreshSummaryAndChecks(tx: Db, pull: Pull, publicUrl: str
 /** Works out again the verdict that a commit's check holds, if it holds one. */
 export async function refreshVerdict(tx: Db, pull: Pull, sha: string, publicUrl: string | null): Promise<void> {
   const runId = (await findCheck(tx, pull.id, sha))?.verdictRunId;
-  const standing = runId && (await findStanding(tx, await getRunContext(tx, runId), publicUrl));
-  if (!standing) return;
+  const status = runId && (await findReviewStatus(tx, await getRunContext(tx, runId), publicUrl));
+  if (!status) return;
   // What a later commit fixed may still be in this one, and only a review can tell.
   const isOvertaken =
-    runId !== (await findLastPostedRunId(tx, pull.id)) && standing.findings.some(({ state }) => state === "fixed");
+    runId !== (await findLastPostedRunId(tx, pull.id)) && status.findings.some(({ state }) => state === "fixed");
   if (isOvertaken) await saveCheck(tx, pull.id, sha, pendingCheck("queued"));
-  else await saveCheck(tx, pull.id, sha, verdictCheck(standing), runId);
+  else await saveCheck(tx, pull.id, sha, verdictCheck(status), runId);
 }
 
-async function findStanding(
+async function findReviewStatus(
   tx: Db,
   { repository, pull, run }: RunContext,
   publicUrl: string | null,
@@ -81,8 +81,8 @@ async function findStanding(
   };
 }
 
-async function saveSummary(tx: Db, pullId: string, standing: ReviewStatus): Promise<void> {
-  const body = summaryComment(standing);
+async function saveSummary(tx: Db, pullId: string, status: ReviewStatus): Promise<void> {
+  const body = summaryComment(status);
   await tx
     .insert(summaries)
     .values({ pullId, body })

@@ -71,15 +71,24 @@ test("every page is linked from the README, and every link leads to a page and a
 });
 
 test("the internals name only files that exist, and functions that those files hold", () => {
-  const text = ["architecture", "walkthrough", "development"]
-    .map((page) => read(`docs/internals/${page}.md`))
-    .join("\n");
+  const text = filesIn("docs/internals", /\.md$/).map(read).join("\n");
+  const toWrite = all(text, /Write `([^`]+)`/g);
   const paths = all(text, /`((?:activities|api|app|domain|infra|reviewer|scripts|test|workflows)\/[\w./-]*)`/g);
-  expect(paths.length).toBeGreaterThan(40);
-  expect(paths.filter((path) => !existsSync(join(packageRoot, path)))).toEqual([]);
-  const functions = [...text.matchAll(/`(\w+)` in `([\w./-]+\.ts)`/g)];
+  const missing = paths.filter((path) => !path.includes("NAME") && !existsSync(join(packageRoot, path)));
+  expect(missing).toEqual(toWrite);
+  const functions = [...text.matchAll(/`([a-z]\w+)` in `([\w./-]+\.ts)`/g)];
   expect(functions.length).toBeGreaterThan(10);
-  expect(functions.filter(([, name, path]) => !read(path).includes(`function ${name}`)).map(([all]) => all)).toEqual(
-    [],
-  );
+  const lost = functions.filter(([, name, path]) => !read(path).includes(`function ${name}`));
+  expect(lost.map(([mention]) => mention)).toEqual([]);
+});
+
+test("the examples of extensions import what exists", () => {
+  const examples = [...read("docs/internals/extending.md").matchAll(/Write `([^`]+)`:\s+```ts(.*?)```/gs)];
+  expect(examples).toHaveLength(2);
+  for (const [, path, code] of examples) {
+    for (const [, names, from] of code.matchAll(/import (?:type )?\{ (.*) \} from "(.*)"/g)) {
+      const exported = all(read(join(dirname(path), from)), /^export (?:async )?\w+ (\w+)/gm);
+      expect(exported).toEqual(expect.arrayContaining(names.replaceAll("type ", "").split(", ")));
+    }
+  }
 });

@@ -2,7 +2,7 @@ import { CancellationScope, CancelledFailure } from "@temporalio/workflow";
 import type { Ending, Part } from "../../domain/run.ts";
 import { endingOf } from "./ending.ts";
 import type { OpenRun } from "./run.ts";
-import { runAgent } from "./run-agent.ts";
+import { runPart } from "./run-part.ts";
 
 const AGENTS_AT_ONCE = 4;
 
@@ -24,7 +24,7 @@ export async function runAgentsInParallel(run: OpenRun, parts: { part: Part; wei
       const { part, weight } = next;
       const share = weight / waiting.reduce((sum, other) => sum + other.weight, weight + reserve);
       const ending = await endingOf(async () => {
-        const tally = await runAgent(run, { part, share, seconds: secondsEach });
+        const tally = await runPart(run, { part, share, seconds: secondsEach });
         findings += tally.findings;
         used += tally.seconds;
       });

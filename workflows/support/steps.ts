@@ -30,7 +30,7 @@ function policiesFor({ heartbeatSeconds = 0, seconds = 0, jails }: Partial<RunRe
   } as const;
 
   return {
-    // Every run. `runAgent` repeats a launch itself, because each needs a grant of its own.
+    // Every run. `runPart` repeats a launch itself, because each needs a grant of its own.
     launchJail: {
       ...policy((seconds + JAIL_MARGIN_SECONDS) * 1000, { maximumAttempts: 1 }),
       ...(jails && { taskQueue: jails.taskQueue, priority: { fairnessKey: jails.fairnessKey } }),

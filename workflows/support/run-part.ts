@@ -13,7 +13,7 @@ const MAX_LOST_WORKERS = 20;
 const MIN_SECONDS = 30;
 const ANALYZER_SECONDS = 300;
 
-interface AgentLaunch {
+interface PartLaunch {
   part: Part;
   /** Raise it from 1 to run a part again for a new outcome. */
   attempt?: number;
@@ -26,7 +26,7 @@ interface AgentLaunch {
  * Runs one part of a run in a jail.
  * After an infrastructure fault or an outage it is launched again, with at least what is left of its grant.
  */
-export async function runAgent(run: OpenRun, { share, ...launch }: AgentLaunch): Promise<JailTally> {
+export async function runPart(run: OpenRun, { share, ...launch }: PartLaunch): Promise<JailTally> {
   const { id: runId, steps, budget } = run;
   const wait = new OutageWait(run);
   let faults = 0;
@@ -70,5 +70,5 @@ export async function runAgent(run: OpenRun, { share, ...launch }: AgentLaunch):
 
 /** Goes first, so that the secrets are known before an agent can quote one. If it faults, the result says so. */
 export async function runAnalyzers(run: OpenRun): Promise<void> {
-  await endingOf(() => runAgent(run, { part: "analyze", share: 0, seconds: ANALYZER_SECONDS }));
+  await endingOf(() => runPart(run, { part: "analyze", share: 0, seconds: ANALYZER_SECONDS }));
 }
