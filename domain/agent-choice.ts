@@ -5,24 +5,17 @@ import type { Runtime } from "./run.ts";
 /** Runtimes that work with only one provider. */
 const OWN_PROVIDER: Partial<Record<Runtime, Provider>> = { "claude-code": "anthropic", codex: "openai" };
 
-export interface AgentChoice {
-  /** Null when the runtime may use any provider that has a key, or when none has one. */
-  provider: Provider | null;
-  model: string | null;
-  /** Why the provider that was asked for cannot be used. */
-  conflict: string | null;
-}
-
 /**
  * Picks a run's provider and model. A bundled runtime always gets one model, so that the proxy can refuse all others.
  * `providersWithKeys` has the preferred one first. The caller checks that the chosen one is among them.
+ * `provider` is null if any that has a key will do, or none has one. `conflict` says why the one asked for cannot be used.
  */
 export function agentChoice(
   runtime: Runtime,
   asked: Provider | null,
   model: string | null,
   providersWithKeys: readonly Provider[],
-): AgentChoice {
+) {
   if (runtime === "custom" || runtime === "static") return { provider: asked, model, conflict: null };
   const provider = OWN_PROVIDER[runtime] ?? asked ?? providersWithKeys[0] ?? null;
   const conflict =

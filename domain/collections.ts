@@ -41,6 +41,21 @@ export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): M
   return groups;
 }
 
+/** Fills one bin after another, so that neighbours stay together. An item that is too large gets a bin of its own. */
+export function packIntoBins<Item>(items: Item[], sizeOf: (item: Item) => number, size: number, maxItems = Infinity) {
+  const bins: Item[][] = [];
+  let room = -1;
+  for (const item of items) {
+    if (sizeOf(item) > room || bins.at(-1)?.length === maxItems) {
+      bins.push([]);
+      room = size;
+    }
+    bins.at(-1)?.push(item);
+    room -= sizeOf(item);
+  }
+  return bins;
+}
+
 /** Goes through the items in order, and keeps each one that still fits in `maxBytes` with those kept before it. */
 export function takeWithinBytes<Item extends { bytes: number }>(items: Item[], maxBytes: number): Item[] {
   let room = maxBytes;

@@ -25,47 +25,36 @@ function partsOf(path: string) {
   return { path, folder, parent: posix.dirname(folder), ext, subject };
 }
 
-type PathParts = ReturnType<typeof partsOf>;
-
-/** Files with the same key under one of these are related, and the higher the score, the more closely. */
-const RELATIONS: {
-  score: number;
-  ofFile(file: PathParts): unknown[];
-  ofLearning?(learning: PathParts): unknown[] | null;
-}[] = [
-  { score: SAME_FILE, ofFile: ({ path }) => [path] },
-  {
-    score: 3,
-    ofFile: ({ ext, subject }) => [ext, subject],
-    ofLearning: ({ ext, subject }) => (COMMON_NAMES.has(subject) ? null : [ext, subject]),
-  },
-  { score: 2, ofFile: ({ folder }) => [folder] },
-  // In the folder above, in one below, and in one beside.
-  { score: 1, ofFile: ({ ext, folder }) => [ext, folder], ofLearning: ({ ext, parent }) => [ext, parent] },
-  { score: 1, ofFile: ({ ext, parent }) => [ext, parent], ofLearning: ({ ext, folder }) => [ext, folder] },
-  {
-    score: 1,
-    ofFile: ({ ext, parent }) => [ext, parent],
-    ofLearning: ({ ext, parent }) => (parent === "." ? null : [ext, parent]),
-  },
-];
+/** Finds the first of the files that is most closely related to a path. The higher the score, the more closely. */
+function relatedFileFinder(paths: string[]) {
+  // Reversed, so that the first file with a key is the one that stays in the map.
+  const files = paths.map(partsOf).reverse();
+  const indexBy = (...parts: (keyof ReturnType<typeof partsOf>)[]) => {
+    const index = new Map(files.map((file) => [parts.map((part) => file[part]).join("\0"), file.path]));
+    return (...values: string[]) => index.get(values.join("\0"));
+  };
+  const [withPath, withSubject, withFolder] = [indexBy("path"), indexBy("ext", "subject"), indexBy("folder")];
+  const [inFolder, underFolder] = [indexBy("ext", "folder"), indexBy("ext", "parent")];
+  return (path: string) => {
+    const { ext, subject, folder, parent } = partsOf(path);
+    // In the folder above, in one below, and in one beside.
+    const nearby = inFolder(ext, parent) || underFolder(ext, folder) || (parent !== "." && underFolder(ext, parent));
+    return [
+      { score: SAME_FILE, near: withPath(path) },
+      { score: 3, near: !COMMON_NAMES.has(subject) && withSubject(ext, subject) },
+      { score: 2, near: withFolder(folder) },
+      { score: 1, near: nearby },
+    ].find(({ near }) => near);
+  };
+}
 
 /** The few learnings nearest to the files. `learnings` has the newest first, which settles ties. */
 export function chooseLessons(learnings: Learning[], paths: string[]): Lesson[] {
-  // Reversed, so that the first file with a key is the one that stays in the map.
-  const files = learnings.length === 0 ? [] : paths.map(partsOf).reverse();
-  const relations = RELATIONS.map(({ score, ofFile, ofLearning = ofFile }) => {
-    const byKey = new Map(files.map((file) => [ofFile(file).join("\0"), file.path]));
-    return { score, ofLearning, byKey };
-  });
+  if (learnings.length === 0) return [];
+  const findRelated = relatedFileFinder(paths);
   const ranked = learnings.flatMap(({ path, text }) => {
-    const own = partsOf(path);
-    for (const { score, ofLearning, byKey } of relations) {
-      const key = ofLearning(own);
-      const near = key && byKey.get(key.join("\0"));
-      if (near) return [{ score, near, text }];
-    }
-    return [];
+    const related = findRelated(path);
+    return related?.near ? [{ score: related.score, near: related.near, text }] : [];
   });
   const lessons: Lesson[] = [];
   let room = MAX_CHARACTERS;

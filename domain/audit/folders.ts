@@ -1,4 +1,4 @@
-import { groupBy } from "../collections.ts";
+import { groupBy, packIntoBins } from "../collections.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { AuditFile, AuditPart } from "./plan.ts";
 
@@ -9,25 +9,12 @@ const TINY_BYTES = 30_000;
 export const ROOT = ".";
 
 const bytesOf = (items: { bytes: number }[]) => items.reduce((sum, { bytes }) => sum + bytes, 0);
-
-/** Fills one bin after another, so that neighbours stay together. */
-function packIntoBins<Item extends { bytes: number }>(items: Item[]): Item[][] {
-  const bins: Item[][] = [];
-  let room = -1;
-  for (const item of items) {
-    if (item.bytes > room) {
-      bins.push([]);
-      room = MAX_PART_BYTES;
-    }
-    bins.at(-1)?.push(item);
-    room -= item.bytes;
-  }
-  return bins;
-}
+const binsOf = <Item extends { bytes: number }>(items: Item[]) =>
+  packIntoBins(items, ({ bytes }) => bytes, MAX_PART_BYTES);
 
 /** One part, or numbered pieces of it when it is too large. */
 export function splitPart(name: string, files: AuditFile[]): AuditPart[] {
-  return packIntoBins(files).map((bin, index, { length }) => ({
+  return binsOf(files).map((bin, index, { length }) => ({
     name: length === 1 ? name : `${name} (${index + 1}/${length})`,
     paths: bin.map(({ path }) => path),
     bytes: bytesOf(bin),
@@ -48,7 +35,7 @@ export function partsByFolder(folder: string, files: AuditFile[]): AuditPart[] {
   const parts = [...bySubfolder(folder, files)].flatMap(([name, own]) =>
     name === folder ? splitPart(name, own) : partsByFolder(name, own),
   );
-  const merged = packIntoBins(parts.filter(({ bytes }) => bytes < TINY_BYTES)).map((bin) => ({
+  const merged = binsOf(parts.filter(({ bytes }) => bytes < TINY_BYTES)).map((bin) => ({
     name: shorten(bin.map(({ name }) => name).join(", "), 200),
     paths: bin.flatMap(({ paths }) => paths),
     bytes: bytesOf(bin),

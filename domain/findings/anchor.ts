@@ -24,7 +24,7 @@ export function lineOn(side: Side, line: DiffLine): number | null {
 
 /** The lines of one file's diff that can carry a comment. */
 export class Anchors {
-  private readonly spots = {
+  private readonly byLine = {
     LEFT: new Map<number | null, HunkPosition>(),
     RIGHT: new Map<number | null, HunkPosition>(),
   };
@@ -32,9 +32,9 @@ export class Anchors {
   constructor(private readonly file: FileDiff) {
     for (const hunk of file.hunks.map(numberedLines)) {
       for (const [index, line] of hunk.entries()) {
-        const spot = { hunk, index, line };
-        if (line.oldLine !== null) this.spots.LEFT.set(line.oldLine, spot);
-        if (line.newLine !== null) this.spots.RIGHT.set(line.newLine, spot);
+        const position = { hunk, index, line };
+        if (line.oldLine !== null) this.byLine.LEFT.set(line.oldLine, position);
+        if (line.newLine !== null) this.byLine.RIGHT.set(line.newLine, position);
       }
     }
   }
@@ -42,8 +42,8 @@ export class Anchors {
   /** `target` is the new lines that the finding names, when the anchor covers exactly those. Otherwise it is null. */
   find(candidate: Candidate) {
     const asked = this.sideOf(candidate);
-    const first = this.spots[asked].get(candidate.startLine ?? candidate.line);
-    const named = this.spots[asked].get(candidate.line);
+    const first = this.byLine[asked].get(candidate.startLine ?? candidate.line);
+    const named = this.byLine[asked].get(candidate.line);
     const last = named ?? first;
     if (!last) return null;
     // Forges take a comment on an unchanged line on the right side only.
@@ -67,7 +67,7 @@ export class Anchors {
   sideOf({ side, line }: Candidate): Side {
     if (this.file.status === "deleted") return "LEFT";
     if (this.file.status === "added") return "RIGHT";
-    const onlyRemoved = !this.spots.RIGHT.has(line) && this.spots.LEFT.get(line)?.line.kind === "removed";
+    const onlyRemoved = !this.byLine.RIGHT.has(line) && this.byLine.LEFT.get(line)?.line.kind === "removed";
     return side ?? (onlyRemoved ? "LEFT" : "RIGHT");
   }
 }

@@ -1,3 +1,4 @@
+import { packIntoBins } from "../collections.ts";
 import type { Finding } from "./types.ts";
 
 export const FINDINGS_PAGE = { count: 200, characters: 300_000 };
@@ -8,16 +9,7 @@ const lengthOf = ({ title, body, suggestion, excerpt }: Finding) =>
 /** Splits findings into what one page can show. If that takes several, those that are open and blocking come first. */
 export function findingPages(findings: Finding[]): Finding[][] {
   const rank = ({ state, severity }: Finding) => (state !== "open" ? 2 : severity === "blocking" ? 0 : 1);
-  const pages: Finding[][] = [];
-  let room = 0;
-  for (const finding of findings.toSorted((a, b) => rank(a) - rank(b))) {
-    room -= lengthOf(finding);
-    const page = pages.at(-1);
-    if (page && room >= 0 && page.length < FINDINGS_PAGE.count) page.push(finding);
-    else {
-      pages.push([finding]);
-      room = FINDINGS_PAGE.characters - lengthOf(finding);
-    }
-  }
+  const ranked = findings.toSorted((a, b) => rank(a) - rank(b));
+  const pages = packIntoBins(ranked, lengthOf, FINDINGS_PAGE.characters, FINDINGS_PAGE.count);
   return pages.length > 1 ? pages : [findings];
 }

@@ -59,10 +59,9 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
     return closed;
   });
   const known = new Set(repeats.values());
-  const { kept, refuted } = applyJudgements(
-    withoutRepeats(reported.filter((finding) => !known.has(finding))),
-    input.judgements,
-  );
+  const fresh = reported.filter((finding) => !known.has(finding));
+  const distinct = new Map(fresh.map((finding) => [keyOfFinding(finding), finding]));
+  const { kept, refuted } = applyJudgements([...distinct.values()], input.judgements);
   const added = capInline(kept).map(
     (finding, index): Finding => ({ ...finding, id: `F${earlier.length + index + 1}`, state: "open", commentId: null }),
   );
@@ -92,8 +91,4 @@ function mergeRepeat(finding: Finding, repeat: PlacedFinding): Finding {
   // A vague title may stand for another problem, so neither text is lost.
   const body = finding.body.includes(repeat.body) ? finding.body : paragraphs(finding.body, repeat.body);
   return { ...merged, title: finding.title, body };
-}
-
-function withoutRepeats(findings: PlacedFinding[]): PlacedFinding[] {
-  return [...new Map(findings.map((finding) => [keyOfFinding(finding), finding])).values()];
 }

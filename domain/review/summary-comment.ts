@@ -36,9 +36,9 @@ export function summaryComment(status: ReviewStatus): string {
     collapsedPrompt(open, "Prompt for a coding agent, for all open findings"),
   ];
   const footer = `${signature(status)} ${costText(status.usage, result.leftToday)}`;
-  // A fold is kept whole or left out, since a cut one would swallow all that follows.
-  const appendIfFits = (text: string, fold: string) =>
-    text.length + fold.length + footer.length + 4 <= MAX_BODY ? paragraphs(text, fold) : text;
+  // A collapsed block is kept whole or left out, since a cut one would swallow all that follows.
+  const appendIfFits = (text: string, block: string) =>
+    text.length + block.length + footer.length + 4 <= MAX_BODY ? paragraphs(text, block) : text;
   return paragraphs(details.reduce(appendIfFits, fitMarkdown(main, MAX_MAIN_TEXT, status.url)), footer);
 }
 

@@ -2,8 +2,8 @@ import { fieldsOf, isObject, type JsonObject, parseJson, parseObject } from "../
 import type { RequestOutcome } from "./charge.ts";
 import { readCounts } from "./token-counts.ts";
 
-export interface AnswerError {
-  /** The HTTP status that the error gives for itself. */
+export interface ProviderError {
+  /** Null when there was no connection or no whole answer in time, or when an error inside a 200 names none. */
   status: number | null;
   message: string;
 }
@@ -21,7 +21,7 @@ export function rawErrorIn(answer: JsonObject): unknown {
 /** The types and codes that Anthropic, OpenAI and Azure give a rate limit. */
 const RATE_LIMIT = /rate_limit|too_many_requests/;
 
-export function errorIn(answer: JsonObject): AnswerError | null {
+export function errorIn(answer: JsonObject): ProviderError | null {
   const error = rawErrorIn(answer);
   if (!error) return null;
   const { code, type } = fieldsOf(error);
@@ -52,7 +52,7 @@ function holdsOutput(event: JsonObject): boolean {
 
 /** Follows an answer, streamed or whole and in any provider's form, for its usage and how it ended. */
 export class AnswerReader {
-  error: AnswerError | null = null;
+  error: ProviderError | null = null;
   private usage: JsonObject = {};
   private serviceTier: string | undefined;
   private hasOutput = false;

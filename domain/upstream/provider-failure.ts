@@ -1,15 +1,10 @@
 import { shorten } from "../markdown/characters.ts";
 import { KEY_VARIABLES, PROVIDER_NAMES, type Provider, UPSTREAM_VARIABLES } from "../providers.ts";
 import type { Failure } from "../run.ts";
+import type { ProviderError } from "../spend/answer.ts";
 import type { Endpoint } from "../spend/routes.ts";
 import { WORKSPACE_VARIABLE } from "./address.ts";
 import { OVER_QUOTA } from "./failure-kind.ts";
-
-export interface ProviderError {
-  /** Null when there was no connection, or no whole answer in time. */
-  status: number | null;
-  message: string;
-}
 
 export interface FailedRequest extends ProviderError {
   provider: Provider;

@@ -1,8 +1,9 @@
 import type { Outage } from "../../domain/outage.ts";
 import { PROVIDER_NAMES, type Provider } from "../../domain/providers.ts";
+import type { ProviderError } from "../../domain/spend/answer.ts";
 import type { Route } from "../../domain/spend/routes.ts";
 import { type FailedAnswer, failureKind, retryAfterSeconds } from "../../domain/upstream/failure-kind.ts";
-import { type ProviderError, providerCause } from "../../domain/upstream/provider-failure.ts";
+import { providerCause } from "../../domain/upstream/provider-failure.ts";
 import { errorBody } from "./agent-connection.ts";
 import { type AnswerReplay, replayKey } from "./answer-replay.ts";
 import type { Headers } from "./headers.ts";

@@ -1,9 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { messageOf } from "../../domain/errors.ts";
 import { fieldsOf, parseObject } from "../../domain/json.ts";
-import { AnswerReader, errorIn, providerErrorText } from "../../domain/spend/answer.ts";
+import { AnswerReader, errorIn, type ProviderError, providerErrorText } from "../../domain/spend/answer.ts";
 import type { RequestOutcome } from "../../domain/spend/charge.ts";
-import type { ProviderError } from "../../domain/upstream/provider-failure.ts";
 import { cleanError, withoutKey, withoutKeyParts } from "../../domain/upstream/redact.ts";
 import { type AgentConnection, errorBody } from "./agent-connection.ts";
 import { type Headers, headersForJail } from "./headers.ts";
