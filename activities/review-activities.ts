@@ -1,4 +1,5 @@
-import { beginAudit, concludeAudit } from "./audit/audit-steps.ts";
+import { concludeRun } from "../app/runs/conclude.ts";
+import { beginAudit } from "./audit/audit-steps.ts";
 import { launchJail, settleUsage } from "./jail/launch-jail.ts";
 import { postResult } from "./review/post-result.ts";
 import { snapshotRules } from "./review/snapshot-rules.ts";
@@ -22,5 +23,5 @@ export function bind<Context, Steps extends Record<string, (context: Context, ..
 
 /** What a review or an audit needs. The command line loads only these. */
 export function createReviewActivities(deps: Dependencies) {
-  return bind(deps, { snapshotRules, launchJail, settleUsage, postResult, beginAudit, concludeAudit });
+  return bind(deps, { snapshotRules, launchJail, settleUsage, postResult, beginAudit, concludeAudit: concludeRun });
 }

@@ -3,6 +3,8 @@ import { forgeOf } from "../app/pulls/forge-of.ts";
 import { leftToday } from "../app/quota/client.ts";
 import { recordLimitEmail, sendEmail } from "../app/quota/limit-email.ts";
 import { readLocalDate } from "../app/quota/policy.ts";
+import { concludeRun } from "../app/runs/conclude.ts";
+import { beginRun } from "../app/runs/create.ts";
 import { checkPayer, upstreamsOf } from "../app/runs/payer.ts";
 import { concludeAbandoned, releaseQuota } from "../app/runs/release.ts";
 import { denialOfRequester } from "../app/runs/requester.ts";
@@ -10,7 +12,6 @@ import type { Services } from "../app/services.ts";
 import { restartDeliveries } from "../app/sync/deliveries.ts";
 import { UserError } from "../domain/errors.ts";
 import type { Jail } from "../infra/jail/jail.ts";
-import { beginAnswer, concludeAnswer } from "./answer/answer-steps.ts";
 import { obeyCommands } from "./commands/execute-commands.ts";
 import { actOnDelivery } from "./deliveries/act-on-delivery.ts";
 import { deliverFix } from "./fix/deliver-fix.ts";
@@ -62,8 +63,8 @@ export function createServiceActivities(services: Services, jail: Jail) {
       lookAgainLater,
       releaseQuota,
       concludeAbandoned,
-      beginAnswer,
-      concludeAnswer,
+      beginAnswer: beginRun,
+      concludeAnswer: concludeRun,
       beginFix,
       judgeFix,
       concludeFix,

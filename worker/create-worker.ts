@@ -1,21 +1,8 @@
 import { join } from "node:path";
-import { DefaultLogger, makeTelemetryFilterString, type NativeConnection, Runtime, Worker } from "@temporalio/worker";
-import { withHeartbeat } from "../activities/support/heartbeat.ts";
+import { DefaultLogger, makeTelemetryFilterString, Runtime, Worker, type WorkerOptions } from "@temporalio/worker";
+import { type Activity, withHeartbeat } from "../activities/support/heartbeat.ts";
 import { packageRoot } from "../infra/system/files.ts";
 import type { Log } from "../infra/system/log.ts";
-
-export interface WorkerSetup {
-  connection: NativeConnection;
-  namespace: string;
-  taskQueue: string;
-  activities: Parameters<typeof withHeartbeat>[0];
-  log: Log;
-  /** How many milliseconds after `shutdown` it gives up on the activities that still run. By default it never does. */
-  shutdownForceTime?: number;
-}
-
-/** A cancellation reaches an activity only with a heartbeat. */
-const HEARTBEATS = { maxHeartbeatThrottleInterval: "1s" } as const;
 
 /** The SDK's default is thousands, which idle pull requests would fill. One that was dropped is replayed when it wakes. */
 const MAX_CACHED_WORKFLOWS = 200;
@@ -47,28 +34,18 @@ export function installRuntime(log: Log): void {
   });
 }
 
-/** A worker for jails alone, so that a full one still does the bookkeeping that lets runs end or be cancelled. */
-export function createJailWorker(
-  { activities, log, ...where }: WorkerSetup,
-  limits: { maxJails: number; shutdownSeconds: number },
-): Promise<Worker> {
+export function createWorker({
+  activities,
+  log,
+  ...options
+}: WorkerOptions & { activities: Record<string, Activity>; log: Log }) {
   return Worker.create({
-    ...where,
-    ...HEARTBEATS,
-    activities: withHeartbeat(activities, log),
-    maxConcurrentActivityTaskExecutions: limits.maxJails,
-    maxConcurrentActivityTaskPolls: Math.min(limits.maxJails, 4),
-    shutdownGraceTime: limits.shutdownSeconds * 1000,
-  });
-}
-
-export function createWorker({ activities, log, ...where }: WorkerSetup): Promise<Worker> {
-  return Worker.create({
-    ...where,
     activities: withHeartbeat(activities, log),
     workflowBundle: { codePath: join(packageRoot, "dist/workflows.js") },
     maxCachedWorkflows: MAX_CACHED_WORKFLOWS,
+    // A cancellation reaches an activity only with a heartbeat.
+    maxHeartbeatThrottleInterval: "1s",
     ...TOLERATE_FREEZES,
-    ...HEARTBEATS,
+    ...options,
   });
 }

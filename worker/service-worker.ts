@@ -1,11 +1,7 @@
-import {
-  GracefulShutdownPeriodExpiredError,
-  NativeConnection,
-  type NativeConnectionOptions,
-  type Worker,
-} from "@temporalio/worker";
+import { GracefulShutdownPeriodExpiredError, NativeConnection, type Worker } from "@temporalio/worker";
 import { createServiceActivities } from "../activities/service-activities.ts";
 import { waitForDatabase } from "../activities/support/outages.ts";
+import type { TemporalAddress } from "../app/open-services.ts";
 import type { Services } from "../app/services.ts";
 import { startMirrorMaintenance } from "../app/sync/maintain-mirrors.ts";
 import { jailQueueOf } from "../infra/config/config.ts";
@@ -15,7 +11,7 @@ import type { Log } from "../infra/system/log.ts";
 import { ensureSchedule } from "../infra/temporal/ensure-schedule.ts";
 import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
 import { sweepWorkflow } from "../workflows/contracts.ts";
-import { createJailWorker, createWorker, installRuntime } from "./create-worker.ts";
+import { createWorker, installRuntime } from "./create-worker.ts";
 
 /** How long a shutdown waits for a step. One may be stuck on a lock, a forge or a workflow, and Temporal repeats it later. */
 const SHUTDOWN_MARGIN_MS = 10_000;
@@ -32,12 +28,7 @@ export interface ServiceWorker {
 /** Starts two Temporal workers: one for jails, and one for the workflows and every other activity. */
 export async function startServiceWorker(
   services: Services,
-  {
-    namespace,
-    address,
-    tls,
-    apiKey,
-  }: Pick<NativeConnectionOptions, "address" | "tls" | "apiKey"> & { namespace: string },
+  { namespace, address, tls, apiKey }: TemporalAddress,
   progress: (line: string) => void,
   signal?: AbortSignal,
 ): Promise<ServiceWorker> {
@@ -55,15 +46,17 @@ export async function startServiceWorker(
     activities,
     shutdownForceTime: SHUTDOWN_MARGIN_MS,
   });
-  const jailWorker = await createJailWorker(
-    {
-      ...common,
-      taskQueue: jailQueueOf(config),
-      activities: { launchJail: activities.launchJail },
-      shutdownForceTime: shutdownSeconds * 1000 + SHUTDOWN_MARGIN_MS,
-    },
-    { maxJails: config.maxJails, shutdownSeconds },
-  );
+  // Jails have a worker of their own, so that when it is full, runs can still end or be cancelled.
+  const jailWorker = await createWorker({
+    ...common,
+    taskQueue: jailQueueOf(config),
+    activities: { launchJail: activities.launchJail },
+    workflowBundle: undefined,
+    maxConcurrentActivityTaskExecutions: config.maxJails,
+    maxConcurrentActivityTaskPolls: Math.min(config.maxJails, 4),
+    shutdownGraceTime: shutdownSeconds * 1000,
+    shutdownForceTime: shutdownSeconds * 1000 + SHUTDOWN_MARGIN_MS,
+  });
 
   const stopHousekeeping = startHousekeeping(services, jail);
   // The jails end first, so that this worker can still post what they found.

@@ -1,5 +1,5 @@
+import { stopBySettings } from "../../app/runs/cancel.ts";
 import { authorWrites, denialOfRequester, userCanWrite } from "../../app/runs/requester.ts";
-import { stopBySettings } from "../../app/runs/stop-spending.ts";
 import type { Services } from "../../app/services.ts";
 import type { Failure } from "../../domain/run.ts";
 import { updatePull } from "../../infra/db/pulls.ts";

@@ -1,6 +1,6 @@
 import { announceLimits } from "../../app/quota/announce.ts";
 import { unpricedWarning } from "../../app/quota/unpriced.ts";
-import { stopUnwantedRuns } from "../../app/runs/stop-spending.ts";
+import { stopUnwantedRuns } from "../../app/runs/cancel.ts";
 import type { Services } from "../../app/services.ts";
 import { retryUnpublished } from "../../app/sync/catch-up.ts";
 import type { Db } from "../../infra/db/database.ts";

@@ -12,12 +12,7 @@ import { checkPayer, runConfigOf } from "./payer.ts";
 export async function admit(
   services: Services,
   target: PullTarget,
-  {
-    runId,
-    intent,
-    automatic,
-    background,
-  }: { runId: string; intent: RunIntent; automatic: boolean; background: boolean },
+  { intent, ...run }: { runId: string; intent: RunIntent; automatic: boolean; background: boolean },
 ): Promise<{ settings: Settings; config: RunConfig } | { denied: RunDenial }> {
   const { repository, pull } = target;
   const denied = await denialOfIntent(services.db, target, intent);
@@ -26,9 +21,7 @@ export async function admit(
   const payer = await checkPayer(services, repository, settings);
   if ("denied" in payer) return payer;
   const admission = await admitRun(services, repository, {
-    runId,
-    automatic,
-    background,
+    ...run,
     kind: intent.kind,
     author: pull.author,
     pullNumber: pull.number,

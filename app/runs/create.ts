@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { pendingCheck } from "../../domain/check.ts";
-import type { Question, RunIntent } from "../../domain/pull/intent.ts";
+import type { RunIntent } from "../../domain/pull/intent.ts";
 import type { RunConfig, RunRef } from "../../domain/run.ts";
 import type { Settings } from "../../domain/settings.ts";
 import { jailQueueOf } from "../../infra/config/config.ts";
@@ -9,7 +9,8 @@ import type { Db } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
-import { createRun, createTask, listTaskRuns, type RunContext } from "../../infra/db/runs.ts";
+import { createRun, createTask, listTaskRuns, type RunContext, updateActiveRun } from "../../infra/db/runs.ts";
+import type { Pull } from "../../infra/db/schema/pulls.ts";
 import { type Run, tasks } from "../../infra/db/schema/tasks.ts";
 import type { Services } from "../services.ts";
 
@@ -23,19 +24,18 @@ export interface RunPlan {
 }
 
 /** Stores an admitted run, and its task if it is the first. Call it under the pull request's lock. */
-export function createPlannedRun(tx: Db, target: PullTarget, plan: RunPlan): Promise<RunContext> {
-  if (plan.intent.kind === "answer") return createAnswer(tx, target, plan, plan.intent);
-  return plan.intent.kind === "review" ? createReview(tx, target, plan) : createFix(tx, target, plan, plan.intent);
-}
-
-async function createAnswer(tx: Db, target: PullTarget, { id, by, config }: RunPlan, question: Question) {
-  const task = await createTask(tx, target.pull, "answer", by);
-  const run = await createRun(tx, { ...target, task }, { id, reason: "answer", config, requestedBy: by, question });
+export async function createPlannedRun(tx: Db, target: PullTarget, plan: RunPlan): Promise<RunContext> {
+  const { id, by, config } = plan;
+  const { task, ...values } = await prepare(tx, target, plan);
+  const run = await createRun(tx, { ...target, task }, { id, config, requestedBy: by, ...values });
   return { ...target, task, run };
 }
 
-async function createReview(tx: Db, target: PullTarget, { id, by, intent, config }: RunPlan): Promise<RunContext> {
-  const { pull } = target;
+/** The run's task, and the columns that depend on its kind. */
+async function prepare(tx: Db, { pull }: PullTarget, { intent, by, settings }: RunPlan) {
+  if (intent.kind === "fix") return prepareFix(tx, pull, by, settings, intent);
+  if (intent.kind === "answer")
+    return { task: await createTask(tx, pull, "answer", by), reason: "answer", question: intent } as const;
   const [existing] = await tx
     .select()
     .from(tasks)
@@ -43,20 +43,19 @@ async function createReview(tx: Db, target: PullTarget, { id, by, intent, config
   const task = existing ?? (await createTask(tx, pull, "review"));
   // With no new commit there is nothing to build on, and the person wants a second look.
   const hasNewCommit = pull.reviewedSha !== null && pull.reviewedSha !== pull.headSha;
-  const isIncremental = intent.kind === "review" && intent.incremental && hasNewCommit;
+  const isIncremental = intent.incremental && hasNewCommit;
   const reason = by && !isIncremental ? "requested-review" : pull.reviewedSha ? "re-review" : "review";
-  const run = await createRun(tx, { ...target, task }, { id, reason, config, requestedBy: by });
   await saveCheck(tx, pull.id, pull.headSha, pendingCheck("queued"));
-  return { ...target, task, run };
+  return { task, reason } as const;
 }
 
-async function createFix(
+async function prepareFix(
   tx: Db,
-  target: PullTarget,
-  { id, by, settings, config }: RunPlan,
+  pull: Pull,
+  by: string | null,
+  settings: Settings,
   intent: Extract<RunIntent, { kind: "fix" }>,
-): Promise<RunContext> {
-  const { pull } = target;
+) {
   const task = intent.taskId
     ? only(await tx.select().from(tasks).where(eq(tasks.id, intent.taskId)))
     : await createTask(tx, pull, "fix", by);
@@ -72,12 +71,7 @@ async function createFix(
     delivery: intent.delivery ?? earlier?.delivery ?? settings.fix_delivery,
     needsApproval: settings.fix_approval,
   };
-  const run = await createRun(
-    tx,
-    { ...target, task },
-    { id, reason: by ? "requested-fix" : "autofix", config, requestedBy: by, fix },
-  );
-  return { ...target, task, run };
+  return { task, reason: by ? "requested-fix" : "autofix", fix } as const;
 }
 
 /** What an admitted run's workflow is started with. */
@@ -93,4 +87,9 @@ export function runRefOf({ config }: Services, run: Run, repositoryId: string): 
     admitted: true,
     ...(run.fix?.needsApproval && { approvalMs }),
   };
+}
+
+/** Marks a run as running. False if it was cancelled before it began. */
+export function beginRun({ db }: { db: Db }, runId: string): Promise<boolean> {
+  return updateActiveRun(db, runId, { state: "running" });
 }
