@@ -3,7 +3,7 @@ import type { SecretWatch } from "../../domain/analyzers/secret-watch.ts";
 import { attemptKey, type JailOutcome } from "../../domain/review/outcome.ts";
 import { providerFailure } from "../../domain/upstream/provider-failure.ts";
 import { openCheckpoints } from "../../infra/db/checkpoints.ts";
-import { openGrant } from "../../infra/db/journal.ts";
+import type { Journal } from "../../infra/db/journal.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import { DEFAULT_JAIL_LIMITS, type JailResult } from "../../infra/jail/jail.ts";
 import { createProxy, type ProxyReport } from "../../infra/proxy/proxy.ts";
@@ -24,6 +24,7 @@ export async function runAgentJob(
   job: AgentJob,
   { runId, part, attempt, grant, seconds }: JailLaunch,
   secrets: SecretWatch,
+  journal: Journal,
 ): Promise<JailOutcome> {
   const config = { ...runScope.run.config, ...job.config, seconds };
   const scope = { ...runScope, run: { ...runScope.run, config } };
@@ -33,8 +34,6 @@ export async function runAgentJob(
   const cancelled = cancellationSignal();
   const upstreams = await deps.upstreamsOf(scope);
   const agent = await agentCommand(config, grant, upstreams, cancelled);
-  const journal = await openGrant(deps.db, grant.id, runId);
-  if (!journal) throw new Error("The grant was closed before its jail started");
   const isBuiltin = config.runtime === "builtin";
   // The work on a patch is in the clone, which is lost with the jail.
   const canResume = isBuiltin && job.patchAgainst === undefined;

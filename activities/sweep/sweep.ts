@@ -52,7 +52,9 @@ export function createSweepSteps(services: Services) {
   async function listAbandonedRuns(): Promise<string[]> {
     const startedBy = new Date(Date.now() - services.config.durations.hourMs / 6);
     const abandoned: string[] = [];
-    for (const { id, workflowId } of await listActiveRuns(db, startedBy)) {
+    for (const { id, workflowId, reason } of await listActiveRuns(db, startedBy)) {
+      // An audit's workflow may not have started yet. `reconcileAudits` can tell.
+      if (reason === "audit") continue;
       const isRunning = await services.temporal.workflow
         .getHandle(workflowId)
         .describe()

@@ -62,7 +62,7 @@ export async function applyChange(tx: Db, before: Pull, { hasNewRules, ...change
     ...((isPushed || hasNewBase) && { headSeenAt: await databaseTime(tx) }),
     ...(hasNewBase && { baseRevision: revision, completeRunId: null }),
   });
-  return isRevised || after.state !== before.state || after.draft !== before.draft;
+  return before.needsReconcile || isRevised || after.state !== before.state || after.draft !== before.draft;
 }
 
 /** A branch can be pushed back to a commit whose review was against another base, or judged a title since edited. */

@@ -101,6 +101,13 @@ test("a command that is stopped at a limit is a failure, and is not read", async
   expect([exit, outcome.failure.title]).toEqual([null, "Stopped at its time limit"]);
 });
 
+test("a command job whose grant was settled does not start", async () => {
+  const { deps, runId, budget } = await openReview();
+  const launch = { runId, part: "analyze", grant: budget.grant(0), seconds: 60 };
+  await settleUsage(deps, runId, launch.grant.id);
+  await expect(asActivity(() => launchJail(deps, launch))).rejects.toThrow("The grant was closed");
+});
+
 test("A crash loses nothing and repeats nothing: a relaunch finds its attempt's outcome, and a new attempt does not", async () => {
   const { runId, budget, launch } = await openReview();
   const summaries = [];
