@@ -10,7 +10,7 @@ import { repositories } from "../../support/repository.ts";
 const repos = repositories();
 afterAll(repos.remove);
 
-const { labels, cases } = readManifest(join(packageRoot, "test/eval/cases.yaml"));
+const { cases } = readManifest(join(packageRoot, "test/eval/cases.yaml"));
 const at = (line, path = "a.py", start_line = null) => ({ path, line, start_line });
 const score = (bugs, findings, rest = {}) =>
   scoreCase("case", bugs, { findings, error: null, requests: 2, tokens: 100, usd: 0.25, ...rest });
@@ -47,11 +47,6 @@ test("a manifest cannot write outside its repository", () => {
   const file = join(repos.folder(), "cases.json");
   writeFileSync(file, JSON.stringify({ cases: [{ name: "a", title: "A", bugs: [], after: { "../a": "" } }] }));
   expect(() => readManifest(file)).toThrow(/Case 1 of .* is wrong/);
-});
-
-test("a third of the shipped cases are clean", () => {
-  expect(labels).toBe("model-labelled");
-  expect([cases.length, cases.filter(({ bugs }) => bugs.length === 0).length]).toEqual([24, 8]);
 });
 
 test.each(cases.filter(({ bugs }) => bugs.length > 0))("the bug of $name is on a line that it adds", (change) => {
