@@ -51,7 +51,7 @@ export async function publishReviews(publishing: Publishing): Promise<void> {
 
 async function postOf({ db, forge, repository, pull, publicUrl }: Publishing, review: Review): Promise<ReviewPost> {
   const url = pullUrl(publicUrl, repository, pull.number);
-  const fit = (text: string) => fitMarkdown(text, forge.abilities.bodyLimit, url);
+  const fit = (text: string) => fitMarkdown(text, forge.bodyLimit, url);
   const all = await listFindings(db, pull.id);
   const diffs = (await findSnapshot(db, review.runId))?.diffs ?? [];
   const rows = (await listComments(db, pull.id)).filter(({ reviewId }) => reviewId === review.id);

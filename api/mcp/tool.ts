@@ -2,18 +2,15 @@ import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
 import type { Caller } from "../access.ts";
-import { parse } from "../input.ts";
+import { parse, type WithBody, type WithQuery } from "../input.ts";
 
-interface Description<Input> {
+export interface Tool<Input extends z.ZodObject = z.ZodObject, Given = unknown> {
+  name: string;
   title: string;
   description: string;
   input: Input;
   annotations: ToolAnnotations;
-}
-
-export interface Tool extends Description<z.ZodObject> {
-  name: string;
-  run(services: Services, caller: Caller, given: unknown): Promise<object>;
+  run(services: Services, caller: Caller, given: Given): Promise<object>;
 }
 
 /** MCP's defaults are `destructiveHint` and `openWorldHint`, so each tool states its own. */
@@ -21,19 +18,17 @@ export const READS = { readOnlyHint: true, openWorldHint: false };
 export const CHANGES = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 export const SPENDS = { ...CHANGES, idempotentHint: false, openWorldHint: true };
 
-/** A misspelt argument is refused, since leaving one out can widen what a tool does. */
-export function tool<Input extends z.ZodObject>(
-  name: string,
-  description: Description<Input>,
-  run: (services: Services, caller: Caller, input: z.output<Input>) => Promise<object>,
-): Tool {
-  const input = description.input.strict();
-  return {
-    ...description,
-    name,
-    input,
-    run: (services, caller, given) => run(services, caller, parse(input, given) as z.output<Input>),
-  };
+/**
+ * The use case gets the arguments as its path's parameters, its query and its body alike.
+ * A misspelt argument is refused, since leaving one out can widen what a tool does.
+ */
+export function tool<Input extends z.ZodObject>(definition: Tool<Input, z.output<Input> & WithQuery & WithBody>): Tool {
+  const input = definition.input.strict();
+  function run(services: Services, caller: Caller, given: unknown) {
+    const parsed = parse(input, given) as z.output<Input>;
+    return definition.run(services, caller, { ...parsed, query: parsed, body: parsed });
+  }
+  return { ...definition, input, run };
 }
 
 export const inRepository = z.object({

@@ -14,7 +14,6 @@ import { authorizePull, authorizeRepository, type Caller, type NumberedRef, type
 import { LONG_TEXT, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showComment, showPull, showReview } from "../views/pulls.ts";
-import { refuseIfHosted } from "./hosted-repositories.ts";
 
 const title = requiredText(1000);
 const body = z.string().max(LONG_TEXT);
@@ -92,4 +91,13 @@ async function findShownCheck(services: Services, repository: Repository, sha: s
   // The database may be on the disk that is full, and then no run can record that it waits.
   const isHeldUp = stored?.status === "in_progress" && (await isDiskFull(services.config.home));
   return isHeldUp ? { ...stored, output: waitingCheck(DISK_FULL).output } : stored;
+}
+
+function refuseIfHosted(repository: Repository): void {
+  if (repository.forge === "git") return;
+  throw new Problem(
+    422,
+    "hosted_repository",
+    `This repository's pull requests are opened and edited at ${repository.url}.`,
+  );
 }

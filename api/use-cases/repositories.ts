@@ -1,30 +1,27 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { changeAccess } from "../../app/access/change-access.ts";
+import { findConnection, openConnection, webhookSecretOf, webhookUrlOf } from "../../app/connections.ts";
 import { announceLimits } from "../../app/quota/announce.ts";
 import type { Services } from "../../app/services.ts";
+import { catchUp } from "../../app/sync/catch-up.ts";
+import { findHostedRepository, insertHostedRepository, syncInstallations } from "../../app/sync/installations.ts";
 import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { loginSchema, PERMISSIONS } from "../../domain/access.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { fullName } from "../../domain/links.ts";
 import { pageOfCollaborators, pageOfRepositories } from "../../infra/db/lists/repositories.ts";
-import { insertRepository } from "../../infra/db/repository-setup.ts";
+import { insertRepository, saveCollaborator } from "../../infra/db/repository-setup.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { findUser } from "../../infra/db/users.ts";
 import { Remote, RemoteError } from "../../infra/git/remote.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
-import {
-  authorizeInstance,
-  authorizeRepository,
-  type Caller,
-  listedPermission,
-  type RepositoryRef,
-  reachOf,
-} from "../access.ts";
+import type { Caller } from "../access.ts";
+import { authorizeInstance, authorizeRepository, listedPermission, type RepositoryRef, reachOf } from "../access.ts";
 import { namedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showRepository } from "../views/repositories.ts";
 import { granteeKind, resolveGrantee } from "./grantee.ts";
-import { addHostedRepository } from "./hosted-repositories.ts";
 
 /** A repository's pages are at /OWNER/NAME, so an owner cannot be named like another top-level path. */
 const TOP_LEVEL_PATHS = new Set(
@@ -128,4 +125,33 @@ export async function removeCollaborator(services: Services, caller: Caller, inp
   const { repository } = await authorizeRepository(services, caller, input, "manageCollaborators");
   const user = await findUser(services.db, input.login);
   return user && changeAccess(services, repository.id, user, null);
+}
+
+/** Registers the webhook too. A GitHub App's repository may be there already, from its installation. */
+async function addHostedRepository(
+  services: Services,
+  caller: Caller,
+  given: z.output<typeof hostedInput>,
+): Promise<Repository | undefined> {
+  const { db } = services;
+  const row = await findConnection(db, given.connection);
+  if (!row) throw invalid("connection", "There is no such connection. GET /connections lists them.");
+  const connection = openConnection(services, row);
+  const hosted = await connection.findRepository(given);
+  if (!hosted)
+    throw invalid(
+      "name",
+      `${row.login} cannot see ${fullName(given)} on ${row.url}. Check the name, and give it access.`,
+    );
+  await connection.ensureWebhook(hosted, webhookUrlOf(services, row.id), webhookSecretOf(services, row));
+
+  if (row.forge === "github") await syncInstallations(services, row);
+  const repository =
+    row.forge === "github"
+      ? await findHostedRepository(db, row.id, hosted.forgeId)
+      : await insertHostedRepository(db, row, hosted, caller.user.id);
+  if (!repository || repository.removedAt) return undefined;
+  await saveCollaborator(db, repository.id, caller.user.id, "admin");
+  await catchUp(services, repository).catch((err) => services.log.warn({ err }, "A new repository could not be read"));
+  return repository;
 }

@@ -1,22 +1,29 @@
 import Router from "@koa/router";
+import pLimit from "p-limit";
 import { findConnection, webhookSecretOf } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
-import { storeDelivery } from "../../app/sync/deliveries.ts";
+import { startDelivery, storeDelivery } from "../../app/sync/deliveries.ts";
 import { Problem } from "../../domain/errors.ts";
 import { parsePayload } from "../../infra/forges/http.ts";
 import { getAdapter } from "../../infra/forges/registry.ts";
 import type { WebhookFormat } from "../../infra/forges/types.ts";
 import { notFound } from "../access.ts";
 import { readBytes } from "../http/read-body.ts";
-import { DeliveryStarter } from "./delivery-starter.ts";
 
 const MAX_MIB = 25;
 const MAX_KEY = 200;
 
 export function webhookRouter(services: Services): Router {
-  const starter = new DeliveryStarter(services);
+  /** Workflows start one at a time, after the response, so that a burst of deliveries is accepted first. */
+  const starts = pLimit(1);
   /** A connection's forge and webhook secret never change. */
   const senders = new Map<string, { format: WebhookFormat; secret: string }>();
+
+  const start = (id: string) =>
+    startDelivery(services, id).catch((err) => {
+      starts.clearQueue();
+      services.log.warn({ err }, "Deliveries were not started; the sweep will start them");
+    });
 
   async function senderOf(id: string) {
     const known = senders.get(id);
@@ -36,7 +43,7 @@ export function webhookRouter(services: Services): Router {
       throw new Problem(401, "bad_signature", "The delivery is not signed with this connection's webhook secret.");
     const key = format.deliveryId(ctx.headers, body).slice(0, MAX_KEY);
     const id = await storeDelivery(services.db, connectionId, key, format.eventsOf(ctx.headers, payloadOf(body)));
-    if (id) starter.add(id);
+    if (id) void starts(start, id);
     ctx.status = 202;
     ctx.body = { accepted: true };
   });

@@ -4,7 +4,7 @@ import { ADVISORY_CHECK_NAME } from "../../domain/pull/shown-check.ts";
 const MODE_CHANGED = "The mode was changed";
 
 /** One of Assay's commit statuses, as the forge has it now. */
-export interface CurrentStatus {
+interface CurrentStatus {
   name: string;
   isSuccess: boolean;
 }

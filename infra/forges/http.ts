@@ -2,6 +2,7 @@ import { JSONParse } from "json-with-bigint";
 import { ProxyAgent } from "undici";
 import { messageOf } from "../../domain/errors.ts";
 import { proxyFor } from "../config/outbound-proxy.ts";
+import { ForgeError } from "./errors.ts";
 
 const MAX_REDIRECTS = 3;
 const UNTRUSTED_CERTIFICATE = /self.signed|local issuer|verify the first certificate/i;
@@ -54,4 +55,17 @@ async function fetchOnce(url: URL, init: RequestInit): Promise<Response> {
  */
 export function parsePayload(body: Buffer): unknown {
   return JSONParse(body.toString(), (_, value) => (typeof value === "bigint" ? String(value) : value));
+}
+
+/** `fetchForge`, with the body read. A network failure is a `ForgeError` that names `server`. */
+export async function fetchText(server: string, url: URL, init: RequestInit, maxRedirects?: number) {
+  try {
+    const response = await fetchForge(url, init, maxRedirects);
+    return { response, text: await response.text() };
+  } catch (error) {
+    throw new ForgeError(
+      "unavailable",
+      `Cannot reach ${server} (${messageOf(error)}). Check the address and the server.`,
+    );
+  }
 }

@@ -109,7 +109,7 @@ export interface Resolution {
 }
 
 /** What is polled on a forge whose webhooks leave events out or cannot be redelivered. */
-export interface Polling {
+interface Polling {
   /** Looks the repository up by its id, so this follows a renaming. */
   readRepository(): Promise<HostedRepository>;
   listReviewRequestsSince(since: Date): Promise<ReviewRequest[]>;
@@ -118,8 +118,8 @@ export interface Polling {
 
 /** One repository on a hosted forge. Each `ensure…` reads first, and leaves one copy however often it runs. */
 export interface HostedForge extends Forge {
-  /** The longest comment in characters, and whether the API can comment on a range of lines and resolve a thread. */
-  readonly abilities: { bodyLimit: number; ranges: boolean; resolving: boolean };
+  /** The longest comment, in characters. */
+  readonly bodyLimit: number;
   /** On GitLab the check is a job in the head pipeline, so it must be posted again when that changes. */
   readonly checksInPipelines?: true;
   /** On GitHub. Elsewhere the check is a commit status, and `ensureCheck` also unblocks the status of the other mode. */

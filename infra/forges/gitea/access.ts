@@ -7,6 +7,7 @@ import { User } from "./shapes.ts";
 
 const RIGHTS: Record<string, Permission> = { owner: "admin", admin: "admin", write: "write", read: "read" };
 
+const Branch = z.object({ protected: z.boolean() });
 const Rights = z.object({ permission: z.string() });
 const Team = z.object({ permission: z.string(), units_map: z.record(z.string(), z.string()).nullish() });
 const Rule = z.object({ push_whitelist_usernames: z.array(z.string()).nullable() });
@@ -54,4 +55,9 @@ async function mayPush({ client, path }: Repo, login: string): Promise<boolean> 
   } finally {
     await client.send("DELETE", `${path}/branch_protections/${rule_name}`).catch(nullIfNotFound);
   }
+}
+
+export async function isProtected({ client, path }: Repo, name: string): Promise<boolean> {
+  const branch = await client.get(`${path}/branches/${encodeURIComponent(name)}`, Branch).catch(nullIfNotFound);
+  return branch?.protected ?? false;
 }

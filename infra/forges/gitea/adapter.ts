@@ -1,12 +1,20 @@
 import { z } from "zod";
 import type { RepositoryName } from "../../../domain/links.ts";
+import { KeyedQueue } from "../../system/keyed-queue.ts";
 import { remoteWithToken, siteUrlOf, tokenOf } from "../credentials.ts";
 import { nullIfNotFound } from "../errors.ts";
-import type { Connection, Credentials, ForgeAdapter, HostedRepository } from "../types.ts";
-import { Client, type Repo } from "./client.ts";
+import type { Connection, Credentials, ForgeAdapter, HostedForge, HostedRepository } from "../types.ts";
+import { isProtected, mayStillWrite, permissionOf } from "./access.ts";
+import type { Repo } from "./client.ts";
+import { Client } from "./client.ts";
+import { ensureComment } from "./comments.ts";
 import { SCOPES } from "./errors.ts";
-import { giteaForge } from "./forge.ts";
+import { ensurePull, getPull, listOpenPulls } from "./pulls.ts";
+import { listCommentsSince, listReviewRequestsSince } from "./recent-comments.ts";
+import { ensureReview } from "./reviews.ts";
 import { Id, User } from "./shapes.ts";
+import { ensureStatus } from "./statuses.ts";
+import { ensureReply, ensureResolved, isResolved, listResolutions } from "./threads.ts";
 import { ensureWebhook, webhooks } from "./webhooks.ts";
 
 const ADDRESS_FIX = "Give the address of Gitea's home page, such as https://gitea.example.com.";
@@ -21,6 +29,12 @@ const Repository = z
 const isName = (name: string) => /^[\w.-]+$/.test(name) && !/^\.+$/.test(name);
 const slug = ({ owner, name }: RepositoryName) => `${encodeURIComponent(owner)}/${encodeURIComponent(name)}`;
 
+const repoOf = (client: Client, hosted: HostedRepository): Repo => ({
+  client,
+  path: `/repos/${slug(hosted)}`,
+  forgeId: hosted.forgeId,
+});
+
 /** Serves Forgejo too. */
 export const gitea: ForgeAdapter = {
   title: "Gitea",
@@ -33,24 +47,55 @@ export const gitea: ForgeAdapter = {
 function connect(url: string, credentials: Credentials): Connection {
   const token = tokenOf(credentials, `Gitea needs an access token. Make one with the scopes ${SCOPES}.`);
   const client = new Client(siteUrlOf(url, "/api/v1", ADDRESS_FIX), token);
-  const repoOf = (hosted: HostedRepository): Repo => ({
-    client,
-    path: `/repos/${slug(hosted)}`,
-    forgeId: hosted.forgeId,
-  });
-
   return {
     self: () => client.readSelf(),
     async findRepository(name) {
       if (!isName(name.owner) || !isName(name.name)) return null;
       return client.get(`/repos/${slug(name)}`, Repository).catch(nullIfNotFound);
     },
-    ensureWebhook: (repository, hookUrl, secret) => ensureWebhook(repoOf(repository), hookUrl, secret),
-    forgeOf: ({ forgeId }) =>
-      giteaForge(async () => {
-        const hosted = await client.get(`/repositories/${forgeId}`, Repository);
-        const remote = async () => remoteWithToken(`${client.url}/${slug(hosted)}`, await client.login(), token);
-        return { hosted, repo: repoOf(hosted), remote };
-      }),
+    ensureWebhook: (repository, hookUrl, secret) => ensureWebhook(repoOf(client, repository), hookUrl, secret),
+    forgeOf: ({ forgeId }) => forgeOf(client, token, forgeId),
+  };
+}
+
+/** An account's reviews of a pull request share one draft, and an edit overwrites a comment, so these writes are queued. */
+const writes = new KeyedQueue();
+
+/** Routes take a repository's name, and after a renaming the old one may pass to another, so it is first found by its id. */
+function forgeOf(client: Client, token: string, forgeId: string): HostedForge {
+  let known: HostedRepository | undefined;
+  async function located(): Promise<HostedRepository> {
+    known ??= await client.get(`/repositories/${forgeId}`, Repository);
+    return known;
+  }
+  const withRepo =
+    <Args extends unknown[], T>(call: (repo: Repo, ...args: Args) => Promise<T>) =>
+    async (...args: Args) =>
+      call(repoOf(client, await located()), ...args);
+  const queued = <Args extends unknown[], T>(write: (repo: Repo, number: number, ...args: Args) => Promise<T>) =>
+    withRepo((repo, number: number, ...args: Args) =>
+      writes.run(`${repo.client.url} ${repo.forgeId} ${number}`, () => write(repo, number, ...args)),
+    );
+  return {
+    bodyLimit: 65_000,
+    polling: {
+      readRepository: located,
+      listReviewRequestsSince: withRepo(listReviewRequestsSince),
+      listResolutions: withRepo(listResolutions),
+    },
+    remote: async () => remoteWithToken(`${client.url}/${slug(await located())}`, await client.login(), token),
+    permissionOf: withRepo(permissionOf),
+    mayStillWrite: withRepo(mayStillWrite),
+    isProtected: withRepo(isProtected),
+    ensurePull: withRepo(ensurePull),
+    getPull: withRepo(getPull),
+    listOpenPulls: withRepo(listOpenPulls),
+    listCommentsSince: withRepo(listCommentsSince),
+    ensureCheck: withRepo(ensureStatus),
+    ensureComment: withRepo(ensureComment),
+    ensureReview: queued(ensureReview),
+    ensureReply: queued(ensureReply),
+    isResolved: withRepo(isResolved),
+    ensureResolved: queued(ensureResolved),
   };
 }

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { messageOf } from "../../../domain/errors.ts";
 import type { ForgeAccount } from "../../../domain/forge-events.ts";
 import { parseJson } from "../../../domain/json.ts";
 import { ForgeError } from "../errors.ts";
-import { fetchForge, redirectOf } from "../http.ts";
+import { fetchText, redirectOf } from "../http.ts";
 import { classify } from "./errors.ts";
 import { User } from "./shapes.ts";
 
@@ -57,26 +56,16 @@ export class Client {
   }
 
   async send(method: Method, path: string, body?: object): Promise<{ text: string; headers: Headers }> {
-    const { response, text } = await this.#fetch(method, new URL(`${this.url}/api/v1${path}`), body);
+    const { response, text } = await fetchText(this.url, new URL(`${this.url}/api/v1${path}`), {
+      method,
+      headers: { authorization: `token ${this.#token}`, "content-type": "application/json" },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     if (response.ok) return { text, headers: response.headers };
     const target = redirectOf(response);
     if (target) throw new ForgeError("rejected", `${this.url} redirects to ${target.origin}. ${ADDRESS_FIX}`);
     throw classify(`${method} ${path}`, response, text.replaceAll(this.#token, "[token]"));
-  }
-
-  async #fetch(method: Method, target: URL, body: object | undefined) {
-    try {
-      const response = await fetchForge(target, {
-        method,
-        headers: { authorization: `token ${this.#token}`, "content-type": "application/json" },
-        body: body && JSON.stringify(body),
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      return { response, text: await response.text() };
-    } catch (error) {
-      const reason = messageOf(error);
-      throw new ForgeError("unavailable", `Cannot reach ${this.url} (${reason}). Check the address and the server.`);
-    }
   }
 
   #parse<T>(path: string, shape: z.ZodType<T>, text: string): T {

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { CommentEvent } from "../../../domain/forge-events.ts";
+import type { ReviewRequest } from "../types.ts";
 import type { Repo } from "./client.ts";
 import { type CodeComment, isPending, listCodeComments, listReviews } from "./review-lists.ts";
-import { Comment } from "./shapes.ts";
+import { Comment, Id, Time, User } from "./shapes.ts";
 
 type Found = Omit<CommentEvent, "type" | "repository">;
 
@@ -15,11 +16,11 @@ export function describeComment({ id, user, body, created_at, updated_at }: z.in
 }
 
 /** Gitea stores times in whole seconds. */
-export function wholeSeconds(time: Date): string {
+function wholeSeconds(time: Date): string {
   return new Date(Math.floor(time.getTime() / 1000) * 1000).toISOString();
 }
 
-export async function listTouchedPulls({ client, path }: Repo, since: string): Promise<number[]> {
+async function listTouchedPulls({ client, path }: Repo, since: string): Promise<number[]> {
   const touched = await client.list(`${path}/issues`, Issue.array(), { type: "pulls", state: "all", since });
   return touched.map(({ number }) => number);
 }
@@ -68,4 +69,28 @@ export async function listCommentsSince(repo: Repo, time: Date): Promise<Comment
     .filter(({ createdAt }) => createdAt >= since)
     .sort((a, b) => a.createdAt.localeCompare(b.createdAt))
     .map((comment) => ({ type: "comment", repository: { forgeId }, ...comment }));
+}
+
+const Entry = z.object({
+  id: Id,
+  type: z.string(),
+  user: User.nullable(),
+  assignee: User.nullable(),
+  removed_assignee: z.boolean(),
+  created_at: Time,
+});
+
+export async function listReviewRequestsSince(repo: Repo, time: Date): Promise<ReviewRequest[]> {
+  const since = wholeSeconds(time);
+  const requests: ReviewRequest[] = [];
+  for (const number of await listTouchedPulls(repo, since)) {
+    // Asked for no page, Gitea gives the whole timeline. Its pages are counted wrongly.
+    const route = `${repo.path}/issues/${number}/timeline?${new URLSearchParams({ since })}`;
+    for (const entry of (await repo.client.get(route, Entry.array().nullable())) ?? []) {
+      const { id, type, user, assignee, removed_assignee, created_at } = entry;
+      if (type !== "review_request" || removed_assignee || !user || !assignee) continue;
+      requests.push({ id, number, sender: user, reviewers: [assignee.login], createdAt: new Date(created_at) });
+    }
+  }
+  return requests;
 }

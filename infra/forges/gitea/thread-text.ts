@@ -6,7 +6,7 @@ const RESOLVED = "**✓ Resolved**\n\n";
 const Keys = z.tuple([z.string(), z.string()], z.string());
 
 /** Our inline comment. It also holds our replies and says when it is resolved, since the API can do neither. */
-export interface ThreadText {
+interface ThreadText {
   reviewKey: string;
   key: string;
   replyKeys: string[];

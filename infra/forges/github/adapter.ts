@@ -33,7 +33,7 @@ function connect(url: string, credentials: Credentials): Connection {
 
 function forgeOf(repo: InstalledRepo): HostedForge {
   return {
-    abilities: { bodyLimit: MAX_BODY_LENGTH, ranges: true, resolving: true },
+    bodyLimit: MAX_BODY_LENGTH,
     hasCheckRuns: true,
     polling: null,
     remote: (access) => remote(repo, access),

@@ -3,7 +3,7 @@ import { ForgeError, isForgeError } from "../errors.ts";
 import { addressesOf, Client } from "./client.ts";
 import { Id } from "./shapes.ts";
 
-export interface ManifestOptions {
+interface ManifestOptions {
   name: string;
   publicUrl: string;
   webhookUrl: string;
@@ -11,17 +11,6 @@ export interface ManifestOptions {
   redirectUrl: string;
   /** Where the browser returns after a sign-in. */
   callbackUrl: string;
-}
-
-export interface CreatedApp {
-  appId: string;
-  privateKey: string;
-  webhookSecret: string;
-  clientId: string;
-  clientSecret: string;
-  slug: string;
-  /** The page where an owner picks the repositories. */
-  installUrl: string;
 }
 
 /** A browser posts this as JSON, in a form field named `manifest`, to `manifestFormUrl`. */
@@ -71,7 +60,7 @@ const Conversion = z.object({
   html_url: z.url({ protocol: /^https?$/ }),
 });
 
-export async function convertManifest(url: string, code: string): Promise<CreatedApp> {
+export async function convertManifest(url: string, code: string) {
   const client = new Client(addressesOf(url));
   const app = await client.get("POST /app-manifests/{code}/conversions", { code }, Conversion).catch((error) => {
     if (!isForgeError(error, "not-found")) throw error;
@@ -84,6 +73,7 @@ export async function convertManifest(url: string, code: string): Promise<Create
     clientId: app.client_id,
     clientSecret: app.client_secret,
     slug: app.slug,
+    // The page where an owner picks the repositories.
     installUrl: `${app.html_url}/installations/new`,
   };
 }

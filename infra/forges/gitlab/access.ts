@@ -16,17 +16,17 @@ const branch = z.object({ commit: z.object({ id: z.string() }), protected: z.boo
 
 /** The highest role from the project, the groups above it and the groups that it is shared with. */
 export async function permissionOf({ client, id }: Project, login: string): Promise<Permission | null> {
-  const accounts = await read(z.array(user), client.users.all({ username: login, page: 1 }));
+  const accounts = await read(z.array(user), client.Users.all({ username: login, page: 1 }));
   const account = accounts.find(({ username }) => username.toLowerCase() === login.toLowerCase());
   if (!account) return null;
-  const inherited = client.members.requester.get(`${id}/members/all/${account.id}`).then(({ body }) => body);
+  const inherited = client.ProjectMembers.requester.get(`${id}/members/all/${account.id}`).then(({ body }) => body);
   const found = await read(member, inherited).catch(nullIfNotFound);
   if (found?.state !== "active" || found.membership_state === "awaiting") return null;
   return MIN_ACCESS_LEVELS.find(([, level]) => found.access_level >= level)?.[0] ?? null;
 }
 
 export function findBranch({ client, id }: Project, name: string): Promise<z.infer<typeof branch> | null> {
-  return read(branch, client.branches.show(id, name)).catch(nullIfNotFound);
+  return read(branch, client.Branches.show(id, name)).catch(nullIfNotFound);
 }
 
 export async function isProtected(project: Project, name: string): Promise<boolean> {

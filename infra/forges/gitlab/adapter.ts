@@ -29,7 +29,7 @@ function connect(url: string, credentials: Credentials): Connection {
     tokenOf(credentials, "GitLab needs an access token with the api scope. Give it alone, as `token`."),
   );
   return {
-    self: async () => actorOf(await read(user, client.users.showCurrentUser())),
+    self: async () => actorOf(await read(user, client.Users.showCurrentUser())),
     findRepository: ({ owner, name }) => readRepository(client, `${owner}/${name}`).catch(nullIfNotFound),
     ensureWebhook: ({ forgeId }, hookUrl, secret) => ensureWebhook({ client, id: forgeId }, hookUrl, secret),
     forgeOf: ({ forgeId }) => forgeOf({ client, id: forgeId }),
@@ -38,7 +38,7 @@ function connect(url: string, credentials: Credentials): Connection {
 
 function forgeOf(project: Project): HostedForge {
   return {
-    abilities: { bodyLimit: 1_000_000, ranges: true, resolving: true },
+    bodyLimit: 1_000_000,
     checksInPipelines: true,
     polling: {
       readRepository: () => readRepository(project.client, project.id),
@@ -62,7 +62,7 @@ function forgeOf(project: Project): HostedForge {
 }
 
 async function readRepository(client: Client, idOrPath: string): Promise<HostedRepository> {
-  const { id: forgeId, path: name, namespace } = await read(projectShape, client.projects.show(idOrPath));
+  const { id: forgeId, path: name, namespace } = await read(projectShape, client.Projects.show(idOrPath));
   const owner = namespace.full_path;
   return { forgeId, owner, name, url: `${client.url}/${owner}/${name}`, installationId: null };
 }

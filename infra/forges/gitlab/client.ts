@@ -1,14 +1,4 @@
-import {
-  Branches,
-  Commits,
-  MergeRequestDiscussions,
-  MergeRequestNotes,
-  MergeRequests,
-  ProjectHooks,
-  ProjectMembers,
-  Projects,
-  Users,
-} from "@gitbeaker/core";
+import { Gitlab } from "@gitbeaker/core";
 import { requesterFn } from "./requester.ts";
 import { read, type User, user } from "./shapes.ts";
 
@@ -25,22 +15,14 @@ export interface Project {
 export function createClient(url: string, token: string) {
   // The requester times each request. Gitbeaker's timeout would span all the pages of a list.
   const options = { host: url, token, requesterFn, queryTimeout: null, rateLimits: {} };
-  const users = new Users(options);
+  const api = new Gitlab(options);
   let account: User | undefined;
   return {
+    ...api,
     url,
     token,
-    users,
-    branches: new Branches(options),
-    commits: new Commits(options),
-    discussions: new MergeRequestDiscussions(options),
-    hooks: new ProjectHooks(options),
-    members: new ProjectMembers(options),
-    mergeRequests: new MergeRequests(options),
-    notes: new MergeRequestNotes(options),
-    projects: new Projects(options),
     async ownId(): Promise<string> {
-      account ??= await read(user, users.showCurrentUser());
+      account ??= await read(user, api.Users.showCurrentUser());
       return account.id;
     },
   };

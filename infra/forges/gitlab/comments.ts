@@ -22,7 +22,7 @@ const MAX_OUTDATED_LAG_MS = 10_000;
 export function ensureNote(project: Project, number: number, key: string, markdown: string): Promise<Note> {
   return ensureOnce({
     find: async () => ownWithKey(project, await listNotes(project, number), key),
-    create: () => project.client.notes.create(project.id, number, noteBody(markdown, key)),
+    create: () => project.client.MergeRequestNotes.create(project.id, number, noteBody(markdown, key)),
     remove: (note) => removeNote(project, number, note),
   });
 }
@@ -36,7 +36,8 @@ export async function ensureComment(project: Project, number: number, key: strin
 export async function ensureReply(project: Project, number: number, threadId: string, key: string, markdown: string) {
   await ensureOnce({
     find: async () => ownWithKey(project, await readThread(project, number, threadId), `reply.${key}`),
-    create: () => project.client.discussions.addNote(project.id, number, threadId, noteBody(markdown, `reply.${key}`)),
+    create: () =>
+      project.client.MergeRequestDiscussions.addNote(project.id, number, threadId, noteBody(markdown, `reply.${key}`)),
     remove: (note) => removeNote(project, number, note),
   });
 }
@@ -48,7 +49,7 @@ export async function isResolved(project: Project, number: number, threadId: str
 export async function ensureResolved(project: Project, number: number, threadId: string, resolved: boolean) {
   const first = await firstNote(project, number, threadId);
   if (first?.author.id !== (await project.client.ownId()) || first.resolved === resolved) return;
-  await project.client.discussions.resolve(project.id, number, threadId, resolved);
+  await project.client.MergeRequestDiscussions.resolve(project.id, number, threadId, resolved);
 }
 
 async function firstNote(project: Project, number: number, threadId: string): Promise<Note | undefined> {

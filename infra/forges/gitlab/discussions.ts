@@ -33,7 +33,7 @@ const discussion = z
 export type Note = z.infer<typeof discussion>[number];
 
 export function listThreads({ client, id }: Project, number: number): Promise<Note[][]> {
-  return read(z.array(discussion), client.discussions.all(id, number, ALL_PAGES));
+  return read(z.array(discussion), client.MergeRequestDiscussions.all(id, number, ALL_PAGES));
 }
 
 /** Every note of a merge request, inline or not. */
@@ -42,15 +42,15 @@ export async function listNotes(project: Project, number: number): Promise<Note[
 }
 
 export function readThread({ client, id }: Project, number: number, threadId: string): Promise<Note[]> {
-  return read(discussion, client.discussions.show(id, number, threadId));
+  return read(discussion, client.MergeRequestDiscussions.show(id, number, threadId));
 }
 
 export function editNote(project: Project, number: number, note: Note, body: string): Promise<unknown> {
-  return project.client.notes.requester.put(notePath(project, number, note), { body: { body } });
+  return project.client.MergeRequestNotes.requester.put(notePath(project, number, note), { body: { body } });
 }
 
 export function removeNote(project: Project, number: number, note: Note): Promise<unknown> {
-  return project.client.notes.requester.delete(notePath(project, number, note));
+  return project.client.MergeRequestNotes.requester.delete(notePath(project, number, note));
 }
 
 /** Gitbeaker's own methods take a note's id as a number, which may not hold it. */

@@ -31,20 +31,20 @@ export async function findHeadPipeline({ client, id }: Project, request: MergeRe
   if (head.sha === request.sha) return head;
   if (!/^refs\/merge-requests\/\d+\/(?:merge|train)$/.test(head.ref)) return null;
   // These run on a merge commit, whose second parent is the head that was merged.
-  const merge = await read(commit, client.commits.show(id, head.sha)).catch(nullIfNotFound);
+  const merge = await read(commit, client.Commits.show(id, head.sha)).catch(nullIfNotFound);
   return merge?.parent_ids[1] === request.sha ? head : null;
 }
 
 /** A merge request's unfinished pipelines in this project, among its newest hundred. */
 export async function listActivePipelines({ client, id }: Project, number: number): Promise<Pipeline[]> {
   const options = { ...ALL_PAGES, maxPages: 1 };
-  const all = await read(z.array(pipeline), client.mergeRequests.allPipelines(id, number, options));
+  const all = await read(z.array(pipeline), client.MergeRequests.allPipelines(id, number, options));
   return all.filter((each) => each.project_id === id && isActive(each.status));
 }
 
 /** The latest job of each name, oldest first. */
 export async function listJobs({ client, id }: Project, { id: pipelineId, sha, ref }: Pipeline): Promise<Job[]> {
-  const all = await read(z.array(job), client.commits.allStatuses(id, sha, { ref, ...ALL_PAGES }));
+  const all = await read(z.array(job), client.Commits.allStatuses(id, sha, { ref, ...ALL_PAGES }));
   return all.filter((each) => each.pipeline_id === pipelineId).sort(byId);
 }
 

@@ -26,10 +26,10 @@ interface Row {
 
 /** The newest version of the merge request's diff that ends at this commit. */
 export async function findVersion({ client, id }: Project, number: number, sha: string): Promise<Version | null> {
-  const versions = await read(z.array(summary), client.mergeRequests.allDiffVersions(id, number));
+  const versions = await read(z.array(summary), client.MergeRequests.allDiffVersions(id, number));
   if (versions.length === 0) throw new ForgeError("unavailable", `GitLab is still preparing !${number}. Try again.`);
   const found = versions.find((each) => each.head_commit_sha === sha);
-  return found ? read(version, client.mergeRequests.showDiffVersion(id, number, found.id)) : null;
+  return found ? read(version, client.MergeRequests.showDiffVersion(id, number, found.id)) : null;
 }
 
 /** Null for a changed line that GitLab's diff lacks. An unchanged one may lie in a part that it has folded. */

@@ -28,7 +28,7 @@ const mergeRequest = z.object({
 export type MergeRequest = z.infer<typeof mergeRequest>;
 
 export function readMergeRequest({ client, id }: Project, number: number): Promise<MergeRequest> {
-  return read(mergeRequest, client.mergeRequests.show(id, number));
+  return read(mergeRequest, client.MergeRequests.show(id, number));
 }
 
 export async function getPull(project: Project, number: number): Promise<ForgePull> {
@@ -60,14 +60,14 @@ export async function ensurePull(project: Project, { head, base, title, body }: 
   const options = { description: withoutQuickActions(body), removeSourceBranch: true };
   const shortTitle = shorten(title, MAX_TITLE_LENGTH);
   const create = () =>
-    read(mergeRequest, project.client.mergeRequests.create(project.id, head, base, shortTitle, options));
+    read(mergeRequest, project.client.MergeRequests.create(project.id, head, base, shortTitle, options));
   return (await findOrCreate(find, create, "unavailable")).iid;
 }
 
 function listOpen({ client, id }: Project, filter: { sourceBranch?: string } = {}): Promise<MergeRequest[]> {
   return read(
     z.array(mergeRequest),
-    client.mergeRequests.all({ projectId: id, state: "opened", ...filter, ...ALL_PAGES }),
+    client.MergeRequests.all({ projectId: id, state: "opened", ...filter, ...ALL_PAGES }),
   );
 }
 

@@ -16,7 +16,7 @@ async function listNotesSince(project: Project, since: Date): Promise<{ number: 
   const updatedAfter = new Date(Math.max(0, since.getTime() - UPDATE_LAG_MS)).toISOString();
   const touched = await read(
     z.array(z.object({ iid: z.int() })),
-    project.client.mergeRequests.all({ projectId: project.id, updatedAfter, ...ALL_PAGES }),
+    project.client.MergeRequests.all({ projectId: project.id, updatedAfter, ...ALL_PAGES }),
   );
   const found: { number: number; note: Note }[] = [];
   for (const { iid: number } of touched) {

@@ -61,9 +61,12 @@ async function startThread(project: Project, number: number, version: Version, c
   for (const attempt of line_range ? [position, lastLine] : [position]) {
     try {
       // Gitbeaker's own `create` sends a form, and cuts a path at its first "&".
-      await project.client.discussions.requester.post(`${project.id}/merge_requests/${number}/discussions`, {
-        body: { body, position: attempt },
-      });
+      await project.client.MergeRequestDiscussions.requester.post(
+        `${project.id}/merge_requests/${number}/discussions`,
+        {
+          body: { body, position: attempt },
+        },
+      );
       return true;
     } catch (error) {
       if (!isForgeError(error, "rejected")) throw error;

@@ -1,12 +1,16 @@
 import { CHECK_NAME, type Check, type Conclusion, completedCheck } from "../../../domain/check.ts";
 import { shorten } from "../../../domain/markdown/characters.ts";
+import { plainText } from "../../../domain/markdown/text.ts";
+import { paragraphs } from "../../../domain/wording.ts";
 import { statusesToSet } from "../commit-statuses.ts";
-import { ForgeError, isForgeError } from "../errors.ts";
+import { ensureOnce } from "../ensure-once.ts";
+import { ForgeError, isForgeError, nullIfNotFound } from "../errors.ts";
 import type { CheckPost } from "../types.ts";
-import { ensureCheckThread, removeCheckThread } from "./check-thread.ts";
 import type { Project } from "./client.ts";
+import { editNote, listNotes, type Note, noteBody, ownWithKey, removeNote } from "./discussions.ts";
 import { findHeadPipeline, hasCi, isActive, type Job, listActivePipelines, listJobs } from "./pipelines.ts";
-import { type MergeRequest, readMergeRequest } from "./pulls.ts";
+import type { MergeRequest } from "./pulls.ts";
+import { readMergeRequest } from "./pulls.ts";
 import type { Pipeline } from "./shapes.ts";
 
 const MAX_FIELD_LENGTH = 255;
@@ -98,7 +102,7 @@ async function setStatus({ client, id }: Project, pipeline: Pipeline, post: Chec
   // Unless the commit, the ref and the id all match a pipeline, older releases make a new one.
   const fields = { name: post.check.name, description, ...link, ref: pipeline.ref, pipelineId: pipeline.id };
   try {
-    await client.commits.editStatus(id, pipeline.sha, state, fields);
+    await client.Commits.editStatus(id, pipeline.sha, state, fields);
   } catch (error) {
     const lostRace =
       isActive(state) && isForgeError(error, "rejected") && error.message.includes("Cannot transition status");
@@ -109,4 +113,47 @@ async function setStatus({ client, id }: Project, pipeline: Pipeline, post: Chec
 function stateOf({ status, conclusion }: Check): State {
   if (status === "completed") return STATES[conclusion ?? "failure"];
   return status === "queued" ? "pending" : "running";
+}
+
+const THREAD_KEY = "check";
+
+/** Shows the check where no pipeline can hold it: one thread, which is open until the check passes. */
+async function ensureCheckThread(project: Project, request: MergeRequest, post: CheckPost, obstacle: string) {
+  const { check, sha, detailsUrl } = post;
+  const blocksMerge = check.name === CHECK_NAME && check.conclusion !== "success";
+  const body = noteBody(
+    paragraphs(
+      `**${check.name}** of ${sha}: ${plainText(check.output.title)} ([details](${detailsUrl}))`,
+      blocksMerge ? check.output.summary : "",
+      `${plainText(obstacle)} This thread stands in for the status${blocksMerge ? ", and stays open until the review passes" : ""}.`,
+    ),
+    THREAD_KEY,
+  );
+  const find = async () => ownWithKey(project, await listNotes(project, request.iid), THREAD_KEY);
+  const isNeeded = blocksMerge && request.state === "opened";
+  const note = isNeeded
+    ? await ensureOnce({
+        find,
+        create: () => project.client.MergeRequestDiscussions.create(project.id, request.iid, body),
+        remove: (double) => removeNote(project, request.iid, double),
+      })
+    : (await find())[0];
+  if (note) await updateCheckThread(project, request, note, body, !blocksMerge);
+}
+
+/** For when the status is in a pipeline. A thread that has replies is kept, and resolved. */
+async function removeCheckThread(project: Project, request: MergeRequest): Promise<void> {
+  const notes = await listNotes(project, request.iid);
+  for (const note of await ownWithKey(project, notes, THREAD_KEY)) {
+    const hasReplies = notes.some((other) => other !== note && other.threadId === note.threadId);
+    if (hasReplies)
+      await updateCheckThread(project, request, note, noteBody("The check is now in the pipeline.", THREAD_KEY), true);
+    else await removeNote(project, request.iid, note).catch(nullIfNotFound);
+  }
+}
+
+async function updateCheckThread(project: Project, { iid }: MergeRequest, note: Note, body: string, resolved: boolean) {
+  if (note.body !== body) await editNote(project, iid, note, body);
+  if (note.resolved !== resolved)
+    await project.client.MergeRequestDiscussions.resolve(project.id, iid, note.threadId, resolved);
 }

@@ -104,12 +104,12 @@ export async function ensureWebhook({ client, id }: Project, url: string, token:
   const settings = { token, mergeRequestsEvents: true, noteEvents: true, pipelineEvents: true, pushEvents: false };
   try {
     const hook = await ensureOnce({
-      find: async () => (await read(hooks, client.hooks.all(id, ALL_PAGES))).filter((each) => each.url === url),
-      create: () => client.hooks.add(id, url, settings),
-      remove: (double) => client.hooks.remove(id, Number(double.id)),
+      find: async () => (await read(hooks, client.ProjectHooks.all(id, ALL_PAGES))).filter((each) => each.url === url),
+      create: () => client.ProjectHooks.add(id, url, settings),
+      remove: (double) => client.ProjectHooks.remove(id, Number(double.id)),
     });
     // GitLab never shows a hook's secret, so there is nothing to compare.
-    await client.hooks.edit(id, Number(hook.id), url, settings);
+    await client.ProjectHooks.edit(id, Number(hook.id), url, settings);
   } catch (error) {
     throw isForgeError(error, "rejected") ? new ForgeError("rejected", `${error.message} ${LOCAL_ADDRESS_FIX}`) : error;
   }

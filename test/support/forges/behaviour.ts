@@ -200,7 +200,7 @@ export function describeForge(startWorld: () => Promise<ForgeWorld>) {
       expect(thread("removed")).toMatchObject({ line: 11, side: "LEFT", startLine: null, resolved: false });
       expect(thread("context")).toMatchObject({ line: 14, side: "RIGHT" });
       expect(thread("range")).toMatchObject(
-        on.forge.abilities.ranges
+        !on.world.lacks?.ranges
           ? { line: 12, startLine: 11, body: containing("```suggestion") }
           : { line: 12, startLine: null, body: containing(suggestion.plainBody) },
       );
@@ -232,7 +232,7 @@ export function describeForge(startWorld: () => Promise<ForgeWorld>) {
 
     test("has threads that take each reply once, and are resolved and reopened", async () => {
       const { number, threadId } = await openThread();
-      const { resolving } = on.forge.abilities;
+      const resolving = !on.world.lacks?.resolving;
       for (const resolved of [true, false]) {
         for (const _ of ["first", "again"]) {
           await on.forge.ensureReply(number, threadId, `reply:${resolved}`, `Fixed: ${resolved}`);

@@ -12,6 +12,7 @@ export async function startGiteaWorld(): Promise<ForgeWorld & { site: Site }> {
   let count = 0;
   return {
     kind: "gitea",
+    lacks: { ranges: true, resolving: true },
     url,
     site,
     credentials: { token: await site.tokenOf(BOT) },

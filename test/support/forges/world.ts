@@ -74,6 +74,8 @@ export interface ForgeWorld {
   url: string;
   credentials: Credentials;
   botLogin: string;
+  /** What the forge's API cannot do: comment on a range of lines, or resolve a thread. */
+  lacks?: { ranges?: true; resolving?: true };
   addRepository(): Promise<WorldRepository>;
   /** Stand-ins only. */
   faults?: {
