@@ -1,8 +1,11 @@
 import type { ComponentChildren } from "preact";
+import type { z } from "zod";
 import type { Services } from "../../app/services.ts";
 import type { Caller, NumberedRef } from "../access.ts";
+import type { repositoryView } from "../views/repositories.ts";
 
 export type Fields = Record<string, string>;
+export type RepositoryView = z.infer<typeof repositoryView>;
 
 export interface PageRequest {
   services: Services;
@@ -15,6 +18,9 @@ export interface PageRequest {
 export interface View {
   title: string;
   body: ComponentChildren;
+  /** Puts the repository's tabs above the body, with `tab` marked as the current one. */
+  repository?: RepositoryView | null;
+  tab?: "Overview" | "Tasks" | "Settings" | "People";
   /** Set while the script should keep the parts marked `data-live` up to date. */
   isLive?: boolean;
 }
@@ -23,7 +29,7 @@ export interface Redirect {
   goTo: string;
 }
 
-/** Where to go next, or what to show above the page this once. With neither, the page loads again. */
+/** Where to go next, or what to show once above the page. With neither, the page loads again. */
 export type ActionResult = Redirect | { show: ComponentChildren; formTarget?: string };
 
 export interface Page {
@@ -33,7 +39,7 @@ export interface Page {
   actions?: Record<string, (request: PageRequest, fields: Fields) => Promise<unknown>>;
 }
 
-const ACTION_RESULT = Symbol("outcome");
+const ACTION_RESULT = Symbol("action result");
 
 export const goTo = (address: string) => ({ [ACTION_RESULT]: { goTo: address } });
 

@@ -8,6 +8,7 @@ import { packageRoot } from "../../infra/system/files.ts";
 import type { View } from "./page.ts";
 import { type Refused, RefusedForm, rewordForPage } from "./parts/form.tsx";
 import { MarkdownBudget } from "./parts/markdown.tsx";
+import { RepositoryBar } from "./parts/repository-frame.tsx";
 
 const POLICY =
   "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
@@ -47,11 +48,8 @@ function TopBar({ ctx }: { ctx: Context }) {
   );
 }
 
-export function sendPage(
-  ctx: Context,
-  { title, body, isLive }: View,
-  { refused, show, formTarget }: Extras = {},
-): void {
+export function sendPage(ctx: Context, view: View, { refused, show, formTarget }: Extras = {}): void {
+  const { title, body, repository, tab, isLive } = view;
   ctx.set(
     "Content-Security-Policy",
     formTarget ? `${POLICY} ${new URL(formTarget).origin.replace(/[;,']/g, "")}` : POLICY,
@@ -80,6 +78,7 @@ export function sendPage(
               {show}
             </div>
           )}
+          {repository && <RepositoryBar repository={repository} current={tab} />}
           <RefusedForm.Provider value={refused}>
             <MarkdownBudget>{body}</MarkdownBudget>
           </RefusedForm.Provider>

@@ -17,7 +17,7 @@ function showLocalTimes() {
 
 const element = (name, properties) => Object.assign(document.createElement(name), properties);
 const staleNotice = element("p", { className: "notice warn", role: "status" });
-/** Set while the server refuses the page. Asking on would count as failed sign-ins. */
+/** Set while the server refuses the page. Further polls would count as failed sign-ins. */
 let isRefused = false;
 /** How often the person has asked for more files. */
 let moreLoaded = 0;
@@ -29,7 +29,7 @@ async function load(address) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-/** Puts what the page's link to more files leads to in its place, and returns that. */
+/** Replaces the "more files" link with the files that it leads to, and returns them. */
 async function loadMore(page) {
   const link = page.querySelector("a[data-more]");
   if (!link) return [];
@@ -100,11 +100,11 @@ function showStale(error) {
 
 let updates = Promise.resolve();
 /** One at a time, so that an older answer never replaces a newer. */
-function inTurn(step, onFailure) {
-  updates = updates.then(step).catch(onFailure);
+function inTurn(step) {
+  updates = updates.then(step).catch(showStale);
   return updates;
 }
-const refresh = () => inTurn(update, showStale);
+const refresh = () => inTurn(update);
 
 async function poll() {
   const isLive = () => main.hasAttribute("data-changing");
@@ -173,14 +173,13 @@ document.addEventListener("click", (event) => {
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   const wanted = moreLoaded + 1;
-  const showMore = async () => {
+  inTurn(async () => {
     // A double click asks for the same files twice.
     if (moreLoaded >= wanted) return;
     const [first] = await loadMore(document);
     moreLoaded = wanted;
     first?.querySelector("summary")?.focus({ preventScroll: true });
-  };
-  inTurn(showMore, showStale);
+  });
 });
 
 showLocalTimes();

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import { packageRoot } from "../../../infra/system/files.ts";
 
 export interface Token {
@@ -13,8 +14,7 @@ export interface Token {
 }
 
 export interface Job {
-  /** The file name's extension. */
-  ending: string;
+  extension: string;
   lines: string[];
 }
 
@@ -31,8 +31,7 @@ const MAX_THREAD_MB = 512;
 /** A job that failed has no tokens, and is remembered too. */
 const results = new LRUCache<string, Promise<Token[][]>>({ maxSize: 500_000 });
 let thread: Worker | undefined;
-let queue: Promise<unknown> = Promise.resolve();
-let waiting = 0;
+const queue = pLimit(1);
 
 function startThread(): Worker {
   const options = { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: MAX_THREAD_MB } };
@@ -52,17 +51,13 @@ async function runInThread(job: Job): Promise<Token[][]> {
     void thread.terminate();
     thread = undefined;
     return [];
-  } finally {
-    waiting--;
   }
 }
 
 function tokensOf(job: Job, characters: number): Promise<Token[][]> | undefined {
   const key = createHash("sha256").update(JSON.stringify(job)).digest("base64");
-  if (results.has(key) || waiting >= MAX_WAITING_JOBS) return results.get(key);
-  waiting++;
-  const tokens = queue.then(() => runInThread(job));
-  queue = tokens;
+  if (results.has(key) || queue.activeCount + queue.pendingCount >= MAX_WAITING_JOBS) return results.get(key);
+  const tokens = queue(runInThread, job);
   results.set(key, tokens, { size: characters + key.length });
   return tokens;
 }
@@ -77,8 +72,8 @@ export function pageHighlighter(): Highlight {
     if (characters > 0 && characters <= room) {
       room -= characters;
       deadline ??= sleep(MAX_PAGE_WAIT_MS, undefined, { ref: false });
-      const ending = path.split(/[./]/).at(-1)?.toLowerCase() ?? "";
-      tokens = await Promise.race([tokensOf({ ending, lines }, characters), deadline]);
+      const extension = path.split(/[./]/).at(-1)?.toLowerCase() ?? "";
+      tokens = await Promise.race([tokensOf({ extension, lines }, characters), deadline]);
     }
     return lines.map((text, index) => tokens?.[index] ?? [{ text }]);
   };

@@ -20,8 +20,8 @@ const highlighter = await createHighlighter({ themes: [theme], langs: [] });
 const isKnown = (name: string): name is BundledLanguage => Object.hasOwn(bundledLanguages, name);
 
 /** Each grammar loads on first use. */
-async function tokensOf({ ending, lines }: Job): Promise<Token[][]> {
-  const lang = Object.hasOwn(LANGUAGES, ending) ? String(LANGUAGES[ending]) : ending;
+async function tokensOf({ extension, lines }: Job): Promise<Token[][]> {
+  const lang = Object.hasOwn(LANGUAGES, extension) ? String(LANGUAGES[extension]) : extension;
   if (!isKnown(lang)) return [];
   if (!highlighter.getLoadedLanguages().includes(lang)) await highlighter.loadLanguage(lang);
   return highlighter

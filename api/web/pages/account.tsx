@@ -50,9 +50,7 @@ function DeleteAgent({ login }: { login: string }) {
   return (
     <FoldedForm name="deleteAgent" about={{ login }} label={`Delete ${login}`}>
       <p>Its tokens, access and shares end, and anyone can then take its login.</p>
-      <button type="submit" class="danger">
-        Delete for good
-      </button>
+      <Submit look="danger">Delete for good</Submit>
     </FoldedForm>
   );
 }
@@ -132,7 +130,7 @@ async function view({ services, caller, query }: PageRequest): Promise<View> {
   return { title: "Account", body };
 }
 
-function reveal({ login, token }: { login: string; token: string }) {
+function showToken({ login, token }: { login: string; token: string }) {
   return showOnce(
     <>
       <p>Copy this token for {login} now. It is not shown again.</p>
@@ -141,7 +139,7 @@ function reveal({ login, token }: { login: string; token: string }) {
   );
 }
 
-function mint({ services, caller }: PageRequest, { agent, name, scope }: Fields) {
+function createTokenFrom({ services, caller }: PageRequest, { agent, name, scope }: Fields) {
   const body = { name, scopes: [scope] };
   return agent ? createAgentToken(services, caller, { login: agent, body }) : createToken(services, caller, { body });
 }
@@ -151,9 +149,9 @@ export const accountPage: Page = {
   view,
   actions: {
     ...keyActions,
-    token: (request, fields) => mint(request, fields).then(reveal),
+    token: (request, fields) => createTokenFrom(request, fields).then(showToken),
     agent: ({ services, caller }, fields) =>
-      createAgent(services, caller, { body: withoutEmptyFields(fields) }).then(reveal),
+      createAgent(services, caller, { body: withoutEmptyFields(fields) }).then(showToken),
     deleteAgent: ({ services, caller }, { login = "" }) => deleteAgent(services, caller, { login }),
     revoke: ({ services, caller }, { id = "", agent }) =>
       agent ? revokeAgentToken(services, caller, { login: agent, id }) : revokeToken(services, caller, { id }),

@@ -7,7 +7,7 @@ import { goTo, type Page, type PageRequest, type Redirect, type View } from "../
 import { Card, Heading } from "../parts/basics.tsx";
 import { Field, Form, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
-import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-frame.tsx";
 import { DELIVERY_LABELS } from "../parts/settings-fields.tsx";
 import { pullPath, repositoryPath, taskPath } from "../paths.ts";
 import { FindingBadge, placeOf } from "../pull/finding.tsx";
@@ -27,63 +27,60 @@ async function view(request: PageRequest): Promise<View | Redirect> {
   const configured = "fix_delivery" in settings ? settings : null;
   const isChosen = (id: string) => !query.finding || query.finding.toUpperCase() === id;
   const body = (
-    <>
-      <RepositoryBar repository={repository} />
-      <div class="narrow">
-        <Heading
-          title="New fix task"
-          under={
-            <>
-              For{" "}
-              <a href={pullPath(ref, pull.number)}>
-                {pull.title} #{pull.number}
-              </a>
-            </>
-          }
-        />
-        <Form name="fix">
-          <Card title="What to fix">
-            {open.length === 0 && <p class="empty">No finding is open. Say below what should change.</p>}
-            {open.map((finding) => (
-              <div class="choice">
-                <Field
-                  name={finding.id}
-                  kind="checkbox"
-                  value={isChosen(finding.id) ? "on" : ""}
-                  label={<InlineMarkdown text={finding.title} />}
-                  hint={
-                    <>
-                      <FindingBadge finding={finding} /> {finding.id} · {placeOf(finding)}
-                    </>
-                  }
-                />
-                {isChosen(finding.id) && <Markdown text={finding.body} />}
-              </div>
-            ))}
-            <Field
-              name="instructions"
-              label="Instructions"
-              kind="area"
-              hint="Optional. The agent gets them along with the findings."
-            />
-            <Field
-              name="delivery"
-              label="The fix arrives as"
-              options={DELIVERY_LABELS}
-              value={configured?.fix_delivery}
-              hint={configured?.uses_key_of && `It uses the model key of ${configured.uses_key_of.login}.`}
-            />
-            {mayWrite(repository) ? (
-              <Submit>Start the fix</Submit>
-            ) : (
-              <p class="notice warn">Starting a fix takes write access. An admin of this repository can give it.</p>
-            )}
-          </Card>
-        </Form>
-      </div>
-    </>
+    <div class="narrow">
+      <Heading
+        title="New fix task"
+        under={
+          <>
+            For{" "}
+            <a href={pullPath(ref, pull.number)}>
+              {pull.title} #{pull.number}
+            </a>
+          </>
+        }
+      />
+      <Form name="fix">
+        <Card title="What to fix">
+          {open.length === 0 && <p class="empty">No finding is open. Say below what should change.</p>}
+          {open.map((finding) => (
+            <div class="choice">
+              <Field
+                name={finding.id}
+                kind="checkbox"
+                value={isChosen(finding.id) ? "on" : ""}
+                label={<InlineMarkdown text={finding.title} />}
+                hint={
+                  <>
+                    <FindingBadge finding={finding} /> {finding.id} · {placeOf(finding)}
+                  </>
+                }
+              />
+              {isChosen(finding.id) && <Markdown text={finding.body} />}
+            </div>
+          ))}
+          <Field
+            name="instructions"
+            label="Instructions"
+            kind="area"
+            hint="Optional. The agent gets them along with the findings."
+          />
+          <Field
+            name="delivery"
+            label="The fix arrives as"
+            options={DELIVERY_LABELS}
+            value={configured?.fix_delivery}
+            hint={configured?.uses_key_of && `It uses the model key of ${configured.uses_key_of.login}.`}
+          />
+          {mayWrite(repository) ? (
+            <Submit>Start the fix</Submit>
+          ) : (
+            <p class="notice warn">Starting a fix takes write access. An admin of this repository can give it.</p>
+          )}
+        </Card>
+      </Form>
+    </div>
   );
-  return { title: "New fix task", body };
+  return { title: "New fix task", body, repository };
 }
 
 export const newTaskPage: Page = {
@@ -94,10 +91,8 @@ export const newTaskPage: Page = {
       const findings = Object.keys(ticked);
       if (findings.length === 0 && !instructions?.trim())
         throw invalid("instructions", "Choose a finding, or say here what should change.");
-      const task = await startFix(request.services, request.caller, {
-        ...pullOf(request),
-        body: { findings, instructions, delivery },
-      });
+      const body = { findings, instructions, delivery };
+      const task = await startFix(request.services, request.caller, { ...pullOf(request), body });
       return goTo(taskPath(request.ref, task.number));
     },
   },

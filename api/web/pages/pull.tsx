@@ -10,7 +10,7 @@ import { type Fields, goTo, type Page, type PageRequest, type View } from "../pa
 import { Badge, Card, Columns, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
-import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-frame.tsx";
 import { pullPath, repositoryPath, taskPath, withQuery } from "../paths.ts";
 import { changedFile } from "../pull/changed-file.tsx";
 import { CheckCard } from "../pull/check-card.tsx";
@@ -26,8 +26,8 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
   const { findings, findingsPage, task, diff } = change;
   const here = pullPath(ref, ref.number);
   const isOpen = pull.state === "open";
-  const among = (number: number) => ({ findings: number > 1 ? number : undefined });
-  const address = (more: Query) => withQuery(here, { ...among(findingsPage.number), ...more });
+  const findingsQuery = (number: number) => ({ findings: number > 1 ? number : undefined });
+  const address = (more: Query) => withQuery(here, { ...findingsQuery(findingsPage.number), ...more });
   const scope = { pull: ref, mayAct: mayWrite(repository) && isOpen, address };
   const showing = { scope, highlight: pageHighlighter(), from: diff.from };
   const files = await Promise.all(diff.files.map((file) => changedFile(file, findings, showing)));
@@ -52,9 +52,9 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
         {findingsPage.last > 1 && (
           <p class="notice warn">
             This page shows {whole(findings.length)} of {pluralize(findingsPage.total, "finding")}, blocking ones first.{" "}
-            {findingsPage.number > 1 && <a href={address(among(findingsPage.number - 1))}>Previous findings</a>}{" "}
+            {findingsPage.number > 1 && <a href={address(findingsQuery(findingsPage.number - 1))}>Previous findings</a>}{" "}
             {findingsPage.number < findingsPage.last && (
-              <a href={address(among(findingsPage.number + 1))}>Next findings</a>
+              <a href={address(findingsQuery(findingsPage.number + 1))}>Next findings</a>
             )}
           </p>
         )}
@@ -98,54 +98,51 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
     </>
   );
   const body = (
-    <>
-      <RepositoryBar repository={repository} />
-      <div id="pull" data-live>
-        <Heading
-          title={
-            <>
-              {pull.title} <span class="muted">#{pull.number}</span>
-            </>
-          }
-          under={under}
-        >
-          {onForge && (
-            <a class="button" href={onForge.url}>
-              Open on {onForge.title}
+    <div id="pull" data-live>
+      <Heading
+        title={
+          <>
+            {pull.title} <span class="muted">#{pull.number}</span>
+          </>
+        }
+        under={under}
+      >
+        {onForge && (
+          <a class="button" href={onForge.url}>
+            Open on {onForge.title}
+          </a>
+        )}
+        {scope.mayAct && <Button name="review" label="Request agent review" />}
+      </Heading>
+      <Columns side={side}>
+        <CheckCard
+          check={check}
+          review={change.review}
+          advice={advice}
+          allSkippedAt={query.skipped ? undefined : `${here}?skipped=all`}
+        />
+        {diff.problem && <p class="notice bad">The diff cannot be shown. {diff.problem}</p>}
+        {diff.outside.length > 0 && (
+          <Card title="Findings outside the diff">
+            {diff.outside.map((finding) => (
+              <FindingCard finding={finding} scope={scope} />
+            ))}
+          </Card>
+        )}
+        {(query.file || query.part) && <a href={address({})}>Back to the first files</a>}
+        <div class="stack" id="files">
+          {files}
+          {diff.left > 0 && (
+            <a class="button" data-more="files" href={address({ part: diff.part + 1 })}>
+              Show more files ({whole(diff.left)} left)
             </a>
           )}
-          {scope.mayAct && <Button name="review" label="Request agent review" />}
-        </Heading>
-        <Columns side={side}>
-          <CheckCard
-            check={check}
-            review={change.review}
-            advice={advice}
-            allSkippedAt={query.skipped ? undefined : `${here}?skipped=all`}
-          />
-          {diff.problem && <p class="notice bad">The diff cannot be shown. {diff.problem}</p>}
-          {diff.outside.length > 0 && (
-            <Card title="Findings outside the diff">
-              {diff.outside.map((finding) => (
-                <FindingCard finding={finding} scope={scope} />
-              ))}
-            </Card>
-          )}
-          {(query.file || query.part) && <a href={address({})}>Back to the first files</a>}
-          <div class="stack" id="files">
-            {files}
-            {diff.left > 0 && (
-              <a class="button" data-more="files" href={address({ part: diff.part + 1 })}>
-                Show more files ({whole(diff.left)} left)
-              </a>
-            )}
-          </div>
-        </Columns>
-      </div>
-    </>
+        </div>
+      </Columns>
+    </div>
   );
-  // A push, a dismissal or a reopening can come at any time.
-  return { title: `${pull.title} #${pull.number}`, body, isLive: true };
+  // Always live, since a push, a dismissal or a reopening can come at any time.
+  return { title: `${pull.title} #${pull.number}`, body, repository, isLive: true };
 }
 
 const setState =

@@ -9,7 +9,7 @@ import { goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Card, Columns, checkState, dollars, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
 import { DayChart, ShareChart } from "../parts/charts.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
-import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-frame.tsx";
 import { TaskRows } from "../parts/task-rows.tsx";
 import { pullPath, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 
@@ -63,7 +63,6 @@ async function overview(request: PageRequest): Promise<View> {
   const other = state === "open" ? "closed" : "open";
   const body = (
     <>
-      <RepositoryBar repository={repository} current="Overview" />
       <Heading title="Overview" under={repository.url}>
         {mayWrite(repository) && <Button name="sync" label="Fetch now" />}
         {isGit && (
@@ -113,7 +112,7 @@ async function overview(request: PageRequest): Promise<View> {
       </div>
     </>
   );
-  return { title: repository.full_name, body, isLive: true };
+  return { title: repository.full_name, body, repository, tab: "Overview", isLive: true };
 }
 
 export const repositoryPage: Page = {
@@ -125,27 +124,25 @@ export const repositoryPage: Page = {
 export const newPullPage: Page = {
   path: "/:owner/:repo/pulls/new",
   async view({ services, caller, ref }) {
+    const repository = await getRepository(services, caller, ref);
     const body = (
-      <>
-        <RepositoryBar repository={await getRepository(services, caller, ref)} />
-        <div class="narrow">
-          <Heading title="New pull request" under="Push the branch to the repository first." />
-          <div class="card">
-            <Form name="open">
-              <div class="grid">
-                <Field name="head" label="Branch" required />
-                <Field name="base" label="Into" value="main" required />
-              </div>
-              <Field name="title" label="Title" required />
-              <Field name="body" label="Description" kind="area" />
-              <Field name="draft" label="This is a draft" kind="checkbox" />
-              <Submit>Open pull request</Submit>
-            </Form>
-          </div>
+      <div class="narrow">
+        <Heading title="New pull request" under="Push the branch to the repository first." />
+        <div class="card">
+          <Form name="open">
+            <div class="grid">
+              <Field name="head" label="Branch" required />
+              <Field name="base" label="Into" value="main" required />
+            </div>
+            <Field name="title" label="Title" required />
+            <Field name="body" label="Description" kind="area" />
+            <Field name="draft" label="This is a draft" kind="checkbox" />
+            <Submit>Open pull request</Submit>
+          </Form>
         </div>
-      </>
+      </div>
     );
-    return { title: "New pull request", body };
+    return { title: "New pull request", body, repository };
   },
   actions: {
     async open({ services, caller, ref }, fields) {

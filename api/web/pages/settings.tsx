@@ -1,4 +1,3 @@
-import type { ComponentChildren } from "preact";
 import { isUnpriced, picksItsModel } from "../../../domain/default-caps.ts";
 import { PROVIDERS } from "../../../domain/providers.ts";
 import { type Settings, settingsSchema } from "../../../domain/settings.ts";
@@ -7,10 +6,9 @@ import { deleteLearning } from "../../use-cases/learnings.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
 import { getInstanceSettings, getSettings, saveInstanceSettings, saveSettings } from "../../use-cases/settings.ts";
 import { goTo, type Page } from "../page.ts";
-import { Badge, Card, dollars, Heading, whole } from "../parts/basics.tsx";
+import { Badge, Card, dollars, Heading, type Parent, whole } from "../parts/basics.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
 import { learningsCard } from "../parts/learnings.tsx";
-import { RepositoryBar } from "../parts/repository-frame.tsx";
 import { SettingsFields, settingsIn } from "../parts/settings-fields.tsx";
 import { settingsPath } from "../paths.ts";
 
@@ -29,15 +27,7 @@ function maxDailyCost(settings: Settings): string {
   return mayEscape ? `${dollars(usd)}, or ${tokens} for a model with no price` : dollars(usd);
 }
 
-function SettingsStatus({
-  stored,
-  isSaved,
-  children,
-}: {
-  stored: Stored;
-  isSaved: boolean;
-  children: ComponentChildren;
-}) {
+function SettingsStatus({ stored, isSaved, maxCost }: { stored: Stored; isSaved: boolean; maxCost: string }) {
   return (
     <>
       {isSaved && (
@@ -56,23 +46,18 @@ function SettingsStatus({
           <dt>Whose key pays</dt>
           <dd>{("uses_key_of" in stored && stored.uses_key_of?.login) || "Nobody's"}</dd>
         </div>
-        {children}
+        <div>
+          <dt>The most that a day can cost</dt>
+          <dd>{maxCost}</dd>
+        </div>
       </dl>
     </>
   );
 }
 
-function SettingsForm({
-  stored,
-  values = valuesOf(stored),
-  mayEdit,
-  children,
-}: {
-  stored: Stored;
-  values?: Settings;
-  mayEdit: boolean;
-  children?: ComponentChildren;
-}) {
+type SettingsFormProps = { stored: Stored; values: Settings; mayEdit: boolean } & Parent;
+
+function SettingsForm({ stored, values, mayEdit, children }: SettingsFormProps) {
   return (
     <Form name="save">
       <fieldset class="stack" disabled={!mayEdit}>
@@ -108,32 +93,25 @@ export const settingsPage: Page = {
       getSettings(services, caller, ref),
     ]);
     const mayEdit = repository.permission === "admin";
+    const maxCost = stored.enabled ? maxDailyCost(valuesOf(stored)) : "Nothing while reviews are off";
     const body = (
-      <>
-        <RepositoryBar repository={repository} current="Settings" />
-        <div class="narrow stack">
-          <Heading
-            title="Agent review"
-            under={
-              mayEdit
-                ? "Whoever saves these settings pays for the reviews."
-                : "Only an admin of this repository can change these."
-            }
-          >
-            {mayEdit && stored.enabled && <Button name="off" label="Turn reviews off" look="danger" />}
-          </Heading>
-          <SettingsStatus stored={stored} isSaved={"saved" in query}>
-            <div>
-              <dt>The most that a day can cost</dt>
-              <dd>{stored.enabled ? maxDailyCost(valuesOf(stored)) : "Nothing while reviews are off"}</dd>
-            </div>
-          </SettingsStatus>
-          <SettingsForm stored={stored} mayEdit={mayEdit} />
-          {mayEdit && (await learningsCard(request))}
-        </div>
-      </>
+      <div class="narrow stack">
+        <Heading
+          title="Agent review"
+          under={
+            mayEdit
+              ? "Whoever saves these settings pays for the reviews."
+              : "Only an admin of this repository can change these."
+          }
+        >
+          {mayEdit && stored.enabled && <Button name="off" label="Turn reviews off" look="danger" />}
+        </Heading>
+        <SettingsStatus stored={stored} isSaved={"saved" in query} maxCost={maxCost} />
+        <SettingsForm stored={stored} values={valuesOf(stored)} mayEdit={mayEdit} />
+        {mayEdit && (await learningsCard(request))}
+      </div>
     );
-    return { title: "Agent review settings", body };
+    return { title: "Agent review settings", body, repository, tab: "Settings" };
   },
   actions: {
     forget: ({ services, caller, ref }, { id = "" }) => deleteLearning(services, caller, { ...ref, id }),
@@ -151,18 +129,14 @@ export const instancePage: Page = {
     const { warning, ...shown } = await getInstanceSettings(services, caller);
     const stored = shown as Stored;
     const cap = shown.usd_per_day ?? null;
+    const maxCost = cap === null ? "No cap over all repositories" : dollars(cap);
     const body = (
       <div class="narrow stack">
         <Heading
           title="Instance settings"
           under="New repositories start with these. Dollars per day is one cap over all repositories together."
         />
-        <SettingsStatus stored={stored} isSaved={"saved" in query}>
-          <div>
-            <dt>The most that a day can cost</dt>
-            <dd>{cap === null ? "No cap over all repositories" : dollars(cap)}</dd>
-          </div>
-        </SettingsStatus>
+        <SettingsStatus stored={stored} isSaved={"saved" in query} maxCost={maxCost} />
         {warning && (
           <p class="notice bad" role="alert">
             {warning}

@@ -10,7 +10,7 @@ import { cancel, decide, getRunDetails, sendMessage } from "../../use-cases/task
 import { goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Columns, Heading } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
-import { mayWrite, RepositoryBar } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-frame.tsx";
 import { taskTitle } from "../parts/task-rows.tsx";
 import { pullPath, taskPath } from "../paths.ts";
 import { Comments, commentActions } from "../task/comments.tsx";
@@ -50,17 +50,13 @@ async function view(request: PageRequest): Promise<View> {
   const inApi = `${API_PREFIX}/repos${taskPath(ref, ref.number)}`;
   const streamPath = isFollowed ? `${inApi}/transcript/stream` : undefined;
   const download = `${inApi}/runs/${number}/patch`;
+  const pull = repository && task.pull;
   const under = (
     <>
       <Badge state={task.state} /> Task {task.number}
-      {repository
-        ? task.pull && (
-            <>
-              {" "}
-              · <a href={pullPath(ref, task.pull.number)}>pull request #{task.pull.number}</a>
-            </>
-          )
-        : ` in ${task.repository} · shared with you`}
+      {!repository && ` in ${task.repository} · shared with you`}
+      {pull && " · "}
+      {pull && <a href={pullPath(ref, pull.number)}>pull request #{pull.number}</a>}
     </>
   );
   const side = (
@@ -74,7 +70,6 @@ async function view(request: PageRequest): Promise<View> {
   );
   const body = (
     <>
-      {repository && <RepositoryBar repository={repository} />}
       <div id="state" data-live>
         <Heading title={taskTitle(task)} under={under}>
           {writes && isLive && <Button name="cancel" label="Cancel" look="danger" />}
@@ -105,12 +100,12 @@ async function view(request: PageRequest): Promise<View> {
       </Columns>
     </>
   );
-  return { title: taskTitle(task), body, isLive };
+  return { title: taskTitle(task), body, repository, isLive };
 }
 
 const toLatestRun = ({ ref }: PageRequest) => goTo(taskPath(ref, ref.number));
 
-async function answer(request: PageRequest, run: string | undefined, body: object) {
+async function decidePatch(request: PageRequest, run: string | undefined, body: object) {
   await decide(request.services, request.caller, { ...request.ref, run: Number(run), body });
   return toLatestRun(request);
 }
@@ -122,8 +117,8 @@ export const taskPage: Page = {
     ...commentActions,
     ...sharingActions,
     cancel: ({ services, caller, ref }) => cancel(services, caller, ref),
-    approve: (request, { run, all }) => answer(request, run, { approved: true, scope: all ? "pull" : "once" }),
-    reject: (request, { run, feedback }) => answer(request, run, { approved: false, feedback }),
+    approve: (request, { run, all }) => decidePatch(request, run, { approved: true, scope: all ? "pull" : "once" }),
+    reject: (request, { run, feedback }) => decidePatch(request, run, { approved: false, feedback }),
     async message(request, { message }) {
       await sendMessage(request.services, request.caller, { ...request.ref, body: { message } });
       return toLatestRun(request);

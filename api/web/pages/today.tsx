@@ -7,13 +7,7 @@ import { Badge, Card, Columns, Entry, Heading, Rows } from "../parts/basics.tsx"
 import { TaskRows } from "../parts/task-rows.tsx";
 import { refOf, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 
-async function limitsReached({ services, caller }: PageRequest, name: string) {
-  const reached = await listReachedLimits(services, caller, refOf(name));
-  return reached.map((limit) => ({ ...limit, name }));
-}
-
-async function view(request: PageRequest): Promise<View | Redirect> {
-  const { services, caller, query } = request;
+async function view({ services, caller, query }: PageRequest): Promise<View | Redirect> {
   const [account, repositories, nearLimits, waiting, tasks] = await Promise.all([
     getAccount(services, caller),
     listRepositories(services, caller, { query: { limit: 30, cursor: query.repositories } }),
@@ -22,10 +16,12 @@ async function view(request: PageRequest): Promise<View | Redirect> {
     listToday(services, caller, { query: { limit: 50, cursor: query.tasks } }),
   ]);
   if (account.is_admin && repositories.items.length === 0 && !query.repositories) return { goTo: "/setup" };
-  // The instance's limit holds for a repository that has run nothing, too.
+  // A repository that has run nothing can still be stopped by the instance's limit.
   const listed = repositories.items.filter(({ enabled }) => enabled).map(({ full_name }) => full_name);
   const names = [...new Set([...nearLimits, ...listed])];
-  const limits = (await Promise.all(names.map((name) => limitsReached(request, name)))).flat();
+  const limitsOf = async (name: string) =>
+    (await listReachedLimits(services, caller, refOf(name))).map(({ message }) => ({ name, message }));
+  const limits = (await Promise.all(names.map(limitsOf))).flat();
   const side = (
     <Card title="Repositories" aside={account.is_admin && <a href="/setup">Add</a>}>
       <Rows items={repositories.items} empty="You have access to none yet. Ask a repository's admin to add you.">

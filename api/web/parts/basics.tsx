@@ -1,34 +1,17 @@
 import type { ComponentChildren } from "preact";
 import type { Check } from "../../../domain/check.ts";
 
-type Tone = "good" | "bad" | "warn" | "busy" | "plain";
-interface Parent {
-  children?: ComponentChildren;
-}
+export type Parent = { children?: ComponentChildren };
 
-const TONES: Record<string, Tone> = {
-  ready: "good",
-  success: "good",
-  resolved: "good",
-  addressed: "good",
-  on: "good",
-  passed: "good",
-  done: "good",
-  failed: "bad",
-  failure: "bad",
-  blocking: "bad",
-  unreachable: "bad",
-  waiting: "warn",
-  warning: "warn",
-  action_required: "warn",
-  unverified: "warn",
-  not_blocking: "warn",
-  running: "busy",
-  queued: "busy",
-  in_progress: "busy",
+/** The states that each colour of the stylesheet stands for. Any other is "plain". */
+const TONES = {
+  good: ["ready", "success", "resolved", "addressed", "on", "passed", "done"],
+  bad: ["failed", "failure", "blocking", "unreachable"],
+  warn: ["waiting", "warning", "action_required", "unverified", "not_blocking"],
+  busy: ["running", "queued", "in_progress"],
 };
 
-export const toneOf = (state: string): Tone => TONES[state] ?? "plain";
+export const toneOf = (state: string) => Object.entries(TONES).find(([, all]) => all.includes(state))?.[0] ?? "plain";
 export const checkState = ({ conclusion, status }: Check) => conclusion ?? status;
 export const whole = (count: number) => count.toLocaleString("en-US");
 
@@ -45,14 +28,11 @@ export function Time({ at }: { at: string }) {
   return <time datetime={at}>{`${at.slice(0, 16).replace("T", " ")} UTC`}</time>;
 }
 
-export function Card({
-  title,
-  aside,
-  id,
-  children,
-}: { title: string; aside?: ComponentChildren; id?: string } & Parent) {
+type CardProps = { title: string; aside?: ComponentChildren; id?: string; look?: string } & Parent;
+
+export function Card({ title, aside, id, look, children }: CardProps) {
   return (
-    <section class="card" id={id}>
+    <section class={look ? `card ${look}` : "card"} id={id}>
       <div class="card-head">
         <h2>{title}</h2>
         {aside}
@@ -74,16 +54,14 @@ export function Heading({ title, under, children }: { title: ComponentChildren; 
   );
 }
 
-/** `empty` says what to do next. */
-export function Rows<Item>({
-  items,
-  empty,
-  children,
-}: {
+interface RowsProps<Item> {
   items: Item[];
+  /** Shown when there are no items. It says what to do next. */
   empty?: ComponentChildren;
   children(item: Item): ComponentChildren;
-}) {
+}
+
+export function Rows<Item>({ items, empty, children }: RowsProps<Item>) {
   if (items.length === 0) return empty ? <p class="empty">{empty}</p> : null;
   return (
     <ul class="rows">
@@ -112,17 +90,14 @@ export function Columns({ side, children }: { side: ComponentChildren } & Parent
   );
 }
 
-export function Meter({
-  label,
-  used,
-  max,
-  show = whole,
-}: {
+interface MeterProps {
   label: string;
   used: number | null;
   max: number | null;
   show?(value: number): string;
-}) {
+}
+
+export function Meter({ label, used, max, show = whole }: MeterProps) {
   return (
     <div class="meter">
       <span>{label}</span>

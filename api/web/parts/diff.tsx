@@ -23,10 +23,8 @@ export async function colored(
   lines: Line[],
   maxCharacters = MAX_LINE_CHARACTERS,
 ): Promise<ColoredLine[]> {
-  const tokens = await highlight(
-    path,
-    lines.map(({ text }) => showControls(shorten(text, maxCharacters))),
-  );
+  const texts = lines.map(({ text }) => showControls(shorten(text, maxCharacters)));
+  const tokens = await highlight(path, texts);
   return lines.map((line, index) => ({ ...line, tokens: tokens[index] ?? [] }));
 }
 

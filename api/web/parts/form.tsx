@@ -14,7 +14,7 @@ export const RefusedForm = createContext<Refused | undefined>(undefined);
 /** Ids come from names, not a counter, so that they stay unique when the script replaces a part of the page. */
 const FormId = createContext("");
 
-/** Messages are written for the API. A page has fields and links where they name keys and routes. */
+/** Error messages name the API's keys and routes. This words them for someone who fills in a form. */
 export function rewordForPage(message: string): ComponentChildren {
   return message
     .replace(/Send `accept_terms: true`/, "Tick the box")
@@ -66,22 +66,20 @@ export function FoldedForm({ label, ...props }: FormProps & { label: string }) {
 export function Button({ label, look = "", ...form }: Omit<FormProps, "children"> & { label: string; look?: string }) {
   return (
     <Form {...form}>
-      <button type="submit" class={look}>
-        {label}
-      </button>
+      <Submit look={look}>{label}</Submit>
     </Form>
   );
 }
 
-export function Submit({ children }: { children: ComponentChildren }) {
+export function Submit({ look = "primary", children }: { look?: string; children: ComponentChildren }) {
   return (
-    <button type="submit" class="primary">
+    <button type="submit" class={look}>
       {children}
     </button>
   );
 }
 
-export interface FieldProps {
+interface FieldProps {
   name: string;
   label: ComponentChildren;
   hint?: ComponentChildren;

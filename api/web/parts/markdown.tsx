@@ -12,6 +12,10 @@ const TAGS: Partial<Record<Nodes["type"], string>> = {
   listItem: "li",
   tableRow: "tr",
   tableCell: "td",
+  code: "pre",
+  inlineCode: "code",
+  break: "br",
+  thematicBreak: "hr",
 };
 
 /** The parsing budget that all Markdown on a page shares. Text beyond it is shown unparsed. */
@@ -39,14 +43,6 @@ const inside = (node: Parents) => node.children.map(render);
 
 function render(node: Nodes): ComponentChildren {
   switch (node.type) {
-    case "code":
-      return <pre>{node.value}</pre>;
-    case "inlineCode":
-      return <code>{node.value}</code>;
-    case "break":
-      return <br />;
-    case "thematicBreak":
-      return <hr />;
     case "heading":
       // A heading in someone's text must not change the page's outline.
       return (
@@ -74,9 +70,9 @@ function render(node: Nodes): ComponentChildren {
     case "imageReference":
       return node.alt;
     default: {
-      if (!("children" in node)) return "value" in node ? node.value : null;
+      const content = "children" in node ? inside(node) : "value" in node && node.value;
       const tag = TAGS[node.type];
-      return tag ? h(tag, null, inside(node)) : inside(node);
+      return tag ? h(tag, null, content) : content;
     }
   }
 }

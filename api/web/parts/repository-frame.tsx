@@ -1,24 +1,9 @@
-import type { z } from "zod";
 import { allows } from "../../../domain/access.ts";
-import type { repositoryView } from "../../views/repositories.ts";
+import type { RepositoryView } from "../page.ts";
 import { repositoryPath, settingsPath } from "../paths.ts";
 import { rewordForPage } from "./form.tsx";
 
-export type RepositoryView = z.infer<typeof repositoryView>;
-
 export const mayWrite = (repository: RepositoryView | null) => allows(repository?.permission ?? null, "write");
-
-function Problem({ repository: { problem, forge } }: { repository: RepositoryView }) {
-  if (!problem) return null;
-  return (
-    <p class="notice bad">
-      <strong>Assay cannot reach this repository.</strong> {rewordForPage(problem)}{" "}
-      {forge === "git"
-        ? "Then choose Fetch now on the overview."
-        : "An instance admin can check the connection, and replace its credentials, under Set up."}
-    </p>
-  );
-}
 
 export function RepositoryBar({ repository, current }: { repository: RepositoryView; current?: string }) {
   const ref = { owner: repository.owner, repo: repository.name };
@@ -39,7 +24,14 @@ export function RepositoryBar({ repository, current }: { repository: RepositoryV
           </a>
         ))}
       </nav>
-      <Problem repository={repository} />
+      {repository.problem && (
+        <p class="notice bad">
+          <strong>Assay cannot reach this repository.</strong> {rewordForPage(repository.problem)}{" "}
+          {repository.forge === "git"
+            ? "Then choose Fetch now on the overview."
+            : "An instance admin can check the connection, and replace its credentials, under Set up."}
+        </p>
+      )}
     </>
   );
 }

@@ -1,25 +1,14 @@
-import type { ComponentChildren } from "preact";
 import { isUnread, unreadFirst } from "../../../domain/diff/types.ts";
 import { locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
 import { pluralize } from "../../../domain/wording.ts";
-import { Badge, Entry, Rows, whole } from "./basics.tsx";
+import { Badge, Entry, type Parent, Rows, whole } from "./basics.tsx";
 import { InlineMarkdown, Markdown } from "./markdown.tsx";
 
 const MAX_SKIPPED = 20;
 
-function Fold({
-  title,
-  count,
-  open,
-  children,
-}: {
-  title: string;
-  count: number;
-  open?: boolean;
-  children: ComponentChildren;
-}) {
+function Fold({ title, count, open, children }: { title: string; count: number; open?: boolean } & Parent) {
   return count === 0 ? null : (
     <details class="fold" open={open}>
       <summary>
@@ -30,7 +19,7 @@ function Fold({
   );
 }
 
-/** `allSkippedAt` is a page that lists every skipped file. Without it, this does. */
+/** With `allSkippedAt`, the address of the whole list, only the first skipped files are listed. */
 export function RunResult({ result, allSkippedAt }: { result: ReviewResult; allSkippedAt?: string }) {
   const { walkthrough, preMerge, refuted, notes, skipped } = result;
   const listed = unreadFirst(skipped).slice(0, allSkippedAt ? MAX_SKIPPED : undefined);

@@ -5,8 +5,7 @@ import type { Fields } from "../page.ts";
 import { Card } from "./basics.tsx";
 import { Field } from "./form.tsx";
 
-const GROUPS = ["Limits", "When to review", "Reviewer", "Fixes"] as const;
-
+/** Turns a setting into the text of its field, and back. */
 interface Codec {
   write(value: unknown): string;
   read(text: string, name: string): unknown;
@@ -40,64 +39,48 @@ const BY_RUNTIME = { "": "The runtime's default", ...YES_NO };
 export const DELIVERY_LABELS = { commit: "A commit on the branch", pull_request: "A new pull request" };
 
 interface Setting {
-  group: (typeof GROUPS)[number];
   label: string;
-  codec: Codec;
+  codec?: Codec;
   hint?: string;
   options?: Fields;
   kind?: "area";
 }
+type Group = Record<string, Setting>;
 
-const SETTINGS: Record<keyof Settings, Setting> = {
-  usd_per_day: { group: "Limits", label: "Dollars per day", codec: cap, hint: "Empty for no cap." },
-  usd_per_review: { group: "Limits", label: "Dollars per review", codec: cap, hint: "Empty for no cap." },
+const LIMITS = {
+  usd_per_day: { label: "Dollars per day", codec: cap, hint: "Empty for no cap." },
+  usd_per_review: { label: "Dollars per review", codec: cap, hint: "Empty for no cap." },
   unpriced_models: {
-    group: "Limits",
     label: "A model with no price",
-    codec: text,
     options: { allow: "Runs outside the default dollar caps", refuse: "Is refused under any dollar cap" },
     hint: "A cap of any other amount always refuses it.",
   },
-  daily_limit: { group: "Limits", label: "Reviews and fixes per day", codec: number },
-  reviews_per_author_per_hour: {
-    group: "Limits",
-    label: "Reviews per author per hour",
-    codec: number,
-    hint: "Empty for no cap.",
-  },
-  tokens_per_review: { group: "Limits", label: "Tokens per review", codec: number },
-  requests_per_review: { group: "Limits", label: "Requests per review", codec: number },
-  minutes_per_review: { group: "Limits", label: "Minutes per review", codec: number },
-  time_zone: { group: "Limits", label: "Time zone", codec: text, hint: "The day resets at its midnight." },
+  daily_limit: { label: "Reviews and fixes per day", codec: number },
+  reviews_per_author_per_hour: { label: "Reviews per author per hour", codec: number, hint: "Empty for no cap." },
+  tokens_per_review: { label: "Tokens per review", codec: number },
+  requests_per_review: { label: "Requests per review", codec: number },
+  minutes_per_review: { label: "Minutes per review", codec: number },
+  time_zone: { label: "Time zone", hint: "The day resets at its midnight." },
+} satisfies Group;
+
+const TRIGGERS = {
   trigger: {
-    group: "When to review",
     label: "Trigger",
-    codec: text,
     options: { push: "On opening and each push", open: "On opening", request: "Only when asked" },
   },
-  mode: {
-    group: "When to review",
-    label: "The check",
-    codec: text,
-    options: { auth: "Fails on a blocking finding", advisory: "Only advises" },
-  },
-  authors: {
-    group: "When to review",
-    label: "Authors",
-    codec: text,
-    options: { all: "People and agents", people: "People", agents: "Agents" },
-  },
-  drafts: { group: "When to review", label: "Review drafts", codec: flag, options: YES_NO },
+  mode: { label: "The check", options: { auth: "Fails on a blocking finding", advisory: "Only advises" } },
+  authors: { label: "Authors", options: { all: "People and agents", people: "People", agents: "Agents" } },
+  drafts: { label: "Review drafts", codec: flag, options: YES_NO },
   trusted_authors: {
-    group: "When to review",
     label: "Trusted authors",
     codec: list,
     hint: "Logins that are reviewed without write access, with commas between.",
   },
+} satisfies Group;
+
+const REVIEWER = {
   runtime: {
-    group: "Reviewer",
     label: "Runtime",
-    codec: text,
     options: {
       builtin: "Built-in agent",
       "claude-code": "Claude Code",
@@ -106,62 +89,50 @@ const SETTINGS: Record<keyof Settings, Setting> = {
       static: "Analyzers only, no model",
     },
   },
-  agent: { group: "Reviewer", label: "Agent account", codec: text },
-  provider: {
-    group: "Reviewer",
-    label: "Provider",
-    codec: text,
-    options: { "": "The payer's first key", ...PROVIDER_NAMES },
-  },
-  model: { group: "Reviewer", label: "Model", codec: text, hint: "Empty for the provider's default." },
+  agent: { label: "Agent account" },
+  provider: { label: "Provider", options: { "": "The payer's first key", ...PROVIDER_NAMES } },
+  model: { label: "Model", hint: "Empty for the provider's default." },
   effort: {
-    group: "Reviewer",
     label: "Effort",
-    codec: text,
     options: { "": "The default for the model", low: "Low", medium: "Medium", high: "High" },
     hint: "How hard the model thinks. More takes longer and costs more.",
   },
-  verify: { group: "Reviewer", label: "Check findings a second time", codec: flag, options: BY_RUNTIME },
-  analyzers: { group: "Reviewer", label: "Run static analyzers", codec: flag, options: BY_RUNTIME },
-  command: {
-    group: "Reviewer",
-    label: "Custom command",
-    codec: text,
-    kind: "area",
-    hint: "For the custom runtime. It runs in the jail.",
-  },
+  verify: { label: "Check findings a second time", codec: flag, options: BY_RUNTIME },
+  analyzers: { label: "Run static analyzers", codec: flag, options: BY_RUNTIME },
+  command: { label: "Custom command", kind: "area", hint: "For the custom runtime. It runs in the jail." },
   prices: {
-    group: "Reviewer",
     label: "Prices",
     codec: json,
     kind: "area",
     hint: 'Dollars per million tokens: {"my-model": {"input": 3, "output": 15}}',
   },
-  autofix: { group: "Fixes", label: "Fix findings without being asked", codec: flag, options: YES_NO },
-  fix_approval: { group: "Fixes", label: "A patch waits for approval", codec: flag, options: YES_NO },
-  fix_delivery: { group: "Fixes", label: "A fix arrives as", codec: text, options: DELIVERY_LABELS },
-};
+} satisfies Group;
+
+const FIXES = {
+  autofix: { label: "Fix findings without being asked", codec: flag, options: YES_NO },
+  fix_approval: { label: "A patch waits for approval", codec: flag, options: YES_NO },
+  fix_delivery: { label: "A fix arrives as", options: DELIVERY_LABELS },
+} satisfies Group;
+
+const GROUPS = { Limits: LIMITS, "When to review": TRIGGERS, Reviewer: REVIEWER, Fixes: FIXES };
+/** The type makes sure that every setting has a field. */
+const SETTINGS: Record<keyof Settings, Setting> = { ...LIMITS, ...TRIGGERS, ...REVIEWER, ...FIXES };
 
 export function SettingsFields({ settings }: { settings: Record<string, unknown> }) {
-  const fieldsOf = (wanted: string) =>
-    Object.entries(SETTINGS).map(
-      ([name, { group, codec, ...field }]) =>
-        group === wanted && <Field name={name} value={codec.write(settings[name])} {...field} />,
-    );
-  return (
-    <>
-      {GROUPS.map((group) => (
-        <Card title={group}>
-          <div class="grid">{fieldsOf(group)}</div>
-        </Card>
-      ))}
-    </>
-  );
+  return Object.entries<Group>(GROUPS).map(([title, group]) => (
+    <Card title={title}>
+      <div class="grid">
+        {Object.entries(group).map(([name, { codec = text, ...field }]) => (
+          <Field name={name} value={codec.write(settings[name])} {...field} />
+        ))}
+      </div>
+    </Card>
+  ));
 }
 
 /** The body that the API takes. An empty field takes its default, but an empty dollar cap is none. */
 export function settingsIn(fields: Fields) {
-  const values = Object.entries(SETTINGS).map(([name, { codec }]) => [
+  const values = Object.entries(SETTINGS).map(([name, { codec = text }]) => [
     name,
     codec.read(fields[name]?.trim() ?? "", name),
   ]);

@@ -12,7 +12,7 @@ function isAbout(finding: Finding, line: Line): boolean {
   return finding.state !== "fixed" && isAnchor(line) && finding.excerpt.some(isAnchor);
 }
 
-/** `from` is the first line shown of a file that has the page to itself. */
+/** `from` is the first line shown, and is set only when the page shows this file alone. */
 export async function changedFile(
   file: ShownFile,
   findings: Finding[],
@@ -20,18 +20,15 @@ export async function changedFile(
 ) {
   const lines = await colored(highlight, file.path, linesOf(file.hunks));
   const own = findings.filter(({ path }) => path === file.path);
-  const apart = own.filter((finding) => !lines.some((line) => isAbout(finding, line)));
+  const unplaced = own.filter((finding) => !lines.some((line) => isAbout(finding, line)));
   const excerpts = await Promise.all(
-    apart.map(({ state, excerpt }) => colored(highlight, file.path, state === "open" ? excerpt : [])),
+    unplaced.map(({ state, excerpt }) => colored(highlight, file.path, state === "open" ? excerpt : [])),
   );
   const card = (finding: Finding) => <FindingCard finding={finding} scope={scope} />;
-  const rest = scope.address({
-    file: file.path,
-    from: from === undefined ? 1 : from + lines.length,
-  });
+  const rest = scope.address({ file: file.path, from: from === undefined ? 1 : from + lines.length });
   return (
     <FileBox file={file}>
-      {apart.map((finding, index) => (
+      {unplaced.map((finding, index) => (
         <>
           <Diff lines={excerpts[index] ?? []} />
           {card(finding)}

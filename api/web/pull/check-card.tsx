@@ -1,6 +1,6 @@
 import type { Check } from "../../../domain/check.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
-import { Badge, checkState, toneOf } from "../parts/basics.tsx";
+import { Badge, Card, checkState, toneOf } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { RunResult } from "../parts/run-result.tsx";
 
@@ -17,13 +17,10 @@ const PLAIN_VERDICT = /^(No findings|\d+ blocking, \d+ not blocking findings)?(;
 
 export function CheckCard({ check, review, allSkippedAt, advice }: Props) {
   const state = check ? checkState(check) : "not_reviewed";
+  const title = check ? `${check.name}: ${check.output.title}` : "This commit has no review";
   const details = check?.output.summary;
   return (
-    <section class={`card check ${toneOf(state)}`}>
-      <div class="card-head">
-        <h2>{check ? `${check.name}: ${check.output.title}` : "This commit has no review"}</h2>
-        <Badge state={state} />
-      </div>
+    <Card title={title} aside={<Badge state={state} />} look={`check ${toneOf(state)}`}>
       {!check && <p class="muted">{advice}</p>}
       {review?.summary ? <Markdown text={review.summary} /> : details && <Markdown text={details} />}
       {review?.summary && details && (
@@ -33,6 +30,6 @@ export function CheckCard({ check, review, allSkippedAt, advice }: Props) {
         </details>
       )}
       {review && <RunResult result={review.result} allSkippedAt={allSkippedAt} />}
-    </section>
+    </Card>
   );
 }

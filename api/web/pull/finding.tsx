@@ -1,8 +1,7 @@
-import type { Finding } from "../../../domain/findings/types.ts";
-import { locationOf } from "../../../domain/findings/types.ts";
+import { type Finding, locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import type { NumberedRef } from "../../access.ts";
-import { Badge } from "../parts/basics.tsx";
+import { Badge, toneOf } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
 import { repositoryPath, withQuery } from "../paths.ts";
@@ -23,7 +22,7 @@ export function FindingBadge({ finding: { state, severity } }: { finding: Pick<F
 export const placeOf = ({ path, line }: Pick<Finding, "path" | "line">) => showControls(locationOf({ path, line }));
 
 function Actions({ finding: { id, state, path }, scope: { pull, address } }: { finding: Finding; scope: PullScope }) {
-  // A refused form comes back on a page that is sure to hold its file.
+  // Posts to the page of the finding's file, so that a refused form is sure to be shown again.
   const form = { about: { id }, action: address({ file: path }) };
   if (state === "dismissed") return <Button name="reopen" label="Reopen" {...form} />;
   return (
@@ -45,7 +44,11 @@ function Actions({ finding: { id, state, path }, scope: { pull, address } }: { f
 export function FindingCard({ finding, scope }: { finding: Finding; scope: PullScope }) {
   const { id, state, severity, title, body, suggestion, verified } = finding;
   return (
-    <details class={`finding ${state} ${severity}`} id={id} open={state === "open"}>
+    <details
+      class={`finding ${state} ${state === "open" ? toneOf(severity) : "plain"}`}
+      id={id}
+      open={state === "open"}
+    >
       <summary>
         <FindingBadge finding={finding} />
         {verified === false && <Badge state="unverified" />}
@@ -60,7 +63,7 @@ export function FindingCard({ finding, scope }: { finding: Finding; scope: PullS
       {verified === false && <p class="muted">The second check gave no verdict on this finding.</p>}
       {suggestion !== null && (
         <figure class="suggestion">
-          <figcaption>Suggested change</figcaption>
+          <figcaption class="muted">Suggested change</figcaption>
           <pre>{suggestion || "(remove these lines)"}</pre>
         </figure>
       )}

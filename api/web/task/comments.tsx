@@ -1,3 +1,4 @@
+import { useContext } from "preact/hooks";
 import { Problem } from "../../../domain/errors.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import { isActive } from "../../../domain/run.ts";
@@ -6,39 +7,19 @@ import { changeTaskComment, listTaskComments } from "../../use-cases/task-commen
 import { MAX_SENT_COMMENTS, sendMessage } from "../../use-cases/tasks.ts";
 import { type Fields, goTo, type Page, type PageRequest, withoutEmptyFields } from "../page.ts";
 import { Badge, Card, Entry, Rows, Time } from "../parts/basics.tsx";
-import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
+import { type ColoredLine, Diff } from "../parts/diff.tsx";
+import { Button, Field, FoldedForm, Form, RefusedForm, Submit } from "../parts/form.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import type { TaskView } from "../parts/task-rows.tsx";
 import { taskPath, withQuery } from "../paths.ts";
-import { tickedRange } from "./picked-lines.tsx";
-
-type CommentPage = Awaited<ReturnType<typeof listTaskComments>>;
 
 interface Props {
-  comments: CommentPage;
+  comments: Awaited<ReturnType<typeof listTaskComments>>;
   runs: TaskView["runs"];
   /** The run whose files a new comment is about. */
   shownRun: number | undefined;
   mayComment: boolean;
   maySend: boolean;
-}
-
-function Comment({ comment, isSent }: { comment: CommentPage["items"][number]; isSent: boolean }) {
-  const { path, anchor_content, body, status, created_by, created_at } = comment;
-  const title = (
-    <>
-      {created_by.login} <Badge state={status} /> {isSent && <Badge state="running">with the agent</Badge>}
-    </>
-  );
-  return (
-    <div class="prose wide">
-      <Entry title={title}>
-        <code>{showControls(path)}</code> · <Time at={created_at} />
-      </Entry>
-      {anchor_content && <pre>{anchor_content}</pre>}
-      <Markdown text={body} />
-    </div>
-  );
 }
 
 export function Comments({ comments, runs, shownRun, mayComment, maySend }: Props) {
@@ -58,12 +39,23 @@ export function Comments({ comments, runs, shownRun, mayComment, maySend }: Prop
             : "None yet. To comment, ask for write access or for a share that allows it."
         }
       >
-        {(comment) => {
-          const { id, status } = comment;
+        {({ id, status, path, anchor_content, body, created_by, created_at }) => {
           const [next, label] = status === "draft" ? ["addressed", "Mark addressed"] : ["draft", "Back to draft"];
+          const title = (
+            <>
+              {created_by.login} <Badge state={status} />{" "}
+              {sent.includes(id) && <Badge state="running">with the agent</Badge>}
+            </>
+          );
           return (
             <>
-              <Comment comment={comment} isSent={sent.includes(id)} />
+              <div class="prose wide">
+                <Entry title={title}>
+                  <code>{showControls(path)}</code> · <Time at={created_at} />
+                </Entry>
+                {anchor_content && <pre>{anchor_content}</pre>}
+                <Markdown text={body} />
+              </div>
               {mayComment && <Button name="mark" about={{ id, status: next }} label={label} />}
               {sendable.includes(id) && (
                 <Button name="sendComments" about={{ ids: id, seen }} label="Send to the agent" />
@@ -95,6 +87,31 @@ export function Comments({ comments, runs, shownRun, mayComment, maySend }: Prop
       )}
     </Card>
   );
+}
+
+function Tick({ line }: { line: number }) {
+  const name = `line${line}`;
+  const wasTicked = useContext(RefusedForm)?.fields[name] !== undefined;
+  return <input type="checkbox" name={name} checked={wasTicked} aria-label={`Comment on line ${line}`} />;
+}
+
+/** A diff whose new lines can be ticked. The stylesheet shows the comment's box once one is. */
+export function CommentableDiff({ run, path, lines }: { run: number; path: string; lines: ColoredLine[] }) {
+  return (
+    <Form name="commentOnPatch" about={{ run: String(run), path }}>
+      <Diff lines={lines} beside={({ newLine }) => newLine !== null && <Tick line={newLine} />} />
+      <div class="on-lines">
+        <Field name="body" label="Comment on these lines" kind="area" required />
+        <Submit>Comment</Submit>
+      </div>
+    </Form>
+  );
+}
+
+/** From the first ticked line to the last. */
+function tickedRange(fields: Fields): string | undefined {
+  const ticked = Object.keys(fields).flatMap((name) => /^line(\d+)$/.exec(name)?.[1] ?? []);
+  return ticked.length > 0 ? `${ticked[0]}-${ticked.at(-1)}` : undefined;
 }
 
 const toComments = ({ ref, query }: PageRequest) => goTo(`${withQuery(taskPath(ref, ref.number), query)}#comments`);

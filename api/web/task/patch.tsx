@@ -5,7 +5,7 @@ import { Badge, Card } from "../parts/basics.tsx";
 import { colored, Diff, FileBox, linesOf } from "../parts/diff.tsx";
 import { Field, FoldedForm, Form, Submit } from "../parts/form.tsx";
 import type { TaskView } from "../parts/task-rows.tsx";
-import { PickedLines } from "./picked-lines.tsx";
+import { CommentableDiff } from "./comments.tsx";
 
 type Run = TaskView["runs"][number];
 
@@ -22,7 +22,7 @@ async function patchedFile(file: PatchPreview["files"][number], run: Run, mayCom
   const lines = await colored(highlight, file.path, linesOf(file.hunks), Infinity);
   return (
     <FileBox file={file}>
-      {mayComment ? <PickedLines run={run.number} path={file.path} lines={lines} /> : <Diff lines={lines} />}
+      {mayComment ? <CommentableDiff run={run.number} path={file.path} lines={lines} /> : <Diff lines={lines} />}
       {file.hiddenBytes > 0 && (
         <p class="notice warn">Another {formatBytes(file.hiddenBytes)} of this file's diff is not shown.</p>
       )}
@@ -30,13 +30,7 @@ async function patchedFile(file: PatchPreview["files"][number], run: Run, mayCom
   );
 }
 
-function NotAllShown({
-  preview: { files, hiddenFiles, bytes },
-  download,
-}: {
-  preview: PatchPreview;
-  download: string;
-}) {
+function NotAllShown({ files, hiddenFiles, bytes, download }: PatchPreview & { download: string }) {
   const cut = files.filter(({ hiddenBytes }) => hiddenBytes > 0).length;
   return (
     <p class="notice warn">
@@ -57,9 +51,7 @@ function Decide({ run, isAllShown }: { run: Run; isAllShown: boolean }) {
       </Form>
       <FoldedForm name="reject" about={about} label="Reject">
         <Field name="feedback" label="What should change?" kind="area" hint="With feedback, the agent tries again." />
-        <button type="submit" class="danger">
-          Reject the patch
-        </button>
+        <Submit look="danger">Reject the patch</Submit>
       </FoldedForm>
     </div>
   );
@@ -70,7 +62,7 @@ export async function patchCard(run: Run, { preview, download, mayDecide, mayCom
   if (!preview) return null;
   const highlight = pageHighlighter();
   const files = await Promise.all(preview.files.map((file) => patchedFile(file, run, mayComment, highlight)));
-  const warning = isPartial(preview) && <NotAllShown preview={preview} download={download} />;
+  const warning = isPartial(preview) && <NotAllShown {...preview} download={download} />;
   return (
     <Card
       title={commit ? "Patch" : "Proposed patch"}

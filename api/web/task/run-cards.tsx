@@ -12,6 +12,7 @@ interface Props {
 }
 
 export function RunSummary({ run, details: { result }, listsAllSkipped }: Props & { listsAllSkipped: boolean }) {
+  const allSkippedAt = listsAllSkipped ? undefined : withQuery("", { run: run.number, skipped: "all" });
   const text = run.report_markdown ?? run.summary;
   return (
     <Card title={`Run ${run.number}`} aside={<Badge state={run.state} />}>
@@ -27,12 +28,7 @@ export function RunSummary({ run, details: { result }, listsAllSkipped }: Props 
       )}
       {run.error && <p class="notice bad">{run.error}</p>}
       {text && <Markdown text={text} />}
-      {result && (
-        <RunResult
-          result={result}
-          allSkippedAt={listsAllSkipped ? undefined : withQuery("", { run: run.number, skipped: "all" })}
-        />
-      )}
+      {result && <RunResult result={result} allSkippedAt={allSkippedAt} />}
     </Card>
   );
 }
@@ -65,7 +61,7 @@ export function RunList({ runs }: Pick<TaskView, "runs">) {
   );
 }
 
-/** `streamPath` is given while more may come. */
+/** `streamPath` is given while the run may still print more. */
 export function Transcript({ run, details: { transcript }, streamPath }: Props & { streamPath: string | undefined }) {
   const { entries, earlier } = transcript;
   const stream = streamPath && withQuery(streamPath, { after: entries.at(-1)?.id });
