@@ -8,7 +8,7 @@ import { packageRoot } from "../../infra/system/files.ts";
 import type { View } from "./page.ts";
 import { type Refused, RefusedForm, rewordForPage } from "./parts/form.tsx";
 import { MarkdownBudget } from "./parts/markdown.tsx";
-import { RepositoryBar } from "./parts/repository-frame.tsx";
+import { RepositoryBar } from "./parts/repository-bar.tsx";
 
 const POLICY =
   "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'";

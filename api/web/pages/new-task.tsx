@@ -7,7 +7,7 @@ import { goTo, type Page, type PageRequest, type Redirect, type View } from "../
 import { Card, Heading } from "../parts/basics.tsx";
 import { Field, Form, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
-import { mayWrite } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-bar.tsx";
 import { DELIVERY_LABELS } from "../parts/settings-fields.tsx";
 import { pullPath, repositoryPath, taskPath } from "../paths.ts";
 import { FindingBadge, placeOf } from "../pull/finding.tsx";

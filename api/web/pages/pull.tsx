@@ -10,7 +10,7 @@ import { type Fields, goTo, type Page, type PageRequest, type View } from "../pa
 import { Badge, Card, Columns, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
-import { mayWrite } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-bar.tsx";
 import { pullPath, repositoryPath, taskPath, withQuery } from "../paths.ts";
 import { changedFile } from "../pull/changed-file.tsx";
 import { CheckCard } from "../pull/check-card.tsx";

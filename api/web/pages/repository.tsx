@@ -9,7 +9,7 @@ import { goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Card, Columns, checkState, dollars, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
 import { DayChart, ShareChart } from "../parts/charts.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
-import { mayWrite } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-bar.tsx";
 import { TaskRows } from "../parts/task-rows.tsx";
 import { pullPath, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 

@@ -10,7 +10,7 @@ import { cancel, decide, getRunDetails, sendMessage } from "../../use-cases/task
 import { goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Columns, Heading } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
-import { mayWrite } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-bar.tsx";
 import { taskTitle } from "../parts/task-rows.tsx";
 import { pullPath, taskPath } from "../paths.ts";
 import { Comments, commentActions } from "../task/comments.tsx";

@@ -3,7 +3,7 @@ import { createAudit, listTasks } from "../../use-cases/tasks.ts";
 import { goTo, type Page, type PageRequest, type View, withoutEmptyFields } from "../page.ts";
 import { Heading } from "../parts/basics.tsx";
 import { Field, FoldedForm, Submit } from "../parts/form.tsx";
-import { mayWrite } from "../parts/repository-frame.tsx";
+import { mayWrite } from "../parts/repository-bar.tsx";
 import { TaskRows } from "../parts/task-rows.tsx";
 import { taskPath, withQuery } from "../paths.ts";
 
