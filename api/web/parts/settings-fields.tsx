@@ -68,7 +68,7 @@ const TRIGGERS = {
     label: "Trigger",
     options: { push: "On opening and each push", open: "On opening", request: "Only when asked" },
   },
-  mode: { label: "The check", options: { auth: "Fails on a blocking finding", advisory: "Only advises" } },
+  mode: { label: "The check", options: { gate: "Fails on a blocking finding", advisory: "Only advises" } },
   authors: { label: "Authors", options: { all: "People and agents", people: "People", agents: "Agents" } },
   drafts: { label: "Review drafts", codec: flag, options: YES_NO },
   trusted_authors: {
