@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { pathsAbove } from "../../domain/review/rules.ts";
-import { withTemporaryFolder } from "../system/files.ts";
+import { asInput } from "./git.ts";
 import { listFiles } from "./list-files.ts";
 import type { Mirror } from "./mirror.ts";
 
@@ -8,17 +7,14 @@ export type MarkedPaths = Record<"generated" | "binary" | "lfs", Set<string>>;
 
 const ATTRIBUTES = ["linguist-generated", "gitlab-generated", "binary", "filter"];
 
-const terminated = (items: string[]) => items.map((item) => `${item}\0`).join("");
-
 /** What the commit's own `.gitattributes` files say about the paths. */
 export async function markedPaths(mirror: Mirror, sha: string, paths: string[]): Promise<MarkedPaths> {
   const marked: MarkedPaths = { generated: new Set(), binary: new Set(), lfs: new Set() };
   const files = await listFiles(mirror, sha, pathsAbove(paths, [".gitattributes"]));
   if (files.size === 0) return marked;
-  const output = await withTemporaryFolder(mirror.folder, async (folder) => {
-    const env = { GIT_INDEX_FILE: join(folder, "index") };
-    await mirror.git(["update-index", "-z", "--index-info"], { env, input: terminated([...files.values()]) });
-    return mirror.git(["check-attr", "--cached", "-z", "--stdin", ...ATTRIBUTES], { env, input: terminated(paths) });
+  const output = await mirror.withIndex(async (env) => {
+    await mirror.git(["update-index", "-z", "--index-info"], { env, input: asInput([...files.values()], "\0") });
+    return mirror.git(["check-attr", "--cached", "-z", "--stdin", ...ATTRIBUTES], { env, input: asInput(paths, "\0") });
   });
   for (const [, path = "", name, value] of output.matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)) {
     if (name === "filter") {

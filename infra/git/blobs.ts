@@ -1,3 +1,4 @@
+import { asInput } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 
 export interface Blob {
@@ -6,17 +7,18 @@ export interface Blob {
   isCut: boolean;
 }
 
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_DISCARDED_BYTES = 1_000_000;
 
 /** Yields the blobs in order, one at a time, from one git process. */
 export async function* blobsOf(mirror: Mirror, wanted: { oid: string; maxBytes: number }[]): AsyncGenerator<Blob> {
   let done = 0;
   while (done < wanted.length) {
-    const input = wanted.slice(done).map(({ oid }) => `${oid}\n`);
+    const input = asInput(wanted.slice(done).map(({ oid }) => oid));
     let chunks: Buffer[] = [];
     let held = 0;
     let needed = 0;
-    reading: for await (const chunk of mirror.stream(["cat-file", "--batch"], { input: input.join("") })) {
+    reading: for await (const chunk of mirror.stream(["cat-file", "--batch"], { input })) {
       chunks.push(chunk);
       held += chunk.length;
       if (held < needed) continue;

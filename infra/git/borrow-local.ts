@@ -6,7 +6,7 @@ import type { Mirror } from "./mirror.ts";
 import { checkFilesPresent } from "./missing-files.ts";
 import { copyIfPresent, storeWorkTree } from "./work-tree.ts";
 
-export interface BorrowedChange {
+interface BorrowedChange {
   /** With `uncommitted`, a commit of the work tree that exists only in the mirror. */
   head: string;
   /** A commit of the index, when it holds versions of files that are neither committed nor in the work tree. */

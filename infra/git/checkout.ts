@@ -3,7 +3,7 @@ import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LEFT_OUT_LIST } from "../../domain/jail-protocol.ts";
 import type { Withheld } from "../../domain/review/withheld.ts";
-import { GitError, git, objectFormatOf } from "./git.ts";
+import { asInput, GitError, git, objectFormatOf } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 import { missingFiles } from "./missing-files.ts";
 import { partitionObjects, writePlaceholders } from "./withheld-files.ts";
@@ -39,7 +39,7 @@ export function checkout(
 async function writeFiles(cwd: string, leftOut: string[]): Promise<void> {
   if (leftOut.length === 0) return void (await git(["read-tree", "--reset", "-u", "HEAD"], { cwd }));
   await git(["read-tree", "--reset", "HEAD"], { cwd });
-  const input = Buffer.from(leftOut.map((path) => `${path}\0`).join(""), "latin1");
+  const input = Buffer.from(asInput(leftOut, "\0"), "latin1");
   await writeFile(join(cwd, LEFT_OUT_LIST), input);
   await git(["update-index", "--skip-worktree", "-z", "--stdin"], { cwd, input });
   await git(["checkout-index", "--all", "--force", "--index"], { cwd });
@@ -105,7 +105,7 @@ async function pack(mirror: Mirror, cwd: string, input: string | Buffer, ...flag
 
 async function copyReachable(mirror: Mirror, folder: string, revisions: string[]): Promise<void> {
   try {
-    await pack(mirror, folder, `${revisions.join("\n")}\n`, "--revs", "--missing=allow-any");
+    await pack(mirror, folder, asInput(revisions), "--revs", "--missing=allow-any");
   } catch (error) {
     if (!(error instanceof GitError && error.stderr.includes("bad tree object"))) throw error;
     // A treeless clone lacks old trees, which only rev-list can step over.

@@ -4,8 +4,8 @@ import type { Withheld } from "../../domain/review/withheld.ts";
 import type { CloneLayers } from "../jail/jail.ts";
 import { checkout, cloneHistory } from "./checkout.ts";
 import { GitError } from "./git.ts";
+import { streamRows } from "./list-files.ts";
 import type { Mirror } from "./mirror.ts";
-import { changesWithheld } from "./withheld-files.ts";
 
 /** A checkout is cached from this many files, and is reused while it differs from the base by at most that many. */
 const MIN_FILES_TO_CACHE = 5000;
@@ -19,16 +19,17 @@ export function cloneLayers(
   mirror: Mirror,
   head: string,
   branches: { base: string } & Record<string, string>,
-  {
-    large = MIN_FILES_TO_CACHE,
-    drift = MAX_DRIFT_FILES,
-    withheld,
-  }: { large?: number; drift?: number; withheld?: Withheld } = {},
+  options: { large?: number; drift?: number; withheld?: Withheld } = {},
 ): CloneLayers {
   const { base } = branches;
+  const { large = MIN_FILES_TO_CACHE, drift = MAX_DRIFT_FILES, withheld } = options;
   // The jail brings the files up to date, and could not leave a withheld one out.
-  const canUpdateFrom = async (commit: string) =>
-    !withheld || !(await changesWithheld(mirror, commit, head, withheld.matches));
+  async function canUpdateFrom(commit: string): Promise<boolean> {
+    if (!withheld) return true;
+    for await (const paths of streamRows(mirror, ["diff-tree", "-r", "-z", "--name-only", commit, head], "\0"))
+      if (paths.some(withheld.matches)) return false;
+    return true;
+  }
   return {
     source: mirror.folder,
     variant: withheld?.key,
@@ -64,8 +65,8 @@ export function cloneLayers(
 /** Stops git as soon as it has printed that many. */
 async function printsLines(mirror: Mirror, args: string[], count: number): Promise<boolean> {
   let seen = 0;
-  for await (const chunk of mirror.stream(args)) {
-    seen += chunk.toString("latin1").split("\n").length - 1;
+  for await (const lines of streamRows(mirror, args, "\n")) {
+    seen += lines.length;
     if (seen >= count) return true;
   }
   return false;

@@ -2,7 +2,7 @@ import { damagesEncoding } from "../../domain/diff/text.ts";
 import { UserError } from "../../domain/errors.ts";
 import { binarySizesIn, type FileSize, oversizeMessage } from "../../domain/fix/patch-size.ts";
 import { changedFiles } from "./changed-files.ts";
-import { GitError } from "./git.ts";
+import { asInput, GitError } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 import { changedEntries, type FileVersion, isBlob, type TreeEntry } from "./tree-entries.ts";
 
@@ -27,8 +27,7 @@ function refuseOversize(files: FileSize[]): void {
 
 async function growthOf(mirror: Mirror, entries: TreeEntry[]): Promise<FileSize[]> {
   const oids = entries.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ oid }) => oid));
-  const input = oids.map((oid) => `${oid}\n`).join("");
-  const rows = (await mirror.git(["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n");
+  const rows = (await mirror.git(["cat-file", "--batch-check=%(objectsize)"], { input: asInput(oids) })).split("\n");
   const sizes = new Map(oids.map((oid, index) => [oid, Number(rows[index]) || 0]));
   const sizeOf = (version: FileVersion | null) => (version && sizes.get(version.oid)) || 0;
   return entries.map(({ path, before, after }) => ({ path, bytes: sizeOf(after) - sizeOf(before) }));
@@ -36,7 +35,8 @@ async function growthOf(mirror: Mirror, entries: TreeEntry[]): Promise<FileSize[
 
 /** Applies a patch to a private index, never to files, so nothing in it can run or reach outside the tree. */
 function applyPatch(mirror: Mirror, parent: string, patch: Buffer): Promise<string> {
-  return mirror.withIndex(parent, async (env) => {
+  return mirror.withIndex(async (env) => {
+    await mirror.git(["read-tree", parent], { env });
     try {
       const protections = ["-c", "core.protectHFS=true", "-c", "core.protectNTFS=true"];
       await mirror.git([...protections, "apply", "--cached", "--binary", "--whitespace=nowarn"], {
@@ -45,9 +45,8 @@ function applyPatch(mirror: Mirror, parent: string, patch: Buffer): Promise<stri
       });
       return await mirror.git(["write-tree"], { env });
     } catch (error) {
-      throw error instanceof GitError
-        ? new UserError("The agent's patch does not apply. Ask for the fix again.")
-        : error;
+      if (!(error instanceof GitError)) throw error;
+      throw new UserError("The agent's patch does not apply. Ask for the fix again.");
     }
   });
 }
@@ -64,26 +63,20 @@ export async function damagedPaths(mirror: Mirror, from: string, to: string, ent
 /** The same arguments give the same commit on any worker, so a second attempt recognises the first one's push. */
 export async function commitPatch(
   mirror: Mirror,
-  {
-    parent,
-    patch,
-    agent,
-    message,
-    time,
-  }: { parent: string; patch: Buffer; agent: string; message: string; time: Date },
+  fix: { parent: string; patch: Buffer; agent: string; message: string; time: Date },
 ): Promise<string> {
   const identity = {
-    NAME: agent,
-    EMAIL: `${agent.replace(/[^\w.-]/g, "-")}@assay.invalid`,
-    DATE: `@${Math.floor(time.getTime() / 1000)} +0000`,
+    NAME: fix.agent,
+    EMAIL: `${fix.agent.replace(/[^\w.-]/g, "-")}@assay.invalid`,
+    DATE: `@${Math.floor(fix.time.getTime() / 1000)} +0000`,
   };
   const variables = ["AUTHOR", "COMMITTER"].flatMap((role) =>
     Object.entries(identity).map(([name, value]) => [`GIT_${role}_${name}`, value]),
   );
   return mirror.withHealing(async () => {
-    const tree = await treeWithPatch(mirror, parent, patch);
-    const options = { env: Object.fromEntries(variables), input: message };
-    const commit = await mirror.git(["commit-tree", tree, "-p", parent], options);
+    const tree = await treeWithPatch(mirror, fix.parent, fix.patch);
+    const options = { env: Object.fromEntries(variables), input: fix.message };
+    const commit = await mirror.git(["commit-tree", tree, "-p", fix.parent], options);
     // Until it is pushed, only the mirror has it.
     await mirror.keep([commit]);
     return commit;

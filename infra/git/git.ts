@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { pipeline, Readable } from "node:stream";
 import { UserError } from "../../domain/errors.ts";
@@ -66,7 +66,11 @@ export async function* gitStream(args: string[], options: GitOptions = {}): Asyn
   const ended = new Promise<number | null>((resolve) => child.on("error", () => resolve(null)).on("close", resolve));
   await once(child, "spawn").catch(throwSpawnError);
   // Ssh and git's helper for HTTP outlive git itself, and would hold its output open for as long as their connection.
-  const expire = () => killGroup(child);
+  const expire = () => {
+    // A shared ssh connection has left the group, and may still hold this.
+    child.stderr.destroy();
+    if (child.pid) signalGroup(child.pid, "SIGTERM");
+  };
   timeout?.addEventListener("abort", expire);
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
@@ -89,12 +93,6 @@ export async function* gitStream(args: string[], options: GitOptions = {}): Asyn
   }
 }
 
-function killGroup({ pid, stderr }: ChildProcess): void {
-  // A shared ssh connection has left the group, and may still hold this.
-  stderr?.destroy();
-  if (pid) signalGroup(pid, "SIGTERM");
-}
-
 export async function gitBytes(args: string[], options?: GitOptions): Promise<Buffer> {
   const chunks: Buffer[] = [];
   for await (const chunk of gitStream(args, options)) chunks.push(chunk);
@@ -105,6 +103,9 @@ export async function gitBytes(args: string[], options?: GitOptions): Promise<Bu
 export async function git(args: string[], options?: GitOptions): Promise<string> {
   return (await gitBytes(args, options)).toString().replace(/\n$/, "");
 }
+
+/** Input for a git command that reads one item on each line, or with `-z` up to each NUL. */
+export const asInput = (items: string[], end: "\n" | "\0" = "\n") => items.map((item) => item + end).join("");
 
 export function objectFormatOf(sha: string): string {
   return sha.length === 64 ? "sha256" : "sha1";

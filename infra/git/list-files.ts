@@ -1,6 +1,6 @@
 import { decodeText } from "../../domain/diff/text.ts";
+import { MAX_FILE_BYTES } from "./blobs.ts";
 import type { Mirror } from "./mirror.ts";
-import { MAX_FILE_BYTES } from "./patches.ts";
 
 /** Past this a command line gets too long, and matching costs more than listing everything. */
 const MAX_ARGUMENT_CHARACTERS = 30_000;
@@ -30,12 +30,7 @@ export async function listFolders(mirror: Mirror, sha: string, folders: string[]
   return listing.split("\0").filter((path) => path && wanted.has(path.slice(0, path.lastIndexOf("/") + 1)));
 }
 
-/** The path of every file in these commits, a batch at a time, so that a large tree holds up no other work. */
-export async function* streamPaths(mirror: Mirror, shas: string[]): AsyncGenerator<string[]> {
-  for (const sha of shas) yield* streamRows(mirror, ["ls-tree", "-r", "--name-only", "-z", sha], "\0");
-}
-
-/** Git's output as batches of whole rows. */
+/** Git's output as batches of whole rows, so that a large tree holds up no other work. */
 export async function* streamRows(
   mirror: Mirror,
   args: string[],

@@ -5,7 +5,7 @@ const USUAL_NAMES = ["main", "master", "trunk", "develop"];
 /** A branch that is further than this ahead of `main` is taken for a default branch that has left `main` behind. */
 const MAX_FEATURE_COMMITS = 50;
 
-export interface LocalBase {
+interface LocalBase {
   ref: string;
   sha: string;
   /** Explains the choice, where it may surprise the person. */
@@ -14,10 +14,7 @@ export interface LocalBase {
   isDoubtful?: boolean;
 }
 
-interface Head {
-  ref: string;
-  sha: string;
-}
+type Head = Pick<Branch, "ref" | "sha">;
 
 /** What a change is compared with: `given`, or else the default branch as its remote has it. */
 export async function chooseBase(source: LocalRepository, head: Head, given: string | undefined): Promise<LocalBase> {
@@ -66,12 +63,7 @@ async function guessBase(source: LocalRepository, head: Head) {
 }
 
 /** Against a stale copy of the base, what others have merged since would count as part of the change. */
-async function newerBase(
-  source: LocalRepository,
-  head: Head,
-  base: LocalBase,
-  copies: (Branch | undefined)[],
-): Promise<LocalBase> {
+async function newerBase(source: LocalRepository, head: Head, base: LocalBase, copies: (Branch | undefined)[]) {
   let newest = base;
   for (const copy of copies) {
     if (!copy || copy.sha === newest.sha) continue;

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { GitError, type GitOptions, git } from "./git.ts";
@@ -31,7 +32,8 @@ export class LocalRepository {
   ) {}
 
   static async open(folder: string): Promise<LocalRepository> {
-    if (!isFolder(folder)) throw new UserError(`${folder} is not a folder. Give the path of a git repository.`);
+    const found = await stat(folder).catch(() => null);
+    if (!found?.isDirectory()) throw new UserError(`${folder} is not a folder. Give the path of a git repository.`);
     const questions = ["--git-dir", "--git-common-dir", "--is-bare-repository", "--is-shallow-repository"];
     try {
       const answers = await git(["rev-parse", "--path-format=absolute", ...questions], withOwnerConfig(folder));
@@ -111,14 +113,6 @@ async function listBranches(folder: string): Promise<Branch[]> {
   return [...rows].map(([, fullName = "", remote = null, name = "", sha = "", upstream = "", target = ""]) => {
     return { fullName, ref: remote === null ? name : `${remote}/${name}`, remote, name, sha, upstream, target };
   });
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 /** With the person's own configuration, which says whom git trusts and what it ignores. */

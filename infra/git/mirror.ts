@@ -162,13 +162,9 @@ export class Mirror {
     return this.cached(args, async () => (await this.git(args, { okCodes: [1] })) || null);
   }
 
-  /** Runs `use` with a private index that holds the commit's tree. */
-  withIndex<T>(sha: string, use: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
-    return withTemporaryFolder(this.folder, async (folder) => {
-      const env = { GIT_INDEX_FILE: join(folder, "index") };
-      await this.git(["read-tree", sha], { env });
-      return use(env);
-    });
+  /** Runs `use` with the variables that give git an empty index of its own. */
+  withIndex<T>(use: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
+    return withTemporaryFolder(this.folder, (folder) => use({ GIT_INDEX_FILE: join(folder, "index") }));
   }
 
   private get health(): MirrorHealth | undefined {

@@ -3,25 +3,21 @@ import { CONFIG_FILES } from "../../domain/config/parse.ts";
 import { UserError } from "../../domain/errors.ts";
 import { CONTEXT_NAMES, pathsAbove, RULES_NAMES } from "../../domain/review/rules.ts";
 import { quotePaths } from "../../domain/wording.ts";
-import { GitError } from "./git.ts";
+import { asInput, GitError } from "./git.ts";
 import { listFiles } from "./list-files.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import type { Mirror } from "./mirror.ts";
 
-interface Repository {
-  git(args: string[]): Promise<string>;
-}
-
-async function missingObjects(repository: Repository, commits: string[]): Promise<Set<string>> {
+async function missingObjects(mirror: Mirror, commits: string[]): Promise<Set<string>> {
   const args = ["rev-list", "--quiet", "--objects", "--no-walk", "--missing=print", ...commits, "--"];
-  return new Set((await repository.git(args)).match(/\w+/g));
+  return new Set((await mirror.git(args)).match(/\w+/g));
 }
 
-/** The commit's files whose content the repository does not hold. */
-export async function missingFiles(repository: Repository, commit: string): Promise<string[]> {
-  const missing = await missingObjects(repository, [commit]);
+/** The commit's files whose content the mirror does not hold. */
+export async function missingFiles(mirror: Mirror, commit: string): Promise<string[]> {
+  const missing = await missingObjects(mirror, [commit]);
   if (missing.size === 0) return [];
-  const rows = (await repository.git(["ls-tree", "-r", "-z", commit])).matchAll(/\d+ \w+ (\w+)\t([^\0]*)\0/g);
+  const rows = (await mirror.git(["ls-tree", "-r", "-z", commit])).matchAll(/\d+ \w+ (\w+)\t([^\0]*)\0/g);
   return [...rows].filter(([, oid = ""]) => missing.has(oid)).map(([, , path = ""]) => path);
 }
 
@@ -57,7 +53,7 @@ async function missingGuidance(mirror: Mirror, base: string, changed: string[], 
   const wanted = [...CONFIG_FILES, ...pathsAbove(changed, names)];
   const listed = await listFiles(mirror, base, wanted);
   const paths = wanted.filter((path) => listed.has(path) || listed.has(dirname(path)));
-  const input = paths.map((path) => `${base}:${path}\n`).join("");
+  const input = asInput(paths.map((path) => `${base}:${path}`));
   const answers = await mirror.git(["cat-file", "--batch-check", "--follow-symlinks"], { input });
   return paths.filter((path) => missing.has(path) || answers.includes(`${base}:${path} missing`));
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { abridge, pathsToShow } from "../../domain/diff/abridge.ts";
 import { hasBuiltName, isLockFile } from "../../domain/diff/file-kinds.ts";
 import type { Change, FileDiff, SkippedFile } from "../../domain/diff/types.ts";
@@ -9,19 +9,13 @@ import type { Mirror } from "./mirror.ts";
 import { readDiff } from "./read-diff.ts";
 import { MODES, namesOf, type TreeEntry } from "./tree-entries.ts";
 
-export interface Commits {
-  base: string;
-  mergeBase: string;
-  head: string;
-}
-
 const MAX_HELD_CHARACTERS = 32_000_000;
 const NEVER_REVIEWED = "reviews skipped it under its old name, so read all of it";
 
 /** Reads the diff from the merge base. What may be skipped is decided by the base branch and the content alone. */
 export async function readChange(
   mirror: Mirror,
-  commits: Commits,
+  commits: { base: string; mergeBase: string; head: string },
   entries: TreeEntry[],
   isExcluded: (path: string) => boolean,
 ): Promise<Change> {
@@ -82,7 +76,5 @@ function modeNotes({ before, after }: TreeEntry): string[] {
 
 /** Git's ids are of the raw bytes, so no decoding or choice of context can make two versions look alike. */
 function fingerprint({ oldPath, before, after }: TreeEntry): string {
-  return createHash("sha256")
-    .update(JSON.stringify([oldPath, before, after]))
-    .digest("base64url");
+  return hash("sha256", JSON.stringify([oldPath, before, after]), "base64url");
 }

@@ -11,8 +11,6 @@ import { decodedPatch } from "./decoded-patch.ts";
 import type { Mirror } from "./mirror.ts";
 import { namesOf } from "./tree-entries.ts";
 
-export type DiffOrSkipReason = FileDiff | SkippedFile["reason"];
-
 /** No prompt could hold a longer patch. */
 const MAX_PATCH_CHARACTERS = 1_000_000;
 const NOTEBOOK_NOTE = "a notebook, shown without its outputs";
@@ -23,7 +21,7 @@ export async function readDiff(
   file: ChangedFile,
   marked: MarkedPaths,
   isShown: boolean,
-): Promise<DiffOrSkipReason> {
+): Promise<FileDiff | SkippedFile["reason"]> {
   const { entry, before, after } = file;
   const { path, oldPath, status } = entry;
   const isDeleted = status === "deleted";

@@ -19,7 +19,7 @@ import {
   TOOL_FOLDERS,
 } from "../../domain/review/rules.ts";
 import { pluralize } from "../../domain/wording.ts";
-import { listFolders, streamPaths } from "./list-files.ts";
+import { listFolders, streamRows } from "./list-files.ts";
 import type { Mirror } from "./mirror.ts";
 
 const MAX_CONTEXT_CHARACTERS = 40_000;
@@ -27,13 +27,7 @@ const MAX_BYTES = 1_000_000;
 const MAX_HEADER_BYTES = 100;
 const MAX_UNREAD_NOTES = 10;
 
-interface Tree {
-  /** What is in the folders where guidance is looked for. */
-  paths: string[];
-  has(path: string): boolean;
-  /** Undefined when there is no such file. */
-  read(path: string): Promise<{ text: string } | { problem: string } | undefined>;
-}
+type Tree = Awaited<ReturnType<typeof openTree>>;
 
 /**
  * All that the base commit says about reviewing the changed files. A link is followed only within that commit's tree.
@@ -63,12 +57,7 @@ export async function readGuidance(
 }
 
 /** The configuration alone. It throws as `readGuidance` does. */
-export async function readRepositoryConfig(
-  mirror: Mirror,
-  base: string,
-  changedPaths: string[],
-  head: string,
-): Promise<RepositoryConfig> {
+export async function readRepositoryConfig(mirror: Mirror, base: string, changedPaths: string[], head: string) {
   return (await resolveConfig(mirror, await configIn(await openTree(mirror, base, [])), changedPaths, head)).config;
 }
 
@@ -86,11 +75,13 @@ export async function readFilterNotes(
 ): Promise<string[]> {
   let dead = config.path_filters.filter((glob) => !isExclusion(glob));
   if (dead.length === 0) return [];
-  for await (const paths of streamPaths(mirror, shas)) {
-    dead = unmatchedGlobs(dead, paths);
-    if (dead.length === 0) break;
-  }
   const excluded = skipped.filter(({ reason }) => reason === "excluded").map(({ path }) => path);
+  for (const sha of shas) {
+    for await (const paths of streamRows(mirror, ["ls-tree", "-r", "--name-only", "-z", sha], "\0")) {
+      dead = unmatchedGlobs(dead, paths);
+      if (dead.length === 0) return filterNotes(config, [], excluded);
+    }
+  }
   return filterNotes(config, dead, excluded);
 }
 
@@ -99,12 +90,13 @@ export async function readRules(mirror: Mirror, base: string, changedPaths: stri
   return rulesIn(await openTree(mirror, base, changedPaths), changedPaths);
 }
 
-async function openTree(mirror: Mirror, sha: string, changedPaths: string[]): Promise<Tree> {
+/** The part of a commit where guidance is looked for. `paths` is what its folders hold. */
+async function openTree(mirror: Mirror, sha: string, changedPaths: string[]) {
   const paths = await listFolders(mirror, sha, [...pathsAbove(changedPaths, ["", ".cursor/"]), ...TOOL_FOLDERS]);
   const present = new Set(paths);
   // A `.cursor` may be a link to a folder, whose files are not listed.
   const has = (path: string) => present.has(path) || (path.endsWith("/BUGBOT.md") && present.has(dirname(path)));
-  async function read(path: string) {
+  async function read(path: string): Promise<{ text: string } | { problem: string } | undefined> {
     const name = `${sha}:${path}`;
     const blob = has(path) && (await mirror.cached(["blob", name], () => findBlob(mirror, name, present.has(path))));
     if (!blob) return undefined;

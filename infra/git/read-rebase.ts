@@ -2,8 +2,8 @@ import { parsePatchYielding } from "../../domain/diff/parse-patch.ts";
 import type { FileDiff } from "../../domain/diff/types.ts";
 import { sharedNames } from "../../domain/review/shared-names.ts";
 import type { Withheld } from "../../domain/review/withheld.ts";
+import { MAX_FILE_BYTES } from "./blobs.ts";
 import type { Mirror } from "./mirror.ts";
-import { MAX_FILE_BYTES } from "./patches.ts";
 
 const MAX_BYTES = 4_000_000;
 

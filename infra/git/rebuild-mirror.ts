@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promise
 import { dirname, join } from "node:path";
 import { isOutOfSpace } from "../system/disk.ts";
 import { withTemporaryFolder } from "../system/files.ts";
-import { GitError, type GitOptions, git, objectFormatOf } from "./git.ts";
+import { asInput, GitError, type GitOptions, git, objectFormatOf } from "./git.ts";
 import { commitIdsIn, keepCommands, keptRefspec, listKept } from "./kept-refs.ts";
 import { isRemoteOutage, type Remote, RemoteError } from "./remote.ts";
 
@@ -90,7 +90,7 @@ class Rebuild {
     await initializeMirror(this.fresh, commits[0] ?? "");
     await mkdir(this.salvaged);
     const shallow = commitIdsIn(await readFile(join(this.damaged, "shallow"), "latin1").catch(() => ""));
-    if (shallow.length > 0) await writeFile(join(this.fresh, "shallow"), `${shallow.join("\n")}\n`);
+    if (shallow.length > 0) await writeFile(join(this.fresh, "shallow"), asInput(shallow));
 
     const lacking = await this.take(commits, async (some) => (await this.copy(some)) || this.fetch(some));
     if (lacking.length > 0) {
@@ -123,7 +123,7 @@ class Rebuild {
   }
 
   private copy(commits: string[]): Promise<boolean> {
-    const input = [...commits, ...this.held.map((sha) => `^${sha}`)].map((line) => `${line}\n`).join("");
+    const input = asInput([...commits, ...this.held.map((sha) => `^${sha}`)]);
     return succeeds(
       withTemporaryFolder(this.fresh, async (folder) => {
         const args = ["pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", join(folder, "pack")];

@@ -96,11 +96,8 @@ export class Remote {
   }
 
   async fetchInto(repository: string, refspecs: string[]): Promise<void> {
-    await this.transfer(
-      repository,
-      ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"],
-      refspecs,
-    );
+    const args = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"];
+    await this.transfer(repository, args, refspecs);
   }
 
   /** Never forced, so the remote refuses anything but a fast-forward. */

@@ -1,5 +1,6 @@
 import { readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { asInput } from "./git.ts";
 import { keptRef, listKept } from "./kept-refs.ts";
 import { Mirror, mirrorsFolder } from "./mirror.ts";
 
@@ -12,7 +13,6 @@ const GARBAGE_MARK = "has-garbage";
 const GC = ["-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--quiet"];
 
 const changedAt = async (path: string) => (await stat(path).catch(() => null))?.mtimeMs;
-const asLines = (items: string[]) => items.map((item) => `${item}\n`).join("");
 
 /**
  * Removes this machine's mirrors that were last used before `cutoff`, and repacks the others. `prepare` gets each mirror
@@ -52,10 +52,10 @@ export async function keepOnly(mirror: Mirror, inUse: Set<string>): Promise<void
   }
   if (stale.length === 0) return;
   // A base branch's earlier tips are part of its history, and leave nothing behind.
-  const input = asLines([...stale, ...staying.map((sha) => `^${sha}`)]);
+  const input = asInput([...stale, ...staying.map((sha) => `^${sha}`)]);
   const isGarbage = await mirror.git(["rev-list", "--max-count=1", "--ignore-missing", "--stdin"], { input });
   if (isGarbage) await writeFile(join(mirror.folder, GARBAGE_MARK), "", { flag: "a" });
-  await mirror.git(["update-ref", "--stdin"], { input: asLines(stale.map((sha) => `delete ${keptRef(sha)}`)) });
+  await mirror.git(["update-ref", "--stdin"], { input: asInput(stale.map((sha) => `delete ${keptRef(sha)}`)) });
 }
 
 async function repack(mirror: Mirror): Promise<void> {
@@ -93,7 +93,7 @@ async function removeLeftovers(root: string): Promise<void> {
   for (const folder of PLACES.map((place) => join(root, place))) {
     for (const name of (await readdir(folder).catch(() => [])).filter((each) => LEFTOVER.test(each))) {
       const path = join(folder, name);
-      const changed = (await stat(path).catch(() => null))?.mtimeMs ?? Date.now();
+      const changed = (await changedAt(path)) ?? Date.now();
       if (Date.now() - changed > ABANDONED_AFTER_MS) await rm(path, { recursive: true, force: true });
     }
   }

@@ -25,24 +25,16 @@ const STATUSES: Record<string, FileStatus> = { A: "added", D: "deleted", R: "ren
 /** Limits a diff to these paths. None means all. */
 export const onlyPaths = (paths: string[]) => ["--", ...paths.map((path) => `:(literal)${path}`)];
 
-export async function changedEntries(
-  mirror: Mirror,
-  from: string,
-  to: string,
-  paths: string[] = [],
-): Promise<TreeEntry[]> {
-  const fields = (await mirror.git([...DIFF_ARGS, "--raw", "-z", "--no-abbrev", from, to, ...onlyPaths(paths)]))
-    .split("\0")
-    .values();
-  const next = (): string => fields.next().value ?? "";
-  const entries: TreeEntry[] = [];
-  for (let row = next(); row !== ""; row = next()) {
-    const [oldMode = "", newMode = "", oldOid = "", newOid = "", letter = ""] = row.slice(1).split(" ");
-    const status = STATUSES[letter.charAt(0)] ?? "modified";
-    const oldPath = status === "renamed" ? next() : null;
-    entries.push({ path: next(), oldPath, status, before: version(oldMode, oldOid), after: version(newMode, newOid) });
-  }
-  return entries;
+/** A row of `diff-tree --raw -z`: both modes, both ids, the status, a rename's old path, and the path. */
+const RAW_ROW = /:(\d+) (\d+) (\w+) (\w+) ([A-Z])(?:\d+\0([^\0]*))?\0([^\0]*)\0/g;
+
+export async function changedEntries(mirror: Mirror, from: string, to: string, paths: string[] = []) {
+  const listing = await mirror.git([...DIFF_ARGS, "--raw", "-z", "--no-abbrev", from, to, ...onlyPaths(paths)]);
+  return [...listing.matchAll(RAW_ROW)].map((row): TreeEntry => {
+    const [, oldMode = "", newMode = "", oldOid = "", newOid = "", letter = "", oldPath = null, path = ""] = row;
+    const status = STATUSES[letter] ?? "modified";
+    return { path, oldPath, status, before: version(oldMode, oldOid), after: version(newMode, newOid) };
+  });
 }
 
 export function isBlob(version: FileVersion | null): version is FileVersion {

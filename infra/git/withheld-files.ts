@@ -9,7 +9,7 @@ import type { Mirror } from "./mirror.ts";
 const PLACEHOLDER = "[This file is withheld by the repository's path_filters.]\n";
 const PLACEHOLDER_OBJECT = `blob ${PLACEHOLDER.length}\0${PLACEHOLDER}`;
 
-export interface ObjectPartition {
+interface ObjectPartition {
   /** The objects that the clone gets, one id on each line. */
   kept: Buffer;
   /** The blobs that it does not get. */
@@ -29,7 +29,8 @@ export async function partitionObjects(
   lower?: { folder: string; commit: string },
 ): Promise<ObjectPartition> {
   const matches = (latin1: string) => isWithheld(Buffer.from(latin1, "latin1").toString());
-  const inherited = lower ? await hiddenIn(lower.folder) : [];
+  const lowerRefs = lower ? await readFile(join(lower.folder, ".git", "packed-refs"), "utf8") : "";
+  const inherited: string[] = lowerRefs.match(/(?<=refs\/replace\/)\w+/g) ?? [];
   const hidden = new Set(inherited);
   const needed = new Set<string>();
   const files: ObjectPartition["files"] = [];
@@ -64,11 +65,7 @@ export async function partitionObjects(
 }
 
 /** Has git show a placeholder for each hidden blob, so that `diff`, `log -p` and `grep` work and commits keep their ids. */
-export async function writePlaceholders(
-  folder: string,
-  head: string,
-  { hidden, files }: ObjectPartition,
-): Promise<void> {
+export async function writePlaceholders(folder: string, head: string, { hidden, files }: ObjectPartition) {
   const placeholder = createHash(objectFormatOf(head)).update(PLACEHOLDER_OBJECT).digest("hex");
   hidden.delete(placeholder);
   const refs = [...hidden].map((oid) => `${placeholder} refs/replace/${oid}\n`);
@@ -81,19 +78,4 @@ export async function writePlaceholders(
     await mkdir(parent, { recursive: true });
     await writeFile(join(parent, oid.slice(2)), content);
   }
-}
-
-export async function changesWithheld(
-  mirror: Mirror,
-  from: string,
-  to: string,
-  isWithheld: (path: string) => boolean,
-): Promise<boolean> {
-  for await (const paths of streamRows(mirror, ["diff-tree", "-r", "-z", "--name-only", from, to], "\0"))
-    if (paths.some(isWithheld)) return true;
-  return false;
-}
-
-async function hiddenIn(folder: string): Promise<string[]> {
-  return (await readFile(join(folder, ".git", "packed-refs"), "utf8")).match(/(?<=refs\/replace\/)\w+/g) ?? [];
 }

@@ -3,7 +3,7 @@ import { cp, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { quotePaths } from "../../domain/wording.ts";
-import { GitError } from "./git.ts";
+import { asInput, GitError } from "./git.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import type { Mirror } from "./mirror.ts";
 import { MODES } from "./tree-entries.ts";
@@ -15,14 +15,7 @@ const WORK_TREE_SETTINGS =
 /** Runs git in the person's work tree, on the mirror's copy of their index. Paths are Latin-1, which keeps every byte. */
 type Git = (args: string[], paths?: string[], env?: NodeJS.ProcessEnv) => Promise<string>;
 
-interface IndexEntry {
-  /** As `ls-files -v` gives it: `S` for skip-worktree, lower case for assume-unchanged. */
-  tag: string;
-  mode: string;
-  oid: string;
-  isUnmerged: boolean;
-  path: string;
-}
+type IndexEntry = Awaited<ReturnType<typeof readIndex>>[number];
 
 const decoded = (path: string) => Buffer.from(path, "latin1").toString();
 const pathsIn = (listing: string) => listing.split("\0").filter(Boolean);
@@ -42,7 +35,7 @@ export async function storeWorkTree(mirror: Mirror, source: LocalRepository, hea
     const cwd = await source.git(["rev-parse", "--show-toplevel"]);
     const own = { GIT_WORK_TREE: cwd, HOME: process.env.HOME, XDG_CONFIG_HOME: process.env.XDG_CONFIG_HOME };
     const git: Git = async (args, paths = [], env = {}) => {
-      const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
+      const input = Buffer.from(asInput(paths, "\0"), "latin1");
       return (await mirror.bytes([...settings, ...args], { cwd, env: { ...own, ...env }, input })).toString("latin1");
     };
     if ((await source.git(["config", "--bool", "index.sparse"], [1])) === "true") await copyTrees(mirror, source, head);
@@ -93,7 +86,8 @@ async function stage(mirror: Mirror, source: LocalRepository, git: Git, folder: 
   return { index, workTree: await writeTree(), notes };
 }
 
-async function readIndex(git: Git): Promise<IndexEntry[]> {
+/** An entry's `tag` is as `ls-files -v` gives it: `S` for skip-worktree, lower case for assume-unchanged. */
+async function readIndex(git: Git) {
   const rows = (await git(["ls-files", "--stage", "-v", "-z"])).matchAll(/(\S) (\d+) (\w+) (\d)\t([^\0]*)\0/g);
   return [...rows].map(([, tag = "", mode = "", oid = "", stage, path = ""]) => {
     return { tag, mode, oid, isUnmerged: stage !== "0", path };
@@ -133,7 +127,7 @@ async function copyTrees(mirror: Mirror, source: LocalRepository, head: string):
 async function copyObjects(mirror: Mirror, source: LocalRepository, oids: string[]): Promise<void> {
   if (oids.length === 0) return;
   const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(source.commonFolder, "objects")) };
-  const found = await mirror.git(["cat-file", "--batch-check=%(objectname)"], { env, input: `${oids.join("\n")}\n` });
+  const found = await mirror.git(["cat-file", "--batch-check=%(objectname)"], { env, input: asInput(oids) });
   const input = `${found}\n`.replace(/^.* missing\n/gm, "");
   await mirror.git(["pack-objects", "--quiet", "--window=0", "objects/pack/pack"], { env, input });
 }
