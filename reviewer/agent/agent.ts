@@ -25,12 +25,12 @@ import {
   REFUSED_CALL,
   repairRequest,
   systemPrompt,
-  wrapUpRequest,
+  WRAP_UP_REQUESTS,
 } from "./instructions.ts";
 import { Model, type ModelRequest, type Reply } from "./model.ts";
 import { ModelFailure } from "./model-failure.ts";
 import { type NonAnswer, nonAnswerOf } from "./non-answer.ts";
-import { MIN_CAP, Planner, sizeOf } from "./planner.ts";
+import { MIN_CAP, Planner } from "./planner.ts";
 import type { Settings } from "./settings.ts";
 import { Toolbox } from "./toolbox.ts";
 import { wireBytes } from "./tools/clip.ts";
@@ -43,12 +43,6 @@ const MAX_OVERFLOWS = 3;
 const MAX_NON_ANSWERS = 3;
 /** A run that may make no more requests than this has none to spare for tools. */
 const MAX_DIFF_ONLY_REQUESTS = 2;
-
-interface Launch {
-  /** The user's limit for the whole run, whatever this launch was granted. */
-  runRequests: number;
-  hasCheckpoints: boolean;
-}
 
 type Turn = Pick<Reply, "text" | "calls" | "cutOff">;
 
@@ -88,22 +82,17 @@ export class Agent {
   constructor(
     private readonly settings: Settings,
     task: string,
-    launch: Launch,
   ) {
-    this.isDiffOnly = givesFindings(settings.job) && launch.runRequests <= MAX_DIFF_ONLY_REQUESTS;
+    this.isDiffOnly = givesFindings(settings.job) && settings.runRequests <= MAX_DIFF_ONLY_REQUESTS;
     this.isClaude = settings.api === "messages" || settings.model.includes("claude");
     const system = systemPrompt(settings.job);
     this.toolbox = new Toolbox(settings.job);
     this.conversation = new Conversation(wireBytes(system) + this.toolbox.bytes + ENVELOPE_BYTES, this.isClaude);
     this.conversation.addUser(task);
     this.budget = new BudgetTracker(settings.allowance, settings.rates);
-    this.planner = new Planner(
-      this.budget,
-      sizeOf(settings.model),
-      settings.job !== "fix" && settings.job !== "answer",
-    );
+    this.planner = new Planner(this.budget, settings.model, settings.job !== "fix" && settings.job !== "answer");
     this.clock = new Clock(settings.seconds);
-    const tools = this.toolbox.declarations();
+    const tools = this.toolbox.declarations;
     this.model = new Model(settings, {
       system,
       tools,
@@ -112,7 +101,9 @@ export class Agent {
     });
     // The prompt may differ between two launches. That voids only a verifier's checkpoint, whose claims it numbers.
     const key = hash(JSON.stringify([settings.model, system, tools, settings.job === "verify" && task]));
-    this.checkpoints = launch.hasCheckpoints ? new Checkpoints(new URL(CHECKPOINTS_PATH, settings.baseURL), key) : null;
+    this.checkpoints = settings.hasCheckpoints
+      ? new Checkpoints(new URL(CHECKPOINTS_PATH, settings.baseURL), key)
+      : null;
   }
 
   async run(): Promise<string> {
@@ -126,7 +117,11 @@ export class Agent {
     if (job === "verify" && isWrappedUp) return finishedVerdicts(nonAnswer ? "" : reply.text);
     if (job === "fix" && nonAnswer)
       throw new Error(`The model stopped before it finished the fix. ${nonAnswer.problem}`);
-    if (nonAnswer && !(isWrappedUp && givesFindings(job))) return giveUp(reply, nonAnswer);
+    if (nonAnswer && !(isWrappedUp && givesFindings(job))) {
+      // Prose is printed, so that the transcript shows it, and the host then rejects it as no answer.
+      if (nonAnswer.isProse) return reply.text;
+      throw new Error(`The model gave no usable answer. ${nonAnswer.problem} Try again, or choose another model.`);
+    }
     if (!givesFindings(job)) return reply.text;
 
     const first = readDraft(reply);
@@ -169,12 +164,8 @@ export class Agent {
   }
 
   private async nextTurn(): Promise<Turn> {
-    const { text, calls, cutOff } = await this.ask();
-    const reply = {
-      text,
-      cutOff,
-      calls: calls.map(({ toolCallId, toolName, input }) => ({ toolCallId, toolName, input })),
-    };
+    const { text, cutOff, calls } = await this.ask();
+    const reply = { text, cutOff, calls };
     await this.checkpoints?.save(this.conversation.messages, {
       reply,
       progress: this.progress,
@@ -194,7 +185,7 @@ export class Agent {
     this.conversation.addResults(results);
   }
 
-  private async repair({ problem, parsed }: Pick<Draft, "problem" | "parsed">): Promise<Draft | null> {
+  private async repair({ problem, parsed }: Draft): Promise<Draft | null> {
     if (problem === null) return null;
     this.progress.stage = "repairing";
     this.conversation.addUser(repairRequest(problem));
@@ -231,15 +222,13 @@ export class Agent {
       } catch (error) {
         if (!(error instanceof ModelFailure)) throw error;
         if (error.wasFree) this.budget.settle({ input: 0, cacheRead: 0, output: 0 });
-        const canGoOn = this.finalCap() >= MIN_CAP && (await this.recover(error, retried));
-        if (!canGoOn) throw error;
+        if (this.finalCap() < MIN_CAP || !(await this.recover(error, retried))) throw error;
       }
     }
   }
 
   private async send({ cap, mayCallTools }: Omit<ModelRequest, "messages">): Promise<Reply> {
-    const { conversation } = this;
-    const { bytes, messages } = conversation;
+    const { bytes, messages } = this.conversation;
     this.budget.book({ bytes, cap });
     const reply = await this.clock.time(() => this.model.ask({ messages, cap, mayCallTools }));
     if (reply.use) this.budget.settle(reply.use);
@@ -249,8 +238,8 @@ export class Agent {
     const text = withoutThinking(reply.text);
     // Thinking that led nowhere would only fill the context.
     const isKept = text.trim() !== "" || reply.calls.length > 0;
-    conversation.addAssistant(isKept ? reply.parts : []);
-    if (reply.use) this.planner.measure(conversation.bytes, reply.use.input + (isKept ? reply.use.output : 0));
+    this.conversation.addAssistant(isKept ? reply.parts : []);
+    if (reply.use) this.planner.measure(this.conversation.bytes, reply.use.input + (isKept ? reply.use.output : 0));
     return { ...reply, text };
   }
 
@@ -289,7 +278,7 @@ export class Agent {
   private wrapUp(): void {
     if (this.progress.stage !== "working") return;
     this.progress.stage = "wrapping-up";
-    this.conversation.addUser(wrapUpRequest(this.settings.job));
+    this.conversation.addUser(WRAP_UP_REQUESTS[this.settings.job]);
     logProgress("wrapping up: only the answer still fits");
   }
 
@@ -305,6 +294,7 @@ export class Agent {
     return true;
   }
 
+  /** Makes the next request smaller after the model found one too long. False once that has failed too often. */
   private shrink(): boolean {
     this.progress.overflows += 1;
     if (this.progress.overflows > MAX_OVERFLOWS) return false;
@@ -315,9 +305,3 @@ export class Agent {
 }
 
 const hash = (text: string) => createHash("sha256").update(text).digest("base64url");
-
-/** Prose is printed, so that the transcript shows it, and the host then rejects it as no answer. */
-function giveUp(reply: Turn, { problem, isProse }: NonAnswer): string {
-  if (isProse) return reply.text;
-  throw new Error(`The model gave no usable answer. ${problem} Try again, or choose another model.`);
-}

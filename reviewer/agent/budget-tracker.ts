@@ -1,9 +1,8 @@
-import type { Allowance } from "../../domain/spend/budget.ts";
-import { BUDGET_HEADERS } from "../../domain/spend/budget.ts";
+import { type Allowance, BUDGET_HEADERS } from "../../domain/spend/budget.ts";
 import { bookingFor } from "../../domain/spend/charge.ts";
-import type { Rates } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
-export interface Request {
+interface Request {
   bytes: number;
   cap: number;
 }
@@ -31,7 +30,7 @@ export class BudgetTracker {
 
   constructor(
     allowance: Allowance,
-    private readonly rates: Rates,
+    private readonly rates: Settings["rates"],
   ) {
     this.requests = allowance.requests;
     this.left = { tokens: allowance.tokens, usd: allowance.usd ?? Infinity };

@@ -13,12 +13,8 @@ const TOOL_FIX =
 
 /** For `assay doctor --model`: asks once, with a review's tools, and throws unless the model calls one. None is run. */
 export async function checkModel(settings: Settings, task: string): Promise<string> {
-  const model = new Model(settings, {
-    system: systemPrompt(settings.job),
-    tools: new Toolbox(settings.job).declarations(),
-    cacheKey: "doctor",
-    onHeaders: () => {},
-  });
+  const tools = new Toolbox(settings.job).declarations;
+  const model = new Model(settings, { system: systemPrompt(settings.job), tools, cacheKey: "doctor" });
   const { calls, cutOff, text, use } = await ask(model, [{ role: "user", content: [{ type: "text", text: task }] }]);
   if (calls.length > 0)
     return use ? "" : "The server reports no usage, so each request is charged the most that it could cost.";
@@ -31,12 +27,9 @@ export async function checkModel(settings: Settings, task: string): Promise<stri
 }
 
 /** Changes the request's form as a review would, but waits out no fault. */
-async function ask(model: Model, messages: ModelMessage[]): Promise<Reply> {
-  for (;;) {
-    try {
-      return await model.ask({ messages, cap: OUTPUT_CAP, mayCallTools: true });
-    } catch (error) {
-      if (!(error instanceof ModelFailure && model.adapt(error))) throw error;
-    }
-  }
+function ask(model: Model, messages: ModelMessage[]): Promise<Reply> {
+  return model.ask({ messages, cap: OUTPUT_CAP, mayCallTools: true }).catch((error) => {
+    if (error instanceof ModelFailure && model.adapt(error)) return ask(model, messages);
+    throw error;
+  });
 }

@@ -77,8 +77,7 @@ function withLostFindings(text: string, count: number): string {
 export function finishedIn(text: string, list = "findings"): string[] | null {
   const [, written] = text.match(/"finished"\s*:\s*(\[(?:\s*"(?:[^"\\]|\\.)*"\s*,?)*\s*\])?/) ?? [];
   const salvaged = text.includes('"finished"') ? `{"${list}": [], "finished": ${written ?? "[]"}}` : "";
-  const finished = (objectIn(text, list) ?? objectIn(salvaged, list))?.finished;
-  return readFinished(finished);
+  return readFinished((objectIn(text, list) ?? objectIn(salvaged, list))?.finished);
 }
 
 /** Sets how much of its task a readable answer covers. A repair's own list can shorten `finished`, never lengthen it. */

@@ -29,15 +29,13 @@ const ANSWER_NOW = `${NO_MORE_TOOLS} Give your final answer now, in the form tha
 const finishedFiles = (files: string) =>
   `${ANSWER_NOW} Add "finished": ["path", …] beside "findings", with each of ${files} that you really finished checking. Leave out any that you still meant to look into: it will be reported as unread.`;
 
-const WRAP_UPS: Record<AgentRole, string> = {
+export const WRAP_UP_REQUESTS: Record<AgentRole, string> = {
   review: finishedFiles("the changed files"),
   audit: finishedFiles("the part's files"),
   verify: `${ANSWER_NOW} Add "finished": ["id", …] beside "verdicts", with each claim that you really finished checking. Your verdicts on the others will not count.`,
   answer: ANSWER_NOW,
   fix: `${NO_MORE_TOOLS} Say what you changed and what is still to do.`,
 };
-
-export const wrapUpRequest = (job: AgentRole) => WRAP_UPS[job];
 
 export const DIFF_ONLY_REQUEST = `${NO_MORE_TOOLS} Give your final answer now, from the code that the task shows, in the form that it gives.`;
 

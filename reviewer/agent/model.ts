@@ -24,13 +24,13 @@ import type { AssistantParts } from "./conversation.ts";
 import { ModelFailure, ModelRefusal } from "./model-failure.ts";
 import { bodyOf, isUnbilled, listOf, parseRawAnswer, type RawAnswer } from "./raw-answer.ts";
 import { RequestForm } from "./request-form.ts";
-import type { ModelSettings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
-export interface ModelOptions {
+interface ModelOptions {
   system: string;
   tools: ToolSet;
   cacheKey: string;
-  onHeaders(headers: Headers): void;
+  onHeaders?(headers: Headers): void;
 }
 
 export interface ModelRequest {
@@ -61,7 +61,7 @@ export class Model {
   private answer: RawAnswer | null = null;
 
   constructor(
-    private readonly settings: ModelSettings,
+    private readonly settings: Settings,
     private readonly options: ModelOptions,
   ) {
     this.form = new RequestForm(settings);
@@ -132,14 +132,13 @@ export class Model {
     const content = step.response.messages.find((message) => message.role === "assistant")?.content;
     const read = Array.isArray(content) ? content : [];
     const parts = api === "chat" ? withServerFields(read, this.answer.events) : read;
+    // `withServerFields` may have given a call another id.
     const ids = parts.flatMap((part) => (part.type === "tool-call" ? part.toolCallId : []));
-    return {
-      parts,
-      text: step.text,
-      calls: step.toolCalls.map((call, index) => ({ ...call, toolCallId: ids[index] ?? call.toolCallId })),
-      cutOff: finishReason === "length" || CAPPED.test(ownReason),
-      use: tokenUse(step.usage),
-    };
+    const calls = step.toolCalls.map(({ toolCallId, toolName, input }, index) => {
+      return { toolCallId: ids[index] ?? toolCallId, toolName, input };
+    });
+    const cutOff = finishReason === "length" || CAPPED.test(ownReason);
+    return { parts, text: step.text, calls, cutOff, use: tokenUse(step.usage) };
   }
 
   /** Asks for a stream. If the server sends one JSON object instead, the SDK reads that same response as a plain one. */
@@ -184,7 +183,7 @@ export class Model {
     if (this.answer) return new Response(bodyOf(this.answer, isChat));
     const body = this.form.shape(JSON.parse(String(init?.body)));
     const { status, headers, received } = await post(String(url), new Headers(init?.headers), JSON.stringify(body));
-    this.options.onHeaders(headers);
+    this.options.onHeaders?.(headers);
     if (status >= 300) return new Response(received, { status, headers });
     this.answer = parseRawAnswer(received);
     const { error } = this.answer;

@@ -23,37 +23,25 @@ function largest(limit: number, passes: (value: number) => boolean): number {
   return low;
 }
 
-export interface ModelSize {
-  contextWindow: number;
-  /** The output cap to start with, and the largest that it may grow to. */
-  cap: number;
-  maxCap: number;
-}
-
 /** These think unless told otherwise, and their thinking counts against the output cap. */
 const THINKS = /claude-[a-z]+-[5-9]|gpt-[5-9]/;
 
-/** Sizes that every current model of the family has. A smaller one shows itself in the provider's error. */
-export function sizeOf(model: string): ModelSize {
-  const contextWindow = /claude|gpt-[5-9]/.test(model) ? 200_000 : 128_000;
-  return {
-    contextWindow,
-    ...(THINKS.test(model) ? { cap: 32_000, maxCap: 128_000 } : { cap: 16_000, maxCap: 64_000 }),
-  };
-}
-
 /** Sizes each request so that the final answer, and a repair of it, still fit in the budget and the context window. */
 export class Planner {
-  /** The output caps that it has arrived at, and the last size that the provider reported. Saved in checkpoints. */
+  /** The output cap, the largest that it may grow to, and the last size that the provider reported. Saved in checkpoints. */
   state: { cap: number; maxCap: number; measured: { bytes: number; tokens: number } };
+  private readonly contextWindow: number;
   private readonly answerCap: number;
 
   constructor(
     private readonly budget: BudgetTracker,
-    private readonly size: ModelSize,
+    model: string,
     private readonly reservesRepair: boolean,
   ) {
-    this.state = { cap: size.cap, maxCap: size.maxCap, measured: { bytes: 0, tokens: 0 } };
+    // Sizes that every current model of the family has. A smaller one shows itself in the provider's error.
+    this.contextWindow = /claude|gpt-[5-9]/.test(model) ? 200_000 : 128_000;
+    const caps = THINKS.test(model) ? { cap: 32_000, maxCap: 128_000 } : { cap: 16_000, maxCap: 64_000 };
+    this.state = { ...caps, measured: { bytes: 0, tokens: 0 } };
     // The answer's share is a tenth of the output that the whole budget could buy.
     const share = largest(MAX_ANSWER_CAP, (cap) => budget.affords([{ bytes: 0, cap: cap * 10, output: 0 }]));
     this.answerCap = Math.max(MIN_WORKING_CAP, share);
@@ -116,6 +104,6 @@ export class Planner {
 
   private fitsContext(bytes: number): boolean {
     const tokens = this.state.measured.tokens + tokensIn(bytes - this.state.measured.bytes);
-    return tokens + 2 * this.answerCap <= this.size.contextWindow;
+    return tokens + 2 * this.answerCap <= this.contextWindow;
   }
 }

@@ -3,7 +3,7 @@ import { takesEffort } from "../../domain/models.ts";
 import type { ModelApi } from "../../domain/providers.ts";
 import { REASONING_FIELDS } from "./chat-history.ts";
 import type { ModelFailure } from "./model-failure.ts";
-import type { ModelSettings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 /** Below this a cap leaves no room to work, and the conversation has to shrink instead. */
 const MIN_FITTED_CAP = 2000;
@@ -68,7 +68,7 @@ export class RequestForm {
   private readonly refused: Extra[] = [];
   private last = { body: {} as JsonObject, cap: 0 };
 
-  constructor(private readonly settings: Pick<ModelSettings, "provider" | "model" | "api" | "fallbackApi" | "effort">) {
+  constructor(private readonly settings: Settings) {
     this.api = settings.api;
     this.fallbackApi = settings.fallbackApi;
     const isOpenAis = settings.provider === "openai" && /(^|\/)(gpt-\d|o\d)/.test(settings.model);

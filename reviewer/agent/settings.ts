@@ -1,40 +1,15 @@
 import { z } from "zod";
-import { AGENT_ROLES, type AgentRole } from "../../domain/jail-protocol.ts";
-import { EFFORTS, type Effort } from "../../domain/models.ts";
-import { KEY_VARIABLES, MODEL_APIS, type ModelApi, PROVIDERS, type Provider } from "../../domain/providers.ts";
-import type { Allowance } from "../../domain/spend/budget.ts";
+import { AGENT_ROLES } from "../../domain/jail-protocol.ts";
+import { EFFORTS } from "../../domain/models.ts";
+import { KEY_VARIABLES, MODEL_APIS, PROVIDERS } from "../../domain/providers.ts";
 
-/** Dollars per token, as the proxy books them. */
-export interface Rates {
-  input: number;
-  output: number;
-}
-
-export interface ModelSettings {
-  provider: Provider;
-  model: string;
-  api: ModelApi;
-  /** The API to turn to if the server does not serve the model by the first. */
-  fallbackApi?: ModelApi;
-  effort?: Effort;
-  /** The proxy's address, ending in `/v1`. */
-  baseURL: string;
-  apiKey: string;
-}
-
-export interface Settings extends ModelSettings {
-  job: AgentRole;
-  promptFile: string;
-  seconds: number;
-  allowance: Allowance;
-  rates: Rates;
-}
+export type Settings = ReturnType<typeof readSettings>;
 
 const text = z.string().min(1);
 const amount = text.transform(Number).pipe(z.number().nonnegative());
 const apis = text.transform((list) => list.split(",")).pipe(z.tuple([z.enum(MODEL_APIS)], z.enum(MODEL_APIS)));
 
-export function readSettings(env: NodeJS.ProcessEnv): Settings {
+export function readSettings(env: NodeJS.ProcessEnv) {
   function read<T>(name: string, schema: z.ZodType<T>): T {
     const parsed = schema.safeParse(env[name]);
     if (parsed.success) return parsed.data;
@@ -54,12 +29,18 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     provider,
     model: read("ASSAY_MODEL", text),
     api,
+    /** The API to turn to if the server does not serve the model by the first. */
     fallbackApi,
     effort: read("ASSAY_EFFORT", z.enum(EFFORTS).optional()),
+    /** The proxy's address. */
     baseURL: address.replace(/(\/v1)?\/?$/, "/v1"),
     apiKey: read(KEY_VARIABLES[provider], text),
     seconds: read("ASSAY_SECONDS", amount),
     allowance: { requests: read("ASSAY_REQUESTS_LEFT", amount), tokens: read("ASSAY_TOKENS_LEFT", amount), usd },
+    /** The user's limit for the whole run, whatever this launch was granted. */
+    runRequests: Number(env.ASSAY_RUN_REQUESTS),
+    hasCheckpoints: env.ASSAY_CHECKPOINTS === "1",
+    /** Dollars per token, as the proxy books them. */
     rates: { input: rate("ASSAY_USD_PER_INPUT_TOKEN"), output: rate("ASSAY_USD_PER_OUTPUT_TOKEN") },
   };
 }

@@ -9,27 +9,22 @@ const GRACE_SECONDS = 10;
 const LOST =
   "A command ended or stalled the process that runs your tools, so this call has no result. Your next call gets a fresh clone, without what earlier commands wrote.";
 
-interface Server {
-  connection: Duplex;
-  messages: AsyncGenerator<unknown, void>;
-}
-
 /**
  * The agent's end of the tools socket. For each connection the host starts a jail with a fresh clone.
  * The change's code runs beside the server there, so nothing that the server sends is trusted.
  */
 export class ToolClient {
-  private server: Server | undefined;
+  private server?: { connection: Duplex; nextMessage(): Promise<unknown> };
 
   constructor(private readonly connect: () => Duplex) {}
 
   /** Rejects only when no server can be had, since an agent without its tools must not answer. */
   async call(call: ToolCall): Promise<string> {
     this.server ??= await this.start();
-    const { connection, messages } = this.server;
+    const { connection, nextMessage } = this.server;
     const timer = setTimeout(() => connection.destroy(), (call.seconds + GRACE_SECONDS) * 1000);
     sendMessage(connection, call);
-    const result = await nextMessage(messages);
+    const result = await nextMessage();
     clearTimeout(timer);
     if (typeof result === "string") {
       return wireBytes(result) > call.bytes + HINT_BYTES ? keepStart(result, call.bytes, "") : result;
@@ -41,17 +36,12 @@ export class ToolClient {
     return errorResult(LOST, Infinity);
   }
 
-  private async start(): Promise<Server> {
+  private async start() {
     const connection = this.connect().on("error", () => {});
     const messages = readMessages(connection, MAX_MESSAGE_LENGTH);
-    if ((await nextMessage(messages)) !== READY) throw new Error("The jail for the agent's tools did not start.");
-    return { connection, messages };
+    /** Undefined when the connection ends or carries anything but a message. */
+    const nextMessage = async () => (await messages.next().catch(() => undefined))?.value;
+    if ((await nextMessage()) !== READY) throw new Error("The jail for the agent's tools did not start.");
+    return { connection, nextMessage };
   }
 }
-
-/** Undefined when the connection ends or carries anything but a message. */
-const nextMessage = (messages: Server["messages"]) =>
-  messages.next().then(
-    ({ value }) => value,
-    () => undefined,
-  );

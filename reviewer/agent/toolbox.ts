@@ -12,30 +12,26 @@ import type { Tool } from "./tools/tool.ts";
 
 const MAX_RESULT_BYTES = 40_000;
 const MIN_RESULT_BYTES = 300;
+/** What an API adds around each declaration. */
+const WRAPPER_BYTES = 80;
 
 /** Declares the tools to the model, and has its calls run in the tools' jail. */
 export class Toolbox {
+  readonly declarations: ToolSet = {};
+  /** The size of the declarations in a request. */
+  readonly bytes: number;
   private readonly tools: Tool[];
   private readonly client = new ToolClient(() => connectToHost("tools"));
 
   constructor(job: AgentRole) {
     this.tools = toolsFor(job);
-  }
-
-  /** The size of the declarations in a request. */
-  get bytes(): number {
-    const wrapping = 80;
-    return wireBytes(this.tools) + wrapping * this.tools.length;
-  }
-
-  declarations(): ToolSet {
-    return Object.fromEntries(
-      this.tools.map(({ name, description, schema }) => [name, { description, inputSchema: jsonSchema(schema) }]),
-    );
+    this.bytes = wireBytes(this.tools) + WRAPPER_BYTES * this.tools.length;
+    for (const { name, description, schema } of this.tools)
+      this.declarations[name] = { description, inputSchema: jsonSchema(schema) };
   }
 
   /** Runs the calls in order, sharing `room` bytes among their results. A tool's error goes to the model. */
-  async run(calls: Reply["calls"], room: number, clock: Pick<Clock, "secondsToWork">): Promise<ToolResultPart[]> {
+  async run(calls: Reply["calls"], room: number, clock: Clock): Promise<ToolResultPart[]> {
     const results: ToolResultPart[] = [];
     let free = room;
     for (const { toolCallId, toolName, input } of calls) {

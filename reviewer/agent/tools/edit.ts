@@ -32,22 +32,22 @@ export const editFile = defineTool({
     if (!decoded) throw new Error(`${path} is a binary file.`);
 
     // Splicing bytes keeps the rest of the file as it was, whatever its encoding. read_file hides carriage returns.
-    const withCrlf = (text: string) => text.replace(/\r?\n/g, "\r\n");
-    const usesCrlf = decoded.text.includes("\r\n") && decoded.text.includes(withCrlf(old_text));
-    const inFileForm = (text: string) => (usesCrlf ? withCrlf(text) : text);
     const { text, encoding } = decoded;
-    const at = text.indexOf(inFileForm(old_text));
+    const withCrlf = (lines: string) => lines.replace(/\r?\n/g, "\r\n");
+    const usesCrlf = text.includes("\r\n") && text.includes(withCrlf(old_text));
+    const [oldText, newText] = usesCrlf ? [withCrlf(old_text), withCrlf(new_text)] : [old_text, new_text];
+    const at = text.indexOf(oldText);
     if (at < 0) throw new Error(`old_text is not in ${path}. Read the file and copy the text exactly.`);
-    if (text.lastIndexOf(inFileForm(old_text)) !== at)
+    if (text.lastIndexOf(oldText) !== at)
       throw new Error(`old_text occurs more than once in ${path}. Add lines around it.`);
-    const old = encode(inFileForm(old_text), encoding, path);
+    const old = encode(oldText, encoding, path);
     // In Shift-JIS or UTF-16, the same bytes can also start in the middle of another character.
     const startsCharacter = (start: number) =>
-      decodeAs(bytes.subarray(0, start + old.length), encoding).endsWith(inFileForm(old_text));
+      decodeAs(bytes.subarray(0, start + old.length), encoding).endsWith(oldText);
     let start = bytes.indexOf(old);
     while (start >= 0 && !startsCharacter(start)) start = bytes.indexOf(old, start + 1);
     if (start < 0) throw new Error(`old_text holds bytes of ${path} that are not text. Leave out ␀ and \ufffd.`);
-    const replacement = encode(inFileForm(new_text), encoding, path);
+    const replacement = encode(newText, encoding, path);
     await write(file, Buffer.concat([bytes.subarray(0, start), replacement, bytes.subarray(start + old.length)]));
     return `Edited ${path}.`;
   },

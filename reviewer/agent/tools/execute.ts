@@ -6,14 +6,6 @@ import { killGroup } from "../../run-command.ts";
 /** How long output may stay open after the program ended, held by a child that left its process group. */
 const DRAIN_MILLISECONDS = 1000;
 
-export interface Execution {
-  stdout: Buffer;
-  stderr: Buffer;
-  /** The exit status, or the name of the signal that ended it. */
-  status: number | string;
-  timedOut: boolean;
-}
-
 interface Limits {
   root: string;
   seconds: number;
@@ -21,8 +13,11 @@ interface Limits {
   keepBytes: number;
 }
 
-/** Runs a program with no input, and ends whatever it left running in its process group. */
-export async function execute(program: string, args: string[], limits: Limits): Promise<Execution> {
+/**
+ * Runs a program with no input, and ends whatever it left running in its process group.
+ * `status` is its exit status, or the name of the signal that ended it.
+ */
+export async function execute(program: string, args: string[], limits: Limits) {
   const child = spawn(program, args, { cwd: limits.root, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const stdout = collect(child.stdout, limits.keepBytes);
   const stderr = collect(child.stderr, limits.keepBytes);
@@ -40,7 +35,7 @@ export async function execute(program: string, args: string[], limits: Limits): 
     }, DRAIN_MILLISECONDS);
   });
   const [code, signal] = await once(child, "close").finally(() => clearTimeout(timer));
-  return { stdout: stdout(), stderr: stderr(), status: code ?? signal, timedOut };
+  return { stdout: stdout(), stderr: stderr(), status: (code ?? signal) as number | string, timedOut };
 }
 
 function collect(stream: Readable, keepBytes: number): () => Buffer {

@@ -5,16 +5,14 @@ import { count, defineTool, revision, words } from "./tool.ts";
 
 const LOG_LENGTH = 40;
 
-const ARGUMENTS = {
-  log: ["log", `--max-count=${LOG_LENGTH}`, "--format=%h %as %an: %s"],
-  blame: ["blame", "--date=short"],
-  show: ["show", "--stat", "--patch"],
-};
-
-const HINTS = {
-  log: "Give a path, or an older revision.",
-  blame: "Give start_line and end_line.",
-  show: "Give a path.",
+/** Each action's git command, and the advice for when its output is cut. */
+const ACTIONS = {
+  log: {
+    args: ["log", `--max-count=${LOG_LENGTH}`, "--format=%h %as %an: %s"],
+    hint: "Give a path, or an older revision.",
+  },
+  blame: { args: ["blame", "--date=short"], hint: "Give start_line and end_line." },
+  show: { args: ["show", "--stat", "--patch"], hint: "Give a path." },
 };
 
 export const history = defineTool({
@@ -33,7 +31,7 @@ export const history = defineTool({
     if (action === "blame" && !path) throw new Error("blame needs a path.");
     const range = action === "blame" ? [`-L${start_line},${end_line ?? ""}`] : [];
     const commit = await commitOf(revision || "HEAD", context);
-    const output = await git([...ARGUMENTS[action], ...range, commit, ...pathspec(path)], context);
-    return keepStart(output.toString(), context.bytes, HINTS[action]) || "Nothing found.";
+    const output = await git([...ACTIONS[action].args, ...range, commit, ...pathspec(path)], context);
+    return keepStart(output.toString(), context.bytes, ACTIONS[action].hint) || "Nothing found.";
   },
 });

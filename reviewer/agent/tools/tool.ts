@@ -13,15 +13,7 @@ export interface ToolContext {
   seconds: number;
 }
 
-export interface Tool {
-  name: string;
-  description: string;
-  schema: JSONSchema7;
-  /** A call's line in the transcript, and the longest that it may take. It runs nothing. */
-  preview(input: unknown): { progress: string; seconds: number };
-  /** Only the tool server calls this. */
-  call(input: unknown, context: ToolContext): Promise<string>;
-}
+export type Tool = ReturnType<typeof defineTool>;
 
 interface ToolDefinition<Input> {
   name: string;
@@ -38,18 +30,20 @@ export const revision = z.string().optional().describe("A commit or branch, such
 
 export const words = (...parts: (string | undefined)[]) => parts.filter(Boolean).join(" ");
 
-export function defineTool<Input>({ name, description, input, progress, seconds, run }: ToolDefinition<Input>): Tool {
+export function defineTool<Input>({ name, description, input, progress, seconds, run }: ToolDefinition<Input>) {
   const { $schema: _, ...schema } = z.toJSONSchema(input, { target: "draft-7" });
   return {
     name,
     description,
     schema: schema as JSONSchema7,
-    preview(given) {
+    /** A call's line in the transcript, and the longest that it may take. It runs nothing. */
+    preview(given: unknown) {
       const parsed = input.safeParse(withoutNulls(given));
       if (!parsed.success) return { progress: `${name} (invalid input)`, seconds: DEFAULT_SECONDS };
       return { progress: progress(parsed.data), seconds: seconds?.(parsed.data) ?? DEFAULT_SECONDS };
     },
-    async call(given, context) {
+    /** Only the tool server calls this. */
+    async call(given: unknown, context: ToolContext) {
       const parsed = input.safeParse(withoutNulls(given));
       if (!parsed.success) throw new Error(`Invalid input for ${name}.\n${z.prettifyError(parsed.error)}`);
       return run(parsed.data, context);

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { BudgetTracker, tokensIn } from "../../../reviewer/agent/budget-tracker.ts";
-import { MIN_CAP, Planner, sizeOf } from "../../../reviewer/agent/planner.ts";
+import { MIN_CAP, Planner } from "../../../reviewer/agent/planner.ts";
 
 const RATES = { input: 3.75e-6, output: 15e-6 };
 const allowances = fc.record({
@@ -18,7 +18,7 @@ test("however much of its cap and tool room each turn uses, an answer can still 
     sharesOfCap,
     (allowance, task, shares) => {
       const budget = new BudgetTracker(allowance, RATES);
-      const planner = new Planner(budget, sizeOf("claude-sonnet-5-5"), true);
+      const planner = new Planner(budget, "claude-sonnet-5-5", true);
       let bytes = task;
       for (let cap = planner.workingCap(bytes); cap !== null; cap = planner.workingCap(bytes)) {
         expect(budget.affords([{ bytes, cap, output: 0 }])).toBe(true);
@@ -41,11 +41,7 @@ test.each([
   ["claude-haiku-4-5", [16_000, 32_000, 64_000, 64_000]],
   ["qwen3-coder", [16_000, 32_000, 64_000, 64_000]],
 ])("the output cap of %s grows each time that it is reached", (model, expected) => {
-  const planner = new Planner(
-    new BudgetTracker({ requests: 200, tokens: 2_000_000, usd: null }, RATES),
-    sizeOf(model),
-    true,
-  );
+  const planner = new Planner(new BudgetTracker({ requests: 200, tokens: 2_000_000, usd: null }, RATES), model, true);
   const caps = expected.map(() => {
     const cap = planner.workingCap(10_000);
     planner.raiseCap();
