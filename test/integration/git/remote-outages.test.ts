@@ -103,9 +103,9 @@ test("git does not go on waiting for a silent remote once the process has ended"
     import { Remote } from "./infra/git/remote.ts";
     process.stdin.on("data", () => process.exit());
     new Remote("http://${await listening(server)}/shop.git").branches();`;
-  const bundling = { bundle: true, packages: "external", platform: "node", write: false } as const;
+  const bundling = { bundle: true, packages: "external", platform: "node", format: "esm", write: false } as const;
   const [script] = (await build({ ...bundling, stdin: { contents, resolveDir: process.cwd() } })).outputFiles;
-  const child = spawn(process.execPath, ["-e", script.text]);
+  const child = spawn(process.execPath, ["--input-type=module", "-e", script.text]);
   const [socket] = await once(server, "connection");
   child.stdin.end("exit");
   expect(await once(socket.resume(), "close")).toEqual([false]);
