@@ -46,7 +46,8 @@ export class Client {
       const items = parse(shape, data, route);
       yield* items;
       const [, name, value = ""] = NEXT_PAGE.exec(headers.link ?? "") ?? [];
-      if (!name || items.length === 0) return;
+      if (!headers.link?.includes('rel="next"') || items.length === 0) return;
+      if (!name) throw new ForgeError("rejected", `GitHub pages ${route} in a way that this version cannot follow.`);
       position = { [name]: decodeURIComponent(value) };
     }
   }
