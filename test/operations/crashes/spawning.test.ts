@@ -17,7 +17,8 @@ async function failureWithoutDescriptors(imports: string, call: string) {
     ${call}.catch((error) => stdout.write(JSON.stringify({ message: error.message, isFinal: error instanceof UserError })));
   `;
   const stdin = { contents, resolveDir: packageRoot };
-  const { outputFiles } = await build({ stdin, bundle: true, platform: "node", write: false });
+  const define = { "import.meta.url": JSON.stringify(import.meta.url) };
+  const { outputFiles } = await build({ stdin, define, bundle: true, platform: "node", write: false });
   const options = { input: outputFiles[0].text, env: { PATH: process.env.PATH }, stdio: "pipe" };
   return JSON.parse(execFileSync("/bin/sh", ["-c", 'ulimit -n 64; exec "$0"', process.execPath], options));
 }
