@@ -5,7 +5,7 @@ import { endingOf } from "./support/ending.ts";
 import { retryAfterOutages } from "./support/outages.ts";
 import { runAgentsInParallel } from "./support/parallel-agents.ts";
 import { type OpenRun, openRun, withQuotaRelease } from "./support/run.ts";
-import { runPart, runAnalyzers } from "./support/run-part.ts";
+import { runAnalyzers, runPart } from "./support/run-part.ts";
 
 /** Reviews one commit of a pull request, and returns the conclusion of its check. */
 export const review: typeof reviewWorkflow = async (ref) => {
