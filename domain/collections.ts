@@ -46,12 +46,13 @@ export function packIntoBins<Item>(items: Item[], sizeOf: (item: Item) => number
   const bins: Item[][] = [];
   let room = -1;
   for (const item of items) {
-    if (sizeOf(item) > room || bins.at(-1)?.length === maxItems) {
+    const itemSize = sizeOf(item);
+    if (itemSize > room || bins.at(-1)?.length === maxItems) {
       bins.push([]);
       room = size;
     }
     bins.at(-1)?.push(item);
-    room -= sizeOf(item);
+    room -= itemSize;
   }
   return bins;
 }

@@ -26,7 +26,7 @@ export async function changePull<T = void>(
     const result = (await change?.(tx, pull)) as T;
     if (result === false) return { result };
     await updatePull(tx, pullId, { needsReconcile: true });
-    return { result, target: await getPullTarget(tx, pullId) };
+    return { result, target: "temporal" in scope && (await getPullTarget(tx, pullId)) };
   });
   if (target && "temporal" in scope) await notifyPull(scope, target);
   return result;

@@ -53,7 +53,8 @@ export function readAnalysis(stdout: string, diffs: FileDiff[]): Analysis | null
   if (!output) return null;
   const { reports, secrets } = output;
   const redact = redactor(secrets);
-  const files = changedFiles(diffs);
+  const reported = new Set(reports.flatMap(({ problems }) => problems ?? []).map(({ path }) => path));
+  const files = changedFiles(diffs.filter(({ path }) => reported.has(path)));
   const candidates = reports.flatMap(({ name, found, problems }) =>
     capped([
       ...secretFindings(name, found),

@@ -15,13 +15,14 @@ export function endOfDay(date: string, zone: string): number {
 }
 
 /** The local day `daysAgo` days before today, and the moment at which it began. */
-export function localDay(zone: string, daysAgo = 0): { date: string; start: number } {
-  const today = DateTime.fromISO(localDate(Date.now(), zone), { zone: "UTC" });
+export function localDay(zone: string, daysAgo = 0, nowMs = Date.now()): { date: string; start: number } {
+  const today = DateTime.fromISO(localDate(nowMs, zone), { zone: "UTC" });
   const dateAt = (days: number) => localDate(today.minus({ days }).toMillis(), "UTC");
   return { date: dateAt(daysAgo), start: endOfDay(dateAt(daysAgo + 1), zone) };
 }
 
 /** Today and the days before it, newest first. */
 export function lastDays(count: number, zone: string) {
-  return Array.from({ length: count }, (_, daysAgo) => localDay(zone, daysAgo));
+  const nowMs = Date.now();
+  return Array.from({ length: count }, (_, daysAgo) => localDay(zone, daysAgo, nowMs));
 }
