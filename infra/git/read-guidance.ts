@@ -27,7 +27,14 @@ const MAX_BYTES = 1_000_000;
 const MAX_HEADER_BYTES = 100;
 const MAX_UNREAD_NOTES = 10;
 
-type Tree = Awaited<ReturnType<typeof openTree>>;
+/** The part of a commit where guidance is looked for. */
+interface Tree {
+  /** What its folders hold. */
+  paths: string[];
+  has(path: string): boolean;
+  /** Undefined when there is no such file. */
+  read(path: string): Promise<{ text: string } | { problem: string } | undefined>;
+}
 
 /**
  * All that the base commit says about reviewing the changed files. A link is followed only within that commit's tree.
@@ -90,13 +97,12 @@ export async function readRules(mirror: Mirror, base: string, changedPaths: stri
   return rulesIn(await openTree(mirror, base, changedPaths), changedPaths);
 }
 
-/** The part of a commit where guidance is looked for. `paths` is what its folders hold. */
-async function openTree(mirror: Mirror, sha: string, changedPaths: string[]) {
+async function openTree(mirror: Mirror, sha: string, changedPaths: string[]): Promise<Tree> {
   const paths = await listFolders(mirror, sha, [...pathsAbove(changedPaths, ["", ".cursor/"]), ...TOOL_FOLDERS]);
   const present = new Set(paths);
   // A `.cursor` may be a link to a folder, whose files are not listed.
   const has = (path: string) => present.has(path) || (path.endsWith("/BUGBOT.md") && present.has(dirname(path)));
-  async function read(path: string): Promise<{ text: string } | { problem: string } | undefined> {
+  async function read(path: string) {
     const name = `${sha}:${path}`;
     const blob = has(path) && (await mirror.cached(["blob", name], () => findBlob(mirror, name, present.has(path))));
     if (!blob) return undefined;

@@ -15,7 +15,14 @@ const WORK_TREE_SETTINGS =
 /** Runs git in the person's work tree, on the mirror's copy of their index. Paths are Latin-1, which keeps every byte. */
 type Git = (args: string[], paths?: string[], env?: NodeJS.ProcessEnv) => Promise<string>;
 
-type IndexEntry = Awaited<ReturnType<typeof readIndex>>[number];
+interface IndexEntry {
+  /** As `ls-files -v` gives it: `S` for skip-worktree, lower case for assume-unchanged. */
+  tag: string;
+  mode: string;
+  oid: string;
+  isUnmerged: boolean;
+  path: string;
+}
 
 const decoded = (path: string) => Buffer.from(path, "latin1").toString();
 const pathsIn = (listing: string) => listing.split("\0").filter(Boolean);
@@ -86,8 +93,7 @@ async function stage(mirror: Mirror, source: LocalRepository, git: Git, folder: 
   return { index, workTree: await writeTree(), notes };
 }
 
-/** An entry's `tag` is as `ls-files -v` gives it: `S` for skip-worktree, lower case for assume-unchanged. */
-async function readIndex(git: Git) {
+async function readIndex(git: Git): Promise<IndexEntry[]> {
   const rows = (await git(["ls-files", "--stage", "-v", "-z"])).matchAll(/(\S) (\d+) (\w+) (\d)\t([^\0]*)\0/g);
   return [...rows].map(([, tag = "", mode = "", oid = "", stage, path = ""]) => {
     return { tag, mode, oid, isUnmerged: stage !== "0", path };
