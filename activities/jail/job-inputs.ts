@@ -1,7 +1,5 @@
 import type { RepositoryConfig } from "../../domain/config/schema.ts";
-import type { Snapshot } from "../../domain/review/snapshot.ts";
 import { withheldBy } from "../../domain/review/withheld.ts";
-import { findSnapshot } from "../../infra/db/run-data.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import { checkout } from "../../infra/git/checkout.ts";
 import { cloneLayers } from "../../infra/git/clone-layers.ts";
@@ -10,12 +8,6 @@ import { readRepositoryConfig } from "../../infra/git/read-guidance.ts";
 import { changedEntries, namesOf } from "../../infra/git/tree-entries.ts";
 import type { Dependencies } from "../support/dependencies.ts";
 import type { AgentJob } from "./job.ts";
-
-export async function getSnapshot({ db }: Dependencies, { run }: RunScope): Promise<Snapshot> {
-  const snapshot = await findSnapshot(db, run.id);
-  if (!snapshot) throw new Error("The review has no snapshot");
-  return snapshot;
-}
 
 /** For a run that has no snapshot: its merge base, the changed paths, and the base branch's configuration. */
 export async function readChange(mirror: Mirror, { run }: RunScope) {

@@ -9,7 +9,8 @@ import type { Failure, Part } from "../../domain/run.ts";
 import { saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { getRunScope, updateActiveRun } from "../../infra/db/runs.ts";
-import { outcomes, type Run, transcript } from "../../infra/db/schema/tasks.ts";
+import { outcomes, type Run } from "../../infra/db/schema/tasks.ts";
+import { addSystemLine } from "../../infra/db/transcript.ts";
 
 /** Returns how long an outage may last. */
 export async function beginWait(services: Services, runId: string, wait: Wait): Promise<number> {
@@ -43,7 +44,6 @@ async function showWait(services: Services, runId: string, wait: Wait | null): P
 async function recordWait(tx: Db, run: Run, wait: Wait | null): Promise<boolean> {
   if (!(await updateActiveRun(tx, run.id, { waitingFor: wait }))) return false;
   if (wait?.what === run.waitingFor?.what) return true;
-  const text = wait ? `Waiting for ${wait.what}. ${wait.cause}\n` : "The wait is over.\n";
-  await tx.insert(transcript).values({ runId: run.id, stream: "system", text });
+  await addSystemLine(tx, run.id, wait ? `Waiting for ${wait.what}. ${wait.cause}` : "The wait is over.");
   return true;
 }

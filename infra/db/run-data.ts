@@ -13,6 +13,12 @@ export async function findSnapshot(db: Db, runId: string): Promise<Snapshot | nu
   return row?.snapshot ?? null;
 }
 
+export async function getSnapshot(db: Db, runId: string): Promise<Snapshot> {
+  const snapshot = await findSnapshot(db, runId);
+  if (!snapshot) throw new Error("The review has no snapshot");
+  return snapshot;
+}
+
 export async function saveSnapshot(db: Db, runId: string, snapshot: Snapshot): Promise<void> {
   await db.update(runData).set({ snapshot }).where(eq(runData.runId, runId));
 }

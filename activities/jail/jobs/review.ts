@@ -3,17 +3,17 @@ import { reviewPrompt } from "../../../domain/prompts/review-prompt.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import { listFindings } from "../../../infra/db/findings.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
-import { findOutcome, findResult } from "../../../infra/db/run-data.ts";
+import { findOutcome, findResult, getSnapshot } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
-import { cloneFor, getSnapshot } from "../job-inputs.ts";
+import { cloneFor } from "../job-inputs.ts";
 
 /** Has the agent review one group of the changed files. */
 export async function reviewJob(deps: Dependencies, scope: RunScope, group: number): Promise<Job> {
   const { pull } = await getRunContext(deps.db, scope.run.id);
-  const snapshot = await getSnapshot(deps, scope);
+  const snapshot = await getSnapshot(deps.db, scope.run.id);
   const complete =
     snapshot.unchanged.length > 0 && pull.completeRunId ? await findResult(deps.db, pull.completeRunId) : null;
   const earlier = pull.reviewedSha

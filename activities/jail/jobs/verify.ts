@@ -11,19 +11,19 @@ import type { Snapshot } from "../../../domain/review/snapshot.ts";
 import { keyOfFinding, parseVerdicts } from "../../../domain/review/verification.ts";
 import { listFindings } from "../../../infra/db/findings.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
-import { knownSecrets, listOutcomes } from "../../../infra/db/run-data.ts";
+import { getSnapshot, knownSecrets, listOutcomes } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { readTextFile } from "../../../infra/git/list-files.ts";
 import type { Mirror } from "../../../infra/git/mirror.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
-import { cloneFor, getSnapshot } from "../job-inputs.ts";
+import { cloneFor } from "../job-inputs.ts";
 
 /** Asks about the findings that would be new. Those that are already posted, and the analyzers', need no second look. */
 export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Job | JailOutcome> {
   const { pull, run } = await getRunContext(deps.db, scope.run.id);
-  const snapshot = await getSnapshot(deps, scope);
+  const snapshot = await getSnapshot(deps.db, scope.run.id);
   const secrets = await knownSecrets(deps.db, scope.task);
   const { answer, diffs } = assembleReview(snapshot, await listOutcomes(deps.db, run.id), run.config, secrets);
   const { added } = await reconcile(await listFindings(deps.db, pull.id), {

@@ -3,7 +3,7 @@ import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
 import { type Ending, type Failure, isActive } from "../../../domain/run.ts";
 import type { Db } from "../../../infra/db/database.ts";
-import { findSnapshot, knownSecrets, listOutcomes } from "../../../infra/db/run-data.ts";
+import { getSnapshot, knownSecrets, listOutcomes } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunContext } from "../../../infra/db/runs.ts";
 import { isOutOfSpace } from "../../../infra/system/disk.ts";
 import type { Log } from "../../../infra/system/log.ts";
@@ -42,8 +42,7 @@ async function endReview(
     return end("cancelled", { title: "Cancelled", message: "The review was cancelled." });
   if (ending.kind === "faulted") return end("failed", { title: "The review could not run", message: ending.message });
 
-  const [snapshot, outcomes] = [await findSnapshot(tx, run.id), await listOutcomes(tx, run.id)];
-  if (!snapshot) throw new Error("The review has no snapshot");
+  const [snapshot, outcomes] = [await getSnapshot(tx, run.id), await listOutcomes(tx, run.id)];
   const assembled = assembleReview(snapshot, outcomes, run.config, await knownSecrets(tx, context.task));
   const [failure] = assembled.failures;
   if (!assembled.isAnswered && failure) return end("failed", withDollarAdvice(failure, [], run.config));

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
@@ -7,6 +7,7 @@ import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import { build } from "esbuild";
 import { packageRoot } from "../../../infra/system/files.ts";
 import { startNode, temporaryFolder, until } from "../../integration/stack/support.ts";
+import { procFile } from "../../support/command.ts";
 import { temporalAddress } from "../../support/stack.ts";
 
 /** By default the SDK takes five seconds in workflow code for a deadlock. */
@@ -58,8 +59,7 @@ async function buildWorker() {
 
 test("a worker that is frozen inside workflow code goes on from there when it thaws", async () => {
   const { child, done } = startNode([await buildWorker(), temporalAddress, randomUUID()]);
-  const isFrozen = () =>
-    child.exitCode === null && readFileSync(`/proc/${child.pid}/status`, "utf8").includes("stopped");
+  const isFrozen = () => child.exitCode === null && procFile(child.pid, "status").includes("stopped");
   try {
     await until(() => child.exitCode !== null || isFrozen());
     expect(isFrozen()).toBe(true);
