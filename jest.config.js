@@ -4,6 +4,7 @@ export default {
     "!**/test/agents/**",
     "!**/test/browser/**",
     "!**/test/docker/**",
+    "!**/test/environments/**",
     "!**/test/operations/**",
     "!**/test/package/**",
     "!**/test/*/jail/layers.test.ts",

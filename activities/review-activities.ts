@@ -1,5 +1,6 @@
 import { concludeRun } from "../app/runs/conclude.ts";
 import { beginAudit } from "./audit/audit-steps.ts";
+import { setUpEnvironment } from "./environment/set-up.ts";
 import { launchJail, settleUsage } from "./jail/launch-jail.ts";
 import { postResult } from "./review/post-result.ts";
 import { snapshotRules } from "./review/snapshot-rules.ts";
@@ -21,7 +22,10 @@ export function bind<Context, Steps extends Record<string, (context: Context, ..
   ) as Bound<Steps>;
 }
 
+/** The activities that start jails. In the service they have a queue of their own. */
+export const JAIL_STEPS = { launchJail, setUpEnvironment };
+
 /** What a review or an audit needs. The command line loads only these. */
 export function createReviewActivities(deps: Dependencies) {
-  return bind(deps, { snapshotRules, launchJail, settleUsage, postResult, beginAudit, concludeAudit: concludeRun });
+  return bind(deps, { snapshotRules, ...JAIL_STEPS, settleUsage, postResult, beginAudit, concludeAudit: concludeRun });
 }

@@ -41,17 +41,22 @@ export interface JailJob {
   /** Whether `JAIL_PATHS.prompt` exists. */
   hasPrompt: boolean;
   files: Record<string, string>;
+  replacesFiles?: boolean;
+  build?: { command: string; seconds: number };
   env: Record<string, string>;
   patchAgainst: string | null;
   /** The sockets that the host serves for this jail. */
   sockets: JailSocket[];
 }
 
+/** What the entry program does before the command, in this order. A frame of the same name says that one ended well. */
+export type JailStep = "environment" | "build" | "files";
+
 /**
  * The entry program's standard output is a series of frames: a kind, a 32-bit length and that many bytes.
  * `started` tells a command's exit status from that of a jail that never came up.
  */
-const FRAME_KINDS = ["started", "stdout", "stderr", "patch"] as const;
+const FRAME_KINDS = ["started", "stdout", "stderr", "patch", "environment", "build", "files"] as const;
 export type FrameKind = (typeof FRAME_KINDS)[number];
 
 const HEADER_BYTES = 5;

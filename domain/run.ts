@@ -1,3 +1,4 @@
+import type { BlockOn } from "./evidence/types.ts";
 import type { Effort } from "./models.ts";
 import type { Provider } from "./providers.ts";
 import type { Allowance } from "./spend/budget.ts";
@@ -38,6 +39,10 @@ export interface RunConfig {
   prices: Prices;
   verify: boolean;
   analyzers: boolean;
+  /** The command line's default is "if configured": on where the base's `.assay.yaml` has the key. Absent is off. */
+  environment?: "off" | "auto" | "if configured";
+  /** Absent is "any". */
+  blockOn?: BlockOn;
   /** The login whose stored key pays. Null on the command line. */
   payer: string | null;
   /** The login that its review or commit goes out under. */
@@ -68,8 +73,18 @@ export interface Failure {
   message: string;
 }
 
-/** One of a run's jails. */
-export type Part = `find/${number}` | "analyze" | "verify" | "fix" | `audit/${number}` | "answer";
+/** One of a run's steps that use a jail. */
+export type Part =
+  | "analyze"
+  | "setup"
+  | `check/${number}`
+  | `rerun/${number}`
+  | `find/${number}`
+  | "verify"
+  | `proof/${number}`
+  | "fix"
+  | `audit/${number}`
+  | "answer";
 
 /** Null and undefined take the runtime's default. */
 export function stepsOf(

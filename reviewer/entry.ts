@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync, writeSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { messageOf } from "../domain/errors.ts";
 import { encodeFrame, type FrameKind, JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
@@ -7,6 +7,7 @@ import { listenForModelClients } from "./connect-to-host.ts";
 import { runCommand } from "./run-command.ts";
 import { streamPatch } from "./stream-patch.ts";
 
+const NOTHING = Buffer.alloc(0);
 const PAUSE = new Int32Array(new SharedArrayBuffer(4));
 
 /** Blocks until all of it is written, also on a descriptor that its other users have made non-blocking. */
@@ -33,7 +34,15 @@ function writeNewFile(path: string, text: string): void {
 
 async function runJob(job: JailJob, env: NodeJS.ProcessEnv): Promise<number> {
   try {
-    for (const [path, text] of Object.entries(job.files)) writeNewFile(resolve(JAIL_PATHS.clone, path), text);
+    send("environment", NOTHING);
+    const built = job.build ? await runCommand({ ...job.build, hasPrompt: false }, env, send) : 0;
+    if (built !== 0) return built;
+    send("build", NOTHING);
+    for (const [path, text] of Object.entries(job.files)) {
+      if (job.replacesFiles) rmSync(resolve(JAIL_PATHS.clone, path), { force: true });
+      writeNewFile(resolve(JAIL_PATHS.clone, path), text);
+    }
+    send("files", NOTHING);
     const code = await runCommand(job, env, send);
     if (code === 0 && job.patchAgainst !== null) await streamPatch(job.patchAgainst, (piece) => send("patch", piece));
     return code;
@@ -47,5 +56,5 @@ async function runJob(job: JailJob, env: NodeJS.ProcessEnv): Promise<number> {
 process.on("SIGUSR1", () => {});
 const job: JailJob = JSON.parse(readFileSync(JAIL_PATHS.job, "utf8"));
 const env = commandEnvironment(job, job.sockets.includes("model") ? await listenForModelClients() : undefined);
-send("started", Buffer.alloc(0));
+send("started", NOTHING);
 process.exit(await runJob(job, env));

@@ -32,7 +32,7 @@ function openPipe(stream: Stream, onOutput: OnOutput) {
 
 /** Returns the command's exit status. */
 export async function runCommand(
-  { command, hasPrompt }: JailJob,
+  { command, hasPrompt, seconds }: Pick<JailJob, "command" | "hasPrompt"> & { seconds?: number },
   env: NodeJS.ProcessEnv,
   onOutput: OnOutput,
 ): Promise<number> {
@@ -45,7 +45,13 @@ export async function runCommand(
     detached: true,
     stdio: [hasPrompt ? openSync(JAIL_PATHS.prompt, "r") : "ignore", ...pipes.map((pipe) => pipe.writeEnd)],
   });
+  function stop(): void {
+    onOutput("stderr", Buffer.from(`Stopped after ${seconds} seconds.\n`));
+    killGroup(child.pid);
+  }
+  const timer = seconds && setTimeout(stop, seconds * 1000);
   await once(child, "exit");
+  clearTimeout(timer);
   killGroup(child.pid);
   for (const pipe of pipes) pipe.drain();
   return exitStatus(child);

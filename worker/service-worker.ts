@@ -1,4 +1,5 @@
 import { GracefulShutdownPeriodExpiredError, NativeConnection, type Worker } from "@temporalio/worker";
+import { JAIL_STEPS } from "../activities/review-activities.ts";
 import { createServiceActivities } from "../activities/service-activities.ts";
 import { waitForDatabase } from "../activities/support/outages.ts";
 import type { TemporalAddress } from "../app/open-services.ts";
@@ -50,7 +51,7 @@ export async function startServiceWorker(
   const jailWorker = await createWorker({
     ...common,
     taskQueue: jailQueueOf(config),
-    activities: { launchJail: activities.launchJail },
+    activities: Object.fromEntries(Object.entries(activities).filter(([name]) => name in JAIL_STEPS)),
     workflowBundle: undefined,
     maxConcurrentActivityTaskExecutions: config.maxJails,
     maxConcurrentActivityTaskPolls: Math.min(config.maxJails, 4),

@@ -15,6 +15,8 @@ export const LIMITS = {
   partGlobs: 100,
   /** Of the globs of all parts together. */
   partCharacters: 60_000,
+  command: 4000,
+  environmentChecks: 10,
 };
 
 const text = (max: number) => z.string().min(1).max(max);
@@ -56,6 +58,20 @@ export const configSchema = z.strictObject({
     })
     .prefault({})
     .describe("Conditions in plain words. One in error mode fails the check unless it is met."),
+  environment: z
+    .strictObject({
+      setup: text(LIMITS.command)
+        .optional()
+        .describe("Installs the dependencies. By default it follows from the lock files."),
+      build: text(LIMITS.command).optional().describe("Runs with no network on each commit that is tested."),
+      needs: listOf(glob, LIMITS.filters).default([]).describe("Excluded paths that the code cannot run without."),
+      checks: z
+        .record(text(LIMITS.name), text(LIMITS.command))
+        .default({})
+        .describe("Commands by name, such as the tests."),
+    })
+    .optional()
+    .describe("How to run the repository's code in the jail."),
   audit: z
     .strictObject({ parts: z.record(text(LIMITS.name), listOf(glob, LIMITS.partGlobs)).default({}) })
     .prefault({})

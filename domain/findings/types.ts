@@ -1,5 +1,6 @@
 import type { CheckJudgement } from "../config/pre-merge.ts";
 import type { DiffLine } from "../diff/lines.ts";
+import type { Evidence } from "../evidence/types.ts";
 
 export const CONFIDENCES = ["high", "medium", "low"] as const;
 
@@ -68,6 +69,10 @@ export interface PlacedFinding extends Omit<Candidate, "id" | "side"> {
   excerpt: DiffLine[];
   /** False when verification was on but gave no verdict on it. Absent when it was off. */
   verified?: boolean;
+  /** Absent when no proof was offered. */
+  evidence?: Evidence;
+  /** Set when it had a fair chance to be reproduced, and was not. Under `block_on: reproduced` it does not block. */
+  isOpinion?: true;
 }
 
 export type FindingState = "open" | "fixed" | "dismissed";

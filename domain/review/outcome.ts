@@ -1,4 +1,6 @@
 import type { Analysis } from "../analyzers/read-analysis.ts";
+import type { SetUpResult } from "../environment/types.ts";
+import type { CheckRun, Evidence, ProofRerun } from "../evidence/types.ts";
 import type { Answer } from "../findings/types.ts";
 import type { Failure, Part } from "../run.ts";
 import type { Judgement } from "./verification.ts";
@@ -7,7 +9,11 @@ import type { Judgement } from "./verification.ts";
 export type JailOutcome = (
   | { answer: Answer }
   | { analysis: Analysis }
+  | { setUp: SetUpResult }
+  | { check: CheckRun }
+  | { rerun: ProofRerun }
   | { judgements: Judgement[] }
+  | { evidence: Evidence /** Its judgement's. */; key: string }
   | { fix: ProposedFix }
   | { reply: string }
   | { failure: Failure }

@@ -1,5 +1,6 @@
 import { and, type Column, eq, ne, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
+import type { SetUpResult } from "../../domain/environment/types.ts";
 import { attemptKey, type JailOutcome, type Outcomes } from "../../domain/review/outcome.ts";
 import type { ReviewResult } from "../../domain/review/result.ts";
 import type { Snapshot, SnapshotContext } from "../../domain/review/snapshot.ts";
@@ -77,6 +78,17 @@ export async function findOutcome(
 /** Does nothing once the grant is closed, so a worker that was presumed dead cannot overrule its replacement. */
 export function saveOutcome(db: Db, grantId: string, row: typeof outcomes.$inferInsert): Promise<void> {
   return unlessGrantClosed(db, grantId, (tx) => tx.insert(outcomes).values(row).onConflictDoNothing());
+}
+
+/** For a step that spends nothing, and so has no grant. Of two workers that ran it, the first one counts. */
+export async function saveFirstOutcome(db: Db, row: typeof outcomes.$inferInsert): Promise<void> {
+  await db.insert(outcomes).values(row).onConflictDoNothing();
+}
+
+/** Undefined for a run with no environment. */
+export async function findSetUp(db: Db, runId: string): Promise<SetUpResult | undefined> {
+  const outcome = await findOutcome(db, runId, "setup");
+  return outcome && "setUp" in outcome ? outcome.setUp : undefined;
 }
 
 /**

@@ -16,7 +16,7 @@ export interface JailExit {
 }
 
 /** Reads the entry program's frames, and keeps no more of them than the limits allow. */
-export function collectOutput(spec: Pick<JailSpec, "limits" | "onOutput">, onOverflow: () => void) {
+export function collectOutput(spec: Pick<JailSpec, "limits" | "onOutput" | "onStepDone">, onOverflow: () => void) {
   const decoders = { stdout: new StringDecoder("utf8"), stderr: new StringDecoder("utf8") };
   const room = { text: spec.limits.outputBytes, patch: spec.limits.patchBytes };
   const patch: Buffer[] = [];
@@ -31,6 +31,7 @@ export function collectOutput(spec: Pick<JailSpec, "limits" | "onOutput">, onOve
   const write = frameDecoder((kind, piece) => {
     started = true;
     if (kind === "started") return;
+    if (kind === "environment" || kind === "build" || kind === "files") return spec.onStepDone?.(kind);
     const account = kind === "patch" ? "patch" : "text";
     const kept = piece.subarray(0, room[account]);
     room[account] -= kept.length;

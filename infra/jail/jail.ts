@@ -1,6 +1,13 @@
 import { basename } from "node:path";
 import type { Duplex } from "node:stream";
-import { type AgentRole, JAIL_PATHS, type JailJob, type JailSocket } from "../../domain/jail-protocol.ts";
+import type { Toolchain } from "../../domain/environment/types.ts";
+import {
+  type AgentRole,
+  JAIL_PATHS,
+  type JailJob,
+  type JailSocket,
+  type JailStep,
+} from "../../domain/jail-protocol.ts";
 
 /** Where the bundles built from `reviewer/` appear inside every jail. */
 export const JAIL_PROGRAMS = "/opt/assay";
@@ -52,6 +59,17 @@ export interface CloneLayers {
   writeUpper(folder: string, lower: { folder: string; commit: string }): Promise<void>;
 }
 
+/** What a jail needs, besides the clone, to run a repository's code. */
+export interface JailEnvironment {
+  toolchains: Toolchain[];
+  /** The host folder that a set-up's `keepLayerIn` filled. It never changes under this path, and no jail can alter it. */
+  layer?: string;
+  /** For the repository's commands, never for Assay's own programs or an agent's. */
+  variables: Record<string, string>;
+  /** Folders inside the jail that come first on those commands' `PATH`. */
+  path: string[];
+}
+
 export interface JailSpec {
   /** Fills an empty host folder with the clone. The jail makes the folder and removes it. */
   checkout(folder: string): Promise<void>;
@@ -69,18 +87,29 @@ export interface JailSpec {
   prompt?: string;
   /** New files, by path from the clone's root. They are written inside the jail, where no link leads to the host. */
   files?: Record<string, string>;
+  /** Lets `files` replace those that are there. */
+  replacesFiles?: boolean;
+  /** Runs before `files` are written. If it fails or takes longer than this, the command does not run. */
+  build?: { command: string; seconds: number };
+  environment?: JailEnvironment;
+  /** For a set-up: an empty host folder, which exit 0 fills with what the command installed. */
+  keepLayerIn?: string;
   /** Added to the variables that every jail gets. */
   env?: Record<string, string>;
   /** Host folders of large programs, by name. They are read-only inside, and never change under the same path. */
   tools?: Record<string, string>;
   /** When set, exit 0 yields the working tree as a patch against this commit. */
   patchAgainst?: string;
+  /** Untracked files and folders that stay out of that patch. */
+  leaveOutOfPatch?: string[];
   limits: JailLimits;
   /** Takes each connection made to the model socket. HTTP paths on it start with `/PROVIDER/v1`. Unset, there is none. */
   onModelConnection?(connection: Duplex): void;
   /** The same for the tools socket. */
   onToolConnection?(connection: Duplex): void;
   onOutput(stream: "stdout" | "stderr", text: string): void;
+  /** Called as each step before the command ends well. Only the output after "files" is the command's own. */
+  onStepDone?(step: JailStep): void;
   signal: AbortSignal;
 }
 
@@ -94,9 +123,19 @@ export function socketsOf(spec: JailSpec): Map<JailSocket, (connection: Duplex) 
 
 /** The files that tell the programs inside what to do, by name in the folder of `JAIL_PATHS.job`. */
 export function jobFiles(spec: JailSpec): Record<string, string> {
-  const { command, job, prompt, files = {}, env = {}, patchAgainst = null } = spec;
+  const { command, job, prompt, files = {}, replacesFiles, build, env = {}, patchAgainst = null } = spec;
   const hasPrompt = prompt !== undefined;
-  const told: JailJob = { command, job, hasPrompt, files, env, patchAgainst, sockets: [...socketsOf(spec).keys()] };
+  const told: JailJob = {
+    command,
+    job,
+    hasPrompt,
+    files,
+    replacesFiles,
+    build,
+    env,
+    patchAgainst,
+    sockets: [...socketsOf(spec).keys()],
+  };
   return {
     [basename(JAIL_PATHS.job)]: JSON.stringify(told),
     ...(hasPrompt && { [basename(JAIL_PATHS.prompt)]: prompt }),

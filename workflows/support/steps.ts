@@ -28,18 +28,26 @@ function policiesFor({ heartbeatSeconds = 0, seconds = 0, jails }: Partial<RunRe
     heartbeatTimeout: "1m",
     retry: { maximumInterval: "15m", maximumAttempts: 100 },
   } as const;
+  const onJailQueue = jails && { taskQueue: jails.taskQueue, priority: { fairnessKey: jails.fairnessKey } };
+  /** Jails with no model, which are safe to repeat. Each has its own time limit. Some attempts are for lost workers. */
+  const runsCode = {
+    ...policy("6h", { maximumAttempts: 8, maximumInterval: "10s", nonRetryableErrorTypes: [OUTAGE] }),
+    ...onJailQueue,
+  };
 
   return {
     // Every run. `runPart` repeats a launch itself, because each needs a grant of its own.
     launchJail: {
       ...policy((seconds + JAIL_MARGIN_SECONDS) * 1000, { maximumAttempts: 1 }),
-      ...(jails && { taskQueue: jails.taskQueue, priority: { fairnessKey: jails.fairnessKey } }),
+      ...onJailQueue,
     },
     settleUsage: bookkeeping,
     beginWait: bookkeeping,
     endWait: bookkeeping,
     failPart: bookkeeping,
     releaseQuota: bookkeeping,
+    // review and autofix
+    setUpEnvironment: runsCode,
     // review
     snapshotRules: failsOnOutage,
     postResult: bookkeeping,

@@ -1,0 +1,99 @@
+import { setImmediate } from "node:timers/promises";
+import { cancellationSignal } from "@temporalio/activity";
+import { SecretWatch } from "../../domain/analyzers/secret-watch.ts";
+import { capOutput, cleanOutput } from "../../domain/evidence/output.ts";
+import { secondsFor } from "../../domain/evidence/time-limits.ts";
+import type { CodeResult } from "../../domain/evidence/types.ts";
+import type { JailStep } from "../../domain/jail-protocol.ts";
+import { findSetUp, findSnapshot, knownSecrets } from "../../infra/db/run-data.ts";
+import type { RunScope } from "../../infra/db/runs.ts";
+import { DEFAULT_JAIL_LIMITS, type JailEnvironment, type JailSpec } from "../../infra/jail/jail.ts";
+import { withEnvironment } from "../environment/with-environment.ts";
+import { cloneFor, readChange } from "../jail/job-inputs.ts";
+import { type Dependencies, ensureMirror } from "../support/dependencies.ts";
+
+export interface CodeRun extends Pick<JailSpec, "command" | "files" | "replacesFiles"> {
+  /** A commit is one of the mirror's that builds on the head, and gets the head's environment. */
+  on: "head" | "base" | { commit: string };
+  /** For the command alone. */
+  seconds: number;
+  expect?: string;
+}
+
+/** For putting an environment in place, where it has to be copied. */
+const PREPARATION_SECONDS = 120;
+const NEXT_STEP = { environment: "build", build: "files", files: null } as const;
+
+export type CodeRunner = Awaited<ReturnType<typeof openCodeRunner>>;
+
+/** Runs a repository's code for a run, each command in a fresh jail with no model and no network. */
+export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal = cancellationSignal()) {
+  const [mirror, snapshot, setUp, known] = await Promise.all([
+    ensureMirror(deps, scope),
+    findSnapshot(deps.db, scope.run.id),
+    findSetUp(deps.db, scope.run.id),
+    knownSecrets(deps.db, scope.task),
+  ]);
+  const change = snapshot ?? (await readChange(mirror, scope));
+  const secrets = new SecretWatch(known, setImmediate);
+  const build = setUp?.build
+    ? { command: setUp.build, seconds: secondsFor.build(scope.run.config.seconds) }
+    : undefined;
+
+  async function shown(output: string, expect?: string): Promise<string> {
+    await secrets.learn(output);
+    return capOutput(await secrets.redactInTurns(output), expect);
+  }
+
+  async function runInJail({ on, seconds, expect, ...run }: CodeRun, environment?: JailEnvironment) {
+    const headSha = on === "head" ? scope.run.headSha : on === "base" ? change.mergeBase : on.commit;
+    const overtime = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    let pending: JailStep | null = "environment";
+    let printed = "";
+    const result = await deps.jail
+      .run({
+        ...run,
+        ...(await cloneFor(deps, mirror, { ...scope, run: { ...scope.run, headSha } }, change)),
+        // One stream keeps errors in order with the output around them.
+        command: `exec 2>&1\n${run.command}`,
+        build,
+        environment,
+        limits: { ...DEFAULT_JAIL_LIMITS, seconds: seconds + (build?.seconds ?? 0) + PREPARATION_SECONDS },
+        signal: AbortSignal.any([signal, overtime.signal]),
+        onOutput(_stream, text) {
+          printed += text;
+        },
+        onStepDone(step) {
+          if (step !== pending) return;
+          pending = NEXT_STEP[step];
+          printed = "";
+          if (!pending) timer = setTimeout(() => overtime.abort(), seconds * 1000);
+        },
+      })
+      .finally(() => clearTimeout(timer));
+    signal.throwIfAborted();
+    const cleaned = cleanOutput(printed);
+    const output = await shown(cleaned, expect);
+    if (pending) return { end: "not run", failed: pending, output } satisfies CodeResult;
+    if (result.end === "stopped")
+      return {
+        end: "stopped",
+        limit: result.reason === "aborted" ? "time" : result.reason,
+        output,
+      } satisfies CodeResult;
+    const hasExpected = expect !== undefined && cleaned.includes(expect);
+    return { end: "exited", code: result.code, hasExpected, output } satisfies CodeResult;
+  }
+
+  return {
+    mirror,
+    setUp,
+    /** What it has seen in output so far. */
+    secrets,
+    run: (run: CodeRun): Promise<CodeResult> =>
+      withEnvironment(deps, scope, run.on === "base" ? "base" : "head", async ({ environment, problem }) =>
+        problem ? { end: "not run", failed: "environment", output: problem.log } : runInJail(run, environment),
+      ),
+  };
+}
