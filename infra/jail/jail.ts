@@ -150,6 +150,8 @@ export type JailResult =
 export interface Jail {
   /** Resolves once every process is gone and the clone is removed. Rejects only when the jail itself failed. */
   run(spec: JailSpec): Promise<JailResult>;
+  /** The version of each of these toolchains' programs that works in the jail, and the entry `PLATFORM`. */
+  toolchainVersions(toolchains: Toolchain[]): Promise<Record<string, string>>;
   /** Removes what the jails of dead processes left behind, and what is no longer worth keeping. */
   removeOrphans(): Promise<void>;
   /** For a jail that needs another process: whether that answers now. */

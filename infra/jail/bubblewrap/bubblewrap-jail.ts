@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { PLATFORM } from "../../../domain/environment/toolchains.ts";
 import { messageOf, UserError } from "../../../domain/errors.ts";
 import { JAIL_PATHS } from "../../../domain/jail-protocol.ts";
 import { findRealPath, isWithin, packageRoot } from "../../system/files.ts";
 import { JAIL_PROGRAMS, type Jail } from "../jail.ts";
+import { versionReader } from "../toolchain-versions.ts";
 import { CheckoutCache } from "./checkout-cache.ts";
 import { explainFailure } from "./explain-failure.ts";
 import type { HostSettings } from "./host-settings.ts";
@@ -59,7 +61,8 @@ export async function openBubblewrapJail(bubblewrap: string, settings: HostSetti
   const programs = [...node, { source: dirname(entry), target: JAIL_PROGRAMS }];
   let overlays: Promise<boolean> | undefined;
   const cache = new CheckoutCache(settings.workspaces, () => (overlays ??= canOverlay(launch, settings.workspaces)));
-  return {
+  const readVersions = versionReader((spec) => jail.run(spec));
+  const jail: Jail = {
     run: (spec) =>
       cache.withLayer(spec.layers, (lower) =>
         withWorkspace(settings.workspaces, async (workspace) => {
@@ -72,12 +75,16 @@ export async function openBubblewrapJail(bubblewrap: string, settings: HostSetti
           );
         }),
       ),
+    async toolchainVersions(toolchains) {
+      return { ...(await readVersions(toolchains, "")), [PLATFORM]: `bubblewrap ${process.arch}` };
+    },
     async removeOrphans() {
       await removeOrphanedWorkspaces(settings.workspaces);
       await removeUnusedCopies(settings.workspaces);
       await cache.evict();
     },
   };
+  return jail;
 }
 
 /** Some file systems take the mount, but cannot record that a folder was replaced. */

@@ -1,10 +1,12 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
+import { PLATFORM } from "../../../domain/environment/toolchains.ts";
 import { messageOf, UserError } from "../../../domain/errors.ts";
 import { findRealPath, isWithin, packageRoot } from "../../system/files.ts";
 import type { HostSettings } from "../bubblewrap/host-settings.ts";
 import { DEFAULT_JAIL_LIMITS, JAIL_PROGRAMS, JAIL_TOOLS, type Jail } from "../jail.ts";
+import { versionReader } from "../toolchain-versions.ts";
 import { connectEngine, isEngineUp, waitForEngine } from "./engine.ts";
 import { ensureBuiltImage, getNamedImage } from "./image.ts";
 import { removeOldVolumes, removeOrphanedClones, removeOrphanedContainers } from "./orphans.ts";
@@ -76,6 +78,7 @@ export async function openDockerJail(
     return volumes;
   }
 
+  const readVersions = versionReader((spec) => jail.run(spec));
   const jail: Jail = {
     async run(spec) {
       try {
@@ -86,6 +89,11 @@ export async function openDockerJail(
         if (spec.signal.aborted) return { end: "stopped", reason: "aborted" };
         throw error;
       }
+    },
+    async toolchainVersions(toolchains) {
+      // An image's id covers its architecture too.
+      const image = await ensureImage(new AbortController().signal);
+      return { ...(await readVersions(toolchains, image)), [PLATFORM]: `docker ${image}` };
     },
     isReachable: () => isEngineUp(docker),
     async removeOrphans() {
