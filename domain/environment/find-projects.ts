@@ -1,0 +1,73 @@
+import { posix } from "node:path";
+import { JAIL_PATHS } from "../jail-protocol.ts";
+import type { Folder, Project, Recipe } from "./recipes/recipe.ts";
+import { RECIPES } from "./recipes/registry.ts";
+
+/** What recipes see of a commit. */
+export interface CommitFiles {
+  paths: string[];
+  /** By path, for the files that `isReadByRecipes` picks. */
+  texts: Map<string, string>;
+}
+
+export interface FoundProject extends Project {
+  recipe: Recipe;
+  folder: Folder;
+}
+
+/** Folders whose manifests are not the repository's own projects, though a workspace may list them. */
+const NOT_A_PROJECT =
+  /(^|\/)([._][^/]*|node_modules|vendor(ed)?|third[-_]?party|external|([^/]*[-_])?(fixture|example|sample|template)s?|demos?|playgrounds?|tests?|test[-_]?data|e2e|bench(es|marks?)?|fuzz|docs?|website)\//i;
+/** Beyond these, the deeper ones are left to a repository's own `setup`. */
+const MAX_PROJECTS = 20;
+
+export function isReadByRecipes(path: string): boolean {
+  return RECIPES.some(({ reads }) => reads?.test(path));
+}
+
+export function isOutsideProjects(path: string): boolean {
+  return NOT_A_PROJECT.test(path);
+}
+
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+/** The path from `folder`, or undefined if it is not below it. */
+export function pathBelow(folder: string, path: string): string | undefined {
+  if (folder === "") return path || undefined;
+  return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
+}
+
+/** A commit's projects, those nearest the root first. A workspace counts once. */
+export function findProjects({ paths, texts }: CommitFiles): FoundProject[] {
+  const known = new Set(paths);
+  const open = (name: string): Folder => ({
+    name,
+    inJail: posix.join(JAIL_PATHS.clone, name),
+    files: () => paths.flatMap((path) => pathBelow(name, path) ?? []),
+    has: (path) => known.has(posix.join(name, path)),
+    read: (path) => texts.get(posix.join(name, path)) ?? "",
+  });
+  const manifests = paths.filter(
+    (path) => RECIPES.some(({ keyFiles }) => keyFiles.test(path)) && !isOutsideProjects(path),
+  );
+  const depth = (name: string) => (name === "" ? 0 : name.split("/").length);
+  const names = [...new Set(["", ...manifests.map(folderOf)])].sort().sort((a, b) => depth(a) - depth(b));
+
+  const found: FoundProject[] = [];
+  for (const folder of names.map(open)) {
+    for (const recipe of RECIPES) {
+      const isTaken = found.some((other) => other.recipe.toolchain === recipe.toolchain && covers(other, folder.name));
+      const project = isTaken ? undefined : recipe.projectIn(folder);
+      if (project && found.push({ ...project, recipe, folder }) === MAX_PROJECTS) return found;
+    }
+  }
+  return found;
+}
+
+/** Whether a project's set-up installs what is in this folder. */
+export function covers({ recipe, folder }: FoundProject, name: string): boolean {
+  const member = pathBelow(folder.name, name);
+  return name === folder.name || (member !== undefined && recipe.installs(folder, member));
+}

@@ -1,0 +1,103 @@
+import { posix } from "node:path";
+import type { RepositoryConfig } from "../config/schema.ts";
+import {
+  type CommitFiles,
+  covers,
+  type FoundProject,
+  findProjects,
+  folderOf,
+  isOutsideProjects,
+  pathBelow,
+} from "./find-projects.ts";
+import { RECIPES } from "./recipes/registry.ts";
+import { TOOLCHAINS, type Toolchain } from "./types.ts";
+
+export type EnvironmentConfig = NonNullable<RepositoryConfig["environment"]>;
+
+/** How to set up one commit and run its code. Commands run at the repository's root. */
+export interface EnvironmentPlan {
+  /** Null where there is nothing to install. */
+  setup: string | null;
+  /** Runs before `setup`, in the same jail. */
+  bootstrap: string | null;
+  build: string | null;
+  testCommands: string[];
+  toolchains: Toolchain[];
+  /** The tracked files that decide what `setup` installs. */
+  keyFiles: string[];
+  variables: Record<"setUp" | "offline", Record<string, string>>;
+  path: string[];
+}
+
+export function planEnvironment(
+  files: CommitFiles,
+  config: Pick<EnvironmentConfig, "setup" | "build">,
+): EnvironmentPlan {
+  const projects = findProjects(files);
+  const custom = config.setup;
+  // A repository's own command may call anything, as `make deps` does.
+  const toolchains = TOOLCHAINS.filter((name) => custom || projects.some(({ recipe }) => recipe.toolchain === name));
+  const recipes = RECIPES.filter(({ toolchain }) => toolchains.includes(toolchain));
+  const variablesFor = (jail: "setUp" | "offline"): Record<string, string> =>
+    Object.assign(
+      {},
+      ...recipes.flatMap(({ variables }) => [variables?.always, variables?.[jail]]),
+      ...projects.map(({ variables }) => variables).reverse(),
+    );
+  const commands = (kind: "bootstrap" | "setup" | "build" | "test") =>
+    projects.flatMap(({ folder, [kind]: command }) => (command ? [inFolder(folder.name, command)] : []));
+  const script = (kind: "bootstrap" | "setup" | "build") => commands(kind).join("\n") || null;
+  const isKeyFile = [...projects.map(keyFileMatcher), ...(custom ? [customKeyFileMatcher(custom)] : [])];
+  return {
+    setup: custom ?? script("setup"),
+    bootstrap: script("bootstrap"),
+    build: config.build ?? (custom ? null : script("build")),
+    testCommands: commands("test"),
+    toolchains,
+    keyFiles: files.paths.filter((path) => isKeyFile.some((matches) => matches(path))),
+    variables: { setUp: variablesFor("setUp"), offline: variablesFor("offline") },
+    path: [...new Set(projects.flatMap(({ path = [] }) => path))],
+  };
+}
+
+/** What a set-up's jail runs. It ends at the first line that fails. */
+export function setUpScript({ bootstrap, setup }: EnvironmentPlan): string {
+  return ["exec 2>&1", "set -e", bootstrap, setup].filter(Boolean).join("\n");
+}
+
+export function shellQuote(word: string): string {
+  return /^[\w./@+=:,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function inFolder(name: string, command: string): string {
+  return name === "" ? command : `(cd ${shellQuote(name.replace(/^-/, "./-"))} || exit; ${command})`;
+}
+
+function isAtOrBelow(names: Set<string>, path: string): boolean {
+  return path !== "" && (names.has(path) || isAtOrBelow(names, folderOf(path)));
+}
+
+function keyFileMatcher(project: FoundProject): (path: string) => boolean {
+  const { recipe, folder, keyFiles = [] } = project;
+  const named = new Set(keyFiles.map((path) => posix.join(folder.name, path, ".")));
+  return (path) => {
+    if (isAtOrBelow(named, path)) return true;
+    if (!recipe.keyFiles.test(path)) return false;
+    // A tool's own folder, such as `.cargo`, belongs to the folder that holds it.
+    const owner = folderOf(path.replace(/(^|\/)(\.[^/]+)\/.*/, "$1$2"));
+    // Package managers also read the configuration of the folders above a project.
+    if (owner === folder.name || pathBelow(owner, folder.name)) return true;
+    return pathBelow(folder.name, owner) !== undefined && (!isOutsideProjects(`${owner}/`) || covers(project, owner));
+  };
+}
+
+/** Every recipe's key files, since the command may use any, and the files that it names. */
+function customKeyFileMatcher(command: string): (path: string) => boolean {
+  const words = command.split(/[\s"'`;&|()<>=]+/).map((word) => posix.join(word, "."));
+  const named = new Set(words.includes("make") ? [...words, "Makefile", "GNUmakefile", "makefile"] : words);
+  const folders = new Set(words.filter((word) => word !== "."));
+  return (path) =>
+    named.has(path) ||
+    (named.has(posix.basename(path)) && folders.has(folderOf(path))) ||
+    (RECIPES.some(({ keyFiles }) => keyFiles.test(path)) && (!isOutsideProjects(path) || isAtOrBelow(folders, path)));
+}
