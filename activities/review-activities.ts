@@ -1,6 +1,7 @@
 import { concludeRun } from "../app/runs/conclude.ts";
 import { beginAudit } from "./audit/audit-steps.ts";
 import { setUpEnvironment } from "./environment/set-up.ts";
+import { runCheck, runProof } from "./evidence/evidence-steps.ts";
 import { launchJail, settleUsage } from "./jail/launch-jail.ts";
 import { postResult } from "./review/post-result.ts";
 import { snapshotRules } from "./review/snapshot-rules.ts";
@@ -23,7 +24,7 @@ export function bind<Context, Steps extends Record<string, (context: Context, ..
 }
 
 /** The activities that start jails. In the service they have a queue of their own. */
-export const JAIL_STEPS = { launchJail, setUpEnvironment };
+export const JAIL_STEPS = { launchJail, setUpEnvironment, runCheck, runProof };
 
 /** What a review or an audit needs. The command line loads only these. */
 export function createReviewActivities(deps: Dependencies) {

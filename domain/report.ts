@@ -3,7 +3,7 @@ import { failedPreMerge } from "./config/pre-merge.ts";
 import type { SkippedFile } from "./diff/types.ts";
 import type { Finding } from "./findings/types.ts";
 import type { ReviewDetails, ReviewResult } from "./review/result.ts";
-import { hasOpenBlocking } from "./review/verdict.ts";
+import { blocks } from "./review/verdict.ts";
 import type { RunState } from "./run.ts";
 import type { Usage } from "./spend/budget.ts";
 
@@ -30,5 +30,7 @@ export interface Report {
 }
 
 export function isBlocked({ findings, details }: Pick<Report, "findings" | "details">): boolean {
-  return hasOpenBlocking(findings) || failedPreMerge(details?.preMerge ?? []).length > 0;
+  return (
+    findings.some((finding) => blocks(finding, details?.blockOn)) || failedPreMerge(details?.preMerge ?? []).length > 0
+  );
 }

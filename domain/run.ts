@@ -97,6 +97,8 @@ export function stepsOf(
 
 export interface JailTally {
   findings: number;
+  /** How many a verifier offered. */
+  proofs?: number;
   /** Without the wait for a worker, which does not count against a run's time. */
   seconds: number;
 }

@@ -2,6 +2,7 @@ import { CancellationScope } from "@temporalio/workflow";
 import type { Ending } from "../domain/run.ts";
 import type { reviewWorkflow } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
+import { rerunOpenProofs, runNewProofs, setUpAndRunChecks } from "./support/evidence.ts";
 import { retryAfterOutages } from "./support/outages.ts";
 import { runAgentsInParallel } from "./support/parallel-agents.ts";
 import { type OpenRun, openRun, withQuotaRelease } from "./support/run.ts";
@@ -15,12 +16,18 @@ export const review: typeof reviewWorkflow = async (ref) => {
 };
 
 async function findAndVerify(run: OpenRun): Promise<Ending> {
-  const { parts, reserve, analyze, verify } = await retryAfterOutages(run, () => run.steps.snapshotRules(run.id));
+  const plan = await retryAfterOutages(run, () => run.steps.snapshotRules(run.id));
+  const { parts, reserve, analyze, verify, setUp, reruns = [] } = plan;
   if (analyze) await runAnalyzers(run);
+  if (setUp) await setUpAndRunChecks(run);
+  await rerunOpenProofs(run, reruns);
   const { findings, secondsLeft, ending } = await runAgentsInParallel(run, parts, reserve);
 
   if (!verify || findings === 0 || secondsLeft < 1 || run.budget.remaining.requests === 0) return ending;
   // If it faults, the findings are posted as unverified.
-  const verification = await endingOf(() => runPart(run, { part: "verify", seconds: secondsLeft }));
+  const verification = await endingOf(async () => {
+    const { proofs = 0 } = await runPart(run, { part: "verify", seconds: secondsLeft });
+    await runNewProofs(run, proofs);
+  });
   return verification.kind === "cancelled" ? verification : ending;
 }

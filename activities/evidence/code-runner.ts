@@ -87,6 +87,7 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
   }
 
   return {
+    scope,
     mirror,
     setUp,
     /** What it has seen in output so far. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { cancellationSignal } from "@temporalio/activity";
 import { DISK_FULL, OutageError } from "../../domain/outage.ts";
 import { attemptKey } from "../../domain/review/outcome.ts";
+import { judgementsWithProofs } from "../../domain/review/verification.ts";
 import { isActive, type JailTally } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import { closeGrant } from "../../infra/db/journal.ts";
@@ -28,6 +29,7 @@ export async function launchJail(deps: Dependencies, launch: JailLaunch): Promis
   await retryWhileDiskIsFull(deps, () => saveOutcome(deps.db, grant.id, row));
   return {
     findings: "answer" in outcome ? outcome.answer.findings.length : 0,
+    ...("judgements" in outcome && { proofs: judgementsWithProofs(outcome).length }),
     seconds: (Date.now() - startedAt) / 1000,
   };
 }

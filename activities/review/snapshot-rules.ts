@@ -38,7 +38,7 @@ export async function snapshotRules(deps: Dependencies, runId: string): Promise<
     `Reading ${scope} at ${shortSha(run.headSha)}, under ${pluralize(rules.length, "rules file")}\n`,
   );
   await transcript.flush();
-  return planReview(snapshot, run.config);
+  return planReview(snapshot, run.config, findings);
 }
 
 /** Marks the run and its check as running. Null if the run was cancelled before it began. */

@@ -12,7 +12,8 @@ export const isEmpty = ({ files }: Report) => files.reviewed.length + files.skip
 
 /** Merges the report of a work tree that passed with that of the index. The two differ in `paths`. */
 export function withStaged(workTree: Report, staged: Report, paths: string[]): Report {
-  const keyOf = ({ path, line, severity, title }: Finding) => JSON.stringify([path, line, severity, title]);
+  const keyOf = ({ path, line, severity, title, isOpinion }: Finding) =>
+    JSON.stringify([path, line, severity, title, isOpinion]);
   const known = new Set(workTree.findings.map(keyOf));
   const added = staged.findings.filter((finding) => !known.has(keyOf(finding)));
   const findings = [
@@ -26,7 +27,13 @@ export function withStaged(workTree: Report, staged: Report, paths: string[]): R
   const reason = staged.run.error ?? staged.check.output.title;
   const gap = isComplete ? null : { title: INCOMPLETE, message: `${INCOMPLETE}. ${reason}` };
   const shown = staged.check.conclusion !== "success" || isEmpty(workTree) ? staged : workTree;
-  const { conclusion, title } = verdictOf({ coverage, gap, findings, preMerge: shown.details?.preMerge ?? [] });
+  const { conclusion, title } = verdictOf({
+    coverage,
+    gap,
+    findings,
+    preMerge: shown.details?.preMerge ?? [],
+    blockOn: shown.details?.blockOn,
+  });
   const { reviewed, skipped } = fileLists(coverage);
   return {
     ...shown,

@@ -1,3 +1,5 @@
+import { isReproduced } from "../evidence/types.ts";
+import type { Finding } from "../findings/types.ts";
 import type { Part, RunConfig } from "../run.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -8,6 +10,10 @@ export interface ReviewPlan {
   reserve: number;
   analyze: boolean;
   verify: boolean;
+  /** Absent from the plans of 0.1.0, as is `reruns`. */
+  setUp?: boolean;
+  /** The numbers of the open findings whose proofs run again. */
+  reruns?: number[];
 }
 
 export const NOTHING_TO_DO: ReviewPlan = { parts: [], reserve: 0, analyze: false, verify: false };
@@ -16,7 +22,14 @@ export const NOTHING_TO_DO: ReviewPlan = { parts: [], reserve: 0, analyze: false
 const BASE_WEIGHT = 40_000;
 const VERIFICATION_SHARE = 0.15;
 
-export function planReview({ shortcut, groups }: Snapshot, { runtime, analyzers, verify }: RunConfig): ReviewPlan {
+/** Whether a review sets up an environment. One with no agent has no use for it. */
+export function isSetUpDue({ shortcut, config }: Snapshot, { runtime }: RunConfig): boolean {
+  return !shortcut && runtime !== "static" && config.environment !== undefined;
+}
+
+export function planReview(snapshot: Snapshot, config: RunConfig, findings: Finding[] = []): ReviewPlan {
+  const { shortcut, groups } = snapshot;
+  const { runtime, analyzers, verify } = config;
   if (shortcut) return NOTHING_TO_DO;
   const parts = (runtime === "static" ? [] : groups).map(({ bytes }, index) => ({
     part: `find/${index}` as const,
@@ -25,5 +38,7 @@ export function planReview({ shortcut, groups }: Snapshot, { runtime, analyzers,
   // A single agent gets the whole budget: it seldom spends all, and should not be stopped below the stated limits.
   const reserve =
     verify && parts.length > 1 ? parts.reduce((sum, { weight }) => sum + weight * VERIFICATION_SHARE, 0) : 0;
-  return { parts, reserve, analyze: analyzers, verify };
+  const proven = runtime === "static" ? [] : findings.filter((each) => each.state === "open" && isReproduced(each));
+  const reruns = proven.map(({ id }) => Number(id.slice(1)));
+  return { parts, reserve, analyze: analyzers, verify, setUp: isSetUpDue(snapshot, config), reruns };
 }

@@ -3,6 +3,7 @@ import type { FileDiff } from "../diff/types.ts";
 import { capInline, findingPlacer } from "../findings/place.ts";
 import type { Answer, Finding, PlacedFinding } from "../findings/types.ts";
 import { paragraphs } from "../wording.ts";
+import { afterRerun, evidenceFor, NO_EVIDENCE, type ReviewEvidence } from "./evidence.ts";
 import { isVagueRestatement, termsOf } from "./finding-terms.ts";
 import { relocator } from "./relocate.ts";
 import { matchToEarlier } from "./same-finding.ts";
@@ -21,6 +22,7 @@ export interface ReconcileInput {
   diffs: FileDiff[];
   /** Null when verification is off. */
   judgements: Judgement[] | null;
+  evidence?: ReviewEvidence;
   /** Files that no reviewer finished with, so a claim that a finding in one is fixed is ignored. */
   unread?: Set<string>;
   /** Whether the analyzers looked for this finding of theirs, which is then fixed unless they report it again. */
@@ -29,7 +31,7 @@ export interface ReconcileInput {
 
 /** Merges an answer into a pull request's findings. A finding stays open until the agent or analyzer says it is fixed. */
 export async function reconcile(earlier: Finding[], input: ReconcileInput): Promise<Reconciled> {
-  const { answer, diffs } = input;
+  const { answer, diffs, evidence = NO_EVIDENCE } = input;
   const place = findingPlacer(diffs, answer.findings.length);
   const reported = await mapYielding(answer.findings, (candidate) => {
     const { byAnalyzer, mark } = candidate;
@@ -37,9 +39,9 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
   });
   const relocate = relocator(diffs);
   const relocated = await mapYielding(earlier, (finding) =>
-    finding.state === "fixed" ? { finding, isAnchored: false } : relocate(finding),
+    finding.state === "fixed" ? { finding, isAnchored: false } : relocate(afterRerun(finding, evidence)),
   );
-  const saidFixed = new Set(answer.fixed);
+  const saidFixed = new Set(answer.fixed.filter((id) => evidence.reruns.get(id) !== "still fails"));
   const isSaidFixed = (finding: Finding) =>
     !finding.byAnalyzer && saidFixed.has(finding.id) && !input.unread?.has(finding.path);
   const repeats = await matchToEarlier(
@@ -61,7 +63,7 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
   const known = new Set(repeats.values());
   const fresh = reported.filter((finding) => !known.has(finding));
   const distinct = new Map(fresh.map((finding) => [keyOfFinding(finding), finding]));
-  const { kept, refuted } = applyJudgements([...distinct.values()], input.judgements);
+  const { kept, refuted } = applyJudgements([...distinct.values()], input.judgements, evidence);
   const added = capInline(kept).map(
     (finding, index): Finding => ({ ...finding, id: `F${earlier.length + index + 1}`, state: "open", commentId: null }),
   );
@@ -69,7 +71,7 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
 }
 
 /** Drops only the findings that verification refuted. One that was not judged is kept, and marked as unverified. */
-function applyJudgements(findings: PlacedFinding[], judgements: Judgement[] | null) {
+function applyJudgements(findings: PlacedFinding[], judgements: Judgement[] | null, evidence: ReviewEvidence) {
   const kept: PlacedFinding[] = [];
   const refuted: RefutedFinding[] = [];
   const byKey = new Map(judgements?.toReversed().map((judgement) => [judgement.key, judgement]));
@@ -78,7 +80,8 @@ function applyJudgements(findings: PlacedFinding[], judgements: Judgement[] | nu
     const judgement = byKey.get(keyOfFinding(finding));
     if (!judgements || finding.byAnalyzer) kept.push(finding);
     else if (judgement?.holds === false) refuted.push({ path, line, severity, title, body, reason: judgement.reason });
-    else kept.push({ ...finding, verified: judgement !== undefined });
+    else
+      kept.push({ ...finding, verified: judgement !== undefined, ...(judgement && evidenceFor(judgement, evidence)) });
   }
   return { kept, refuted };
 }
@@ -87,7 +90,12 @@ function applyJudgements(findings: PlacedFinding[], judgements: Judgement[] | nu
 function mergeRepeat(finding: Finding, repeat: PlacedFinding): Finding {
   const severity = finding.severity === "blocking" ? "blocking" : repeat.severity;
   const merged = { ...finding, ...repeat, severity, inline: finding.inline };
-  if (finding.title === repeat.title || !isVagueRestatement(termsOf(finding), termsOf(repeat))) return merged;
+  const isSame = finding.title === repeat.title || !isVagueRestatement(termsOf(finding), termsOf(repeat));
+  // What the verifier and the proof met was the earlier text.
+  if (!isSame || severity !== finding.severity) delete merged.isOpinion;
+  if (merged.evidence?.isSuggestionTested && merged.suggestion !== finding.suggestion)
+    merged.evidence = { ...merged.evidence, isSuggestionTested: undefined };
+  if (isSame) return merged;
   // A vague title may stand for another problem, so neither text is lost.
   const body = finding.body.includes(repeat.body) ? finding.body : paragraphs(finding.body, repeat.body);
   return { ...merged, title: finding.title, body };

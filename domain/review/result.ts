@@ -1,7 +1,9 @@
 import type { PreMergeResult } from "../config/pre-merge.ts";
 import type { SkippedFile } from "../diff/types.ts";
+import type { BlockOn } from "../evidence/types.ts";
 import type { Finding, Walkthrough } from "../findings/types.ts";
 import type { Coverage } from "./coverage.ts";
+import type { EnvironmentReport } from "./evidence.ts";
 import type { RefutedFinding } from "./verification.ts";
 
 export interface RelatedPull {
@@ -28,11 +30,18 @@ export interface ReviewResult {
   related: RelatedPull[];
   /** Plain text that the reader should know, such as a mistake in the configuration. */
   notes: string[];
+  /** Absent is "any". */
+  blockOn?: BlockOn;
+  /** Absent where the environment is off. */
+  environment?: EnvironmentReport;
   /** Null where no daily limit applies. */
   leftToday: { runs: number; usd: number | null } | null;
 }
 
-export type ReviewDetails = Pick<ReviewResult, "walkthrough" | "preMerge" | "refuted" | "notes">;
+export type ReviewDetails = Pick<
+  ReviewResult,
+  "walkthrough" | "preMerge" | "refuted" | "notes" | "blockOn" | "environment"
+>;
 
 /** A review's details as the command line and the API show them. */
 export function resultJson({ walkthrough, preMerge, refuted, notes }: ReviewDetails) {

@@ -32,7 +32,13 @@ export interface ReviewStatus {
 }
 
 function verdictOn({ gap, findings, result }: Pick<ReviewStatus, "gap" | "findings" | "result">) {
-  return verdictOf({ gap, findings, coverage: result.coverage ?? [], preMerge: result.preMerge });
+  return verdictOf({
+    gap,
+    findings,
+    coverage: result.coverage ?? [],
+    preMerge: result.preMerge,
+    blockOn: result.blockOn,
+  });
 }
 
 export function headline(status: Pick<ReviewStatus, "gap" | "findings" | "result">): string {

@@ -2,6 +2,7 @@ import { type Check, type Conclusion, completedCheck } from "../check.ts";
 import { groupBy } from "../collections.ts";
 import { failedPreMerge, type PreMergeResult } from "../config/pre-merge.ts";
 import { type SkippedFile, unreadFirst } from "../diff/types.ts";
+import type { BlockOn } from "../evidence/types.ts";
 import type { Finding } from "../findings/types.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
 import type { Failure } from "../run.ts";
@@ -20,6 +21,7 @@ interface VerdictInput {
   gap: Failure | null;
   findings: Finding[];
   preMerge: PreMergeResult[];
+  blockOn?: BlockOn;
 }
 
 /** Decides a review's check. It passes only if coverage is complete, pre-merge checks pass and nothing blocking is open. */
@@ -27,7 +29,7 @@ export function verdictOf(input: VerdictInput): { conclusion: "success" | "failu
   const { coverage, findings } = input;
   const gap = input.gap ?? findGap(coverage, [], []);
   const failed = failedPreMerge(input.preMerge).length;
-  const passes = !gap && failed === 0 && !hasOpenBlocking(findings);
+  const passes = !gap && failed === 0 && !findings.some((finding) => blocks(finding, input.blockOn));
   const title = [
     findingCounts(findings),
     failed > 0 && `${pluralize(failed, "pre-merge check")} failed`,
@@ -51,8 +53,9 @@ function findingCounts(findings: Finding[]): string | null {
   return open.length === 0 ? null : `${blocking} blocking, ${open.length - blocking} not blocking findings`;
 }
 
-export function hasOpenBlocking(findings: Finding[]): boolean {
-  return findings.some((finding) => finding.state === "open" && finding.severity === "blocking");
+/** Whether the finding fails the check. */
+export function blocks({ state, severity, isOpinion }: Finding, blockOn: BlockOn = "any"): boolean {
+  return state === "open" && severity === "blocking" && !(blockOn === "reproduced" && isOpinion);
 }
 
 /** What keeps a finished review from being complete, if anything does. */

@@ -31,10 +31,12 @@ function answerWithoutSecrets(given: Answer, redact: Redact): Answer {
   return answer;
 }
 
-function redactDeep<T>(value: T, redact: Redact): T {
+/** The keys of a proof's `files` are paths, which may be spelt like a field that is kept. */
+function redactDeep<T>(value: T, redact: Redact, kept = KEPT_FIELDS): T {
   if (typeof value === "string") return redact(value) as T;
   if (Array.isArray(value)) return value.map((item) => redactDeep(item, redact)) as T;
   if (typeof value !== "object" || value === null) return value;
-  const redactField = ([key, item]: [string, unknown]) => [key, KEPT_FIELDS.has(key) ? item : redactDeep(item, redact)];
+  const redactField = ([key, item]: [string, unknown]) =>
+    kept.has(key) ? [key, item] : [key, redactDeep(item, redact, key === "files" ? new Set() : kept)];
   return Object.fromEntries(Object.entries(value).map(redactField));
 }

@@ -13,9 +13,14 @@ const MEMORY_LIMIT = { GIT_ALLOC_LIMIT: "512m" };
 export class OversizedPatchError extends UserError {}
 
 /** The tree that a patch makes. One that adds too much is refused, if possible before git unpacks it. */
-export async function treeWithPatch(mirror: Mirror, parent: string, patch: Buffer): Promise<string> {
+export async function treeWithPatch(
+  mirror: Mirror,
+  parent: string,
+  patch: Buffer,
+  flags: string[] = [],
+): Promise<string> {
   refuseOversize(binarySizesIn(patch));
-  const tree = await applyPatch(mirror, parent, patch);
+  const tree = await applyPatch(mirror, parent, patch, flags);
   refuseOversize(await growthOf(mirror, await changedEntries(mirror, parent, tree)));
   return tree;
 }
@@ -34,12 +39,12 @@ async function growthOf(mirror: Mirror, entries: TreeEntry[]): Promise<FileSize[
 }
 
 /** Applies a patch to a private index, never to files, so nothing in it can run or reach outside the tree. */
-function applyPatch(mirror: Mirror, parent: string, patch: Buffer): Promise<string> {
+function applyPatch(mirror: Mirror, parent: string, patch: Buffer, flags: string[]): Promise<string> {
   return mirror.withIndex(async (env) => {
     await mirror.git(["read-tree", parent], { env });
     try {
       const protections = ["-c", "core.protectHFS=true", "-c", "core.protectNTFS=true"];
-      await mirror.git([...protections, "apply", "--cached", "--binary", "--whitespace=nowarn"], {
+      await mirror.git([...protections, "apply", "--cached", "--binary", "--whitespace=nowarn", ...flags], {
         env: { ...env, ...MEMORY_LIMIT },
         input: patch,
       });

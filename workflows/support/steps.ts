@@ -50,6 +50,8 @@ function policiesFor({ heartbeatSeconds = 0, seconds = 0, jails }: Partial<RunRe
     setUpEnvironment: runsCode,
     // review
     snapshotRules: failsOnOutage,
+    runCheck: runsCode,
+    runProof: runsCode,
     postResult: bookkeeping,
     // autofix
     beginFix: bookkeeping,

@@ -8,7 +8,7 @@ import { assembleReview } from "../../../domain/review/assemble.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import { reconcile } from "../../../domain/review/reconcile.ts";
 import type { Snapshot } from "../../../domain/review/snapshot.ts";
-import { keyOfFinding, parseVerdicts } from "../../../domain/review/verification.ts";
+import { judgementsOf, parseVerdicts } from "../../../domain/review/verification.ts";
 import { listFindings } from "../../../infra/db/findings.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
 import { getSnapshot, knownSecrets, listOutcomes } from "../../../infra/db/run-data.ts";
@@ -55,10 +55,7 @@ export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Jo
     read({ stdout }) {
       const verdicts = parseVerdicts(stdout);
       if (!verdicts) return noUsableAnswer("The verifier gave no usable answer.");
-      const judgements = verdicts.flatMap(({ id, ...verdict }) =>
-        claims.filter((claim) => claim.id === id).map((claim) => ({ ...verdict, key: keyOfFinding(claim) })),
-      );
-      return { judgements };
+      return { judgements: judgementsOf(claims, verdicts) };
     },
   };
 }

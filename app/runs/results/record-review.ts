@@ -5,7 +5,9 @@ import { pullUrl } from "../../../domain/links.ts";
 import type { AssembledReview } from "../../../domain/review/assemble.ts";
 import { fileLists, unreadFiles, withFixedElsewhere } from "../../../domain/review/coverage.ts";
 import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
+import { evidenceIn, fixedRemark, type ReviewEvidence, rerunNotes } from "../../../domain/review/evidence.ts";
 import type { Outcomes } from "../../../domain/review/outcome.ts";
+import { isSetUpDue } from "../../../domain/review/plan.ts";
 import { type Reconciled, reconcile } from "../../../domain/review/reconcile.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
 import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../../domain/review/review-body.ts";
@@ -33,8 +35,9 @@ interface FinishedReview extends Pick<ReviewResult, "leftToday"> {
 export async function recordReview(tx: Db, context: RunContext, review: FinishedReview): Promise<void> {
   const { repository, pull, run } = context;
   const { snapshot, assembled, publicUrl } = review;
-  const findings = await findingsAfter(tx, context, review);
-  const result = await resultOf(tx, context, review, findings);
+  const evidence = evidenceIn(review.outcomes, isSetUpDue(snapshot, run.config));
+  const findings = await findingsAfter(tx, context, review, evidence);
+  const result = await resultOf(tx, context, review, findings, evidence);
   const found = findGap(assembled.coverage, assembled.answer.malformed, assembled.failures);
   const gap = found && withDollarAdvice(found, assembled.coverage, run.config);
   const shortcut = snapshot.shortcut ?? (run.config.runtime === "static" ? "static" : null);
@@ -54,9 +57,9 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
       .filter(({ inline }) => inline)
       .map((finding) => ({ finding, body: renderComment(finding, url) })),
   });
-  for (const { commentId } of findings.fixed) {
-    if (commentId)
-      await setThreadResolved(tx, commentId, { body: `Fixed in ${shortSha(run.headSha)}.`, resolved: true });
+  for (const { id, commentId } of findings.fixed) {
+    const body = [`Fixed in ${shortSha(run.headSha)}.`, fixedRemark(id, evidence) ?? []].flat().join(" ");
+    if (commentId) await setThreadResolved(tx, commentId, { body, resolved: true });
   }
   await saveFindings(
     tx,
@@ -79,6 +82,7 @@ async function findingsAfter(
   tx: Db,
   { pull, run }: RunContext,
   { snapshot, outcomes, assembled }: FinishedReview,
+  evidence: ReviewEvidence,
 ): Promise<Reconciled> {
   const earlier = await listFindings(tx, pull.id);
   const isEmpty = snapshot.shortcut === "no change";
@@ -90,6 +94,7 @@ async function findingsAfter(
     answer: isEmpty ? { ...assembled.answer, fixed: earlier.map(({ id }) => id) } : assembled.answer,
     diffs: assembled.diffs,
     judgements: run.config.verify ? judgements : null,
+    evidence,
     unread: new Set(unreadFiles(assembled.coverage).map(({ path }) => path)),
     isAnalyzed: (finding) =>
       !changed.has(finding.path) || (assembled.isAnalyzed(finding) && analyzed.has(finding.path)),
@@ -98,9 +103,10 @@ async function findingsAfter(
 
 async function resultOf(
   tx: Db,
-  { pull }: RunContext,
+  { pull, run }: RunContext,
   review: FinishedReview,
-  { refuted, fixed }: Reconciled,
+  { all, refuted, fixed }: Reconciled,
+  evidence: ReviewEvidence,
 ): Promise<ReviewResult> {
   const { snapshot, assembled, leftToday } = review;
   const { summary, walkthrough, checks = [] } = assembled.answer;
@@ -125,7 +131,9 @@ async function resultOf(
       pull,
       snapshot.diffs.map(({ path }) => path),
     ),
-    notes: assembled.notes,
+    notes: [...assembled.notes, ...rerunNotes(all, evidence)],
+    blockOn: run.config.blockOn,
+    environment: evidence.environment,
     leftToday,
   };
 }
