@@ -23,6 +23,8 @@ export interface EnvironmentPlan {
   build: string | null;
   testCommands: string[];
   toolchains: Toolchain[];
+  /** The programs that `setup` is known to need. */
+  programs: string[];
   /** The tracked files that decide what `setup` installs. */
   keyFiles: string[];
   variables: Record<"setUp" | "offline", Record<string, string>>;
@@ -54,6 +56,7 @@ export function planEnvironment(
     build: config.build ?? (custom ? null : script("build")),
     testCommands: commands("test"),
     toolchains,
+    programs: custom ? [] : [...new Set(projects.flatMap(({ recipe }) => recipe.programs))],
     keyFiles: files.paths.filter((path) => isKeyFile.some((matches) => matches(path))),
     variables: { setUp: variablesFor("setUp"), offline: variablesFor("offline") },
     path: [...new Set(projects.flatMap(({ path = [] }) => path))],

@@ -3,6 +3,7 @@ import type { Recipe } from "./recipe.ts";
 export const cargo: Recipe = {
   name: "Cargo",
   toolchain: "rust",
+  programs: ["cargo"],
   keyFiles: /(^|\/)(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo\/config(\.toml)?)$/,
   projectIn: (folder) =>
     folder.has("Cargo.toml") ? { setup: "cargo fetch", test: "cargo test --workspace" } : undefined,

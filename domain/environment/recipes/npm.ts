@@ -4,6 +4,7 @@ import type { Recipe } from "./recipe.ts";
 export const npm: Recipe = {
   name: "npm",
   toolchain: "node",
+  programs: ["npm"],
   keyFiles: /(^|\/)(package\.json|package-lock\.json|npm-shrinkwrap\.json|\.npmrc)$/,
   reads: /(^|\/)package\.json$/,
   projectIn(folder) {

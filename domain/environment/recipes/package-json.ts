@@ -1,15 +1,10 @@
 import { globMatcher } from "../../config/paths.ts";
-import { isObject } from "../../json.ts";
+import { isObject, type JsonObject, parseObject } from "../../json.ts";
 import type { Folder, Project } from "./recipe.ts";
 
 /** Empty where it is malformed, which the package manager will report. */
-function manifestOf(folder: Folder): Record<string, unknown> {
-  try {
-    const manifest: unknown = JSON.parse(folder.read("package.json"));
-    return isObject(manifest) ? manifest : {};
-  } catch {
-    return {};
-  }
+function manifestOf(folder: Folder): JsonObject {
+  return parseObject(folder.read("package.json")) ?? {};
 }
 
 /** What npm, pnpm and Yarn have in common. */

@@ -3,6 +3,7 @@ import type { Recipe } from "./recipe.ts";
 export const pip: Recipe = {
   name: "pip",
   toolchain: "python",
+  programs: ["python3"],
   keyFiles:
     /(^|\/)(pyproject\.toml|setup\.(py|cfg)|[^/]*(requirements|constraints)[^/]*\.txt|requirements\/[^/]+\.txt)$/,
   projectIn(folder) {

@@ -4,6 +4,7 @@ import type { Recipe } from "./recipe.ts";
 export const pnpm: Recipe = {
   name: "pnpm",
   toolchain: "node",
+  programs: ["npm"],
   keyFiles: /(^|\/)(package\.json|pnpm-lock\.yaml|pnpm-workspace\.yaml|\.pnpmfile\.[cm]js|\.npmrc)$/,
   reads: /(^|\/)package\.json$/,
   projectIn: (folder) =>

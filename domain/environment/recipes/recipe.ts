@@ -33,6 +33,8 @@ export interface Project {
 export interface Recipe {
   name: string;
   toolchain: Toolchain;
+  /** The programs that the jail must have before its set-up is tried. */
+  programs: string[];
   /** Matches the paths of its manifests, lock files and configuration, in any folder. */
   keyFiles: RegExp;
   /** Matches the paths of the files whose text it needs. */

@@ -3,6 +3,7 @@ import type { Recipe } from "./recipe.ts";
 export const uv: Recipe = {
   name: "uv",
   toolchain: "python",
+  programs: ["python3"],
   keyFiles: /(^|\/)(pyproject\.toml|uv\.lock|uv\.toml|\.python-version)$/,
   projectIn: (folder) =>
     folder.has("uv.lock")

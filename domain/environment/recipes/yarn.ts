@@ -4,6 +4,7 @@ import type { Recipe } from "./recipe.ts";
 export const yarn: Recipe = {
   name: "Yarn",
   toolchain: "node",
+  programs: ["npm"],
   keyFiles: /(^|\/)(package\.json|yarn\.lock|\.yarnrc(\.yml)?|\.npmrc|\.yarn\/(patches|plugins|releases)\/.+)$/,
   reads: /(^|\/)package\.json$/,
   projectIn: (folder) =>
