@@ -9,8 +9,8 @@ import { findSetUp, findSnapshot, knownSecrets } from "../../infra/db/run-data.t
 import type { RunScope } from "../../infra/db/runs.ts";
 import { DEFAULT_JAIL_LIMITS, type JailEnvironment, type JailSpec } from "../../infra/jail/jail.ts";
 import { withEnvironment } from "../environment/with-environment.ts";
-import { cloneFor, readChange } from "../jail/job-inputs.ts";
 import { type Dependencies, ensureMirror } from "../support/dependencies.ts";
+import { cloneFor, readChange } from "../support/job-inputs.ts";
 
 export interface CodeRun extends Pick<JailSpec, "command" | "files" | "replacesFiles"> {
   /** A commit is one of the mirror's that builds on the head, and gets the head's environment. */

@@ -7,9 +7,9 @@ import { listFindings } from "../../../infra/db/findings.ts";
 import { getRunContext, listPullRuns, type RunScope } from "../../../infra/db/runs.ts";
 import { readRules } from "../../../infra/git/read-guidance.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
+import { cloneFor, readChange } from "../../support/job-inputs.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
-import { cloneFor, readChange } from "../job-inputs.ts";
 
 const MAX_CHARACTERS = 8000;
 

@@ -12,8 +12,8 @@ import type { RunScope } from "../../../infra/db/runs.ts";
 import { readFiles } from "../../../infra/git/read-audit.ts";
 import { readGuidance } from "../../../infra/git/read-guidance.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
+import { cloneFor } from "../../support/job-inputs.ts";
 import type { Job } from "../job.ts";
-import { cloneFor } from "../job-inputs.ts";
 import { readAnswer } from "./review.ts";
 
 /** Has one model audit one part of the repository. */

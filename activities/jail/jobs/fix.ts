@@ -14,8 +14,8 @@ import type { Mirror } from "../../../infra/git/mirror.ts";
 import { readRules } from "../../../infra/git/read-guidance.ts";
 import { changedEntries, namesOf } from "../../../infra/git/tree-entries.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
+import { cloneFor, readChange } from "../../support/job-inputs.ts";
 import type { Job } from "../job.ts";
-import { cloneFor, readChange } from "../job-inputs.ts";
 
 const MAX_EARLIER_RUNS = 5;
 const SUMMARY_CHARACTERS = 4000;

@@ -6,9 +6,9 @@ import { lessonsFor } from "../../../infra/db/learnings.ts";
 import { findOutcome, findResult, getSnapshot } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
+import { cloneFor } from "../../support/job-inputs.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
-import { cloneFor } from "../job-inputs.ts";
 
 /** Has the agent review one group of the changed files. */
 export async function reviewJob(deps: Dependencies, scope: RunScope, group: number): Promise<Job> {

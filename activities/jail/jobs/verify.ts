@@ -16,9 +16,9 @@ import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { readTextFile } from "../../../infra/git/list-files.ts";
 import type { Mirror } from "../../../infra/git/mirror.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
+import { cloneFor } from "../../support/job-inputs.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
-import { cloneFor } from "../job-inputs.ts";
 
 /** Asks about the findings that would be new. Those that are already posted, and the analyzers', need no second look. */
 export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Job | JailOutcome> {

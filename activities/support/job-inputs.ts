@@ -6,8 +6,8 @@ import { cloneLayers } from "../../infra/git/clone-layers.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 import { readRepositoryConfig } from "../../infra/git/read-guidance.ts";
 import { changedEntries, namesOf } from "../../infra/git/tree-entries.ts";
-import type { Dependencies } from "../support/dependencies.ts";
-import type { AgentJob } from "./job.ts";
+import type { JailSpec } from "../../infra/jail/jail.ts";
+import type { Dependencies } from "./dependencies.ts";
 
 /** For a run that has no snapshot: its merge base, the changed paths, and the base branch's configuration. */
 export async function readChange(mirror: Mirror, { run }: RunScope) {
@@ -26,7 +26,7 @@ export async function cloneFor(
   { run: { headSha } }: RunScope,
   { mergeBase, config }: { mergeBase: string; config: RepositoryConfig },
   reviewedSha: string | null = null,
-): Promise<Pick<AgentJob, "checkout" | "layers" | "cloneNote">> {
+): Promise<Pick<JailSpec, "checkout" | "layers"> & { cloneNote?: string }> {
   const [reviewed] = reviewedSha ? await mirror.kept([reviewedSha]) : [];
   const branches = { base: mergeBase, ...(reviewed && { reviewed }) };
   const withheld = withheldBy(config);
