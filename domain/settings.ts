@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { BLOCK_ON } from "./evidence/types.ts";
 import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "./limits.ts";
 import { EFFORTS } from "./models.ts";
 import { PROVIDERS } from "./providers.ts";
@@ -6,6 +7,7 @@ import { DELIVERIES, RUNTIMES } from "./run.ts";
 import { pricesSchema } from "./spend/prices.ts";
 
 export const DEFAULT_AGENT = "assay";
+export const ENVIRONMENT_MODES = ["off", "auto"] as const;
 
 const whole = (range: Range) => {
   const hint = `must be ${wholeNumberIn(range)}`;
@@ -35,6 +37,7 @@ export const settingsSchema = z.strictObject({
   drafts: z.boolean().default(false),
   trusted_authors: z.array(z.string().trim().min(1).max(254)).max(200).default([]),
   mode: z.enum(["gate", "advisory"]).default("gate"),
+  block_on: z.enum(BLOCK_ON).default("any"),
   autofix: z.boolean().default(false),
   fix_delivery: z.enum(DELIVERIES).default("commit"),
   fix_approval: z.boolean().default(false),
@@ -52,6 +55,7 @@ export const settingsSchema = z.strictObject({
   /** Null takes the runtime's default. */
   verify: z.boolean().nullable().default(null),
   analyzers: z.boolean().nullable().default(null),
+  environment: z.enum(ENVIRONMENT_MODES).default("off"),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -72,6 +72,15 @@ export function showComment(comment: Comment): z.infer<typeof commentView> {
   return { ...showPosting(comment), ...place, review_id: reviewId, in_reply_to_id: inReplyTo, resolved };
 }
 
+const evidenceView = z.object({
+  status: z.enum(["reproduced", "not_reproduced"]),
+  reason: z.string(),
+  command: z.string(),
+  files: z.record(z.string(), z.string()).describe("The proof's new files, by path"),
+  output: z.string().describe("What the command printed on the head"),
+  control: z.enum(["base", "fix"]).nullable().describe("Where the proof passed"),
+});
+
 export const findingView = placeView.extend({
   id: z.string(),
   severity: z.enum(["blocking", "not_blocking"]),
@@ -82,6 +91,11 @@ export const findingView = placeView.extend({
   inline: z.boolean(),
   comment_id: z.string().nullable(),
   verified: z.boolean().nullable().describe("False: verification gave no verdict. Null: it was not asked."),
+  evidence: evidenceView.nullable().describe("What Assay saw when it ran the finding's proof. Null: none was offered."),
+  suggestion_tested: z.boolean().describe("Whether the proof passed with the suggestion applied"),
+  opinion: z
+    .boolean()
+    .describe("It had its chance and was not reproduced, so under `block_on: reproduced` it does not block"),
 });
 
 export const checkView = z.object({

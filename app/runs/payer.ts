@@ -76,6 +76,8 @@ export function runConfigOf(
     prices,
     payer: payer.user.login,
     ...stepsOf(runtime, settings),
+    environment: settings.environment,
+    blockOn: settings.block_on,
     agent,
   };
 }

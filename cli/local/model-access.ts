@@ -51,6 +51,8 @@ export async function modelAccess(options: AgentOptions, env: NodeJS.ProcessEnv)
       prices,
       payer: null,
       ...stepsOf(runtime, options),
+      environment: options.environment ?? "if configured",
+      blockOn: options.blockOn,
       agent: "assay",
     },
     upstreams,

@@ -1,9 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../domain/errors.ts";
+import { BLOCK_ON, type BlockOn } from "../../domain/evidence/types.ts";
 import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "../../domain/limits.ts";
 import { EFFORTS, type Effort } from "../../domain/models.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
 import { RUNTIMES, type Runtime } from "../../domain/run.ts";
+import { ENVIRONMENT_MODES, type Settings } from "../../domain/settings.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
 
 export const FORMATS = ["text", "json", "markdown", "sarif"] as const;
@@ -26,6 +28,8 @@ export interface ReviewOptions {
   timeout: number;
   verify?: boolean;
   analyzers?: boolean;
+  environment?: Settings["environment"];
+  blockOn?: BlockOn;
   format: Format;
   /** Why a flag's value was refused. It is told later, so that the report can take the chosen format. */
   refusal?: string;
@@ -61,7 +65,16 @@ export function withReviewOptions(command: Command): Command {
     .option("--verify", "have a second agent try to refute each finding (default: on, except for custom and static)")
     .option("--no-verify", "post findings without verification")
     .option("--analyzers", "run the static analyzers on the changed lines (default: on for builtin and static)")
-    .option("--no-analyzers", "run no analyzers");
+    .option("--no-analyzers", "run no analyzers")
+    .addOption(
+      new Option(
+        "--environment <mode>",
+        "install the dependencies, so that tests can run (default: auto if the base's .assay.yaml has the key, else off)",
+      ).choices(ENVIRONMENT_MODES),
+    )
+    .addOption(
+      new Option("--block-on <findings>", "which blocking findings fail the review (default: any)").choices(BLOCK_ON),
+    );
   return withModelOptions(command, RUNTIMES).addOption(formatOption());
 }
 

@@ -1,6 +1,6 @@
 import type { PreMergeResult } from "../config/pre-merge.ts";
 import type { SkippedFile } from "../diff/types.ts";
-import type { BlockOn } from "../evidence/types.ts";
+import type { BlockOn, Evidence } from "../evidence/types.ts";
 import type { Finding, Walkthrough } from "../findings/types.ts";
 import type { Coverage } from "./coverage.ts";
 import type { EnvironmentReport } from "./evidence.ts";
@@ -65,5 +65,12 @@ export function findingJson(finding: Finding) {
     inline,
     comment_id: commentId,
     verified: finding.verified ?? null,
+    evidence: finding.evidence ? evidenceJson(finding.evidence) : null,
+    suggestion_tested: suggestion !== null && finding.evidence?.isSuggestionTested === true,
+    opinion: finding.isOpinion === true,
   };
+}
+
+function evidenceJson({ status, reason, command, files, output, control }: Evidence) {
+  return { status, reason, command, files, output, control };
 }

@@ -83,7 +83,9 @@ test("an admin goes from the first run to an approved fix", async () => {
   await page.getByLabel("I pay for them").check();
   await press(page, "Save key");
 
-  await follow(page, "Turn reviews on");
+  await press(page, "Turn reviews on");
+  const environment = field(page, "Install dependencies, so that reviews can run the tests");
+  expect(await environment.isChecked()).toBe(true);
   await field(page, "Runtime").selectOption("custom");
   await field(page, "A patch waits for approval").selectOption("true");
   await fill(page, {

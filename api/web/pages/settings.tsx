@@ -5,7 +5,7 @@ import { pluralize } from "../../../domain/wording.ts";
 import { deleteLearning } from "../../use-cases/learnings.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
 import { getInstanceSettings, getSettings, saveInstanceSettings, saveSettings } from "../../use-cases/settings.ts";
-import { goTo, type Page } from "../page.ts";
+import { goTo, type Page, type PageRequest } from "../page.ts";
 import { Badge, Card, dollars, Heading, type Parent, whole } from "../parts/basics.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
 import { learningsCard } from "../parts/learnings.tsx";
@@ -16,6 +16,11 @@ type Stored = Awaited<ReturnType<typeof getSettings>>;
 
 const valuesOf = (stored: Stored): Settings =>
   "agent" in stored ? { ...stored, agent: stored.agent.login } : settingsSchema.parse({});
+
+/** What the form starts with. The set-up page passes its choice in the query, for reviews that are not yet on. */
+function formValuesOf(stored: Stored, query: PageRequest["query"]): Settings {
+  return { ...valuesOf(stored), ...(!stored.enabled && "environment" in query && { environment: "auto" }) };
+}
 
 function maxDailyCost(settings: Settings): string {
   const { runtime, daily_limit, tokens_per_review, usd_per_day, usd_per_review, unpriced_models } = settings;
@@ -107,7 +112,7 @@ export const settingsPage: Page = {
           {mayEdit && stored.enabled && <Button name="off" label="Turn reviews off" look="danger" />}
         </Heading>
         <SettingsStatus stored={stored} isSaved={"saved" in query} maxCost={maxCost} />
-        <SettingsForm stored={stored} values={valuesOf(stored)} mayEdit={mayEdit} />
+        <SettingsForm stored={stored} values={formValuesOf(stored, query)} mayEdit={mayEdit} />
         {mayEdit && (await learningsCard(request))}
       </div>
     );
@@ -142,7 +147,7 @@ export const instancePage: Page = {
             {warning}
           </p>
         )}
-        <SettingsForm stored={stored} values={{ ...valuesOf(stored), usd_per_day: cap }} mayEdit>
+        <SettingsForm stored={stored} values={{ ...formValuesOf(stored, query), usd_per_day: cap }} mayEdit>
           <Field
             name="apply_to_existing"
             kind="checkbox"

@@ -6,6 +6,7 @@ import { Badge, Card, Entry, Heading, Rows } from "../parts/basics.tsx";
 import { Connections, connectionActions } from "../parts/connections.tsx";
 import { Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { keyActions, ModelKeys } from "../parts/model-keys.tsx";
+import { ENVIRONMENT_FIELD } from "../parts/settings-fields.tsx";
 import { refOf, repositoryPath, settingsPath } from "../paths.ts";
 
 const done = (isDone: boolean) => <Badge state={isDone ? "done" : "to_do"} />;
@@ -50,23 +51,26 @@ async function view({ services, caller }: PageRequest): Promise<View> {
         <ModelKeys stored={keys} />
       </Card>
       <Card title="3. Turn reviews on" aside={done(repositories.items.some(({ enabled }) => enabled))}>
-        <Rows items={repositories.items} empty="Your repositories appear here once you have added one.">
-          {({ full_name, enabled, url }) => (
-            <>
-              <Entry title={full_name} href={repositoryPath(refOf(full_name))}>
-                {url}
-              </Entry>
-              {enabled ? (
-                <Badge state="on" />
-              ) : (
-                <a class="button" href={settingsPath(refOf(full_name))}>
-                  Turn reviews on
-                </a>
-              )}
-            </>
-          )}
-        </Rows>
-        {repositories.items.length > 1 && <a href="/settings">Turn them all on at once</a>}
+        <form method="get" action="/settings">
+          <Field name="environment" value="on" {...ENVIRONMENT_FIELD} />
+          <Rows items={repositories.items} empty="Your repositories appear here once you have added one.">
+            {({ full_name, enabled, url }) => (
+              <>
+                <Entry title={full_name} href={repositoryPath(refOf(full_name))}>
+                  {url}
+                </Entry>
+                {enabled ? (
+                  <Badge state="on" />
+                ) : (
+                  <button type="submit" formaction={settingsPath(refOf(full_name))}>
+                    Turn reviews on
+                  </button>
+                )}
+              </>
+            )}
+          </Rows>
+          {repositories.items.length > 1 && <Submit look="">Turn them all on at once</Submit>}
+        </form>
       </Card>
     </div>
   );

@@ -19,6 +19,10 @@ const number: Codec = {
 };
 const cap: Codec = { write: plain, read: (typed, name) => number.read(typed, name) ?? null };
 const flag: Codec = { write: plain, read: (typed) => (typed ? typed === "true" : undefined) };
+const autoIfTicked: Codec = {
+  write: (value) => (value === "auto" ? "on" : ""),
+  read: (typed) => (typed ? "auto" : "off"),
+};
 const list: Codec = {
   write: (value) => [value].flat().join(", "),
   read: (typed) => typed.split(/[\s,]+/).filter(Boolean),
@@ -43,9 +47,15 @@ interface Setting {
   codec?: Codec;
   hint?: string;
   options?: Fields;
-  kind?: "area";
+  kind?: "area" | "checkbox";
 }
 type Group = Record<string, Setting>;
+
+export const ENVIRONMENT_FIELD = {
+  label: "Install dependencies, so that reviews can run the tests",
+  kind: "checkbox",
+  hint: "In a jail that can download from this instance's package registries, and reach nothing else.",
+} as const;
 
 const LIMITS = {
   usd_per_day: { label: "Dollars per day", codec: cap, hint: "Empty for no cap." },
@@ -108,15 +118,24 @@ const REVIEWER = {
   },
 } satisfies Group;
 
+const EVIDENCE = {
+  environment: { ...ENVIRONMENT_FIELD, codec: autoIfTicked },
+  block_on: {
+    label: "The check fails on",
+    options: { any: "Any blocking finding", reproduced: "Blocking findings that are reproduced" },
+    hint: "A secret always blocks, and so does a finding that could not be put to the test.",
+  },
+} satisfies Group;
+
 const FIXES = {
   autofix: { label: "Fix findings without being asked", codec: flag, options: YES_NO },
   fix_approval: { label: "A patch waits for approval", codec: flag, options: YES_NO },
   fix_delivery: { label: "A fix arrives as", options: DELIVERY_LABELS },
 } satisfies Group;
 
-const GROUPS = { Limits: LIMITS, "When to review": TRIGGERS, Reviewer: REVIEWER, Fixes: FIXES };
+const GROUPS = { Limits: LIMITS, "When to review": TRIGGERS, Reviewer: REVIEWER, Evidence: EVIDENCE, Fixes: FIXES };
 /** The type makes sure that every setting has a field. */
-const SETTINGS: Record<keyof Settings, Setting> = { ...LIMITS, ...TRIGGERS, ...REVIEWER, ...FIXES };
+const SETTINGS: Record<keyof Settings, Setting> = { ...LIMITS, ...TRIGGERS, ...REVIEWER, ...EVIDENCE, ...FIXES };
 
 export function SettingsFields({ settings }: { settings: Record<string, unknown> }) {
   return Object.entries<Group>(GROUPS).map(([title, group]) => (
