@@ -5,6 +5,7 @@ import { cleanChangeRuns } from "./clean-change-runs.ts";
 import { laterReview } from "./later-review.ts";
 import { listBenchmarks } from "./lists.ts";
 import { pullPage, transcriptPage } from "./pages.ts";
+import { proofCost } from "./proof-cost.ts";
 import { proxyBenchmarks } from "./proxy.ts";
 import { rereviewBytes } from "./rereview-bytes.ts";
 import { reviewCommand } from "./review-command.ts";
@@ -24,6 +25,7 @@ const BENCHMARKS = [
   reviewScaling,
   reviewVsFloor,
   laterReview,
+  proofCost,
   rereviewBytes,
   cleanChangeRuns,
   cachedPrefix,
