@@ -18,6 +18,7 @@ import { anthropic, BUG, repos, review } from "../e2e/review-support.ts";
 import { describeIsolation } from "../integration/agent/isolation.ts";
 import { startDockerEngine, TEST_IMAGE, until } from "../support/docker-engine.ts";
 import { describeJail, runJailed, sleeper } from "../support/jail-behaviour.ts";
+import { describeProofs } from "../support/proof-behaviour.ts";
 import { answer } from "../support/provider.ts";
 
 const scratch = fs.mkdtempSync("/tmp/docker-jail-test-");
@@ -337,3 +338,5 @@ describe("The Docker jail", () => {
     expect(fs.readdirSync(TMPDIR)).toEqual([]);
   });
 });
+
+describe("proofs", () => describeProofs(open));
