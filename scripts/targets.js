@@ -93,6 +93,7 @@ export const PRODUCT = {
 /** Built only when named. */
 export const TOOLS = {
   stack: { entry: "scripts/stack.js", output: "dist/.build/stack.js", bundle: forHost },
+  docker: { entry: "test/support/docker-engine.ts", output: "dist/.build/docker.js", bundle: forHost },
   chaos: { entry: "test/chaos/main.ts", output: "dist/.build/chaos.js", bundle: forHost },
   bench: { entry: "test/bench/main.ts", output: "dist/.build/bench.js", bundle: forHost },
   eval: { entry: "test/eval/main.ts", output: "dist/.build/eval.js", bundle: forHost },

@@ -9,6 +9,9 @@ export const TOOLCHAIN_PROGRAMS: Record<Toolchain, string[]> = {
   java: ["java", "javac", "mvn"],
 };
 
+/** Keep a toolchain from fetching another version of itself, as a repository's files can ask it to. */
+export const NO_DOWNLOADS = { GOTOOLCHAIN: "local", RUSTUP_AUTO_INSTALL: "0", UV_PYTHON_DOWNLOADS: "never" };
+
 /** Among a jail's versions, the entry that is no program: the kind of jail, the architecture, and libc or the image. */
 export const PLATFORM = "platform";
 

@@ -19,7 +19,7 @@ export async function openJail(
 
   async function bubblewrap(): Promise<Jail> {
     if (process.platform !== "linux") throw new UserError(`Bubblewrap needs Linux, and this is ${process.platform}.`);
-    return openBubblewrapJail(await ensureBubblewrap(progress, signal), settings);
+    return openBubblewrapJail(await ensureBubblewrap(progress, signal), settings, { ...process.env, ...env });
   }
   async function docker(): Promise<Jail> {
     const { openDockerJail } = await import("./docker/docker-jail.ts");

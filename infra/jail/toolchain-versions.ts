@@ -26,7 +26,7 @@ async function askJail(run: Jail["run"], toolchains: Toolchain[]): Promise<Recor
   const result = await run({
     checkout: async () => {},
     command: ["set -f", ...[...programs].map(probe), "wait"].join("\n"),
-    environment: { toolchains, variables: {}, path: [] },
+    environment: { toolchains, variables: { COREPACK_ENABLE_NETWORK: "0" }, path: [] },
     limits: { ...DEFAULT_JAIL_LIMITS, seconds: PROBE_SECONDS },
     onOutput() {},
     signal: new AbortController().signal,

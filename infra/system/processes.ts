@@ -1,6 +1,6 @@
 import { execFile, spawnSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inodeOf, readIfPresent } from "./files.ts";
 import { isLinux } from "./home.ts";
@@ -81,4 +81,11 @@ export function runSystemCommand(program: string, args: string[], env: Record<st
       resolve({ ok: error === null, stdout, stderr: stderr || (error?.message ?? "") }),
     );
   }).catch((error: Error) => ({ ok: false, stdout: "", stderr: error.message }));
+}
+
+/** The shared libraries that a program loads. */
+export async function librariesOf(program: string): Promise<string[]> {
+  // With this variable, the loader lists what it would load in place of running the program.
+  const { stdout } = await runSystemCommand(program, ["--version"], { LD_TRACE_LOADED_OBJECTS: "1" });
+  return [...stdout.matchAll(/^\s*(?:\S+ => )?(\/.*) \(0x[0-9a-f]+\)$/gm)].map(([, path = ""]) => resolve(path));
 }

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { ensureProgram } from "../../infra/stack/install/ensure-program.ts";
 import { findExecutables } from "../../infra/system/files.ts";
+import { importToolchainImage } from "./toolchain-image.ts";
 
 export const TEST_IMAGE = "assay-test-jail:local";
 
@@ -79,7 +80,7 @@ async function removeCgroups(name) {
  * Starts an engine on its own socket and data folder. It has namespaces of its own, so it reaches no network and no
  * other engine's files in /run, and its mounts and containers end with it.
  */
-export async function startDockerEngine() {
+export async function startDockerEngine({ hasToolchains = false } = {}) {
   if (process.getuid() !== 0) throw new Error("These tests start a Docker engine, which needs root.");
   const sbin = dirname(fs.realpathSync(await ensureDockerd()));
   const PATH = `${sbin}:${dirname(sbin)}/bin:/usr/sbin:/usr/bin:/sbin:/bin`;
@@ -128,7 +129,7 @@ export async function startDockerEngine() {
   try {
     const answers = () => docker.ping().catch(() => engine.exitCode !== null && Promise.reject(new Error(log)));
     await until(answers, () => `the engine answered:\n${log}`);
-    await importImage(docker, join(folder, "image"));
+    await (hasToolchains ? importToolchainImage(docker) : importImage(docker, join(folder, "image")));
   } catch (error) {
     await stop();
     throw error;

@@ -5,7 +5,9 @@ import { PLATFORM } from "../../../domain/environment/toolchains.ts";
 import { messageOf, UserError } from "../../../domain/errors.ts";
 import { JAIL_PATHS } from "../../../domain/jail-protocol.ts";
 import { findRealPath, isWithin, packageRoot } from "../../system/files.ts";
+import { HostToolchains } from "../host-toolchains/host-toolchains.ts";
 import { JAIL_PROGRAMS, type Jail } from "../jail.ts";
+import { withToolchainSettings } from "../toolchain-settings.ts";
 import { versionReader } from "../toolchain-versions.ts";
 import { CheckoutCache } from "./checkout-cache.ts";
 import { explainFailure } from "./explain-failure.ts";
@@ -16,6 +18,7 @@ import { nodeFiles } from "./node-files.ts";
 import { runJob } from "./run-job.ts";
 import { type Launch, startBubblewrap } from "./start-bubblewrap.ts";
 import { removeUnusedCopies, toolMounts } from "./tool-mounts.ts";
+import { describePlatform, mountToolchains } from "./toolchain-mounts.ts";
 import { removeOrphanedWorkspaces, withWorkspace } from "./workspace.ts";
 
 /** Starts an empty jail, and returns the error if that fails. */
@@ -51,7 +54,7 @@ function listedMounts({ mounts }: HostSettings): Mount[] {
   });
 }
 
-export async function openBubblewrapJail(bubblewrap: string, settings: HostSettings): Promise<Jail> {
+export async function openBubblewrapJail(bubblewrap: string, settings: HostSettings, env = process.env): Promise<Jail> {
   const entry = findRealPath(join(packageRoot, "dist/reviewer/entry.mjs"));
   if (!entry) throw new UserError("The jail's programs are not built. Run: npm run build");
   if (!existsSync(`/proc/self/task/${process.pid}/children`)) {
@@ -61,22 +64,27 @@ export async function openBubblewrapJail(bubblewrap: string, settings: HostSetti
   const programs = [...node, { source: dirname(entry), target: JAIL_PROGRAMS }];
   let overlays: Promise<boolean> | undefined;
   const cache = new CheckoutCache(settings.workspaces, () => (overlays ??= canOverlay(launch, settings.workspaces)));
+  const hostToolchains = new HostToolchains(env);
   const readVersions = versionReader((spec) => jail.run(spec));
   const jail: Jail = {
     run: (spec) =>
       cache.withLayer(spec.layers, (lower) =>
         withWorkspace(settings.workspaces, async (workspace) => {
           const tools = await toolMounts(spec.tools, settings.workspaces);
+          const found = await hostToolchains.get(spec.environment?.toolchains ?? []);
+          const toolchains = await mountToolchains(found, workspace, settings);
           return runJob(
             workspace,
-            { ...launch, mounts: [...programs, ...tools, ...listedMounts(settings)] },
-            spec,
+            { ...launch, mounts: [...programs, ...tools, ...toolchains.mounts, ...listedMounts(settings)] },
+            withToolchainSettings(spec, toolchains),
             lower,
           );
         }),
       ),
     async toolchainVersions(toolchains) {
-      return { ...(await readVersions(toolchains, "")), [PLATFORM]: `bubblewrap ${process.arch}` };
+      const found = await hostToolchains.get(toolchains);
+      const versions = await readVersions(toolchains, found.map(({ stamp }) => stamp).join("\n"));
+      return { ...versions, [PLATFORM]: await describePlatform(found) };
     },
     async removeOrphans() {
       await removeOrphanedWorkspaces(settings.workspaces);

@@ -1,4 +1,4 @@
-import { chmod, constants, copyFile, link, lstat, mkdir, readdir, readlink, symlink } from "node:fs/promises";
+import { chmod, constants, copyFile, link, lstat, mkdir, readdir, readlink, symlink, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { runSystemCommand } from "../../system/processes.ts";
 import { canEnter, jailUser } from "./jail-user.ts";
@@ -35,7 +35,12 @@ export async function copyReadable(source: string, copyPath: string, leaveOut?: 
     await symlink(await readlink(source), copyPath);
   } else if (stats.isFile()) {
     const mode = stats.mode & 0o100 ? 0o555 : 0o444;
-    const copy = () => copyFile(source, copyPath, constants.COPYFILE_FICLONE).then(() => chmod(copyPath, mode));
+    const copy = async () => {
+      await copyFile(source, copyPath, constants.COPYFILE_FICLONE);
+      await chmod(copyPath, mode);
+      // Python uses a compiled module only if its source has the time that it recorded.
+      await utimes(copyPath, new Date(), stats.mtime);
+    };
     await ((stats.mode & mode) === mode ? link(source, copyPath).catch(copy) : copy());
   }
 }

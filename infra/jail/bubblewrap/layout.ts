@@ -18,6 +18,9 @@ export const INSIDE_ID = "1000";
 /** Where the host's Node appears, with the libraries that it brings along. */
 export const NODE_PREFIX = "/opt/assay-node";
 
+/** A folder of links to those of the toolchains' programs that have no folder of their own. */
+export const TOOLCHAIN_LINKS = "/opt/toolchains/bin";
+
 /** The folders that the command can write, by their names in the workspace. */
 export const WRITABLE = { clone: JAIL_PATHS.clone, home: JAIL_PATHS.home, tmp: "/tmp", shm: "/dev/shm" };
 
@@ -38,6 +41,7 @@ export const OWN_PATHS = [
   JAIL_PROGRAMS,
   JAIL_TOOLS,
   NODE_PREFIX,
+  TOOLCHAIN_LINKS,
   "/etc/passwd",
   "/proc",
 ];

@@ -1,16 +1,10 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { isWithin } from "../../system/files.ts";
-import { runSystemCommand } from "../../system/processes.ts";
+import { librariesOf } from "../../system/processes.ts";
 import { type Mount, NODE_PREFIX, SYSTEM_PATHS } from "./layout.ts";
 
 const isSystemFile = (path: string) => SYSTEM_PATHS.some((folder) => isWithin(path, folder));
-
-async function librariesOf(program: string): Promise<string[]> {
-  // With this variable, the loader lists what it would load in place of running the program.
-  const { stdout } = await runSystemCommand(program, ["--version"], { LD_TRACE_LOADED_OBJECTS: "1" });
-  return [...stdout.matchAll(/^\s*(?:\S+ => )?(\/.*) \(0x[0-9a-f]+\)$/gm)].map(([, path = ""]) => resolve(path));
-}
 
 /**
  * The files that Node needs to run in a jail, be it from nvm, conda or elsewhere, and without the rest of its

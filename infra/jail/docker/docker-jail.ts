@@ -6,9 +6,10 @@ import { messageOf, UserError } from "../../../domain/errors.ts";
 import { findRealPath, isWithin, packageRoot } from "../../system/files.ts";
 import type { HostSettings } from "../bubblewrap/host-settings.ts";
 import { DEFAULT_JAIL_LIMITS, JAIL_PROGRAMS, JAIL_TOOLS, type Jail } from "../jail.ts";
+import { withToolchainSettings } from "../toolchain-settings.ts";
 import { versionReader } from "../toolchain-versions.ts";
 import { connectEngine, isEngineUp, waitForEngine } from "./engine.ts";
-import { ensureBuiltImage, getNamedImage } from "./image.ts";
+import { ensureBuiltImage, getImageSettings, getNamedImage } from "./image.ts";
 import { removeOldVolumes, removeOrphanedClones, removeOrphanedContainers } from "./orphans.ts";
 import { runJob } from "./run-job.ts";
 import { describeVolume, type Volume } from "./volumes.ts";
@@ -83,7 +84,8 @@ export async function openDockerJail(
     async run(spec) {
       try {
         const engine = { ...connection, image: await ensureImage(spec.signal) };
-        return await runJob(engine, settings.workspaces, await volumesFor(spec.tools ?? {}), spec);
+        const job = spec.environment ? withToolchainSettings(spec, await getImageSettings(docker, engine.image)) : spec;
+        return await runJob(engine, settings.workspaces, await volumesFor(spec.tools ?? {}), job);
       } catch (error) {
         await waitForEngine(docker, spec.signal);
         if (spec.signal.aborted) return { end: "stopped", reason: "aborted" };

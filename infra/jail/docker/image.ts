@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { Readable } from "node:stream";
 import type Docker from "dockerode";
 import { messageOf, UserError } from "../../../domain/errors.ts";
+import type { ToolchainSettings } from "../toolchain-settings.ts";
 import { archiveOfTexts } from "./archive.ts";
 import { ignoreStatus } from "./engine.ts";
 
@@ -14,6 +15,19 @@ export async function getNamedImage(docker: Docker, name: string): Promise<strin
   const id = await findImage(docker, name);
   if (id) return id;
   throw new UserError(`ASSAY_JAIL_IMAGE is ${JSON.stringify(name)}, which Docker does not have. Pull or build it.`);
+}
+
+/** The jail sets its own home, and the others name folders that are read-only in it. */
+const REPLACED_VARIABLES = ["PATH", "HOME", "USER", "CARGO_HOME", "GOPATH", "MAVEN_CONFIG"];
+
+/** The image's `ENV`. Its `PATH` is every jail's already. */
+export async function getImageSettings(docker: Docker, image: string): Promise<ToolchainSettings> {
+  const { Config } = await docker.getImage(image).inspect();
+  const entries = (Config?.Env ?? []).map((entry) => entry.split(/=(.*)/s, 2));
+  return {
+    path: [],
+    variables: Object.fromEntries(entries.filter(([name = ""]) => !REPLACED_VARIABLES.includes(name))),
+  };
 }
 
 async function build(docker: Docker, recipe: string, tag: string, abortSignal: AbortSignal): Promise<void> {
