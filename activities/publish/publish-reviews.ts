@@ -1,7 +1,6 @@
 import type { FileDiff } from "../../domain/diff/types.ts";
 import { lineOn } from "../../domain/findings/anchor.ts";
 import { renderComment, renderFindingList } from "../../domain/findings/render.ts";
-import { suggestedCode } from "../../domain/findings/suggestion.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { pullUrl } from "../../domain/links.ts";
 import { fitMarkdown } from "../../domain/markdown/fit.ts";
@@ -11,6 +10,7 @@ import { listFindings } from "../../infra/db/findings.ts";
 import {
   clearPendingId,
   ensurePendingId,
+  findBlockOn,
   listComments,
   listUnpostedReviews,
   removeInlineComments,
@@ -51,14 +51,14 @@ export async function publishReviews(publishing: Publishing): Promise<void> {
 
 async function postOf({ db, forge, repository, pull, publicUrl }: Publishing, review: Review): Promise<ReviewPost> {
   const url = pullUrl(publicUrl, repository, pull.number);
-  const fit = (text: string) => fitMarkdown(text, forge.bodyLimit, url);
+  const blockOn = await findBlockOn(db, pull.id);
   const all = await listFindings(db, pull.id);
   const diffs = (await findSnapshot(db, review.runId))?.diffs ?? [];
   const rows = (await listComments(db, pull.id)).filter(({ reviewId }) => reviewId === review.id);
 
   function plainBodyOf(comment: Comment, finding: Finding | undefined): string {
     if (!finding || finding.suggestion === null) return comment.body;
-    return fit(paragraphs(renderComment({ ...finding, suggestion: null }, url), suggestedCode(finding.suggestion)));
+    return renderComment(finding, url, { blockOn, isPlain: true });
   }
 
   return {
@@ -71,9 +71,9 @@ async function postOf({ db, forge, repository, pull, publicUrl }: Publishing, re
     body(rejected) {
       const moved = all.filter(({ commentId }) => commentId && rejected.includes(commentId));
       if (moved.length === 0) return review.body;
-      return fit(
-        paragraphs(review.body, "**Findings that the forge would not take inline**", renderFindingList(moved)),
-      );
+      const lead = paragraphs(review.body, "**Findings that the forge would not take inline**");
+      const list = renderFindingList(moved, blockOn, forge.bodyLimit - lead.length - 2);
+      return fitMarkdown(paragraphs(lead, list), forge.bodyLimit, url);
     },
     claim: (id) => ensurePendingId(db, review.id, id),
     unclaim: (id) => clearPendingId(db, review.id, id),

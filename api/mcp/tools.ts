@@ -34,7 +34,7 @@ export const TOOLS = [
     name: "list_findings",
     title: "List findings",
     description:
-      "Lists the review's findings on a pull request, with `agent_prompt`, a brief for fixing the open ones. Lines refer to `reviewed_sha`, which is null until a review has been posted. Blocking findings fail the check.",
+      "Lists the review's findings on a pull request, with `agent_prompt`, a brief for fixing the open ones. Lines refer to `reviewed_sha`, which is null until a review has been posted. Those with `blocks` fail the check. Reproduced ones come first: `evidence` is what Assay saw when it ran a proof.",
     input: onPull.extend({ state: z.enum([...findingView.shape.state.options, "all"]).default("open") }),
     annotations: READS,
     run: listPullFindings,
@@ -42,7 +42,8 @@ export const TOOLS = [
   tool({
     name: "get_finding",
     title: "Read a finding",
-    description: "Reads one finding, with its suggested replacement and `agent_prompt`, a brief for fixing it.",
+    description:
+      "Reads one finding, with its suggested replacement, its `evidence` and `agent_prompt`, a brief for fixing it. `by_hand.script` runs its proof in your checkout. A model wrote that, so read it first.",
     input: onPull.extend({ id: z.string().describe("Such as F1") }),
     annotations: READS,
     run: getFinding,
@@ -86,7 +87,7 @@ export const TOOLS = [
     name: "get_task",
     title: "Read a task",
     description:
-      "Reads a task with its runs, their spend and any patch. It has ended when `state` is ready, failed or cancelled; waiting means that a person must approve a patch.",
+      "Reads a task with its runs, their spend, the results of the repository's checks and any patch. It has ended when `state` is ready, failed or cancelled; waiting means that a person must approve a patch.",
     input: onTask,
     annotations: READS,
     run: getTask,

@@ -3,9 +3,10 @@ import { replyToFinding } from "../../app/pulls/reply.ts";
 import type { Services } from "../../app/services.ts";
 import { agentPrompt } from "../../domain/findings/agent-prompt.ts";
 import type { Finding } from "../../domain/findings/types.ts";
-import { findingJson } from "../../domain/review/result.ts";
+import { findingJson, findingsJson } from "../../domain/review/result.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { findingCounts } from "../../infra/db/lists/overview.ts";
+import { findBlockOn } from "../../infra/db/postings.ts";
 import {
   authorizePull,
   authorizeRepository,
@@ -30,7 +31,7 @@ export async function listPullFindings(
   return {
     head_sha: pull.headSha,
     reviewed_sha: pull.reviewedSha,
-    findings: findings.map(findingJson),
+    findings: findingsJson(findings, await findBlockOn(services.db, pull.id)),
     agent_prompt: open.length > 0 ? agentPrompt(open) : null,
   };
 }
@@ -39,7 +40,7 @@ export async function getFinding(services: Services, caller: Caller, input: Numb
   const { pull } = await authorizePull(services, caller, input, "read");
   const finding = (await listFindings(services.db, pull.id)).find(({ id }) => id === input.id.toUpperCase());
   if (!finding) throw notFound("finding");
-  return { ...findingJson(finding), agent_prompt: agentPrompt([finding]) };
+  return { ...findingJson(finding, await findBlockOn(services.db, pull.id)), agent_prompt: agentPrompt([finding]) };
 }
 
 export const replyInput = z.object({ body: requiredText(20_000) });

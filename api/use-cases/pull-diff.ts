@@ -10,6 +10,7 @@ import type { Finding } from "../../domain/findings/types.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { findLastReview } from "../../infra/db/lists/overview.ts";
 import { findReviewTask } from "../../infra/db/lists/tasks.ts";
+import { findBlockOn } from "../../infra/db/postings.ts";
 import { type ChangedFile, changedFiles } from "../../infra/git/changed-files.ts";
 import { decodedPatch } from "../../infra/git/decoded-patch.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
@@ -102,7 +103,8 @@ export async function getPullDiff(services: Services, caller: Caller, input: Num
   const pages = findingPages(all);
   const page = Math.min(query.findings, pages.length);
   const findings = pages[page - 1] ?? [];
-  const [review, diff] = await Promise.all([
+  const [blockOn, review, diff] = await Promise.all([
+    findBlockOn(db, access.pull.id),
     task ? findLastReview(db, task.id, access.pull.headSha) : null,
     readPart(services, access, findings, query).catch((error) => {
       if (!(error instanceof UserError)) throw error;
@@ -112,6 +114,7 @@ export async function getPullDiff(services: Services, caller: Caller, input: Num
   return {
     findings,
     findingsPage: { number: page, last: pages.length, total: all.length },
+    blockOn,
     task,
     review,
     diff: { ...diff, part: query.part, from: query.file === undefined ? undefined : query.from },

@@ -4,11 +4,12 @@ import { setFindingState } from "../../app/pulls/finding-state.ts";
 import { overrideCheck } from "../../app/pulls/override.ts";
 import { requestFix, requestReview } from "../../app/pulls/requests.ts";
 import type { Services } from "../../app/services.ts";
-import { findingJson } from "../../domain/review/result.ts";
+import { findingJson, findingsJson } from "../../domain/review/result.ts";
 import { DELIVERIES } from "../../domain/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import { findSummary } from "../../infra/db/lists/pulls.ts";
 import { findReviewTask } from "../../infra/db/lists/tasks.ts";
+import { findBlockOn } from "../../infra/db/postings.ts";
 import { getPullTarget } from "../../infra/db/pulls.ts";
 import { authorizePull, type Caller, type NumberedRef } from "../access.ts";
 import { LONG_TEXT, parse, requiredText, type WithBody } from "../input.ts";
@@ -61,7 +62,7 @@ export async function getAgentReview(services: Services, caller: Caller, input: 
     return {
       task: task ? await showTask(tx, caller, { ...access, task, shared }) : null,
       reviewed_sha: (await getPullTarget(tx, id)).pull.reviewedSha,
-      findings: (await listFindings(tx, id)).map(findingJson),
+      findings: findingsJson(await listFindings(tx, id), await findBlockOn(tx, id)),
       summary_comment: summary
         ? {
             body: summary.body,
@@ -93,7 +94,8 @@ export async function changeFinding(
   const target = await authorizePull(services, caller, input, "dismiss");
   const { state, reason } = parse(findingInput, input.body);
   const change = { state, reason: reason || null, by: caller.user.login };
-  return findingJson(await setFindingState(services, target, input.id, change));
+  const finding = await setFindingState(services, target, input.id, change);
+  return findingJson(finding, await findBlockOn(services.db, target.pull.id));
 }
 
 export async function override(services: Services, caller: Caller, input: NumberedRef & WithBody) {

@@ -81,6 +81,12 @@ const evidenceView = z.object({
   control: z.enum(["base", "fix"]).nullable().describe("Where the proof passed"),
 });
 
+const byHandView = z.object({
+  script: z.string().describe("To paste into a shell in a checkout. It adds the proof's files and runs its command."),
+  preparation: z.array(z.string()).describe("The commands that Assay ran first"),
+  warning: z.string().describe("Show it beside the script"),
+});
+
 export const findingView = placeView.extend({
   id: z.string(),
   severity: z.enum(["blocking", "not_blocking"]),
@@ -93,9 +99,10 @@ export const findingView = placeView.extend({
   verified: z.boolean().nullable().describe("False: verification gave no verdict. Null: it was not asked."),
   evidence: evidenceView.nullable().describe("What Assay saw when it ran the finding's proof. Null: none was offered."),
   suggestion_tested: z.boolean().describe("Whether the proof passed with the suggestion applied"),
-  opinion: z
+  by_hand: byHandView.nullable().describe("Null with no proof, or one that was refused or stopped at a limit"),
+  blocks: z
     .boolean()
-    .describe("It had its chance and was not reproduced, so under `block_on: reproduced` it does not block"),
+    .describe("Whether it counts against the check. Under `block_on: reproduced`, a blocking finding may not."),
 });
 
 export const checkView = z.object({

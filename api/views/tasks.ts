@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { renderAudit } from "../../domain/audit/render.ts";
 import { type AuditReport, auditReportSchema } from "../../domain/audit/report.ts";
+import { BLOCK_ON } from "../../domain/evidence/types.ts";
 import { fullName } from "../../domain/links.ts";
 import { type ReviewResult, resultJson } from "../../domain/review/result.ts";
 import { DELIVERIES, isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
@@ -25,12 +26,29 @@ const refutedView = z.object({
   reason: z.string(),
 });
 
+const environmentView = z.object({
+  setup: z.string().nullable().describe("The command that installs the dependencies"),
+  problem: z.object({ reason: z.string(), log: z.string() }).nullable().describe("Why they are missing"),
+  checks: z.array(
+    z.object({
+      name: z.string(),
+      command: z.string(),
+      passed: z.boolean().nullable().describe("On the head. Null if it could not run."),
+      new_failure: z.boolean().describe("Whether it fails on the head and passes on the merge base"),
+      result: z.string(),
+      output: z.string(),
+    }),
+  ),
+});
+
 /** What a posted review produced besides its findings. Shown only when one task is read. */
 const resultView = z.object({
   walkthrough: z.object({ areas: z.array(areaView), diagram: z.string().nullable(), effort: z.number().nullable() }),
   pre_merge_checks: z.array(checkView),
   refuted: z.array(refutedView),
   notes: z.array(z.string()),
+  block_on: z.enum(BLOCK_ON),
+  environment: environmentView.nullable().describe("Null where the environment is off"),
 });
 
 export const decisionView = z.object({

@@ -1,6 +1,6 @@
 import { showControls, storable } from "../../domain/markdown/characters.ts";
 import type { Report } from "../../domain/report.ts";
-import { findingJson, resultJson } from "../../domain/review/result.ts";
+import { findingsJson, resultJson } from "../../domain/review/result.ts";
 
 export function formatJson(report: Report): string {
   const { number, kind, state, error, usage } = report.run;
@@ -9,7 +9,7 @@ export function formatJson(report: Report): string {
     summary: report.summary,
     base_sha: report.baseSha,
     reviewed_sha: report.reviewedSha,
-    findings: report.findings.map(findingJson),
+    findings: findingsJson(report.findings, report.details?.blockOn),
     files: report.files,
     run: { number, kind, state, error, model_requests: usage.requests, tokens: usage.tokens, cost_usd: usage.usd },
     ...(report.details && resultJson(report.details)),

@@ -1,7 +1,8 @@
 import { renderFindingList } from "../../domain/findings/render.ts";
 import { codeBlock, codeSpan, plainText } from "../../domain/markdown/text.ts";
 import type { Report } from "../../domain/report.ts";
-import { notesText, preMergeText } from "../../domain/review/summary-and-check.ts";
+import { environmentLogs, environmentText } from "../../domain/review/environment-text.ts";
+import { excusedText, notesText, preMergeText } from "../../domain/review/summary-and-check.ts";
 import { areaTable } from "../../domain/review/summary-comment.ts";
 import { formatUsage } from "../../domain/spend/budget.ts";
 import { paragraphs, pluralize, shortSha } from "../../domain/wording.ts";
@@ -12,12 +13,15 @@ export function formatMarkdown({ check, run, summary, findings, files, reviewedS
   return paragraphs(
     `## ${check.conclusion === "success" ? "✅" : "❌"} ${plainText(`${check.name}: ${check.output.title}`)}`,
     plainText(run.error ?? ""),
+    excusedText(findings, details?.blockOn),
     summary,
     details
       ? paragraphs(notesText(details.notes), areaTable(details.walkthrough.areas), preMergeText(details.preMerge))
       : "",
     details?.walkthrough.diagram ? codeBlock(details.walkthrough.diagram, "mermaid") : "",
-    findings.length > 0 ? `### Findings\n\n${renderFindingList(findings)}` : "",
+    findings.length > 0 ? `### Findings\n\n${renderFindingList(findings, details?.blockOn)}` : "",
+    environmentText(details?.environment),
+    environmentLogs(details?.environment),
     skipped.length > 0 ? `### Skipped files\n\n${skipped.join("\n")}` : "",
     `${commit}${pluralize(files.reviewed.length, "file")} reviewed · ${formatUsage(run.usage)}`,
   );

@@ -1,8 +1,15 @@
 import { isUnread, type SkippedFile } from "../../domain/diff/types.ts";
+import { byHand } from "../../domain/evidence/by-hand.ts";
+import { type BlockOn, reproducedFirst } from "../../domain/evidence/types.ts";
+import { evidenceRemarks, isExcused, isSuggestionTested } from "../../domain/findings/evidence-text.ts";
+import { byHandText, proofText } from "../../domain/findings/render-proof.ts";
 import type { Finding, Severity } from "../../domain/findings/types.ts";
 import { WHOLE_FILE } from "../../domain/findings/types.ts";
 import { storable } from "../../domain/markdown/characters.ts";
+import { plainText } from "../../domain/markdown/text.ts";
 import { isBlocked, type Report } from "../../domain/report.ts";
+import { environmentSteps } from "../../domain/review/environment-text.ts";
+import { findingJson } from "../../domain/review/result.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import { printableJson } from "./json.ts";
 import { readableLines } from "./readable.ts";
@@ -21,11 +28,12 @@ export function formatSarif(report: Report): string {
     toolExecutionNotifications:
       failure === null ? notifications : [{ level: "error", message: message(failure) }, ...notifications],
   };
+  const results = report.findings.toSorted(reproducedFirst).map((each) => result(each, report.details?.blockOn));
   const run = {
     tool: { driver: { name: "Assay", rules: RULES } },
     invocations: [invocation],
     // In SARIF an empty list means that the tool looked and found nothing.
-    results: failure !== null && report.findings.length === 0 ? undefined : report.findings.map(result),
+    results: failure !== null && results.length === 0 ? undefined : results,
     properties: { baseSha: report.baseSha, reviewedSha: report.reviewedSha },
   };
   return printableJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });
@@ -37,28 +45,38 @@ function failureOf({ run, check, findings, files, details }: Report): string | n
   return run.error ?? (run.state === "ready" && explained && !files.skipped.some(isUnread) ? null : check.output.title);
 }
 
-function result(finding: Finding) {
+function result(finding: Finding, blockOn: BlockOn | undefined) {
   const artifactLocation = artifact(finding.path);
   const region = { startLine: finding.startLine ?? finding.line, endLine: finding.line };
   // A region would be read as lines of the new file, where the removed code is gone.
   const removed = finding.side === "LEFT";
   const hasLine = finding.line !== WHOLE_FILE;
   const note = removed && hasLine ? `This is about line ${finding.line} of the file before the change.` : "";
-  const markdown = paragraphs(finding.title, note, finding.body);
+  const markdown = paragraphs(
+    finding.title,
+    note,
+    finding.body,
+    plainText(evidenceRemarks(finding, blockOn).join(" ")),
+  );
+  const manual = finding.evidence && byHand(finding.evidence);
+  const proof = paragraphs(finding.evidence && proofText(finding.evidence), manual && byHandText(manual));
+  const { evidence, by_hand } = findingJson(finding, blockOn);
+  const description = isSuggestionTested(finding) ? message("Tested: with this change, the proof passes.") : undefined;
   const replacement = { deletedRegion: region, insertedContent: { text: finding.suggestion } };
   return {
     ruleId: finding.severity,
-    level: LEVELS[finding.severity],
+    // Code scanning fails a pull request on an error.
+    level: isExcused(finding, blockOn) ? "warning" : LEVELS[finding.severity],
     message: {
       ...message(readableLines(markdown, Number.POSITIVE_INFINITY).join("\n")),
-      markdown: doubleBraces(markdown),
+      markdown: doubleBraces(paragraphs(markdown, proof)),
     },
     locations: [{ physicalLocation: { artifactLocation, region: hasLine && !removed ? region : undefined } }],
     fixes:
       finding.suggestion === null || removed
         ? undefined
-        : [{ artifactChanges: [{ artifactLocation, replacements: [replacement] }] }],
-    properties: { id: finding.id, side: finding.side },
+        : [{ description, artifactChanges: [{ artifactLocation, replacements: [replacement] }] }],
+    properties: { id: finding.id, side: finding.side, ...(evidence && { evidence, byHand: by_hand }) },
   };
 }
 
@@ -67,6 +85,11 @@ function detailNotifications({ details }: Report) {
   return [
     ...unmet.map(({ name, mode, reason }) => ({ level: mode, message: message(`Pre-merge check ${name}: ${reason}`) })),
     ...(details?.notes ?? []).map((note) => ({ level: "warning", message: message(note) })),
+    ...environmentSteps(details?.environment).map(({ name, command, state, result, log }) => ({
+      level: state === "passed" ? "note" : "warning",
+      message: message(`${name}: ${result}`),
+      properties: { command, log },
+    })),
   ];
 }
 

@@ -1,16 +1,30 @@
 import type { Colors } from "picocolors/types.js";
 import type { DiffLine } from "../../domain/diff/lines.ts";
+import { type BlockOn, isReproduced } from "../../domain/evidence/types.ts";
 import { lineOn } from "../../domain/findings/anchor.ts";
+import { EVIDENCE_LABELS, evidenceRemarks, isSuggestionTested } from "../../domain/findings/evidence-text.ts";
 import { SEVERITY_LABELS } from "../../domain/findings/render.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { locationOf, WHOLE_FILE } from "../../domain/findings/types.ts";
 import { shorten, showControls } from "../../domain/markdown/characters.ts";
+import { plainText } from "../../domain/markdown/text.ts";
 import { indent, readableLines, spaced } from "./readable.ts";
+import { byHandLines, proofLines } from "./text-proof.ts";
 
 const INSET = "   ";
 const SIGNS = { added: "+", removed: "-", context: " " };
 
-export function findingLines(finding: Finding, colors: Colors, width: number): string[] {
+interface FindingOptions {
+  blockOn?: BlockOn;
+  /** Leaves out how to run the proof by hand. */
+  hasNoCheckout?: boolean;
+}
+
+export function findingLines(finding: Finding, colors: Colors, width: number, options: FindingOptions = {}): string[] {
+  const { evidence } = finding;
+  const mark = evidence
+    ? `  ${(isReproduced(finding) ? colors.bold : colors.dim)(`(${EVIDENCE_LABELS[evidence.status]})`)}`
+    : "";
   const tint = finding.severity === "blocking" ? colors.red : colors.yellow;
   const outside = finding.excerpt.length === 0 ? " (outside the diff)" : "";
   const note = finding.line === WHOLE_FILE ? "" : finding.side === "LEFT" ? " (before the change)" : outside;
@@ -21,9 +35,12 @@ export function findingLines(finding: Finding, colors: Colors, width: number): s
     readableLines(finding.body, inner),
     excerptLines(finding, colors, inner),
     suggestionLines(finding, colors),
+    readableLines(plainText(evidenceRemarks(finding, options.blockOn).join(" ")), inner),
+    evidence ? proofLines(evidence, colors) : [],
+    evidence && !options.hasNoCheckout ? byHandLines(evidence, colors, inner) : [],
   ]);
   return [
-    `${colors.bold(tint(SEVERITY_LABELS[finding.severity]))}  ${colors.dim(finding.id)}  ${place}${finding.verified === false ? colors.dim("  (unverified)") : ""}`,
+    `${colors.bold(tint(SEVERITY_LABELS[finding.severity]))}  ${colors.dim(finding.id)}  ${place}${mark}${finding.verified === false ? colors.dim("  (unverified)") : ""}`,
     ...indent(details, INSET),
   ];
 }
@@ -45,7 +62,7 @@ function suggestionLines(finding: Finding, colors: Colors): string[] {
   const replaced = finding.excerpt.filter((line) => isAnchored(finding, line));
   const hidden = finding.line - (finding.startLine ?? finding.line) + 1 - replaced.length;
   return [
-    colors.dim("Suggested change:"),
+    colors.dim(`Suggested change${isSuggestionTested(finding) ? " (tested)" : ""}:`),
     ...(hidden > 0 ? [colors.red(`- … and ${hidden} above`)] : []),
     ...replaced.map((line) => colors.red(`- ${code(line.text)}`)),
     ...finding.suggestion.split("\n").map((line) => colors.green(`+ ${code(line)}`)),

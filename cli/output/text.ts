@@ -1,16 +1,18 @@
 import picocolors from "picocolors";
 import type { Colors } from "picocolors/types.js";
 import { isUnread, type SkippedFile, unreadFirst } from "../../domain/diff/types.ts";
-import { bySeverity } from "../../domain/findings/place.ts";
+import { byImportance } from "../../domain/findings/place.ts";
 import { locationOf } from "../../domain/findings/types.ts";
 import { showControls } from "../../domain/markdown/characters.ts";
 import { codeSpan, plainText } from "../../domain/markdown/text.ts";
 import type { Report } from "../../domain/report.ts";
-import { preMergeLine } from "../../domain/review/summary-and-check.ts";
+import { endOfLog, environmentSteps, stepLine } from "../../domain/review/environment-text.ts";
+import { excusedText, preMergeLine } from "../../domain/review/summary-and-check.ts";
 import { formatUsage } from "../../domain/spend/budget.ts";
 import { pluralize } from "../../domain/wording.ts";
 import { indent, readableLines, spaced } from "./readable.ts";
 import { findingLines } from "./text-finding.ts";
+import { quotedLines } from "./text-proof.ts";
 
 export interface TextOptions {
   color: boolean;
@@ -24,15 +26,17 @@ const MAX_SKIPS_LISTED = 20;
 export function formatText(report: Report, options: TextOptions): string {
   const colors = picocolors.createColors(options.color);
   const width = Math.min(options.width || MAX_WIDTH, MAX_WIDTH);
+  const blockOn = report.details?.blockOn;
   const summary = report.summary === report.run.error ? [] : readableLines(report.summary, width - 3);
   const sections = spaced([
-    ...report.findings.toSorted(bySeverity).map((finding) => findingLines(finding, colors, width)),
+    ...report.findings.toSorted(byImportance).map((finding) => findingLines(finding, colors, width, { blockOn })),
     summary.length > 0 ? [colors.bold("Summary"), ...indent(summary, "   ")] : [],
     ...detailLines(report.details, colors, width - 3),
+    environmentLines(report.details, colors, width - 3),
     skippedLines(report.files.skipped, colors),
   ]);
   if (sections.length === 0 && report.run.error !== null) return "";
-  return spaced([sections, verdictLines(report, colors)]).join("\n");
+  return spaced([sections, verdictLines(report, colors, width)]).join("\n");
 }
 
 function detailLines(details: Report["details"], colors: Colors, width: number): string[][] {
@@ -59,6 +63,14 @@ function detailLines(details: Report["details"], colors: Colors, width: number):
   ];
 }
 
+function environmentLines(details: Report["details"], colors: Colors, width: number): string[] {
+  const lines = environmentSteps(details?.environment).flatMap((step) => [
+    ...readableLines(stepLine(step), width),
+    ...(step.log === "" ? [] : indent(quotedLines(endOfLog(step.log)), "   ")),
+  ]);
+  return lines.length === 0 ? [] : [colors.bold("Set-up and checks"), ...indent(lines, "   ")];
+}
+
 function skippedLines(skipped: SkippedFile[], colors: Colors): string[] {
   if (skipped.length === 0) return [];
   const listed = unreadFirst(skipped).slice(0, MAX_SKIPS_LISTED);
@@ -75,11 +87,12 @@ function skippedLines(skipped: SkippedFile[], colors: Colors): string[] {
   return [`${heading} (${byReason})`, ...lines, colors.dim(more)];
 }
 
-function verdictLines({ check, run, files }: Report, colors: Colors): string[] {
+function verdictLines({ check, run, files, findings, details }: Report, colors: Colors, width: number): string[] {
   const title = run.error === null ? showControls(check.output.title) : "The review is incomplete";
   const verdict = check.conclusion === "success" ? colors.green(`✔ ${title}`) : colors.red(`✖ ${title}`);
   return [
     colors.bold(verdict),
+    ...indent(readableLines(excusedText(findings, details?.blockOn), width - 2), "  "),
     colors.dim(`  ${pluralize(files.reviewed.length, "file")} reviewed · ${formatUsage(run.usage)}`),
   ];
 }

@@ -28,6 +28,7 @@ export interface ExperimentResult {
 export async function runExperiment(proof: OfferedProof, { run, fixes }: Experiment): Promise<ExperimentResult> {
   const { files, command, expect } = proof;
   let output = "";
+  let isUnfitToRun = proof.problem !== undefined;
   const notReproduced = (reason: string, couldNotRun = false): ExperimentResult => ({
     evidence: {
       status: "not_reproduced",
@@ -38,6 +39,7 @@ export async function runExperiment(proof: OfferedProof, { run, fixes }: Experim
       output,
       control: null,
       ...(couldNotRun && { couldNotRun }),
+      ...(isUnfitToRun && { isUnfitToRun }),
     },
   });
   const reproduced = (control: "base" | "fix", where: string): Evidence => {
@@ -48,8 +50,10 @@ export async function runExperiment(proof: OfferedProof, { run, fixes }: Experim
 
   const first = await run("head");
   output = first.output;
+  isUnfitToRun = first.end === "stopped";
   if (!failsAsExpected(first)) return notReproduced(`On the head the proof ${describeMiss(first)}.`, isUntested(first));
   const second = await run("head");
+  isUnfitToRun = second.end === "stopped";
   if (!failsAsExpected(second)) {
     const flaky = isUntested(second) ? "" : ", so it is flaky";
     return notReproduced(`The second time on the head the proof ${describeMiss(second)}${flaky}.`, isUntested(second));

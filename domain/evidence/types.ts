@@ -21,6 +21,8 @@ export interface Evidence extends Pick<Proof, "files" | "command" | "expect"> {
   isSuggestionTested?: true;
   /** Set when the environment or the build failed, so that the proof says nothing about the finding. */
   couldNotRun?: true;
+  /** Set when the proof was refused, or stopped at a limit. Nobody is then invited to run it outside a jail. */
+  isUnfitToRun?: true;
   /** What a person runs first in their own checkout: the set-up and the build. */
   preparation?: string[];
 }
@@ -57,6 +59,10 @@ export type BlockOn = (typeof BLOCK_ON)[number];
 
 export function hasPassed(result: CodeResult): boolean {
   return result.end === "exited" && result.code === 0;
+}
+
+export function reproducedFirst(a: { evidence?: Evidence }, b: { evidence?: Evidence }): number {
+  return Number(isReproduced(b)) - Number(isReproduced(a));
 }
 
 export function isReproduced({ evidence }: { evidence?: Evidence }): boolean {

@@ -1,5 +1,6 @@
 import { fileFinder } from "../diff/paths.ts";
 import type { FileDiff } from "../diff/types.ts";
+import { reproducedFirst } from "../evidence/types.ts";
 import { maxLengthEach, storable, truncateWithNotice } from "../markdown/characters.ts";
 import { batchCleaner, cleanTitle } from "../markdown/clean.ts";
 import { paragraphs } from "../wording.ts";
@@ -42,11 +43,16 @@ export function findingPlacer(files: FileDiff[], count: number): (candidate: Can
   };
 }
 
-/** Leaves at most `MAX_INLINE` findings inline, blocking ones first. The order is kept. */
+/** Leaves at most `MAX_INLINE` findings inline, the most important first. The order is kept. */
 export function capInline(findings: PlacedFinding[]): PlacedFinding[] {
-  const ranked = findings.filter(({ inline }) => inline).sort(bySeverity);
+  const ranked = findings.filter(({ inline }) => inline).sort(byImportance);
   const overflow = new Set(ranked.slice(MAX_INLINE));
   return findings.map((finding) => (overflow.has(finding) ? { ...finding, inline: false } : finding));
+}
+
+/** Reproduced findings come first, then blocking ones. */
+export function byImportance(a: PlacedFinding, b: PlacedFinding): number {
+  return reproducedFirst(a, b) || bySeverity(a, b);
 }
 
 export function bySeverity(a: Pick<Candidate, "severity">, b: Pick<Candidate, "severity">): number {

@@ -1,9 +1,13 @@
 import type { PreMergeResult } from "../config/pre-merge.ts";
 import type { SkippedFile } from "../diff/types.ts";
-import type { BlockOn, Evidence } from "../evidence/types.ts";
+import { byHand } from "../evidence/by-hand.ts";
+import { type BlockOn, type Evidence, reproducedFirst } from "../evidence/types.ts";
+import { isSuggestionTested } from "../findings/evidence-text.ts";
 import type { Finding, Walkthrough } from "../findings/types.ts";
 import type { Coverage } from "./coverage.ts";
+import { environmentJson } from "./environment-text.ts";
 import type { EnvironmentReport } from "./evidence.ts";
+import { blocks } from "./verdict.ts";
 import type { RefutedFinding } from "./verification.ts";
 
 export interface RelatedPull {
@@ -44,12 +48,23 @@ export type ReviewDetails = Pick<
 >;
 
 /** A review's details as the command line and the API show them. */
-export function resultJson({ walkthrough, preMerge, refuted, notes }: ReviewDetails) {
-  return { walkthrough, pre_merge_checks: preMerge, refuted, notes };
+export function resultJson({ walkthrough, preMerge, refuted, notes, blockOn = "any", environment }: ReviewDetails) {
+  return {
+    walkthrough,
+    pre_merge_checks: preMerge,
+    refuted,
+    notes,
+    block_on: blockOn,
+    environment: environment ? environmentJson(environment) : null,
+  };
+}
+
+export function findingsJson(findings: Finding[], blockOn: BlockOn | undefined) {
+  return findings.toSorted(reproducedFirst).map((finding) => findingJson(finding, blockOn));
 }
 
 /** A finding as the command line and the API show it. */
-export function findingJson(finding: Finding) {
+export function findingJson(finding: Finding, blockOn: BlockOn | undefined) {
   const { id, path, line, startLine, side, severity, title, body, suggestion, state, inline, commentId } = finding;
   return {
     id,
@@ -66,8 +81,9 @@ export function findingJson(finding: Finding) {
     comment_id: commentId,
     verified: finding.verified ?? null,
     evidence: finding.evidence ? evidenceJson(finding.evidence) : null,
-    suggestion_tested: suggestion !== null && finding.evidence?.isSuggestionTested === true,
-    opinion: finding.isOpinion === true,
+    suggestion_tested: isSuggestionTested(finding),
+    by_hand: finding.evidence ? byHand(finding.evidence) : null,
+    blocks: blocks(finding, blockOn),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Finding } from "../findings/types.ts";
 import { cleanMarkdown } from "../markdown/clean.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { paragraphs, section, shortSha } from "../wording.ts";
+import { environmentLogs, environmentText } from "./environment-text.ts";
 import type { Reconciled } from "./reconcile.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { headline, MAX_BODY, notesText, preMergeText, type ReviewStatus, signature } from "./summary-and-check.ts";
@@ -38,16 +39,21 @@ export function reviewBody(
   const isAdded = new Set(added);
   const stillOpen = open.filter((finding) => !isAdded.has(finding));
   const notInline = open.filter(({ inline }) => !inline);
-  const text = paragraphs(
-    headline(status),
-    status.summary,
-    notesText(status.result.notes),
-    preMergeText(status.result.preMerge),
-    listed("Fixed", fixed),
-    listed("Still open", stillOpen),
-    section("**Findings with no inline comment**", renderFindingList(notInline)),
-    renderSkipped(status.result.skipped),
-  );
-  const ending = paragraphs(collapsedPrompt(notInline), signature(status));
-  return paragraphs(fitMarkdown(text, MAX_BODY - ending.length - 2, status.url), ending);
+  const { notes, preMerge, environment, skipped, blockOn } = status.result;
+  const textAround = (list: string) =>
+    paragraphs(
+      headline(status),
+      status.summary,
+      notesText(notes),
+      preMergeText(preMerge),
+      environmentText(environment),
+      listed("Fixed", fixed),
+      listed("Still open", stillOpen),
+      section("**Findings with no inline comment**", list),
+      renderSkipped(skipped),
+    );
+  const ending = paragraphs(environmentLogs(environment), collapsedPrompt(notInline), signature(status));
+  const room = MAX_BODY - ending.length - 2;
+  const list = renderFindingList(notInline, blockOn, room - textAround(" ").length);
+  return paragraphs(fitMarkdown(textAround(list), room, status.url), ending);
 }

@@ -1,11 +1,14 @@
 import { type Check, completedCheck } from "../check.ts";
 import type { PreMergeResult } from "../config/pre-merge.ts";
+import type { BlockOn } from "../evidence/types.ts";
+import { isExcused } from "../findings/evidence-text.ts";
 import type { Finding } from "../findings/types.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { plainText } from "../markdown/text.ts";
 import type { Failure } from "../run.ts";
 import type { Usage } from "../spend/budget.ts";
 import { paragraphs, section, shortSha } from "../wording.ts";
+import { environmentText } from "./environment-text.ts";
 import type { ReviewResult } from "./result.ts";
 import { renderSkipped, verdictOf } from "./verdict.ts";
 
@@ -42,7 +45,19 @@ function verdictOn({ gap, findings, result }: Pick<ReviewStatus, "gap" | "findin
 }
 
 export function headline(status: Pick<ReviewStatus, "gap" | "findings" | "result">): string {
-  return paragraphs(`**${plainText(verdictOn(status).title)}**`, plainText(status.gap?.message ?? ""));
+  return paragraphs(
+    `**${plainText(verdictOn(status).title)}**`,
+    plainText(status.gap?.message ?? ""),
+    excusedText(status.findings, status.result.blockOn),
+  );
+}
+
+/** Why a check can pass with blocking findings in its title. */
+export function excusedText(findings: Finding[], blockOn: BlockOn | undefined): string {
+  const ids = findings.filter((each) => each.state === "open" && isExcused(each, blockOn)).map(({ id }) => id);
+  if (ids.length === 0) return "";
+  const why = ids.length === 1 ? "does not fail the check: it was" : "do not fail the check: they were";
+  return `${ids.join(", ")} ${why} not reproduced, and \`block_on\` is set to \`reproduced\`.`;
 }
 
 export function signature({ sha, payer }: Pick<ReviewStatus, "sha" | "payer">): string {
@@ -72,9 +87,11 @@ export function verdictCheck(status: ReviewStatus): Check {
   const { conclusion, title } = verdictOn(status);
   const summary = paragraphs(
     plainText(gap?.message ?? ""),
+    excusedText(status.findings, result.blockOn),
     status.summary,
     notesText(result.notes),
     preMergeText(result.preMerge),
+    environmentText(result.environment),
     dismissals.map((dismissal) => `- ${dismissal.id}: ${dismissalText(dismissal)}`).join("\n"),
     renderSkipped(result.skipped),
   );

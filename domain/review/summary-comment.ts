@@ -1,10 +1,12 @@
+import { reproducedFirst } from "../evidence/types.ts";
 import { collapsedPrompt, detailsBlock } from "../findings/agent-prompt.ts";
-import { SEVERITY_LABELS } from "../findings/render.ts";
+import { evidenceMark, SEVERITY_LABELS } from "../findings/render.ts";
 import { type Area, type Finding, locationOf } from "../findings/types.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
 import { formatUsage, type Usage } from "../spend/budget.ts";
 import { paragraphs, pluralize, section } from "../wording.ts";
+import { environmentLogs, environmentText } from "./environment-text.ts";
 import type { ReviewResult } from "./result.ts";
 import { headline, MAX_BODY, notesText, preMergeText, type ReviewStatus, signature } from "./summary-and-check.ts";
 import { fileRows, renderSkipped } from "./verdict.ts";
@@ -22,10 +24,12 @@ export function summaryComment(status: ReviewStatus): string {
     notesText(result.notes),
     effort === null ? "" : `**Review effort:** ${effort} of 5 (${EFFORTS[effort - 1]})`,
     preMergeText(result.preMerge),
-    findings.map(findingRow).join("\n"),
+    findings.toSorted(reproducedFirst).map(findingRow).join("\n"),
+    environmentText(result.environment),
   );
   const open = findings.filter(({ state }) => state === "open");
   const details = [
+    environmentLogs(result.environment),
     detailsBlock("Changes by area", areaTable(areas)),
     detailsBlock("Sequence diagram", diagram ? codeBlock(diagram, "mermaid") : ""),
     detailsBlock("Earlier pull requests that touched the same files", relatedList(result)),
@@ -44,7 +48,7 @@ export function summaryComment(status: ReviewStatus): string {
 
 function findingRow(finding: Finding): string {
   const label = finding.state === "open" ? SEVERITY_LABELS[finding.severity] : STATE_LABELS[finding.state];
-  return `- ${label} · ${finding.id} · ${codeSpan(locationOf(finding))} · ${finding.title}`;
+  return `- ${label} · ${finding.id} · ${evidenceMark(finding)}${codeSpan(locationOf(finding))} · ${finding.title}`;
 }
 
 export function areaTable(areas: Area[]): string {

@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, inArray, isNull, or, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, or, sql } from "drizzle-orm";
+import type { BlockOn } from "../../domain/evidence/types.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import type { Db } from "./database.ts";
 import { only } from "./database.ts";
 import { type Comment, comments, type Review, reviews, summaries } from "./schema/postings.ts";
 import { findings } from "./schema/pulls.ts";
+import { runs } from "./schema/tasks.ts";
 
 export interface ReviewPosting {
   pullId: string;
@@ -25,6 +27,18 @@ export async function addReview(db: Db, { inline, ...review }: ReviewPosting): P
   });
   if (rows.length > 0) await db.insert(comments).values(rows);
   return ids;
+}
+
+/** The `block_on` of the last posted review, by which the pull request's findings are judged. */
+export async function findBlockOn(db: Db, pullId: string): Promise<BlockOn | undefined> {
+  const [last] = await db
+    .select({ config: runs.config })
+    .from(reviews)
+    .innerJoin(runs, eq(runs.id, reviews.runId))
+    .where(eq(reviews.pullId, pullId))
+    .orderBy(desc(reviews.position))
+    .limit(1);
+  return last?.config.blockOn;
 }
 
 /** Marks a thread resolved or not, with a reply that says why. */

@@ -28,7 +28,7 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
   const isOpen = pull.state === "open";
   const findingsQuery = (number: number) => ({ findings: number > 1 ? number : undefined });
   const address = (more: Query) => withQuery(here, { ...findingsQuery(findingsPage.number), ...more });
-  const scope = { pull: ref, mayAct: mayWrite(repository) && isOpen, address };
+  const scope = { pull: ref, mayAct: mayWrite(repository) && isOpen, blockOn: change.blockOn, address };
   const showing = { scope, highlight: pageHighlighter(), from: diff.from };
   const files = await Promise.all(diff.files.map((file) => changedFile(file, findings, showing)));
   const isShown = (finding: Finding) =>
@@ -51,7 +51,8 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
       >
         {findingsPage.last > 1 && (
           <p class="notice warn">
-            This page shows {whole(findings.length)} of {pluralize(findingsPage.total, "finding")}, blocking ones first.{" "}
+            This page shows {whole(findings.length)} of {pluralize(findingsPage.total, "finding")}, reproduced and
+            blocking ones first.{" "}
             {findingsPage.number > 1 && <a href={address(findingsQuery(findingsPage.number - 1))}>Previous findings</a>}{" "}
             {findingsPage.number < findingsPage.last && (
               <a href={address(findingsQuery(findingsPage.number + 1))}>Next findings</a>

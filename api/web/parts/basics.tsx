@@ -1,12 +1,13 @@
 import type { ComponentChildren } from "preact";
 import type { Check } from "../../../domain/check.ts";
+import { showControls } from "../../../domain/markdown/characters.ts";
 
 export type Parent = { children?: ComponentChildren };
 
 /** The states that each colour of the stylesheet stands for. Any other is "plain". */
 const TONES = {
-  good: ["ready", "success", "resolved", "addressed", "on", "passed", "done"],
-  bad: ["failed", "failure", "blocking", "unreachable"],
+  good: ["ready", "success", "resolved", "addressed", "on", "passed", "tested", "done"],
+  bad: ["failed", "failure", "blocking", "reproduced", "unreachable"],
   warn: ["waiting", "warning", "action_required", "unverified", "not_blocking"],
   busy: ["running", "queued", "in_progress"],
 };
@@ -78,6 +79,16 @@ export function Entry({ title, href, children }: { title: ComponentChildren; hre
       {href ? <a href={href}>{title}</a> : <strong>{title}</strong>}
       <div class="muted">{children}</div>
     </div>
+  );
+}
+
+/** Code or a program's output, with its control characters spelt out. */
+export function Listing({ label, text, look }: { label: ComponentChildren; text: string; look?: string }) {
+  return (
+    <figure class="listing">
+      <figcaption class="muted">{label}</figcaption>
+      <pre class={look}>{text.split(/\r?\n/).map(showControls).join("\n")}</pre>
+    </figure>
   );
 }
 

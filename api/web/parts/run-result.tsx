@@ -1,9 +1,10 @@
 import { isUnread, unreadFirst } from "../../../domain/diff/types.ts";
 import { locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
+import { environmentSteps } from "../../../domain/review/environment-text.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
 import { pluralize } from "../../../domain/wording.ts";
-import { Badge, Entry, type Parent, Rows, whole } from "./basics.tsx";
+import { Badge, Entry, Listing, type Parent, Rows, whole } from "./basics.tsx";
 import { InlineMarkdown, Markdown } from "./markdown.tsx";
 
 const MAX_SKIPPED = 20;
@@ -22,6 +23,7 @@ function Fold({ title, count, open, children }: { title: string; count: number; 
 /** With `allSkippedAt`, the address of the whole list, only the first skipped files are listed. */
 export function RunResult({ result, allSkippedAt }: { result: ReviewResult; allSkippedAt?: string }) {
   const { walkthrough, preMerge, refuted, notes, skipped } = result;
+  const steps = environmentSteps(result.environment);
   const listed = unreadFirst(skipped).slice(0, allSkippedAt ? MAX_SKIPPED : undefined);
   return (
     <>
@@ -55,6 +57,24 @@ export function RunResult({ result, allSkippedAt }: { result: ReviewResult; allS
             <>
               <Entry title={name}>{reason}</Entry>
               {passed ? <Badge state="passed" /> : <Badge state={mode === "error" ? "failed" : "warning"} />}
+            </>
+          )}
+        </Rows>
+      </Fold>
+      <Fold title="Set-up and checks" count={steps.length} open={steps.some(({ state }) => state !== "passed")}>
+        <Rows items={steps}>
+          {({ name, command, state, result, log }) => (
+            <>
+              <Entry title={name}>
+                {command !== null && <code>{showControls(command.trim())}</code>} {result}
+              </Entry>
+              <Badge state={state} />
+              {log !== "" && (
+                <details class="wide">
+                  <summary>Log of {name}</summary>
+                  <Listing label="The end of what it printed" text={log} />
+                </details>
+              )}
             </>
           )}
         </Rows>

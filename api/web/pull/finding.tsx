@@ -1,3 +1,5 @@
+import type { BlockOn, Evidence } from "../../../domain/evidence/types.ts";
+import { evidenceRemarks, isSuggestionTested } from "../../../domain/findings/evidence-text.ts";
 import { type Finding, locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import type { NumberedRef } from "../../access.ts";
@@ -5,18 +7,29 @@ import { Badge, toneOf } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
 import { repositoryPath, withQuery } from "../paths.ts";
+import { Proof } from "./proof.tsx";
 
 export type Query = Parameters<typeof withQuery>[1];
 
 export interface PullScope {
   pull: NumberedRef;
   mayAct: boolean;
+  blockOn: BlockOn | undefined;
   /** The URL of another part of the diff, with the same page of findings. */
   address(query: Query): string;
 }
 
-export function FindingBadge({ finding: { state, severity } }: { finding: Pick<Finding, "state" | "severity"> }) {
-  return <Badge state={{ open: severity, fixed: "resolved", dismissed: "dismissed" }[state]} />;
+export function FindingBadge({
+  finding: { state, severity, evidence },
+}: {
+  finding: Pick<Finding, "state" | "severity"> & { evidence?: Pick<Evidence, "status"> | null };
+}) {
+  return (
+    <>
+      <Badge state={{ open: severity, fixed: "resolved", dismissed: "dismissed" }[state]} />{" "}
+      {state === "open" && evidence && <Badge state={evidence.status} />}
+    </>
+  );
 }
 
 export const placeOf = ({ path, line }: Pick<Finding, "path" | "line">) => showControls(locationOf({ path, line }));
@@ -42,7 +55,8 @@ function Actions({ finding: { id, state, path }, scope: { pull, address } }: { f
 }
 
 export function FindingCard({ finding, scope }: { finding: Finding; scope: PullScope }) {
-  const { id, state, severity, title, body, suggestion, verified } = finding;
+  const { id, state, severity, title, body, suggestion, verified, evidence } = finding;
+  const remarks = evidenceRemarks(finding, state === "open" ? scope.blockOn : undefined);
   return (
     <details
       class={`finding ${state} ${state === "open" ? toneOf(severity) : "plain"}`}
@@ -61,12 +75,16 @@ export function FindingCard({ finding, scope }: { finding: Finding; scope: PullS
       </summary>
       <Markdown text={body} />
       {verified === false && <p class="muted">The second check gave no verdict on this finding.</p>}
+      {remarks.length > 0 && <p class="muted">{remarks.join(" ")}</p>}
       {suggestion !== null && (
         <figure class="suggestion">
-          <figcaption class="muted">Suggested change</figcaption>
+          <figcaption class="muted">
+            Suggested change {isSuggestionTested(finding) && <Badge state="tested" />}
+          </figcaption>
           <pre>{suggestion || "(remove these lines)"}</pre>
         </figure>
       )}
+      {evidence && <Proof evidence={evidence} />}
       {scope.mayAct && state !== "fixed" && (
         <div class="actions">
           <Actions finding={finding} scope={scope} />

@@ -1,4 +1,5 @@
 import { preMergeChecks, preMergeResults } from "../../../domain/config/pre-merge.ts";
+import { reproducedFirst } from "../../../domain/evidence/types.ts";
 import { renderComment } from "../../../domain/findings/render.ts";
 import { mergeWalkthroughs } from "../../../domain/findings/walkthrough.ts";
 import { pullUrl } from "../../../domain/links.ts";
@@ -55,7 +56,8 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
     ),
     inline: findings.added
       .filter(({ inline }) => inline)
-      .map((finding) => ({ finding, body: renderComment(finding, url) })),
+      .sort(reproducedFirst)
+      .map((finding) => ({ finding, body: renderComment(finding, url, { blockOn: result.blockOn }) })),
   });
   for (const { id, commentId } of findings.fixed) {
     const body = [`Fixed in ${shortSha(run.headSha)}.`, fixedRemark(id, evidence) ?? []].flat().join(" ");
