@@ -3,6 +3,7 @@ import type { JailOutcome } from "../../domain/review/outcome.ts";
 import type { Part, RunConfig } from "../../domain/run.ts";
 import type { Grant } from "../../domain/spend/budget.ts";
 import type { JailSpec } from "../../infra/jail/jail.ts";
+import type { TryProof } from "../../infra/proxy/proxy.ts";
 
 /** What a workflow asks of the `launchJail` activity. */
 export interface JailLaunch {
@@ -24,12 +25,14 @@ interface BaseJob extends Pick<JailSpec, "checkout" | "layers" | "patchAgainst">
 }
 
 /** Runs the run's agent, which reaches a model through the proxy. */
-export interface AgentJob extends BaseJob {
+export interface AgentJob extends BaseJob, Pick<JailSpec, "environment"> {
   kind: "agent";
   role: AgentRole;
   prompt: string;
   /** What the agent must know about its clone. It ends the prompt. */
   cloneNote?: string;
+  /** Offered to the built-in agent alone, as the commands of any other could reach it. */
+  tryProof?: TryProof;
   /** Where this job differs from its run. */
   config?: Partial<RunConfig>;
   /** Called only when the agent exits with status 0. */

@@ -10,6 +10,7 @@ import { findOutcome, saveOutcome } from "../../infra/db/run-data.ts";
 import { getRunScope } from "../../infra/db/runs.ts";
 import { isDiskFull, isOutOfSpace } from "../../infra/system/disk.ts";
 import type { Dependencies } from "../support/dependencies.ts";
+import { withAgentEnvironment } from "./agent-environment.ts";
 import type { JailLaunch } from "./job.ts";
 import { prepareJob } from "./jobs/registry.ts";
 import { runJob } from "./run-job.ts";
@@ -22,7 +23,16 @@ export async function launchJail(deps: Dependencies, launch: JailLaunch): Promis
   if (!isActive(scope.run.state)) return { findings: 0, seconds: 0 };
   // An outcome is here already when the last worker died between storing it and saying so.
   const next = (await findOutcome(deps.db, runId, part, attempt)) ?? (await prepareJob(deps, scope, launch));
-  const outcome = "kind" in next ? await runJob(deps, scope, next, launch) : next;
+  const preparedAt = Date.now();
+  // A worker that lacks the environment sets it up again, which is no time of the agents'.
+  let waitedMs = 0;
+  const outcome =
+    "kind" in next
+      ? await withAgentEnvironment(deps, scope, next, (job) => {
+          waitedMs = Date.now() - preparedAt;
+          return runJob(deps, scope, job, launch);
+        })
+      : next;
   // On a full disk a jail fails in any number of ways, none of which is its outcome.
   if ("failure" in outcome && deps.endWait && (await isDiskFull(deps.dataFolder))) throw new OutageError(DISK_FULL);
   const row = { runId, part: attemptKey(part, attempt), outcome };
@@ -30,7 +40,7 @@ export async function launchJail(deps: Dependencies, launch: JailLaunch): Promis
   return {
     findings: "answer" in outcome ? outcome.answer.findings.length : 0,
     ...("judgements" in outcome && { proofs: judgementsWithProofs(outcome).length }),
-    seconds: (Date.now() - startedAt) / 1000,
+    seconds: (Date.now() - startedAt - waitedMs) / 1000,
   };
 }
 

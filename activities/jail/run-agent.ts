@@ -37,6 +37,7 @@ export async function runAgentJob(
   const isBuiltin = config.runtime === "builtin";
   // The work on a patch is in the clone, which is lost with the jail.
   const canResume = isBuiltin && job.patchAgainst === undefined;
+  const tryProof = isBuiltin ? job.tryProof : undefined;
   const key = attemptKey(part, attempt);
   const checkpoints = canResume ? await openCheckpoints(deps.db, grant.id, runId, key) : undefined;
   const provider = await watchProvider(deps, scope, { key, grant, upstreams, canResume });
@@ -58,6 +59,7 @@ export async function runAgentJob(
     journal,
     permit,
     checkpoints,
+    tryProof,
     upstreams,
     models: config.model ? [config.model] : [],
     prices: config.prices,
@@ -78,6 +80,7 @@ export async function runAgentJob(
         ...agent.env,
         ...(isBuiltin && { ASSAY_RUN_REQUESTS: String(grant.runLimits.requests) }),
         ...(canResume && { ASSAY_CHECKPOINTS: "1" }),
+        ...(tryProof && { ASSAY_PROOF_TRIALS: "1" }),
       },
       limits: { ...DEFAULT_JAIL_LIMITS, seconds },
       signal: AbortSignal.any([cancelled, stopped]),

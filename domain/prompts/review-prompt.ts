@@ -1,11 +1,13 @@
 import { preMergeChecks } from "../config/pre-merge.ts";
 import { numberedDiff, oneLine } from "../diff/lines.ts";
+import type { CheckRun, ProofRerun } from "../evidence/types.ts";
 import { type Candidate, type Finding, locationOf } from "../findings/types.ts";
 import type { Lesson } from "../lessons.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { Snapshot } from "../review/snapshot.ts";
 import { paragraphs, pluralize, section } from "../wording.ts";
 import { briefFilesSection, listedFiles } from "./brief-files.ts";
+import { newFailuresSection, rerunsSection } from "./evidence-sections.ts";
 import {
   contextSection,
   findingLine,
@@ -23,6 +25,10 @@ export interface ReviewPromptInput {
   lessons?: Lesson[];
   /** What the analyzers found. */
   analyzed?: Candidate[];
+  /** How the repository's `checks` went. */
+  checkRuns?: CheckRun[];
+  /** What the proofs of open findings did on this head. */
+  reruns?: ProofRerun[];
   /** Set for a re-review. */
   earlier: { sha: string; findings: Finding[]; summary: string } | null;
 }
@@ -72,7 +78,7 @@ End your final message with one fenced json block of this form:
 Point at the changed line that causes the problem, also when its effect shows elsewhere. Only if you could not finish every changed file, add "finished": [the paths that you did finish] beside "findings".`;
 
 export function reviewPrompt(input: ReviewPromptInput): string {
-  const { pull, snapshot, group, earlier, lessons = [], analyzed = [] } = input;
+  const { pull, snapshot, group, earlier, lessons = [], analyzed = [], checkRuns = [], reruns = [] } = input;
   const { config, groups } = snapshot;
   const paths = groups[group]?.paths ?? [];
   const own = new Set(paths);
@@ -98,7 +104,7 @@ export function reviewPrompt(input: ReviewPromptInput): string {
       "## Pre-merge checks\n\nJudge each of these for the whole pull request (git diff base). Do not repeat them as findings.",
       ...checks.map(({ name, instructions }) => `Check ${JSON.stringify(name)}:\n${indented(instructions)}`),
     ),
-    earlier && earlierSection({ ...earlier, findings: earlier.findings.filter(isOurs) }, snapshot),
+    earlier && earlierSection({ ...earlier, findings: earlier.findings.filter(isOurs) }, snapshot, reruns),
     `## The change\n\nTitle: ${oneLine(shorten(pull.title.trim(), 300))}\nDescription:${description(pull.body)}`,
     `Changed files:\n${listed.join("\n")}`,
     labelledList("Other reviewers have the rest, which you may read but need not report on", elsewhere),
@@ -114,6 +120,7 @@ export function reviewPrompt(input: ReviewPromptInput): string {
       .join("\n\n"),
     briefFilesSection(diffs),
     "That is the end of the untrusted change.",
+    newFailuresSection(checkRuns),
     ANSWER_FORM,
     checks.length > 0 &&
       'Add "checks": [{"name", "passed": true or false, "reason"}] beside "findings", with one entry for each pre-merge check.',
@@ -131,7 +138,11 @@ function description(body: string): string {
   return lines.length === 1 ? ` ${lines[0] || "none"}` : `\n${indented(lines.join("\n"))}`;
 }
 
-function earlierSection({ sha, findings, summary }: NonNullable<ReviewPromptInput["earlier"]>, snapshot: Snapshot) {
+function earlierSection(
+  { sha, findings, summary }: NonNullable<ReviewPromptInput["earlier"]>,
+  snapshot: Snapshot,
+  reruns: ProofRerun[],
+) {
   const open = findings.filter((finding) => finding.state === "open");
   const dismissed = findings.filter((finding) => finding.state === "dismissed");
   const detailed = (finding: Finding) => `${findingLine(finding)}\n  ${oneLine(shorten(finding.body, 600))}`;
@@ -150,6 +161,7 @@ function earlierSection({ sha, findings, summary }: NonNullable<ReviewPromptInpu
       : `These findings are still open. Check each against HEAD:\n${open.map(detailed).join("\n")}`,
     dismissed.length > 0 &&
       `The team dismissed these, so do not raise them again. The same fault in another place is a new finding:\n${dismissed.map(({ path, line, title }) => oneLine(`* ${title} (${locationOf({ path, line })})`)).join("\n")}`,
+    rerunsSection(open, reruns),
   );
 }
 

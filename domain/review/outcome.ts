@@ -32,6 +32,13 @@ export function attemptKey(part: Part, attempt = 1): AttemptKey {
 /** The outcome of each part's latest attempt. */
 export type Outcomes = Map<Part, JailOutcome>;
 
+/** In the order of the repository's `checks`, however they were stored. */
+export function checksIn(outcomes: Outcomes): CheckRun[] {
+  return [...outcomes]
+    .sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }))
+    .flatMap(([, outcome]) => ("check" in outcome ? [outcome.check] : []));
+}
+
 export interface ProposedFix {
   /** The ids of the comments that the agent says it addressed. */
   addressed?: string[];

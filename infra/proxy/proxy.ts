@@ -1,8 +1,9 @@
 import { createServer } from "node:http";
 import type { Duplex } from "node:stream";
 import pLimit from "p-limit";
+import { TRIALS_PATH, type TrialReport } from "../../domain/evidence/trial.ts";
 import { CHECKPOINTS_PATH } from "../../domain/jail-protocol.ts";
-import type { JsonObject } from "../../domain/json.ts";
+import { type JsonObject, parseObject } from "../../domain/json.ts";
 import { PROVIDER_NAMES, PROVIDERS, type Provider } from "../../domain/providers.ts";
 import { hasDefaultCap } from "../../domain/spend/budget.ts";
 import { type Prices, priceFinder } from "../../domain/spend/prices.ts";
@@ -15,6 +16,9 @@ import { AgentConnection, errorBody } from "./agent-connection.ts";
 import { SpendGate, type SpendGateOptions } from "./spend-gate.ts";
 import { DEFAULT_TIMEOUTS, type ProxyTimeouts, Upstream } from "./upstream.ts";
 
+/** Runs a proof that a verifier wants to try. It must settle once `signal` aborts. */
+export type TryProof = (request: JsonObject, signal: AbortSignal) => Promise<TrialReport>;
+
 interface ProxyOptions extends SpendGateOptions {
   upstreams: Partial<Record<Provider, UpstreamAddress>>;
   /** Empty allows any. */
@@ -23,6 +27,8 @@ interface ProxyOptions extends SpendGateOptions {
   timeouts?: Partial<ProxyTimeouts>;
   /** Given only to an agent that can resume. */
   checkpoints?: CheckpointLog;
+  /** Given only to the built-in verifier. */
+  tryProof?: TryProof;
   /** Awaited once a request is parsed, before it is checked and sent. */
   onRequest?(request: JsonObject): Promise<void>;
 }
@@ -52,6 +58,8 @@ class MeteredProxy {
   private readonly upstreams = new Map<Provider, Upstream>();
   private readonly slots = pLimit(MAX_CONCURRENT_REQUESTS);
   private readonly inFlight = new Set<Promise<void>>();
+  private readonly trials = new Set<Promise<TrialReport>>();
+  private readonly closed = new AbortController();
   private readonly timeouts: ProxyTimeouts;
   private readonly policy: RequestPolicy;
   private readonly gate: SpendGate;
@@ -103,8 +111,9 @@ class MeteredProxy {
     try {
       if (this.slots.pendingCount >= MAX_WAITING) return void socket.destroy();
       if (headers.upgrade) throw new RequestRefusal(NO_TUNNELS);
-      const { checkpoints } = this.options;
+      const { checkpoints, tryProof } = this.options;
       if (checkpoints && url === CHECKPOINTS_PATH) return await this.serveCheckpoints(agent, checkpoints);
+      if (tryProof && url === TRIALS_PATH) return await this.serveTrial(agent, tryProof);
       const route = findRoute(method, url);
       const upstream = this.upstreams.get(route.provider);
       if (!upstream) throw new RequestRefusal(`This run has no key or address for ${PROVIDER_NAMES[route.provider]}.`);
@@ -152,6 +161,17 @@ class MeteredProxy {
     agent.answer(200, {}, "");
   }
 
+  /** A trial ends when the agent hangs up, or when the proxy closes. */
+  private async serveTrial(agent: AgentConnection, tryProof: TryProof): Promise<void> {
+    const body = await agent.readBody(this.timeouts.uploadMs);
+    if (!body) return;
+    const hungUp = new AbortController();
+    void agent.gone.then(() => hungUp.abort());
+    const trial = tryProof(parseObject(body.toString()) ?? {}, AbortSignal.any([hungUp.signal, this.closed.signal]));
+    this.trials.add(trial);
+    agent.answer(200, {}, JSON.stringify(await trial.finally(() => this.trials.delete(trial))));
+  }
+
   private refuseTunnel(connection: Duplex): void {
     this.refusal = NO_TUNNELS;
     const body = errorBody(403, NO_TUNNELS);
@@ -162,7 +182,8 @@ class MeteredProxy {
   private async drain(drainMs: number): Promise<ProxyReport> {
     const disconnect = () => Promise.allSettled([...this.upstreams.values()].map((upstream) => upstream.close()));
     const timer = setTimeout(disconnect, drainMs);
-    await Promise.allSettled(this.inFlight);
+    this.closed.abort();
+    await Promise.allSettled([...this.inFlight, ...this.trials]);
     clearTimeout(timer);
     try {
       await this.options.journal.commit();

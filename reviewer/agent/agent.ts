@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../domain/errors.ts";
+import { TRIALS_PATH } from "../../domain/evidence/trial.ts";
 import { withoutThinking } from "../../domain/findings/thinking.ts";
 import { CHECKPOINTS_PATH } from "../../domain/jail-protocol.ts";
 import type { FailureKind } from "../../domain/upstream/failure-kind.ts";
@@ -17,6 +18,7 @@ import {
   givesFindings,
   readDraft,
   withCoverage,
+  withTriedProofs,
 } from "./drafts.ts";
 import {
   DIFF_ONLY_REQUEST,
@@ -31,6 +33,7 @@ import { Model, type ModelRequest, type Reply } from "./model.ts";
 import { ModelFailure } from "./model-failure.ts";
 import { type NonAnswer, nonAnswerOf } from "./non-answer.ts";
 import { MIN_CAP, Planner } from "./planner.ts";
+import { ProofTool, TRY_PROOF } from "./proof-tool.ts";
 import type { Settings } from "./settings.ts";
 import { Toolbox } from "./toolbox.ts";
 import { wireBytes } from "./tools/clip.ts";
@@ -63,10 +66,12 @@ interface SavedState {
   planner: Planner["state"];
   truncation: TruncationCheck["state"];
   reportsUsage: boolean;
+  trials?: ProofTool["results"];
 }
 
 /** Lets the model use tools until it answers, or until only an answer still fits. */
 export class Agent {
+  private readonly proofTool: ProofTool | null;
   private readonly toolbox: Toolbox;
   private readonly conversation: Conversation;
   private readonly budget: BudgetTracker;
@@ -85,8 +90,9 @@ export class Agent {
   ) {
     this.isDiffOnly = givesFindings(settings.job) && settings.runRequests <= MAX_DIFF_ONLY_REQUESTS;
     this.isClaude = settings.api === "messages" || settings.model.includes("claude");
-    const system = systemPrompt(settings.job);
-    this.toolbox = new Toolbox(settings.job);
+    const system = systemPrompt(settings.job, settings.canTryProofs);
+    this.proofTool = settings.canTryProofs ? new ProofTool(new URL(TRIALS_PATH, settings.baseURL)) : null;
+    this.toolbox = new Toolbox(settings.job, this.proofTool);
     this.conversation = new Conversation(wireBytes(system) + this.toolbox.bytes + ENVELOPE_BYTES, this.isClaude);
     this.conversation.addUser(task);
     this.budget = new BudgetTracker(settings.allowance, settings.rates);
@@ -114,7 +120,7 @@ export class Agent {
     }
     const { reply, nonAnswer } = await this.work();
     const isWrappedUp = this.progress.stage === "wrapping-up";
-    if (job === "verify" && isWrappedUp) return finishedVerdicts(nonAnswer ? "" : reply.text);
+    if (job === "verify" && isWrappedUp) return this.withProofs(finishedVerdicts(nonAnswer ? "" : reply.text));
     if (job === "fix" && nonAnswer)
       throw new Error(`The model stopped before it finished the fix. ${nonAnswer.problem}`);
     if (nonAnswer && !(isWrappedUp && givesFindings(job))) {
@@ -122,13 +128,19 @@ export class Agent {
       if (nonAnswer.isProse) return reply.text;
       throw new Error(`The model gave no usable answer. ${nonAnswer.problem} Try again, or choose another model.`);
     }
-    if (!givesFindings(job)) return reply.text;
+    if (!givesFindings(job)) return this.withProofs(reply.text);
 
     const first = readDraft(reply);
     const finished = (nonAnswer ? null : finishedIn(reply.text)) ?? (isWrappedUp ? [] : null);
     const answer = betterOf(first, await this.repair(first));
     if (!answer.trim()) throw new Error("The model gave an empty answer.");
     return withCoverage(answer, finished, this.isDiffOnly);
+  }
+
+  /** Proofs that were tried cost no room in the answer, so neither a wrap-up nor the output cap can lose them. */
+  private withProofs(answer: string): string {
+    const tried = this.proofTool?.proofsIn(this.conversation.inputsOf(TRY_PROOF.name));
+    return tried ? withTriedProofs(answer, tried) : answer;
   }
 
   /** Goes on until the model answers, has replied to a request to wrap up, or has failed to answer too often. */
@@ -153,12 +165,13 @@ export class Agent {
   private async resume(): Promise<Turn | null> {
     const checkpoint = await this.checkpoints?.load();
     if (!checkpoint) return null;
-    const { reply, progress, planner, truncation, reportsUsage } = checkpoint.state;
+    const { reply, progress, planner, truncation, reportsUsage, trials = {} } = checkpoint.state;
     this.conversation.messages = checkpoint.messages;
     this.progress = progress;
     this.planner.state = planner;
     this.truncation.state = truncation;
     this.budget.reportsUsage = reportsUsage;
+    if (this.proofTool) this.proofTool.results = trials;
     logProgress(`resuming at turn ${checkpoint.messages.filter(({ role }) => role === "assistant").length}`);
     return reply;
   }
@@ -172,6 +185,7 @@ export class Agent {
       planner: this.planner.state,
       truncation: this.truncation.state,
       reportsUsage: this.budget.reportsUsage,
+      trials: this.proofTool?.results,
     });
     return reply;
   }

@@ -31,6 +31,15 @@ export class Conversation {
     );
   }
 
+  /** The input of each call of this tool, oldest first. */
+  inputsOf(toolName: string): unknown[] {
+    return this.messages.flatMap(({ role, content }) =>
+      role === "assistant" && typeof content !== "string"
+        ? content.flatMap((part) => (part.type === "tool-call" && part.toolName === toolName ? [part.input] : []))
+        : [],
+    );
+  }
+
   addUser(text: string): void {
     this.messages.push({ role: "user", content: [{ type: "text", text }] });
   }

@@ -1,9 +1,9 @@
+import { readProof } from "../../domain/evidence/proof.ts";
 import { readId } from "../../domain/findings/candidate.ts";
 import { extractJson } from "../../domain/findings/extract-json.ts";
 import { parseAnswer, readFinished } from "../../domain/findings/parse-answer.ts";
 import type { AgentRole } from "../../domain/jail-protocol.ts";
 import { isObject, type JsonObject } from "../../domain/json.ts";
-import { parseVerdicts } from "../../domain/review/verification.ts";
 
 /** A review's final message, and what can be read from it. */
 export interface Draft {
@@ -92,10 +92,26 @@ export function withCoverage(text: string, finished: string[] | null, diffOnly: 
   });
 }
 
-/** Keeps only the verdicts on claims that a verifier says it finished. */
+/** The answer of a verifier that was cut short: only its verdicts on the claims that it says it finished. */
 export function finishedVerdicts(text: string): string {
   const finished = finishedIn(text, "verdicts")?.map(readId) ?? [];
-  return fenced({ verdicts: parseVerdicts(text)?.filter(({ id }) => finished.includes(id)) ?? [] });
+  return fenced({ verdicts: verdictsIn(text).filter(({ id }) => finished.includes(readId(id))), hurried: true });
+}
+
+/** Gives each verdict that lacks a usable proof the one that was tried for its claim, by id. */
+export function withTriedProofs(text: string, tried: Map<string | null, unknown>): string {
+  if (tried.size === 0) return text;
+  const verdicts = verdictsIn(text).map((verdict) => {
+    const own = readProof(verdict.proof);
+    return own && !own.problem ? verdict : { ...verdict, proof: tried.get(readId(verdict.id)) ?? verdict.proof };
+  });
+  return fenced({ ...objectIn(text, "verdicts"), verdicts });
+}
+
+/** As they were written, so that the host sees for itself what is wrong with a proof. */
+function verdictsIn(text: string): JsonObject[] {
+  const verdicts = objectIn(text, "verdicts")?.verdicts;
+  return Array.isArray(verdicts) ? verdicts.filter(isObject) : [];
 }
 
 function objectIn(text: string, list: string): JsonObject | null {

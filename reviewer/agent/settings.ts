@@ -40,6 +40,7 @@ export function readSettings(env: NodeJS.ProcessEnv) {
     /** The user's limit for the whole run, whatever this launch was granted. */
     runRequests: Number(env.ASSAY_RUN_REQUESTS),
     hasCheckpoints: env.ASSAY_CHECKPOINTS === "1",
+    canTryProofs: env.ASSAY_PROOF_TRIALS === "1",
     /** Dollars per token, as the proxy books them. */
     rates: { input: rate("ASSAY_USD_PER_INPUT_TOKEN"), output: rate("ASSAY_USD_PER_OUTPUT_TOKEN") },
   };

@@ -4,6 +4,7 @@ import { connectToHost } from "../connect-to-host.ts";
 import { logProgress } from "../log-progress.ts";
 import type { Clock } from "./clock.ts";
 import type { Reply } from "./model.ts";
+import { type ProofTool, TRY_PROOF } from "./proof-tool.ts";
 import { ToolClient } from "./tool-client.ts";
 import { errorResult } from "./tool-protocol.ts";
 import { wireBytes } from "./tools/clip.ts";
@@ -15,7 +16,7 @@ const MIN_RESULT_BYTES = 300;
 /** What an API adds around each declaration. */
 const WRAPPER_BYTES = 80;
 
-/** Declares the tools to the model, and has its calls run in the tools' jail. */
+/** Declares the tools to the model, and has its calls run: in the tools' jail, or for a proof by the worker. */
 export class Toolbox {
   readonly declarations: ToolSet = {};
   /** The size of the declarations in a request. */
@@ -23,10 +24,14 @@ export class Toolbox {
   private readonly tools: Tool[];
   private readonly client = new ToolClient(() => connectToHost("tools"));
 
-  constructor(job: AgentRole) {
+  constructor(
+    job: AgentRole,
+    private readonly proofTool: ProofTool | null = null,
+  ) {
     this.tools = toolsFor(job);
-    this.bytes = wireBytes(this.tools) + WRAPPER_BYTES * this.tools.length;
-    for (const { name, description, schema } of this.tools)
+    const declared = [...this.tools, ...(proofTool ? [TRY_PROOF] : [])];
+    this.bytes = wireBytes(declared) + WRAPPER_BYTES * declared.length;
+    for (const { name, description, schema } of declared)
       this.declarations[name] = { description, inputSchema: jsonSchema(schema) };
   }
 
@@ -45,13 +50,14 @@ export class Toolbox {
   }
 
   private async call(name: string, input: unknown, bytes: number, secondsLeft: number): Promise<string> {
+    if (secondsLeft <= 0) return errorResult("There was no time left for this call.", bytes);
+    if (this.proofTool && name === TRY_PROOF.name) return this.proofTool.call(input, bytes, secondsLeft);
     const tool = this.tools.find((tool) => tool.name === name);
     if (!tool) {
       logProgress(`${name} (no such tool)`);
-      const names = this.tools.map(({ name }) => name).join(", ");
+      const names = Object.keys(this.declarations).join(", ");
       return errorResult(`There is no tool ${name}. Use ${names}.`, bytes);
     }
-    if (secondsLeft <= 0) return errorResult("There was no time left for this call.", bytes);
     const { progress, seconds } = tool.preview(input);
     logProgress(progress);
     return this.client.call({ name, input, bytes, seconds: Math.min(seconds, secondsLeft) });

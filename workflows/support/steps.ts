@@ -1,5 +1,6 @@
 import { ActivityCancellationType, type ActivityOptions, proxyActivities } from "@temporalio/workflow";
 import type { Activities } from "../../activities/types.ts";
+import { secondsFor } from "../../domain/evidence/time-limits.ts";
 import { OUTAGE } from "../../domain/outage.ts";
 import type { RunRef } from "../../domain/run.ts";
 
@@ -38,7 +39,7 @@ function policiesFor({ heartbeatSeconds = 0, seconds = 0, jails }: Partial<RunRe
   return {
     // Every run. `runPart` repeats a launch itself, because each needs a grant of its own.
     launchJail: {
-      ...policy((seconds + JAIL_MARGIN_SECONDS) * 1000, { maximumAttempts: 1 }),
+      ...policy((seconds + secondsFor.setUp(seconds) + JAIL_MARGIN_SECONDS) * 1000, { maximumAttempts: 1 }),
       ...onJailQueue,
     },
     settleUsage: bookkeeping,

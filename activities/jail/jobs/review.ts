@@ -1,9 +1,9 @@
 import { parseAnswer } from "../../../domain/findings/parse-answer.ts";
 import { reviewPrompt } from "../../../domain/prompts/review-prompt.ts";
-import type { JailOutcome } from "../../../domain/review/outcome.ts";
+import { checksIn, type JailOutcome } from "../../../domain/review/outcome.ts";
 import { listFindings } from "../../../infra/db/findings.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
-import { findOutcome, findResult, getSnapshot } from "../../../infra/db/run-data.ts";
+import { findResult, getSnapshot, listOutcomes } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { cloneFor } from "../../support/job-inputs.ts";
@@ -20,12 +20,23 @@ export async function reviewJob(deps: Dependencies, scope: RunScope, group: numb
     ? { sha: pull.reviewedSha, findings: await listFindings(deps.db, pull.id), summary: complete?.overview ?? "" }
     : null;
   const lessons = await lessonsFor(deps.db, pull.repositoryId, snapshot.groups[group]?.paths ?? []);
-  const analyzed = await findOutcome(deps.db, scope.run.id, "analyze");
+  const outcomes = await listOutcomes(deps.db, scope.run.id);
+  const analyzed = outcomes.get("analyze");
   const { candidates = [] } = analyzed && "analysis" in analyzed ? analyzed.analysis : {};
+  const reruns = [...outcomes.values()].flatMap((outcome) => ("rerun" in outcome ? [outcome.rerun] : []));
   return {
     kind: "agent",
     role: "review",
-    prompt: reviewPrompt({ pull, snapshot, group, earlier, lessons, analyzed: candidates }),
+    prompt: reviewPrompt({
+      pull,
+      snapshot,
+      group,
+      earlier,
+      lessons,
+      analyzed: candidates,
+      checkRuns: checksIn(outcomes),
+      reruns,
+    }),
     ...(await cloneFor(deps, await ensureMirror(deps, scope), scope, snapshot, pull.reviewedSha)),
     read: readAnswer,
   };

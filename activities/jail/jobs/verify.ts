@@ -1,20 +1,22 @@
 import { type Redact, redactor } from "../../../domain/analyzers/redactor.ts";
 import { exclusionMatcher } from "../../../domain/config/paths.ts";
+import { secondsFor } from "../../../domain/evidence/time-limits.ts";
 import { bySeverity } from "../../../domain/findings/place.ts";
 import type { Finding } from "../../../domain/findings/types.ts";
 import { withCode } from "../../../domain/prompts/claim-code.ts";
 import { MAX_VERIFIED, verifyPrompt } from "../../../domain/prompts/verify-prompt.ts";
 import { assembleReview } from "../../../domain/review/assemble.ts";
-import type { JailOutcome } from "../../../domain/review/outcome.ts";
+import { checksIn, type JailOutcome } from "../../../domain/review/outcome.ts";
 import { reconcile } from "../../../domain/review/reconcile.ts";
 import type { Snapshot } from "../../../domain/review/snapshot.ts";
 import { judgementsOf, parseVerdicts } from "../../../domain/review/verification.ts";
 import { listFindings } from "../../../infra/db/findings.ts";
 import { lessonsFor } from "../../../infra/db/learnings.ts";
-import { getSnapshot, knownSecrets, listOutcomes } from "../../../infra/db/run-data.ts";
+import { findSetUp, getSnapshot, knownSecrets, listOutcomes } from "../../../infra/db/run-data.ts";
 import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { readTextFile } from "../../../infra/git/list-files.ts";
 import type { Mirror } from "../../../infra/git/mirror.ts";
+import { proofTrials } from "../../evidence/proof-trials.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { cloneFor } from "../../support/job-inputs.ts";
 import { noUsableAnswer } from "../failures.ts";
@@ -25,7 +27,8 @@ export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Jo
   const { pull, run } = await getRunContext(deps.db, scope.run.id);
   const snapshot = await getSnapshot(deps.db, scope.run.id);
   const secrets = await knownSecrets(deps.db, scope.task);
-  const { answer, diffs } = assembleReview(snapshot, await listOutcomes(deps.db, run.id), run.config, secrets);
+  const outcomes = await listOutcomes(deps.db, run.id);
+  const { answer, diffs } = assembleReview(snapshot, outcomes, run.config, secrets);
   const { added } = await reconcile(await listFindings(deps.db, pull.id), {
     answer,
     diffs,
@@ -47,10 +50,13 @@ export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Jo
     pull.repositoryId,
     claims.map(({ path }) => path),
   );
+  // Without its dependencies the head reproduces nothing, so writing a proof would only waste the budget.
+  const proofSeconds = (await findSetUp(deps.db, run.id))?.problem ? null : secondsFor.proof(run.config.seconds);
   return {
     kind: "agent",
     role: "verify",
-    prompt: verifyPrompt(asked, snapshot, lessons),
+    prompt: verifyPrompt(asked, snapshot, { lessons, checkRuns: checksIn(outcomes), proofSeconds }),
+    ...(proofSeconds && { tryProof: proofTrials(deps, scope, claims) }),
     ...(await cloneFor(deps, mirror, scope, snapshot)),
     read({ stdout }) {
       const verdicts = parseVerdicts(stdout);

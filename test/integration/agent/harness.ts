@@ -67,6 +67,7 @@ export function useAgent(open = () => openJail(() => {})) {
       models: [model],
       prices: { [model]: PRICE },
       onStop: () => {},
+      ...options.proxy,
     });
     const { requests, tokens, usd } = grant.allowance;
     const dollars = usd && {
@@ -92,6 +93,7 @@ export function useAgent(open = () => openJail(() => {})) {
           ASSAY_REQUESTS_LEFT: String(requests),
           ASSAY_RUN_REQUESTS: String(options.runRequests ?? requests),
           ...dollars,
+          ...options.env,
         },
         limits: { ...DEFAULT_JAIL_LIMITS, seconds: 100 },
         onModelConnection: proxy.accept,

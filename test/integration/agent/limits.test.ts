@@ -103,7 +103,7 @@ describe("wrapping up", () => {
   test("a verifier refutes nothing that it did not finish", async () => {
     const text = JSON.stringify({ verdicts: [{ id: "F1", holds: false, reason: "Probably fine." }] });
     const run = await runAgent(OPENAI, inOrder({ text }), { job: "verify", limits: { requests: 2 } });
-    expect(printed(run)).toEqual({ verdicts: [] });
+    expect(printed(run)).toEqual({ verdicts: [], hurried: true });
   });
 
   test("comes before the context window fills", async () => {

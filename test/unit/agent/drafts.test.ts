@@ -1,7 +1,15 @@
 import { expect, test } from "@jest/globals";
 import { extractJson } from "../../../domain/findings/extract-json.ts";
 import { parseAnswer } from "../../../domain/findings/parse-answer.ts";
-import { betterOf, finishedIn, finishedVerdicts, readDraft, withCoverage } from "../../../reviewer/agent/drafts.ts";
+import { parseVerdicts } from "../../../domain/review/verification.ts";
+import {
+  betterOf,
+  finishedIn,
+  finishedVerdicts,
+  readDraft,
+  withCoverage,
+  withTriedProofs,
+} from "../../../reviewer/agent/drafts.ts";
 import { nonAnswerOf } from "../../../reviewer/agent/non-answer.ts";
 import { answer } from "../../support/provider.ts";
 
@@ -62,6 +70,20 @@ test("a verifier that is cut short judges only the claims that it finished", () 
   const verdicts = ["F1", "F2", "F3"].map((id) => ({ id, holds: id === "F3", reason: "Seen." }));
   const kept = (fields) => extractJson(finishedVerdicts(fence({ verdicts, ...fields })), "verdicts").value.verdicts;
   expect([kept({ finished: ["f2"] }), kept({})]).toEqual([[verdicts[1]], []]);
+});
+
+test("a verdict keeps its own proof through a wrap-up, and gets the tried one if its own is missing or unusable", () => {
+  const [own, tried] = ["own", "tried"].map((command) => ({ files: { "a.js": "1" }, command, expect: "no" }));
+  const unusable = { ...own, files: { "../a.js": "1" } };
+  const verdicts = [own, null, unusable, unusable].map((proof, at) => ({ id: `F${at + 1}`, holds: true, proof }));
+  const text = finishedVerdicts(fence({ verdicts, finished: verdicts.map(({ id }) => id) }));
+  const printed = withTriedProofs(text, new Map(["F1", "F2", "F3"].map((id) => [id, tried])));
+  expect(parseVerdicts(printed).map(({ proof }) => proof.problem ?? proof)).toEqual([
+    own,
+    tried,
+    tried,
+    expect.stringContaining("not a plain path"),
+  ]);
 });
 
 test.each([
