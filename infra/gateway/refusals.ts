@@ -1,0 +1,45 @@
+const MAX_NAMED = 10;
+const MAX_ADDRESS_LENGTH = 200;
+
+/** Why the gateway does not serve a request. Each is answered with 403, the one status that no package manager retries. */
+export class Refusal extends Error {
+  /** Requests with the same fix are reported together. */
+  readonly fix: string;
+
+  constructor(what: string, fix: string) {
+    super(what);
+    this.fix = fix;
+  }
+}
+
+/** Without the query, which may be a signature. */
+export const shownAddress = (url: URL) => (url.origin + url.pathname).slice(0, MAX_ADDRESS_LENGTH);
+
+export function notListed(url: URL, how = ""): Refusal {
+  const origin = url.origin.slice(0, MAX_ADDRESS_LENGTH);
+  return new Refusal(
+    `${shownAddress(url)}${how} is not among the listed registries.`,
+    `To allow it, whoever runs Assay adds ${origin}/ or a folder of it to ASSAY_REGISTRIES, as in ASSAY_REGISTRIES=default,${origin}/`,
+  );
+}
+
+/** What a gateway refused, for the end of a set-up's log. */
+export class RefusalLog {
+  readonly #byFix = new Map<string, { first: string; count: number }>();
+  #unnamed = 0;
+
+  add({ message, fix }: Refusal): void {
+    const known = this.#byFix.get(fix);
+    if (known) known.count++;
+    else if (this.#byFix.size < MAX_NAMED) this.#byFix.set(fix, { first: message, count: 1 });
+    else this.#unnamed++;
+  }
+
+  toString(): string {
+    const lines = [...this.#byFix].map(
+      ([fix, { first, count }]) => `${first} ${fix}${count > 1 ? ` (${count} requests)` : ""}`,
+    );
+    if (this.#unnamed > 0) lines.push(`Other requests refused: ${this.#unnamed}.`);
+    return lines.map((line) => `Registry gateway: ${line}\n`).join("");
+  }
+}
