@@ -6,8 +6,8 @@ export const JAIL_PATHS = {
   prompt: "/run/assay/prompt.txt",
 } as const;
 
-/** A jail's ways out: to the model proxy, and between the built-in agent and its tools. */
-export type JailSocket = "model" | "tools";
+/** A jail's ways out: to the model proxy, between the built-in agent and its tools, and to the registry gateway. */
+export type JailSocket = "model" | "tools" | "gateway";
 
 export const socketPath = (socket: JailSocket) => `/run/assay/${socket}.sock`;
 
@@ -34,6 +34,15 @@ export type ChannelPurpose = "clone" | "output" | JailSocket | "processes" | "di
 export const AGENT_ROLES = ["review", "fix", "verify", "audit", "answer"] as const;
 export type AgentRole = (typeof AGENT_ROLES)[number];
 
+/** How the tools in a set-up jail reach the registry gateway. */
+export interface GatewayAccess {
+  /** Loopback addresses that lead to its socket. */
+  addresses: { host: string; port: number }[];
+  /** In base64, by absolute path. */
+  files: Record<string, string>;
+  variables: Record<string, string>;
+}
+
 /** The contents of `JAIL_PATHS.job`: what the entry program is to run. */
 export interface JailJob {
   command: string;
@@ -45,6 +54,7 @@ export interface JailJob {
   build?: { command: string; seconds: number };
   env: Record<string, string>;
   patchAgainst: string | null;
+  gateway?: GatewayAccess;
   /** The sockets that the host serves for this jail. */
   sockets: JailSocket[];
 }

@@ -38,6 +38,7 @@ export function commandEnvironment(job: JailJob, proxyOrigin: string | undefined
     ...(proxyOrigin && modelVariables(proxyOrigin)),
     ASSAY_JOB: job.job,
     ...(job.hasPrompt && promptVariables()),
+    ...job.gateway?.variables,
     ...job.env,
   };
 }

@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
-import { type JailSocket, relaySocketPath, socketPath } from "../domain/jail-protocol.ts";
+import { dirname } from "node:path";
+import { type GatewayAccess, type JailSocket, relaySocketPath, socketPath } from "../domain/jail-protocol.ts";
 
 /** Bubblewrap's jail has the host's socket itself, and a container has its relay's. */
 export function connectToHost(socket: JailSocket): Socket {
@@ -9,14 +10,28 @@ export function connectToHost(socket: JailSocket): Socket {
   return connect({ path, allowHalfOpen: true });
 }
 
-/** Model clients speak TCP, so a loopback port leads to the model socket. Returns the port's origin. */
-export async function listenForModelClients(): Promise<string> {
+/** Clients speak TCP, so a loopback port leads to a socket. Returns the port. */
+async function listenFor(socket: JailSocket, address: { host: string; port: number }): Promise<number> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
-    const proxy = connectToHost("model");
-    client.on("error", () => proxy.destroy());
-    proxy.on("error", () => client.destroySoon());
-    client.pipe(proxy).pipe(client);
+    const host = connectToHost(socket);
+    client.on("error", () => host.destroy());
+    host.on("error", () => client.destroySoon());
+    client.pipe(host).pipe(client);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await once(server.listen(address), "listening");
+  return (server.address() as AddressInfo).port;
+}
+
+/** Returns the origin that leads to the model socket. */
+export async function listenForModelClients(): Promise<string> {
+  return `http://127.0.0.1:${await listenFor("model", { host: "127.0.0.1", port: 0 })}`;
+}
+
+export async function openWayToGateway({ addresses, files }: GatewayAccess): Promise<void> {
+  for (const [path, base64] of Object.entries(files)) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, base64, "base64");
+  }
+  // An address may be named twice, have a privileged port, or need IPv6. The proxy's own serves in those cases.
+  await Promise.allSettled(addresses.map((address) => listenFor("gateway", address)));
 }

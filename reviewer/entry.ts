@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { messageOf } from "../domain/errors.ts";
 import { encodeFrame, type FrameKind, JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
 import { commandEnvironment } from "./command-environment.ts";
-import { listenForModelClients } from "./connect-to-host.ts";
+import { listenForModelClients, openWayToGateway } from "./connect-to-host.ts";
 import { runCommand } from "./run-command.ts";
 import { streamPatch } from "./stream-patch.ts";
 
@@ -56,5 +56,6 @@ async function runJob(job: JailJob, env: NodeJS.ProcessEnv): Promise<number> {
 process.on("SIGUSR1", () => {});
 const job: JailJob = JSON.parse(readFileSync(JAIL_PATHS.job, "utf8"));
 const env = commandEnvironment(job, job.sockets.includes("model") ? await listenForModelClients() : undefined);
+if (job.gateway) await openWayToGateway(job.gateway);
 send("started", NOTHING);
 process.exit(await runJob(job, env));

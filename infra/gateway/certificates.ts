@@ -56,7 +56,9 @@ export async function createCertificateAuthority(): Promise<CertificateAuthority
       publicKey: serverKeys.publicKey,
       signingKey: keys.privateKey,
       extensions: [
-        new x509.SubjectAlternativeNameExtension(names.map((value) => ({ type: isIP(value) ? "ip" : "dns", value }))),
+        new x509.SubjectAlternativeNameExtension(
+          names.map((value) => ({ type: isIP(value) ? ("ip" as const) : ("dns" as const), value })),
+        ),
         new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
         new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
         await x509.AuthorityKeyIdentifierExtension.create(keys.publicKey),

@@ -3,6 +3,7 @@ import type { Duplex } from "node:stream";
 import type { Toolchain } from "../../domain/environment/types.ts";
 import {
   type AgentRole,
+  type GatewayAccess,
   JAIL_PATHS,
   type JailJob,
   type JailSocket,
@@ -107,6 +108,8 @@ export interface JailSpec {
   onModelConnection?(connection: Duplex): void;
   /** The same for the tools socket. */
   onToolConnection?(connection: Duplex): void;
+  /** For a set-up: its way to the registries. */
+  gateway?: { access: GatewayAccess; onConnection(connection: Duplex): void };
   onOutput(stream: "stdout" | "stderr", text: string): void;
   /** Called as each step before the command ends well. Only the output after "files" is the command's own. */
   onStepDone?(step: JailStep): void;
@@ -118,6 +121,7 @@ export function socketsOf(spec: JailSpec): Map<JailSocket, (connection: Duplex) 
   const sockets = new Map<JailSocket, (connection: Duplex) => void>();
   if (spec.onModelConnection) sockets.set("model", spec.onModelConnection);
   if (spec.onToolConnection) sockets.set("tools", spec.onToolConnection);
+  if (spec.gateway) sockets.set("gateway", spec.gateway.onConnection);
   return sockets;
 }
 
@@ -134,6 +138,7 @@ export function jobFiles(spec: JailSpec): Record<string, string> {
     build,
     env,
     patchAgainst,
+    gateway: spec.gateway?.access,
     sockets: [...socketsOf(spec).keys()],
   };
   return {
