@@ -27,7 +27,7 @@ export class Narrator {
   }
 
   finding(finding: Finding): void {
-    this.print(findingLines(finding, this.colors, this.width));
+    this.print(findingLines(finding, this.colors, this.width, { hasNoCheckout: true }));
   }
 
   commit(sha: string, summary: string, patch: string): void {

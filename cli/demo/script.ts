@@ -26,9 +26,24 @@ const REVIEW: Move[] = [
   }),
 ];
 
+const PROOF = {
+  files: {
+    "proof.js": `import { total } from "./src/cart.js";
+
+const cents = total([{ cents: 2000, quantity: 1 }], "WELCOME");
+console.log("expected 1800, got", cents);
+process.exit(cents === 1800 ? 0 : 1);
+`,
+  },
+  command: "node proof.js",
+  expect: "expected 1800, got -18000",
+};
+
 const VERIFY: Move[] = [
   RUN_TOTAL,
-  answer({ verdicts: [{ id: "F1", holds: true, reason: "Running `total` with `WELCOME` prints -18000." }] }),
+  answer({
+    verdicts: [{ id: "F1", holds: true, reason: "Running `total` with `WELCOME` prints -18000.", proof: PROOF }],
+  }),
 ];
 
 const FIX: Move[] = [

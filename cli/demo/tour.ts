@@ -5,6 +5,7 @@ import { authorizePull } from "../../api/access.ts";
 import { createPull, listCheckRuns, listComments } from "../../api/use-cases/pulls.ts";
 import { getTask, getTranscript, listTasks } from "../../api/use-cases/tasks.ts";
 import { UserError } from "../../domain/errors.ts";
+import { isReproduced } from "../../domain/evidence/types.ts";
 import { isActive } from "../../domain/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
@@ -45,15 +46,17 @@ async function narrate(service: ScratchService, watch: Watch): Promise<void> {
   const review = await waitForRun(service, watch, REVIEW_TASK, 1);
   say.steps(review.steps);
   const { pull } = await authorizePull(services, caller, at, "read");
-  for (const finding of await listFindings(services.db, pull.id)) say.finding(finding);
+  const findings = await listFindings(services.db, pull.id);
+  for (const finding of findings) say.finding(finding);
   say.check(await checkOf(review.head_sha));
+  if (!findings.some(isReproduced)) throw new UserError('The demo reproduced nothing. "assay doctor" may say why.');
 
   say.heading("2. Autofix commits to the branch", "Fixing");
   const fix = await waitForRun(service, watch, FIX_TASK, 1);
   say.steps(fix.steps);
   say.commit(fix.commit ?? "", fix.summary ?? "", fix.patch ?? "");
 
-  say.heading("3. The new commit is reviewed", "Reviewing again");
+  say.heading("3. The proof runs on the new commit, which is then reviewed", "Reviewing again");
   const again = await waitForRun(service, watch, REVIEW_TASK, 2);
   say.steps(again.steps);
   const comments = await listComments(services, caller, { ...at, query: {} });

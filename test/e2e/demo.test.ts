@@ -7,7 +7,7 @@ import { repositories } from "../support/repository.ts";
 const folders = repositories();
 afterAll(folders.remove);
 
-test("the demo goes from finding to green, whatever the shell has set, and leaves nothing behind", async () => {
+test("the demo goes from a reproduced finding to green, whatever the shell has set, and leaves nothing behind", async () => {
   const other = await startProvider({ script: () => ({ status: 500, message: "Not for the demo" }) });
   const { host, port } = new URL(other.url);
   const home = folders.folder();
@@ -23,7 +23,7 @@ test("the demo goes from finding to green, whatever the shell has set, and leave
 
   expect({ code, stderr }).toMatchObject({ code: 0, stderr: expect.not.stringContaining("assay:") });
   expect(stdout).toMatch(
-    /scripted.*🔴 Blocking.*✖ Agent review: 1 blocking.*Autofix.*Fixed in \w{7}\..*✔ Agent review/s,
+    /scripted.*🔴 Blocking.*\(reproduced\).*\(tested\).*│ expected 1800, got -18000.*✖ Agent review: 1 blocking.*Autofix.*Fixed in \w{7}\. Its proof now passes\..*✔ Agent review/s,
   );
   expect(other.requests).toEqual([]);
   expect(readdirSync(`${home}/slots/1`)).not.toContain("scratch");

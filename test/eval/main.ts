@@ -12,9 +12,13 @@ const SET_BY_CASES = ["base", "head", "uncommitted", "format"];
 
 function table(total: ReturnType<typeof totalOf>, labels: string | undefined): string {
   const percent = (share: number | null) => (share === null ? "n/a" : `${Math.round(share * 100)}%`);
+  const precision = (of: typeof total.reproduced) =>
+    `${percent(of.precision)} (${of.found} of ${of.reported} findings)`;
+  const recall = (of: typeof total.reproduced) => `${percent(of.recall)} (${of.found} of ${total.bugs} bugs)`;
   return [
-    `Precision  ${percent(total.precision)} (${total.found} of ${total.reported} findings)`,
-    `Recall     ${percent(total.recall)} (${total.found} of ${total.bugs} bugs)`,
+    `Precision  ${precision(total)}`,
+    `Recall     ${recall(total)}`,
+    `Reproduced precision ${precision(total.reproduced)}, recall ${recall(total.reproduced)}`,
     `Clean      ${total.clean_passed} of ${total.clean_cases} clean changes passed with no finding`,
     `Failed     ${total.failed} of the reviews`,
     `Cost       ${formatUsage(total)}`,
@@ -26,7 +30,10 @@ async function evaluate(args: string[]): Promise<number> {
   const own = new Command("npm run eval --")
     .option("--manifest <file>", "the cases (default: the shipped ones)")
     .option("--json", "print each case and the totals as JSON")
-    .addHelpText("after", "\nOther flags go to `assay review`. Its limits hold for each case.")
+    .addHelpText(
+      "after",
+      "\nOther flags, such as `--environment auto`, go to `assay review`. Its limits hold for each case.",
+    )
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2));
   const flags = own.allowUnknownOption().allowExcessArguments().parse(args, { from: "user" }).args;
   const review = withReviewOptions(new Command().exitOverride(() => process.exit(2))).parse(flags, { from: "user" });
@@ -41,7 +48,7 @@ async function evaluate(args: string[]): Promise<number> {
     const score = scoreCase(change.name, change.bugs, await reviewCase(change, dirname(manifest), flags));
     const told = score.error
       ? `FAILED: ${score.error}`
-      : `${score.found}/${score.bugs} found, ${score.reported} reported`;
+      : `${score.found}/${score.bugs} found, ${score.reported} reported, ${score.reproduced.reported} reproduced`;
     process.stderr.write(`[${scores.push(score)}/${cases.length}] ${change.name}: ${told}\n`);
   }
   const total = totalOf(scores);

@@ -6,6 +6,7 @@ export interface Reported {
   path: string;
   line: number;
   start_line: number | null;
+  evidence?: { status: string } | null;
 }
 
 export interface Attempt {
@@ -32,21 +33,26 @@ function matched(bugs: Bug[], findings: Reported[]): number {
 /** A failed review finds no bug and is not clean, but its cost counts. */
 export function scoreCase(name: string, bugs: Bug[], { findings, ...attempt }: Attempt) {
   const counted = attempt.error === null ? findings : [];
-  return { name, bugs: bugs.length, reported: counted.length, found: matched(bugs, counted), ...attempt };
+  const tally = (reported: Reported[]) => ({ reported: reported.length, found: matched(bugs, reported) });
+  const reproduced = tally(counted.filter(({ evidence }) => evidence?.status === "reproduced"));
+  return { name, bugs: bugs.length, ...tally(counted), reproduced, ...attempt };
 }
 
 export type CaseScore = ReturnType<typeof scoreCase>;
 
 export function totalOf(scores: CaseScore[]) {
   const sum = (key: keyof CaseScore) => scores.reduce((total, score) => total + Number(score[key]), 0);
-  const share = (whole: number) => (whole === 0 ? null : sum("found") / whole);
+  function accuracyOf(tallies: { reported: number; found: number }[]) {
+    const reported = tallies.reduce((total, each) => total + each.reported, 0);
+    const found = tallies.reduce((total, each) => total + each.found, 0);
+    const share = (whole: number) => (whole === 0 ? null : found / whole);
+    return { precision: share(reported), recall: share(sum("bugs")), reported, found };
+  }
   const clean = scores.filter(({ bugs }) => bugs === 0);
   return {
-    precision: share(sum("reported")),
-    recall: share(sum("bugs")),
+    ...accuracyOf(scores),
+    reproduced: accuracyOf(scores.map(({ reproduced }) => reproduced)),
     bugs: sum("bugs"),
-    reported: sum("reported"),
-    found: sum("found"),
     clean_cases: clean.length,
     clean_passed: clean.filter(({ reported, error }) => reported === 0 && error === null).length,
     failed: scores.filter(({ error }) => error !== null).length,

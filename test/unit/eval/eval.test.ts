@@ -39,6 +39,16 @@ test("a failed review finds nothing and is not clean, and its cost counts", () =
   expect(totalOf(scores)).toMatchObject({ precision: 0.5, recall: 0.5, failed: 2, clean_passed: 1, usd: 1 });
 });
 
+test("reproduced findings are also scored apart, against all bugs", () => {
+  const proved = (line, status) => ({ ...at(line), evidence: { status } });
+  const findings = [proved(1, "reproduced"), proved(10, "not_reproduced"), at(30), at(40)];
+  expect(totalOf([score([at(1), at(10)], findings)])).toMatchObject({
+    precision: 0.5,
+    recall: 1,
+    reproduced: { precision: 1, recall: 0.5, reported: 1, found: 1 },
+  });
+});
+
 test("what cannot be known is null", () => {
   expect(totalOf([score([], [], { usd: null })])).toMatchObject({ precision: null, recall: null, usd: null });
 });

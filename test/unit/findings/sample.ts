@@ -22,6 +22,19 @@ const files = [
   file("gone.js", "deleted", [hunk(1, 0, "-guard();")]),
 ];
 
+export function proved(evidence = {}, fields = {}) {
+  const reproduced = {
+    status: "reproduced",
+    reason: "It failed twice, and passed on the merge base.",
+    command: "node proof.js",
+    files: { "proof.js": "check(add(2, 1), 3);\n" },
+    expect: "got 1",
+    output: "expected 3, got 1",
+    control: "base",
+  };
+  return { ...placed(), ...fields, evidence: { ...reproduced, ...evidence } };
+}
+
 export function placed(fields = {}) {
   const candidate = {
     id: null,

@@ -6,7 +6,7 @@ import addFormats from "ajv-formats";
 import { FORMATS } from "../../../cli/local/options.ts";
 import { formatReport } from "../../../cli/output/format.ts";
 import { formatUsage } from "../../../domain/spend/budget.ts";
-import { AWKWARD_PATH, placed } from "../findings/sample.ts";
+import { AWKWARD_PATH, placed, proved } from "../findings/sample.ts";
 
 const run = { number: 1, kind: "review", state: "ready", error: null, usage: { requests: 3, tokens: 4120, usd: null } };
 const check = {
@@ -159,6 +159,72 @@ test("SARIF tells of a failed pre-merge check, which is a complete review", () =
     { level: "warning", message: { text: "A wrong file." } },
   ];
   expect([results, invocations]).toEqual([[], [{ executionSuccessful: true, toolExecutionNotifications }]]);
+});
+
+const stopped = { end: "stopped", limit: "time", output: "\x1b[2Jwaiting" };
+const passed = { end: "exited", code: 0, output: "fine" };
+const evidenced = {
+  ...report,
+  findings: [
+    { ...placed({ title: "Only believed" }), isOpinion: true },
+    proved(
+      { isSuggestionTested: true, preparation: ["npm ci"] },
+      { id: "F2", severity: "not_blocking", suggestion: "x" },
+    ),
+    proved({ status: "not_reproduced", reason: "It is flaky.", control: null }, { id: "F3" }),
+  ],
+  details: {
+    walkthrough: { areas: [] },
+    preMerge: [],
+    refuted: [],
+    notes: [],
+    blockOn: "reproduced",
+    environment: {
+      setup: "npm ci",
+      problem: { reason: "The set-up failed.", log: "E404 left-pad" },
+      checks: [{ name: "test", command: "npm test", head: stopped, base: passed }],
+    },
+  },
+};
+
+test.each(FORMATS)("%s shows the evidence, reproduced findings first", (format) => {
+  const printed = print(evidenced, format);
+  expect(printed.indexOf("Subtracts")).toBeLessThan(printed.indexOf("Only believed"));
+  const proof = [
+    "node proof.js",
+    "check(add(2, 1), 3);",
+    "expected 3, got 1",
+    "outside the jail",
+    "add_file",
+    "npm ci",
+  ];
+  for (const text of [...proof, "It is flaky.", "The set-up failed.", "E404 left-pad", "waiting"])
+    expect(printed).toContain(text);
+  expect(printed).not.toContain("\x1b");
+});
+
+test.each(["text", "markdown", "sarif"])(
+  "%s says what is tested, and why a finding does or does not block",
+  (format) => {
+    expect(print(evidenced, format).replace(/\s+/g, " ")).toMatch(
+      /suggestion is tested.*Only believed.*does not fail the check.*Not reproduced\. It is flaky.*could not be put to the test/,
+    );
+  },
+);
+
+test("JSON's evidence has the documented keys alone", () => {
+  const { findings, environment } = JSON.parse(print(evidenced, "json"));
+  expect(Object.keys(findings[0].evidence)).toEqual(["status", "reason", "command", "files", "output", "control"]);
+  expect(findings).toMatchObject([
+    { id: "F2", suggestion_tested: true, blocks: false, by_hand: { preparation: ["npm ci"] } },
+    { id: "F1", evidence: null, blocks: false, by_hand: null },
+    { id: "F3", suggestion_tested: false, blocks: true },
+  ]);
+  expect(environment.checks).toMatchObject([{ name: "test", passed: false, new_failure: true }]);
+});
+
+test("SARIF with evidence is valid, and only what blocks is an error", () => {
+  expect(sarifRun(evidenced).results.map(({ level }) => level)).toEqual(["warning", "warning", "error"]);
 });
 
 test("SARIF never shows a failed run as a clean one", () => {
