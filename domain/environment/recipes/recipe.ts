@@ -46,3 +46,6 @@ export interface Recipe {
   /** Apply wherever its toolchain is given: in the set-up's jail, in the later ones that have no network, or in both. */
   variables?: Partial<Record<"setUp" | "offline" | "always", Record<string, string>>>;
 }
+
+/** How long a set-up may spend on compiling dependencies ahead. Each later jail compiles what is left. */
+export const MAX_PRECOMPILE_SECONDS = 180;
