@@ -4,6 +4,8 @@ export const JAIL_PATHS = {
   home: "/home/reviewer",
   job: "/run/assay/job.json",
   prompt: "/run/assay/prompt.txt",
+  /** The clone's part of a layer, read-only, where a cached checkout lies over it. */
+  layer: "/opt/assay-layer",
 } as const;
 
 /** A jail's ways out: to the model proxy, between the built-in agent and its tools, and to the registry gateway. */
@@ -28,7 +30,7 @@ export interface RelayLimits {
 }
 
 /** Why the relay opens a channel. The last two carry nothing: they name a limit that was exceeded. */
-export type ChannelPurpose = "clone" | "output" | JailSocket | "processes" | "disk";
+export type ChannelPurpose = "clone" | "layer-repo" | "layer-home" | "output" | JailSocket | "processes" | "disk";
 
 /** What an agent can be asked to do. It reads its role from `ASSAY_JOB`. */
 export const AGENT_ROLES = ["review", "fix", "verify", "audit", "answer"] as const;
@@ -53,8 +55,16 @@ export interface JailJob {
   replacesFiles?: boolean;
   build?: { command: string; seconds: number };
   env: Record<string, string>;
+  /** For the repository's commands. */
+  environment?: { variables: Record<string, string>; path: string[] };
+  /** Whether `command` starts one of Assay's programs, which hands `environment` on and does not take it itself. */
+  isOwnProgram: boolean;
+  /** The record of the layer that this jail has. */
+  layerRecord?: Record<string, unknown>;
+  keepsLayer: boolean;
   patchAgainst: string | null;
   gateway?: GatewayAccess;
+  leaveOutOfPatch: string[];
   /** The sockets that the host serves for this jail. */
   sockets: JailSocket[];
 }
@@ -62,11 +72,16 @@ export interface JailJob {
 /** What the entry program does before the command, in this order. A frame of the same name says that one ended well. */
 export type JailStep = "environment" | "build" | "files";
 
+/** The frames in which a set-up jail sends its layer. */
+const LAYER_FRAMES = ["layer-repo", "layer-home", "layer-summary"] as const;
+export type LayerFrame = (typeof LAYER_FRAMES)[number];
+export const isLayerFrame = (kind: FrameKind): kind is LayerFrame => kind.startsWith("layer-");
+
 /**
  * The entry program's standard output is a series of frames: a kind, a 32-bit length and that many bytes.
  * `started` tells a command's exit status from that of a jail that never came up.
  */
-const FRAME_KINDS = ["started", "stdout", "stderr", "patch", "environment", "build", "files"] as const;
+const FRAME_KINDS = ["started", "stdout", "stderr", "patch", "environment", "build", "files", ...LAYER_FRAMES] as const;
 export type FrameKind = (typeof FRAME_KINDS)[number];
 
 const HEADER_BYTES = 5;

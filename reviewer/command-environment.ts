@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
 import { JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
 import { KEY_VARIABLES } from "../domain/providers.ts";
+import { REPOSITORY_VARIABLES } from "./repository-variables.ts";
 
 /** Linux refuses a longer `NAME=value`. */
 const MAX_VARIABLE_BYTES = 131_071;
@@ -24,6 +25,7 @@ function modelVariables(proxyOrigin: string): Record<string, string> {
   };
 }
 
+/** The variables that every command and program in the jail starts from. */
 export function commandEnvironment(job: JailJob, proxyOrigin: string | undefined): NodeJS.ProcessEnv {
   return {
     PATH: process.env.PATH,
@@ -41,4 +43,17 @@ export function commandEnvironment(job: JailJob, proxyOrigin: string | undefined
     ...job.gateway?.variables,
     ...job.env,
   };
+}
+
+/** What the repository's commands get on top of `env`. */
+export function environmentVariables({ environment }: JailJob, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (!environment) return {};
+  return { HOME: env.HOME, ...environment.variables, PATH: [...environment.path, env.PATH].join(":") };
+}
+
+/** The variables of one of Assay's programs. Its home is an empty folder, so nothing in a layer configures it. */
+export function ownProgramEnvironment(job: JailJob, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (!job.environment) return env;
+  const HOME = mkdtempSync(`${JAIL_PATHS.home}/.assay-`);
+  return { ...env, HOME, [REPOSITORY_VARIABLES]: JSON.stringify(environmentVariables(job, env)) };
 }

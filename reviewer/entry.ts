@@ -1,11 +1,17 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, normalize, resolve } from "node:path";
 import { messageOf } from "../domain/errors.ts";
 import { encodeFrame, type FrameKind, JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
-import { commandEnvironment } from "./command-environment.ts";
+import { asLatin1 } from "./byte-paths.ts";
+import { commandEnvironment, environmentVariables, ownProgramEnvironment } from "./command-environment.ts";
 import { listenForModelClients, openWayToGateway } from "./connect-to-host.ts";
+import { type LayerRecord, refreshForCommit } from "./environment/refresh.ts";
+import { afterSetUp, beforeSetUp } from "./environment/set-up.ts";
+import { packLayer } from "./layer/pack.ts";
+import { uncoverLayer } from "./layer/uncover.ts";
 import { runCommand } from "./run-command.ts";
 import { streamPatch } from "./stream-patch.ts";
+import { hideUntracked, removeGitSettings } from "./untracked-files.ts";
 
 const NOTHING = Buffer.alloc(0);
 const PAUSE = new Int32Array(new SharedArrayBuffer(4));
@@ -32,20 +38,37 @@ function writeNewFile(path: string, text: string): void {
   writeFileSync(path, text, { flag: "wx" });
 }
 
-async function runJob(job: JailJob, env: NodeJS.ProcessEnv): Promise<number> {
+/** Fits the layer, which the jail has put in place, to this commit. */
+async function prepareLayer(record: LayerRecord, job: JailJob, env: NodeJS.ProcessEnv): Promise<void> {
+  // Bubblewrap's start script names the commit of a cached checkout that lies over the layer.
+  const [, , cachedCommit] = process.argv;
+  if (cachedCommit) uncoverLayer(cachedCommit);
+  removeGitSettings(hideUntracked());
+  const log = (text: string) => send("stderr", Buffer.from(text));
+  await refreshForCommit(record, { env, hasModel: job.sockets.includes("model"), log });
+}
+
+async function runJob(job: JailJob, plainEnv: NodeJS.ProcessEnv): Promise<number> {
+  const env = { ...plainEnv, ...environmentVariables(job, plainEnv) };
   try {
+    if (job.layerRecord) await prepareLayer(job.layerRecord, job, env);
     send("environment", NOTHING);
     const built = job.build ? await runCommand({ ...job.build, hasPrompt: false }, env, send) : 0;
     if (built !== 0) return built;
     send("build", NOTHING);
+    const installed = job.patchAgainst !== null && (job.layerRecord || job.build) ? hideUntracked() : [];
     for (const [path, text] of Object.entries(job.files)) {
       if (job.replacesFiles) rmSync(resolve(JAIL_PATHS.clone, path), { force: true });
       writeNewFile(resolve(JAIL_PATHS.clone, path), text);
     }
     send("files", NOTHING);
-    const code = await runCommand(job, env, send);
-    if (code === 0 && job.patchAgainst !== null) await streamPatch(job.patchAgainst, (piece) => send("patch", piece));
-    return code;
+    if (job.keepsLayer) await beforeSetUp();
+    const code = await runCommand(job, job.isOwnProgram ? ownProgramEnvironment(job, plainEnv) : env, send);
+    if (code !== 0) return code;
+    if (job.keepsLayer) await packLayer(await afterSetUp(), send);
+    const leaveOut = [...installed, ...job.leaveOutOfPatch.map((path) => asLatin1(normalize(path)))];
+    if (job.patchAgainst !== null) await streamPatch(job.patchAgainst, leaveOut, (piece) => send("patch", piece));
+    return 0;
   } catch (error) {
     send("stderr", Buffer.from(`${messageOf(error)}\n`));
     return 1;

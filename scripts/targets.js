@@ -82,6 +82,7 @@ export const PRODUCT = {
   agent: { entry: "reviewer/agent/main.ts", output: "dist/reviewer/agent.mjs", bundle: forJail },
   toolServer: { entry: "reviewer/agent/tool-server.ts", output: "dist/reviewer/tool-server.mjs", bundle: forJail },
   relay: { entry: "reviewer/relay/main.ts", output: "dist/reviewer/relay.mjs", bundle: forJail },
+  unpackLayer: { entry: "reviewer/layer/main.ts", output: "dist/reviewer/unpack-layer.mjs", bundle: forJail },
   runtimes: { entry: "reviewer/runtimes/main.ts", output: "dist/reviewer/runtimes.mjs", bundle: forJail },
   analyzers: {
     entry: "reviewer/analyzers/main.ts",

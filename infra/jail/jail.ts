@@ -9,6 +9,7 @@ import {
   type JailSocket,
   type JailStep,
 } from "../../domain/jail-protocol.ts";
+import { readSummary } from "./layer-files.ts";
 
 /** Where the bundles built from `reviewer/` appear inside every jail. */
 export const JAIL_PROGRAMS = "/opt/assay";
@@ -93,7 +94,7 @@ export interface JailSpec {
   /** Runs before `files` are written. If it fails or takes longer than this, the command does not run. */
   build?: { command: string; seconds: number };
   environment?: JailEnvironment;
-  /** For a set-up: an empty host folder, which exit 0 fills with what the command installed. */
+  /** For a set-up: an empty host folder, which exit 0 fills with what the command installed. Any other end may leave part of that. */
   keepLayerIn?: string;
   /** Added to the variables that every jail gets. */
   env?: Record<string, string>;
@@ -128,6 +129,7 @@ export function socketsOf(spec: JailSpec): Map<JailSocket, (connection: Duplex) 
 /** The files that tell the programs inside what to do, by name in the folder of `JAIL_PATHS.job`. */
 export function jobFiles(spec: JailSpec): Record<string, string> {
   const { command, job, prompt, files = {}, replacesFiles, build, env = {}, patchAgainst = null } = spec;
+  const { environment, keepLayerIn, leaveOutOfPatch = [] } = spec;
   const hasPrompt = prompt !== undefined;
   const told: JailJob = {
     command,
@@ -137,8 +139,13 @@ export function jobFiles(spec: JailSpec): Record<string, string> {
     replacesFiles,
     build,
     env,
+    environment: environment && { variables: environment.variables, path: environment.path },
+    isOwnProgram: command.startsWith(`exec node ${JAIL_PROGRAMS}/`),
+    layerRecord: environment?.layer ? readSummary(environment.layer).record : undefined,
+    keepsLayer: keepLayerIn !== undefined,
     patchAgainst,
     gateway: spec.gateway?.access,
+    leaveOutOfPatch,
     sockets: [...socketsOf(spec).keys()],
   };
   return {

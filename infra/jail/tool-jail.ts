@@ -27,8 +27,10 @@ class ToolJail {
     });
     // Each field is named, so that nothing meant for the agent gets here by default.
     const { checkout, layers, job, patchAgainst, limits } = spec;
+    const { environment, build, files, replacesFiles, leaveOutOfPatch } = spec;
     this.result = jail.run({
       ...{ checkout, layers, job, patchAgainst, limits, command, signal, prompt: "", env: {} },
+      ...{ environment, build, files, replacesFiles, leaveOutOfPatch },
       beforeStart() {
         onCheckedOut();
         return wanted;
@@ -138,6 +140,9 @@ async function runWithToolJail(jail: Jail, spec: JailSpec, toolServer: string): 
       ...spec,
       checkout: async () => {},
       layers: undefined,
+      environment: undefined,
+      build: undefined,
+      files: undefined,
       patchAgainst: undefined,
       onToolConnection,
       signal: AbortSignal.any([spec.signal, earlyEnd.signal]),

@@ -4,20 +4,24 @@ import { readFileSync } from "node:fs";
 import { createServer, Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
+import { LAYER_PARTS } from "../../domain/environment/layer.ts";
+import { messageOf } from "../../domain/errors.ts";
 import { exitStatus } from "../../domain/exit-status.ts";
 import { Multiplexer } from "../../domain/jail-channels.ts";
 import {
   type ChannelPurpose,
+  encodeFrame,
   JAIL_PATHS,
   type JailJob,
   type JailSocket,
   type RelayLimits,
   relaySocketPath,
 } from "../../domain/jail-protocol.ts";
+import { unpackLayer } from "../layer/unpack.ts";
 import { limitChecker } from "./check-limits.ts";
 
 // The main program of a Docker jail. A container gets no folder or socket of the host, so this carries the clone,
-// the output and the socket connections over its standard input and output.
+// the layer, the output and the socket connections over its standard input and output.
 
 const WATCH_MS = 200;
 /** The worker enforces the time limit. If it is frozen, the relay exits this much later. */
@@ -36,6 +40,13 @@ async function unpackClone(): Promise<void> {
   const tar = spawn("tar", ["-xif", "-", "-C", JAIL_PATHS.clone], { stdio: ["pipe", "ignore", "inherit"] });
   const [[code]] = await Promise.all([once(tar, "close"), pipeline(open("clone").end(), tar.stdin)]);
   if (code !== 0) abandon();
+}
+
+/** A layer that cannot be unpacked fails the job, as a command would, and not the jail. */
+async function reportBadLayer(error: unknown): Promise<never> {
+  const frame = encodeFrame("stderr", Buffer.from(`${messageOf(error)}\n`));
+  await once(open("output").resume().end(frame), "close");
+  process.exit(1);
 }
 
 async function relaySocket(socket: JailSocket): Promise<void> {
@@ -72,4 +83,6 @@ process.on("SIGUSR1", () => {});
 // The engine closes the input when the worker's connection ends.
 process.stdin.on("data", (chunk: Buffer) => channels.receive(chunk)).on("end", abandon);
 await Promise.all([unpackClone(), ...job.sockets.map(relaySocket)]);
+if (job.layerRecord)
+  for (const part of LAYER_PARTS) await unpackLayer(part, open(`layer-${part}`).end()).catch(reportBadLayer);
 process.exit(await runEntry());

@@ -9,8 +9,14 @@ export interface ProgramUpdate {
 /** How to start an installed agent, Claude Code or Codex, and read the JSON events that it prints. */
 export interface AgentProgram<Event> {
   title: string;
-  /** Writes any configuration that the program needs, outside the clone. */
-  prepare(task: { model: string; effort?: string; mayEdit: boolean; guidance: string }): {
+  /** Writes any configuration that the program needs, outside the clone. `variables` are for the commands that it runs. */
+  prepare(task: {
+    model: string;
+    effort?: string;
+    mayEdit: boolean;
+    guidance: string;
+    variables: Record<string, string>;
+  }): {
     args: string[];
     env: NodeJS.ProcessEnv;
   };

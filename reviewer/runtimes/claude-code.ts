@@ -1,3 +1,6 @@
+import { writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import type { AgentProgram } from "./agent-program.ts";
 
 interface Event {
@@ -8,10 +11,20 @@ interface Event {
   result?: string;
 }
 
+const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** Claude Code runs this script before each command. */
+function writeExports(variables: Record<string, string>): string {
+  const path = join(homedir(), ".command-variables.sh");
+  const lines = Object.entries(variables).map(([name, value]) => `export ${quoted(`${name}=${value}`)}\n`);
+  writeFileSync(path, lines.join(""));
+  return path;
+}
+
 export const claudeCode: AgentProgram<Event> = {
   title: "Claude Code",
 
-  prepare({ model, effort, mayEdit, guidance }) {
+  prepare({ model, effort, mayEdit, guidance, variables }) {
     const tools = mayEdit ? "Bash,Read,Edit" : "Bash,Read";
     return {
       args: [
@@ -23,6 +36,7 @@ export const claudeCode: AgentProgram<Event> = {
         ...(effort ? [`--effort=${effort}`] : []),
       ],
       env: {
+        ...(Object.keys(variables).length > 0 && { CLAUDE_ENV_FILE: writeExports(variables) }),
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
         // The proxy books a request's whole output cap, which is 128,000 tokens by default.
         CLAUDE_CODE_MAX_OUTPUT_TOKENS: "16000",

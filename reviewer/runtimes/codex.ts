@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { JAIL_PATHS } from "../../domain/jail-protocol.ts";
 import type { AgentProgram } from "./agent-program.ts";
@@ -46,12 +47,19 @@ function assertUtf8(path: string): string {
 /** Codex has no switch for all skills, and a `$name` in the diff loads even one that it does not list. */
 const turnedOff = (path: string) => `{ path = ${quoted(path)}, enabled = false }`;
 
-const configOf = (guidance: string, effort?: string) => `
+const assignment = ([name, value]: [string, string]) => `${quoted(name)} = ${quoted(value)}`;
+
+/** A login shell would run a layer's `~/.profile` before each command. */
+const configOf = (guidance: string, variables: Record<string, string>, effort?: string) => `
 model_provider = "proxy"
 developer_instructions = ${quoted(guidance)}
 ${effort ? `model_reasoning_effort = ${quoted(effort)}` : ""}
 project_doc_max_bytes = 0
 web_search = "disabled"
+allow_login_shell = false
+
+[shell_environment_policy]
+set = { ${Object.entries(variables).map(assignment).join(", ")} }
 
 [features]
 apps = false
@@ -87,10 +95,10 @@ stream_max_retries = 1
 export const codex: AgentProgram<Event> = {
   title: "Codex",
 
-  prepare({ model, effort, guidance }) {
-    const home = join(JAIL_PATHS.home, ".codex");
+  prepare({ model, effort, guidance, variables }) {
+    const home = join(homedir(), ".codex");
     mkdirSync(home, { recursive: true });
-    writeFileSync(join(home, "config.toml"), configOf(guidance, effort));
+    writeFileSync(join(home, "config.toml"), configOf(guidance, variables, effort));
     return {
       args: [
         ...["exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules", `--model=${model}`],

@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { messageOf } from "../../domain/errors.ts";
 import { parseObject } from "../../domain/json.ts";
 import { logProgress } from "../log-progress.ts";
+import { repositoryVariables } from "../repository-variables.ts";
 import type { AgentProgram, ProgramUpdate } from "./agent-program.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
@@ -15,7 +16,13 @@ const GUIDANCE =
 /** Both programs mix events and errors on standard output. Only the final message may stay there. */
 async function runProgram<Event>(agent: AgentProgram<Event>, path: string): Promise<void> {
   const { ASSAY_MODEL: model = "", ASSAY_EFFORT: effort, ASSAY_JOB: job } = process.env;
-  const { args, env } = agent.prepare({ model, effort, mayEdit: job === "fix", guidance: GUIDANCE });
+  const { args, env } = agent.prepare({
+    model,
+    effort,
+    mayEdit: job === "fix",
+    guidance: GUIDANCE,
+    variables: repositoryVariables(),
+  });
   const child = spawn(path, args, { env: { ...process.env, ...env }, stdio: ["inherit", "pipe", "inherit"] });
   const last: ProgramUpdate = {};
   createInterface({ input: child.stdout }).on("line", (line) => {

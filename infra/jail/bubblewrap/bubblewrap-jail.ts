@@ -13,6 +13,7 @@ import { CheckoutCache } from "./checkout-cache.ts";
 import { explainFailure } from "./explain-failure.ts";
 import type { HostSettings } from "./host-settings.ts";
 import { chownToJailUser } from "./jail-user.ts";
+import { LayerCache } from "./layer-cache.ts";
 import { type Mount, SYSTEM_PATHS } from "./layout.ts";
 import { nodeFiles } from "./node-files.ts";
 import { runJob } from "./run-job.ts";
@@ -63,12 +64,15 @@ export async function openBubblewrapJail(bubblewrap: string, settings: HostSetti
   const [launch, node] = await Promise.all([getWorkingLaunch(bubblewrap, settings), nodeFiles(process.execPath)]);
   const programs = [...node, { source: dirname(entry), target: JAIL_PROGRAMS }];
   let overlays: Promise<boolean> | undefined;
-  const cache = new CheckoutCache(settings.workspaces, () => (overlays ??= canOverlay(launch, settings.workspaces)));
+  const hasOverlays = () => (overlays ??= canOverlay(launch, settings.workspaces));
+  const cache = new CheckoutCache(settings.workspaces, hasOverlays);
+  const layers = new LayerCache(settings.workspaces, { ...launch, mounts: programs }, hasOverlays);
   const hostToolchains = new HostToolchains(env);
   const readVersions = versionReader((spec) => jail.run(spec));
   const jail: Jail = {
     run: (spec) =>
       cache.withLayer(spec.layers, (lower) =>
+layers.withUnpacked(spec.environment?.layer, spec.signal, (unpacked) =>
         withWorkspace(settings.workspaces, async (workspace) => {
           const tools = await toolMounts(spec.tools, settings.workspaces);
           const found = await hostToolchains.get(spec.environment?.toolchains ?? []);
@@ -77,9 +81,10 @@ export async function openBubblewrapJail(bubblewrap: string, settings: HostSetti
             workspace,
             { ...launch, mounts: [...programs, ...tools, ...toolchains.mounts, ...listedMounts(settings)] },
             withToolchainSettings(spec, toolchains),
-            lower,
+{ lower, unpacked },
           );
         }),
+),
       ),
     async toolchainVersions(toolchains) {
       const found = await hostToolchains.get(toolchains);
@@ -90,6 +95,7 @@ export async function openBubblewrapJail(bubblewrap: string, settings: HostSetti
       await removeOrphanedWorkspaces(settings.workspaces);
       await removeUnusedCopies(settings.workspaces);
       await cache.evict();
+      await layers.evict();
     },
   };
   return jail;
@@ -104,7 +110,7 @@ function canOverlay(launch: Launch, workspaces: string): Promise<boolean> {
     const lower = join(workspace, "lower");
     await mkdir(join(lower, "folder", "inner"), { recursive: true });
     await Promise.all([chownToJailUser(lower), chownToJailUser(join(workspace, "writable"))]);
-    const jail = await startBubblewrap(workspace, { ...launch, lower }, OVERLAY_TEST);
+    const jail = await startBubblewrap(workspace, { ...launch, overlays: { clone: [lower] } }, OVERLAY_TEST);
     jail.stdout.resume();
     return (await jail.ended).code === 0;
   }).catch(() => false);

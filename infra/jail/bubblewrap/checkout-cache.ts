@@ -1,15 +1,11 @@
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KeyedQueue } from "../../system/keyed-queue.ts";
-import { SYSTEM_PATH } from "../../system/processes.ts";
 import type { CloneLayers } from "../jail.ts";
 import { chownToJailUser } from "./jail-user.ts";
-import { makeWorkspace, removeWorkspace } from "./workspace.ts";
+import { KEPT_LIFETIME_MS, makeKeptWorkspace, removeWorkspace } from "./workspace.ts";
 
 const MAX_CACHED = 4;
-/** Well short of the ten days after which cleaners of temporary folders start to take files out. */
-const LIFETIME_MS = 3 * 24 * 3600 * 1000;
 
 /** A cached checkout, mounted read-only as the lower layer of a jail's clone. */
 export interface LowerLayer {
@@ -33,7 +29,6 @@ export class CheckoutCache {
   readonly #current = new Map<string, CachedCheckout>();
   readonly #onDisk = new Set<CachedCheckout>();
   readonly #queue = new KeyedQueue();
-  #removesAtExit = false;
 
   constructor(
     private readonly workspaces: string,
@@ -88,7 +83,7 @@ export class CheckoutCache {
   }
 
   async #make(layers: CloneLayers): Promise<CachedCheckout | undefined> {
-    const workspace = await makeWorkspace(this.workspaces);
+    const workspace = await makeKeptWorkspace(this.workspaces);
     const folder = join(workspace, "kept");
     try {
       await layers.writeLower(folder);
@@ -98,14 +93,8 @@ export class CheckoutCache {
       await removeWorkspace(workspace);
       return undefined;
     }
-    if (!this.#removesAtExit) process.once("exit", () => this.#removeAll());
-    this.#removesAtExit = true;
     const { commit, variant } = layers;
-    return { workspace, folder, commit, variant, expiresAt: Date.now() + LIFETIME_MS, users: 0 };
-  }
-
-  #removeAll(): void {
-    spawnSync("rm", ["-rf", ...[...this.#onDisk].map(({ workspace }) => workspace)], { env: { PATH: SYSTEM_PATH } });
+    return { workspace, folder, commit, variant, expiresAt: Date.now() + KEPT_LIFETIME_MS, users: 0 };
   }
 }
 

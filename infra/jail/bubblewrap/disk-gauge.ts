@@ -4,6 +4,12 @@ import { deletedFileBytes, type Threads } from "./process-tree.ts";
 
 const MAX_UNMEASURED_MS = 10_000;
 
+export async function diskUsage(folder: string): Promise<{ bytes: number; isUnreadable: boolean }> {
+  const { stdout, stderr } = await runSystemCommand("du", ["-skx", folder]);
+  const bytes = (Number.parseInt(stdout, 10) || 0) * 1024;
+  return { bytes, isUnreadable: stdout === "" || stderr.includes("Permission denied") };
+}
+
 /** Tells whether a jail has added too much to a folder. The folder is walked only when that could be so. */
 export class DiskGauge {
   readonly #folder: string;
@@ -34,10 +40,9 @@ export class DiskGauge {
   async isOver(tree: Threads[]): Promise<boolean> {
     this.#estimate = 0;
     this.#measuredAt = performance.now();
-    const { stdout, stderr } = await runSystemCommand("du", ["-skx", this.#folder]);
-    const seen = (Number.parseInt(stdout, 10) || 0) * 1024 - this.#bytesAtStart + deletedFileBytes(tree);
+    const { bytes, isUnreadable } = await diskUsage(this.#folder);
+    const seen = bytes - this.#bytesAtStart + deletedFileBytes(tree);
     // If the jail has made a folder unreadable, the growth of the whole file system counts against it.
-    const isUnreadable = stdout === "" || stderr.includes("Permission denied");
     const added = Math.max(seen, isUnreadable ? this.#freeAtStart - this.#freeBytes() : 0);
     this.#estimate += added;
     return added > this.#limit;

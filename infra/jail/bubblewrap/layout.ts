@@ -24,8 +24,11 @@ export const TOOLCHAIN_LINKS = "/opt/toolchains/bin";
 /** The folders that the command can write, by their names in the workspace. */
 export const WRITABLE = { clone: JAIL_PATHS.clone, home: JAIL_PATHS.home, tmp: "/tmp", shm: "/dev/shm" };
 
-/** The overlay's work folder. The kernel makes it unreadable, so it lies outside what the disk gauge walks. */
-export const OVERLAY_WORK = "overlay-work";
+/** The read-only layers under a writable folder, lowest first. Writes never reach them. */
+export type Overlays = Partial<Record<keyof typeof WRITABLE, string[]>>;
+
+/** An overlay's work folder. The kernel makes it unreadable, so it lies outside what the disk gauge walks. */
+export const overlayWork = (workspace: string, name: string) => join(workspace, `overlay-work-${name}`);
 
 export const ETC_FILES = {
   passwd: `reviewer:x:${INSIDE_ID}:${INSIDE_ID}::${JAIL_PATHS.home}:/bin/bash\n`,
@@ -74,22 +77,22 @@ function systemArguments(home: string | undefined): string[] {
   });
 }
 
-function writableArguments(workspace: string, lower: string | undefined): string[] {
+function writableArguments(workspace: string, overlays: Overlays): string[] {
   return Object.entries(WRITABLE).flatMap(([name, target]) => {
     const source = join(workspace, "writable", name);
-    return lower && target === JAIL_PATHS.clone
-      ? ["--overlay-src", lower, "--overlay", source, join(workspace, OVERLAY_WORK), target]
-      : ["--bind", source, target];
+    const lowers = (overlays[name as keyof Overlays] ?? []).flatMap((lower) => ["--overlay-src", lower]);
+    if (lowers.length === 0) return ["--bind", source, target];
+    return [...lowers, "--overlay", source, overlayWork(workspace, name), target];
   });
 }
 
 /** The jail's whole file system, as arguments for bubblewrap. */
-export function layoutArguments(workspace: string, mounts: Mount[], assayHome: string, lower?: string): string[] {
+export function layoutArguments(workspace: string, mounts: Mount[], assayHome: string, overlays: Overlays): string[] {
   const home = findRealPath(assayHome);
   return [
     ...systemArguments(home),
     ...["--proc", "/proc", "--dev", "/dev"],
-    ...writableArguments(workspace, lower),
+    ...writableArguments(workspace, overlays),
     ...Object.keys(ETC_FILES).flatMap((name) => ["--ro-bind", join(workspace, name), `/etc/${name}`]),
     ...["--ro-bind", join(workspace, "run"), dirname(JAIL_PATHS.job)],
     ...readOnly(mounts, home),

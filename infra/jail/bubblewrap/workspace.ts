@@ -1,7 +1,8 @@
+import { spawnSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { chmod, chown, lstat, mkdtemp, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { runSystemCommand } from "../../system/processes.ts";
+import { runSystemCommand, SYSTEM_PATH } from "../../system/processes.ts";
 import { makeOpenFolder } from "./copy-readable.ts";
 import { jailUser } from "./jail-user.ts";
 import { ETC_FILES, WRITABLE } from "./layout.ts";
@@ -10,6 +11,10 @@ import { ETC_FILES, WRITABLE } from "./layout.ts";
 const NAME = /^assay-jail-(\d+)-(\d+)-(\d+)-\w{6}$/;
 /** An owner in another container cannot be looked up, so its workspace stays until no review can still be running. */
 const FOREIGN_LIFETIME_MS = 7 * 24 * 3600 * 1000;
+/** Well short of the ten days after which cleaners of temporary folders start to take files out. */
+export const KEPT_LIFETIME_MS = 3 * 24 * 3600 * 1000;
+
+const kept = new Set<string>();
 
 const processNamespace = () => String(statSync("/proc/self/ns/pid").ino);
 
@@ -31,6 +36,7 @@ export async function writeOpenFile(path: string, text: string): Promise<void> {
 
 /** Neither tool follows a link that it meets, and both cope with trees deeper than a path can name. */
 export async function removeWorkspace(workspace: string): Promise<void> {
+  kept.delete(workspace);
   if ((await runSystemCommand("rm", ["-rf", workspace])).ok) return;
   await runSystemCommand("chmod", ["-R", "u+rwX", workspace]);
   const { ok, stderr } = await runSystemCommand("rm", ["-rf", workspace]);
@@ -38,7 +44,7 @@ export async function removeWorkspace(workspace: string): Promise<void> {
 }
 
 /** An empty folder that only this user and the jail's can enter. */
-export async function makeWorkspace(parent: string): Promise<string> {
+async function makeWorkspace(parent: string): Promise<string> {
   const workspace = await mkdtemp(
     join(parent, `assay-jail-${processNamespace()}-${process.pid}-${startTimeOf("self")}-`),
   );
@@ -46,6 +52,18 @@ export async function makeWorkspace(parent: string): Promise<string> {
     await chown(workspace, 0, jailUser.gid);
     await chmod(workspace, 0o710);
   }
+  return workspace;
+}
+
+function removeKept(): void {
+  if (kept.size > 0) spawnSync("rm", ["-rf", ...kept], { env: { PATH: SYSTEM_PATH } });
+}
+
+/** A workspace for a cache. If it is still there when this process exits, it is removed then. */
+export async function makeKeptWorkspace(parent: string): Promise<string> {
+  const workspace = await makeWorkspace(parent);
+  if (!process.listeners("exit").includes(removeKept)) process.once("exit", removeKept);
+  kept.add(workspace);
   return workspace;
 }
 

@@ -28,10 +28,20 @@ const MASKED_PATHS = [
   "/sys",
 ];
 
+/** What a jail holds before its command starts, which counts against none of the limits. */
+export interface GivenBytes {
+  clone: number;
+  layer: number;
+}
+
 /** The writable folders are in memory, since that is the only kind of storage that every engine can cap. */
-function writableFolders({ diskBytes }: JailLimits, cloneBytes: number): Record<string, string> {
+function writableFolders({ diskBytes }: JailLimits, given: GivenBytes): Record<string, string> {
+  const atStart: Record<string, number> = {
+    [JAIL_PATHS.clone]: given.clone + given.layer,
+    [JAIL_PATHS.home]: given.layer,
+  };
   const options = (folder: string) => {
-    const size = Math.ceil(diskBytes) + SPARE_BYTES + (folder === JAIL_PATHS.clone ? cloneBytes : 0);
+    const size = Math.ceil(diskBytes) + SPARE_BYTES + (atStart[folder] ?? 0);
     return `rw,exec,nosuid,nodev,uid=${JAIL_ID},gid=${JAIL_ID},size=${size}`;
   };
   return Object.fromEntries(RELAY_FOLDERS.map((folder) => [folder, options(folder)]));
@@ -41,11 +51,11 @@ function writableFolders({ diskBytes }: JailLimits, cloneBytes: number): Record<
 export function containerOptions(
   engine: Engine,
   limits: JailLimits,
-  cloneBytes: number,
+  given: GivenBytes,
   volumes: Map<string, Volume>,
 ): Docker.ContainerCreateOptions {
   const { seconds, processes, diskBytes } = limits;
-  const memory = Math.ceil(limits.memoryBytes) + cloneBytes;
+  const memory = Math.ceil(limits.memoryBytes) + given.clone + given.layer;
   return {
     Image: engine.image,
     Entrypoint: ["/bin/bash", "-c", START_SCRIPT, "jail"],
@@ -76,7 +86,7 @@ export function containerOptions(
       NanoCpus: engine.cpus * 1e9,
       PidsLimit: Math.ceil(processes) + SPARE_PROCESSES,
       Ulimits: [{ Name: "core", Soft: 0, Hard: 0 }],
-      Tmpfs: writableFolders(limits, cloneBytes),
+      Tmpfs: writableFolders(limits, given),
       Mounts: [...volumes].map(([target, volume]) => volumeMount(volume, target)),
     },
   };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { withTemporaryFolder } from "../../system/files.ts";
 import { type JailResult, type JailSpec, jobFiles } from "../jail.ts";
+import { roomForLayer } from "../layer-files.ts";
 import { archiveOfTexts } from "./archive.ts";
 import { containerOptions, JOB_FOLDER } from "./container-options.ts";
 import { type Engine, removeContainer } from "./engine.ts";
@@ -12,7 +13,9 @@ import { supervise } from "./supervise.ts";
 import { ensureFilled, type Volume } from "./volumes.ts";
 
 async function runContainer(engine: Engine, clone: string, volumes: Map<string, Volume>, spec: JailSpec) {
-  const options = containerOptions(engine, spec.limits, await bytesInMemory(clone), volumes);
+  const layer = spec.environment?.layer;
+  const given = { clone: await bytesInMemory(clone), layer: layer ? roomForLayer(layer) : 0 };
+  const options = containerOptions(engine, spec.limits, given, volumes);
   const container = await engine.docker.createContainer(options);
   try {
     // Only now, since a volume that no container holds can be removed at any time.

@@ -1,8 +1,10 @@
 import type { Duplex } from "node:stream";
 import type Docker from "dockerode";
+import { LAYER_PARTS } from "../../../domain/environment/layer.ts";
 import { messageOf } from "../../../domain/errors.ts";
 import { collectOutput, exitResult } from "../collect-output.ts";
 import { type JailResult, type JailSpec, type JailStop, socketsOf } from "../jail.ts";
+import { readArchive } from "../layer-files.ts";
 import { attach } from "./attach.ts";
 import { SET_UP_SECONDS } from "./owner.ts";
 import { sendClone } from "./send-clone.ts";
@@ -24,7 +26,7 @@ export async function supervise(
   });
   const stop = (reason: JailStop) => settle({ end: "stopped", reason });
   const abort = () => stop("aborted");
-  const output = collectOutput(spec, () => stop("output"));
+  const output = collectOutput(spec, stop);
   const sockets: ReadonlyMap<string, (connection: Duplex) => void> = socketsOf(spec);
   let stage: "created" | "unpacking" | "running" = "created";
   let deadline = performance.now() + SET_UP_SECONDS * 1000;
@@ -39,11 +41,16 @@ export async function supervise(
 
   function onOpen(purpose: string, channel: Duplex): void {
     const accept = sockets.get(purpose);
+    const layer = spec.environment?.layer;
+    const part = LAYER_PARTS.find((each) => purpose === `layer-${each}`);
     if (accept) accept(channel);
     else if (purpose === "disk" || purpose === "processes") stop(purpose);
     else if (purpose === "clone" && stage === "created") {
       stage = "unpacking";
       sendClone(clone, channel).catch(fail);
+    } else if (layer && part && stage === "unpacking") {
+      const archive = readArchive(layer, part).on("error", fail);
+      archive.pipe(channel.on("close", () => archive.destroy()));
     } else if (purpose === "output" && stage === "unpacking") {
       stage = "running";
       deadline = performance.now() + spec.limits.seconds * 1000;

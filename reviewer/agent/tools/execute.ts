@@ -11,6 +11,7 @@ interface Limits {
   seconds: number;
   /** About this much is kept from each end of each stream. */
   keepBytes: number;
+  env?: NodeJS.ProcessEnv;
 }
 
 /**
@@ -18,7 +19,12 @@ interface Limits {
  * `status` is its exit status, or the name of the signal that ended it.
  */
 export async function execute(program: string, args: string[], limits: Limits) {
-  const child = spawn(program, args, { cwd: limits.root, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(program, args, {
+    cwd: limits.root,
+    env: limits.env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const stdout = collect(child.stdout, limits.keepBytes);
   const stderr = collect(child.stderr, limits.keepBytes);
   let timedOut = false;

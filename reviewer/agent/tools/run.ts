@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { repositoryVariables } from "../../repository-variables.ts";
 import { keepEnds } from "./clip.ts";
 import { execute } from "./execute.ts";
 import { count, defineTool } from "./tool.ts";
@@ -22,7 +23,13 @@ export const run = defineTool({
     const seconds = Math.min(secondsFor(timeout_seconds), secondsLeft);
     // One stream keeps errors in order with the output around them.
     const args = ["-c", `exec 2>&1; ${command}`];
-    const { stdout, stderr, status, timedOut } = await execute("bash", args, { root, seconds, keepBytes: bytes });
+    const env = { ...process.env, ...repositoryVariables() };
+    const { stdout, stderr, status, timedOut } = await execute("/bin/bash", args, {
+      root,
+      seconds,
+      env,
+      keepBytes: bytes,
+    });
     const output = keepEnds(`${stderr}${stdout}`, bytes, "Filter it with grep, head or tail.");
     const ending = timedOut ? `[Stopped after ${Math.ceil(seconds)} s.]` : `[Exit status ${status}.]`;
     return output ? `${output}\n${ending}` : ending;
