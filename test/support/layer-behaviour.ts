@@ -98,8 +98,15 @@ export function describeLayers(title: string, open: () => Promise<Jail>, { cache
     });
 
     test("the commit's files win, whatever their kind, and its links lead the layer nowhere", async () => {
-      const under = (files) => Object.fromEntries(Object.entries(files).map(([name, to]) => [`node_modules/${name}`, to]));
-      const files = { same: "head\n", file: "head\n", "folder/a": "head\n", "real/a": "head\n", link: { link: "/tmp" } };
+      const under = (files) =>
+        Object.fromEntries(Object.entries(files).map(([name, to]) => [`node_modules/${name}`, to]));
+      const files = {
+        same: "head\n",
+        file: "head\n",
+        "folder/a": "head\n",
+        "real/a": "head\n",
+        link: { link: "/tmp" },
+      };
       const { run, setUp } = project({ change: under(files) });
       const layer = await setUp(`mkdir -p node_modules/{file,link}; cd node_modules; ln -s /tmp real
         for name in same file/a folder link/leaked other; do echo layer > $name; done`);
@@ -154,7 +161,8 @@ export function describeLayers(title: string, open: () => Promise<Jail>, { cache
         [{ name: "node_modules/closed", type: "directory", mode: 0 }],
         [{ name: "node_modules/closed/setuid", mode: 0o6755 }, "x"],
       ]);
-      const command = "ls .git/hooks/post-* /tmp/ran 2>/dev/null; ls node_modules; stat -c %a node_modules/closed/setuid";
+      const command =
+        "ls .git/hooks/post-* /tmp/ran 2>/dev/null; ls node_modules; stat -c %a node_modules/closed/setuid";
       expect((await shop.run(command, { layer: forged })).stdout).toBe("closed\n755\n");
     });
 
@@ -168,7 +176,9 @@ export function describeLayers(title: string, open: () => Promise<Jail>, { cache
     });
 
     test("it does not count against a later jail's disk", async () => {
-      const large = await shop.setUp(`mkdir node_modules; head -c ${12 * MIB} /dev/urandom | tee ~/large > node_modules/large`);
+      const large = await shop.setUp(
+        `mkdir node_modules; head -c ${12 * MIB} /dev/urandom | tee ~/large > node_modules/large`,
+      );
       // A command that fails always has its disk measured.
       const result = await shop.run("cat ~/large node_modules/large | wc -c; exit 3", {
         layer: large,
@@ -179,7 +189,11 @@ export function describeLayers(title: string, open: () => Promise<Jail>, { cache
 
     test.each([
       ["fails", "mkdir node_modules; exit 3", { code: 3 }],
-      ["fills its disk", "mkdir node_modules; for n in {1..30}; do head -c 1M /dev/zero > node_modules/$n; done", { reason: "disk" }],
+      [
+        "fills its disk",
+        "mkdir node_modules; for n in {1..30}; do head -c 1M /dev/zero > node_modules/$n; done",
+        { reason: "disk" },
+      ],
       ["leaves sparse files", "mkdir node_modules; truncate -s 3M node_modules/{1..30}", { reason: "disk" }],
     ])("a set-up that %s leaves no layer, and no more than its limit", async (_name, command, ending) => {
       const keepLayerIn = repos.folder();

@@ -72,19 +72,19 @@ export async function openBubblewrapJail(bubblewrap: string, settings: HostSetti
   const jail: Jail = {
     run: (spec) =>
       cache.withLayer(spec.layers, (lower) =>
-layers.withUnpacked(spec.environment?.layer, spec.signal, (unpacked) =>
-        withWorkspace(settings.workspaces, async (workspace) => {
-          const tools = await toolMounts(spec.tools, settings.workspaces);
-          const found = await hostToolchains.get(spec.environment?.toolchains ?? []);
-          const toolchains = await mountToolchains(found, workspace, settings);
-          return runJob(
-            workspace,
-            { ...launch, mounts: [...programs, ...tools, ...toolchains.mounts, ...listedMounts(settings)] },
-            withToolchainSettings(spec, toolchains),
-{ lower, unpacked },
-          );
-        }),
-),
+        layers.withUnpacked(spec.environment?.layer, spec.signal, (unpacked) =>
+          withWorkspace(settings.workspaces, async (workspace) => {
+            const tools = await toolMounts(spec.tools, settings.workspaces);
+            const found = await hostToolchains.get(spec.environment?.toolchains ?? []);
+            const toolchains = await mountToolchains(found, workspace, settings);
+            return runJob(
+              workspace,
+              { ...launch, mounts: [...programs, ...tools, ...toolchains.mounts, ...listedMounts(settings)] },
+              withToolchainSettings(spec, toolchains),
+              { lower, unpacked },
+            );
+          }),
+        ),
       ),
     async toolchainVersions(toolchains) {
       const found = await hostToolchains.get(toolchains);
