@@ -1,5 +1,7 @@
-import { isWorkspaceMember, nodeProject } from "./package-json.ts";
+import { isWorkspaceMember, nodeProject, workspaceGlobs } from "./package-json.ts";
 import type { Recipe } from "./recipe.ts";
+
+const BUILD_SCRIPTS = ["postinstall", "prepare"];
 
 export const npm: Recipe = {
   name: "npm",
@@ -10,8 +12,18 @@ export const npm: Recipe = {
   projectIn(folder) {
     const isLocked = folder.has("package-lock.json") || folder.has("npm-shrinkwrap.json");
     if (!folder.has("package.json") || (!isLocked && folder.name !== "")) return undefined;
-    return nodeProject(folder, "npm", isLocked ? "npm ci" : "npm install --no-package-lock");
+    return nodeProject(folder, {
+      program: "npm",
+      // Later jails need no cache, so it stays out of the layer.
+      install: `npm ${isLocked ? "ci" : "install --no-package-lock"} --cache /tmp/npm-cache`,
+      memberGlobs: workspaceGlobs(folder),
+      buildScripts: { root: BUILD_SCRIPTS, members: BUILD_SCRIPTS },
+    });
   },
   installs: isWorkspaceMember,
-  variables: { offline: { npm_config_offline: "true" } },
+  variables: {
+    // Corepack would add `packageManager` to package.json.
+    always: { COREPACK_ENABLE_AUTO_PIN: "0", npm_config_fund: "false" },
+    offline: { npm_config_offline: "true", npm_config_update_notifier: "false", COREPACK_ENABLE_NETWORK: "0" },
+  },
 };

@@ -1,25 +1,128 @@
+import { posix } from "node:path";
 import { globMatcher } from "../../config/paths.ts";
-import { isObject, type JsonObject, parseObject } from "../../json.ts";
+import { JAIL_PATHS } from "../../jail-protocol.ts";
+import { fieldsOf, isObject, type JsonObject, parseObject } from "../../json.ts";
+import { shellQuote } from "../shell-quote.ts";
 import type { Folder, Project } from "./recipe.ts";
 
-/** Empty where it is malformed, which the package manager will report. */
-function manifestOf(folder: Folder): JsonObject {
-  return parseObject(folder.read("package.json")) ?? {};
+/** A project's own package, or one of its workspace. */
+interface Package {
+  /** From the project's folder, for which it is empty. */
+  path: string;
+  manifest: JsonObject;
 }
 
-/** What npm, pnpm and Yarn have in common. */
-export function nodeProject(folder: Folder, program: string, setup: string): Project {
-  const { scripts } = manifestOf(folder);
-  return {
-    setup,
-    test: isObject(scripts) && scripts.test ? `${program} test` : undefined,
-    keyFiles: ["patches"],
-    path: [`${folder.inJail}/node_modules/.bin`],
-  };
+interface PackageManager {
+  program: string;
+  /** The package to get the program from, with a version or a range. Unset, the jail has the program. */
+  source?: string;
+  install: string;
+  memberGlobs: unknown;
+  /** The scripts that `install` runs and that may build something. */
+  buildScripts: Record<"root" | "members", string[]>;
+}
+
+/** Steps of a script that build nothing: they set git's hooks up, or install or patch dependencies. */
+const NO_BUILD = /\b(husky|simple-git-hooks|lefthook|is-ci|patch-package|git config)\b|^\s*(true|exit 0|echo\b.*)?\s*$/;
+const INSTALLS = /\b(npm|pnpm|yarn|playwright|cypress)\b[^&|;]*\s(install|ci|i)(\s|$)/;
+
+/** Empty where it is malformed, which the package manager will report. */
+export function manifestOf(folder: Folder, path = ""): JsonObject {
+  return parseObject(folder.read(posix.join(path, "package.json")).replace(/^\uFEFF/, "")) ?? {};
+}
+
+/** The package manager that `packageManager` or `devEngines` names, with its version or range if that is well formed. */
+export function declaredManager(folder: Folder): { name?: string; version?: string } {
+  const { packageManager, devEngines } = manifestOf(folder);
+  const engine = fieldsOf([fieldsOf(devEngines).packageManager].flat()[0]);
+  const declared = typeof packageManager === "string" ? packageManager : `${engine.name}@${engine.version}`;
+  const [, name, version] = /^(npm|pnpm|yarn)@(?:([~^]?\d[\w.-]{0,40})(?:\+.*)?$)?/.exec(declared) ?? [];
+  return { name, version };
+}
+
+export function workspaceGlobs(folder: Folder): unknown {
+  const { workspaces } = manifestOf(folder);
+  return isObject(workspaces) ? workspaces.packages : workspaces;
+}
+
+function manifestMatcher(globs: unknown): (path: string) => boolean {
+  const texts = Array.isArray(globs) ? globs.filter((glob) => typeof glob === "string") : [];
+  if (texts.every((glob) => glob.startsWith("!"))) return () => false;
+  return globMatcher(texts.map((glob) => `${glob.replace(/\/$/, "")}/package.json`));
 }
 
 export function isWorkspaceMember(root: Folder, member: string): boolean {
-  const { workspaces } = manifestOf(root);
-  const globs = isObject(workspaces) ? workspaces.packages : workspaces;
-  return Array.isArray(globs) && globMatcher(globs.map((glob) => `${glob}/package.json`))(`${member}/package.json`);
+  return manifestMatcher(workspaceGlobs(root))(`${member}/package.json`);
+}
+
+function membersOf(folder: Folder, globs: unknown): Package[] {
+  const isMember = manifestMatcher(globs);
+  return folder
+    .files()
+    .filter((path) => path.endsWith("/package.json") && !/(^|\/)node_modules\//.test(path) && isMember(path))
+    .map((path) => ({ path: posix.dirname(path), manifest: manifestOf(folder, posix.dirname(path)) }));
+}
+
+function dependenciesOf({ manifest }: Package): [string, unknown][] {
+  const kinds = [manifest.dependencies, manifest.devDependencies, manifest.optionalDependencies];
+  return kinds.flatMap((kind) => Object.entries(fieldsOf(kind)));
+}
+
+/** Each after those that it depends on, as far as cycles allow. */
+function inBuildOrder(packages: Package[]): Package[] {
+  const byName = new Map(packages.map((each) => [each.manifest.name, each]));
+  const [seen, ordered] = [new Set<Package>(), new Set<Package>()];
+  const pending = packages.toReversed();
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (seen.has(next)) ordered.add(next);
+    else {
+      seen.add(next);
+      const needed = dependenciesOf(next).flatMap(([name]) => byName.get(name) ?? []);
+      pending.push(next, ...needed.filter((each) => !seen.has(each)));
+    }
+  }
+  return [...ordered];
+}
+
+function buildCommands(program: string, names: string[], { path, manifest }: Package): string[] {
+  const builds = (script: unknown) =>
+    typeof script === "string" &&
+    script.length < 2000 &&
+    !INSTALLS.test(script) &&
+    script.split(/&&|\|\||;/).some((step) => !NO_BUILD.test(step));
+  const commands = names
+    .filter((name) => builds(fieldsOf(manifest.scripts)[name]))
+    .map((name) => `${program} run ${name}`);
+  return path === "" ? commands : commands.map((command) => `(cd ${shellQuote(`./${path}`)} && ${command})`);
+}
+
+/** Archives in the repository that a package depends on. */
+function archivesOf(each: Package): string[] {
+  const archives = dependenciesOf(each).map(([, range]) => String(range).replace(/^file:/, ""));
+  return archives.filter((path) => /^[^:]+\.t(ar\.)?gz$/.test(path)).map((path) => posix.join(each.path, path));
+}
+
+/** What npm, pnpm and Yarn have in common. */
+export function nodeProject(folder: Folder, manager: PackageManager): Project {
+  const { program, source, install, memberGlobs, buildScripts } = manager;
+  const root = { path: "", manifest: manifestOf(folder) };
+  const members = inBuildOrder(membersOf(folder, memberGlobs));
+  // Each version has a folder of its own, since two projects of one repository may need different ones.
+  const prefix = source && `${JAIL_PATHS.home}/.local/share/assay/${source.replace(/[^\w.]+/g, "-").replace(/^-/, "")}`;
+  const withManager = (command: string) => (prefix ? `export PATH=${prefix}/bin:$PATH\n${command}` : command);
+  // What these scripts built in the set-up is the base's, so later jails drop it.
+  const build = [
+    ...members.flatMap((member) => buildCommands(program, buildScripts.members, member)),
+    ...buildCommands(program, buildScripts.root, root),
+  ].join("\n");
+  return {
+    // `--global` makes npm ignore the project's .npmrc.
+    bootstrap:
+      prefix && `test -d ${prefix} || npm install --global --prefix ${prefix} --cache /tmp/npm-cache '${source}'`,
+    setup: withManager(install),
+    build: build ? withManager(build) : undefined,
+    test: fieldsOf(root.manifest.scripts).test ? `${program} test` : undefined,
+    keyFiles: ["patches", ...[root, ...members].flatMap(archivesOf)],
+    path: [...(prefix ? [`${prefix}/bin`] : []), `${folder.inJail}/node_modules/.bin`],
+  };
 }

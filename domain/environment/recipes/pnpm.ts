@@ -1,13 +1,40 @@
-import { nodeProject } from "./package-json.ts";
-import type { Recipe } from "./recipe.ts";
+import { readYaml } from "../../config/yaml.ts";
+import { fieldsOf } from "../../json.ts";
+import { declaredManager, nodeProject } from "./package-json.ts";
+import type { Folder, Recipe } from "./recipe.ts";
+
+const BUILD_SCRIPTS = ["postinstall", "prepare"];
+/** For a project that names no version: the pnpm that reads each older format of the lock file. */
+const VERSION_FOR_LOCK: Record<string, string> = { "5.3": "6", "5.4": "7", "6.0": "8", "6.1": "8" };
+/** The newest that both runs on Node 20 and is written in JavaScript. */
+const DEFAULT_VERSION = "10";
+
+function memberGlobs(folder: Folder): unknown {
+  const yaml = readYaml(folder.read("pnpm-workspace.yaml"));
+  return "value" in yaml ? fieldsOf(yaml.value).packages : undefined;
+}
 
 export const pnpm: Recipe = {
   name: "pnpm",
   toolchain: "node",
   programs: ["npm"],
   keyFiles: /(^|\/)(package\.json|pnpm-lock\.yaml|pnpm-workspace\.yaml|\.pnpmfile\.[cm]js|\.npmrc)$/,
-  reads: /(^|\/)package\.json$/,
-  projectIn: (folder) =>
-    folder.has("pnpm-lock.yaml") ? nodeProject(folder, "pnpm", "pnpm install --frozen-lockfile") : undefined,
+  reads: /(^|\/)(package\.json|pnpm-lock\.yaml|pnpm-workspace\.yaml)$/,
+  projectIn(folder) {
+    const { name, version } = declaredManager(folder);
+    const isLocked = folder.has("pnpm-lock.yaml");
+    if (name ? name !== "pnpm" : !isLocked && !folder.has("pnpm-workspace.yaml")) return undefined;
+    const [, format = ""] = /^lockfileVersion: ['"]?([\d.]+)/.exec(folder.read("pnpm-lock.yaml")) ?? [];
+    return nodeProject(folder, {
+      program: "pnpm",
+      source: `pnpm@${version ?? VERSION_FOR_LOCK[format] ?? DEFAULT_VERSION}`,
+      // Later jails need no store, and by default it would be made in the clone.
+      install: `pnpm install --${isLocked ? "" : "no-"}frozen-lockfile --store-dir /tmp/pnpm-store`,
+      memberGlobs: memberGlobs(folder),
+      buildScripts: { root: BUILD_SCRIPTS, members: BUILD_SCRIPTS },
+    });
+  },
   installs: (root, member) => root.has("pnpm-workspace.yaml") && !root.has(`${member}/pnpm-lock.yaml`),
+  // From version 11, pnpm reads these in place of npm's, and installs before it runs a script if any file looks newer.
+  variables: { offline: { pnpm_config_offline: "true", pnpm_config_verify_deps_before_run: "false" } },
 };
