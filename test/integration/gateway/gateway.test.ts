@@ -56,7 +56,7 @@ test("a download carries the mirror's credential and none of the client's, and n
   const gateway = await open(`npm=${mirror.withLogin}/npm`);
   const headers = { authorization: "Bearer own", cookie: "a=b", "x-http-method-override": "PUT", accept: "text/x" };
   for (const start of ["https://registry.npmjs.org", "https://registry.yarnpkg.com", `${mirror.url}/npm`]) {
-    const answer = await gateway.get(`${start}/left`, { headers });
+    const answer = await gateway.get(`${start}/left`, { headers: { ...headers } });
     expect(answer).toMatchObject({ status: 200, body: "manifest" });
     expect(answer.headers["set-cookie"]).toBeUndefined();
     const { host: _, connection: __, ...sent } = mirror.requests.pop().headers;

@@ -1,0 +1,3 @@
+export function shellQuote(word: string): string {
+  return /^[\w./@+=:,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
