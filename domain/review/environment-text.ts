@@ -63,14 +63,18 @@ export function environmentText(report: EnvironmentReport | undefined): string {
   return section("**Set-up and checks**", rows.join("\n"));
 }
 
-/** The end of each log, for as many as fit, in one fold. */
-export function environmentLogs(report: EnvironmentReport | undefined): string {
+/** The end of each log, for as many as fit. */
+export function logsText(report: EnvironmentReport | undefined): string {
   const logs = environmentSteps(report)
     .filter(({ log }) => log !== "")
     .map(({ name, log }) => section(codeSpan(name), codeBlock(endOfLog(log), "text")));
   const appendIfFits = (text: string, log: string) =>
     text.length + log.length < MAX_LOGS ? paragraphs(text, log) : text;
-  return detailsBlock("Logs of what failed", logs.reduce(appendIfFits, ""));
+  return logs.reduce(appendIfFits, "");
+}
+
+export function environmentLogs(report: EnvironmentReport | undefined): string {
+  return detailsBlock("Logs of what failed", logsText(report));
 }
 
 export function endOfLog(log: string): string {

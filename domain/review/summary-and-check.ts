@@ -8,7 +8,7 @@ import { plainText } from "../markdown/text.ts";
 import type { Failure } from "../run.ts";
 import type { Usage } from "../spend/budget.ts";
 import { paragraphs, section, shortSha } from "../wording.ts";
-import { environmentText } from "./environment-text.ts";
+import { environmentText, logsText } from "./environment-text.ts";
 import type { ReviewResult } from "./result.ts";
 import { renderSkipped, verdictOf } from "./verdict.ts";
 
@@ -92,6 +92,7 @@ export function verdictCheck(status: ReviewStatus): Check {
     notesText(result.notes),
     preMergeText(result.preMerge),
     environmentText(result.environment),
+    logsText(result.environment),
     dismissals.map((dismissal) => `- ${dismissal.id}: ${dismissalText(dismissal)}`).join("\n"),
     renderSkipped(result.skipped),
   );

@@ -1,6 +1,7 @@
 import { renameSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { sql } from "drizzle-orm";
+import { EVIDENCE_SETTINGS, PROOF } from "../e2e/evidence-support.ts";
 import { BUG, NIT, projectIn } from "../e2e/life-support.ts";
 import { repositories } from "../support/repository.ts";
 import { ADMIN, startService, type TestService } from "../support/service.ts";
@@ -71,6 +72,35 @@ test("a review shows its walkthrough, its pre-merge checks and what was refuted,
   const pastEveryRepository = Buffer.from('"zzz"').toString("base64url");
   await page.goto(`/?repositories=${pastEveryRepository}`);
   await sees(page.locator("section", { hasText: "Limits reached" }), "acme/reviewed");
+});
+
+test("a reproduced finding shows its proof, and the review its checks", async () => {
+  const shop = await projectIn(service, folders, "proved", { ...EVIDENCE_SETTINGS, environment: "auto" });
+  const checks = { fine: "true", sums: "if test -e math.js; then echo '<b>1 failing</b>'; false; fi" };
+  shop.commit({ ".assay.yaml": JSON.stringify({ environment: { setup: "true", checks } }) }, "main");
+  await shop.open();
+  await shop.concluded("failure");
+  const page = await person(service.url, ADMIN);
+  await page.goto("/acme/proved/pull/1");
+  expect(await page.locator(".side .rows > li").allInnerTexts()).toEqual(
+    [/add subtracts.*blocking reproduced/s, /blocking not reproduced/].map(expect.stringMatching),
+  );
+  await sees(page.locator("#F1"), "This does not fail the check");
+  const finding = page.locator("#F2");
+  for (const label of ["Proof", "Run the proof yourself"]) await unfold(finding, label);
+  const [{ by_hand }] = await shop.findings();
+  expect(await finding.locator(".listing pre").allTextContents()).toEqual([
+    PROOF.command,
+    ...Object.values(PROOF.files),
+    "<img src=x> got 1\n/close",
+    "true",
+    by_hand.script,
+  ]);
+  await sees(finding, "outside the jail");
+  await sees(finding.locator(".suggestion"), "tested");
+  await unfold(page, "Log of sums");
+  await sees(page.locator(".listing"), "<b>1 failing</b>");
+  await inspect(page, "pull-evidence");
 });
 
 test("an audit is started from its form, and its report is read", async () => {

@@ -1,11 +1,13 @@
 import { startGiteaWorld } from "../../support/forges/gitea.ts";
 import { describeCommands, describeReviews } from "./behaviour.ts";
+import { describeEvidence } from "./evidence.ts";
 import { describePolling } from "./polling.ts";
 import { useForge } from "./support.ts";
 
 const on = useForge(startGiteaWorld);
 describeReviews(on);
 describeCommands(on);
+describeEvidence(on);
 describePolling(on, async ({ owner, name }) => {
   const hooks = `/repos/${owner}/${name}/hooks`;
   const [{ id }] = await on.world.site.list(hooks);

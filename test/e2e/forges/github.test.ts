@@ -7,12 +7,14 @@ import { answer } from "../../support/provider.ts";
 import { ADMIN, eventually } from "../../support/service.ts";
 import { BUG, RIGHT, WRONG } from "../life-support.ts";
 import { describeCommands, describeReviews } from "./behaviour.ts";
+import { describeEvidence } from "./evidence.ts";
 import { describeFaults } from "./faults.ts";
 import { containing, NOTE, SETTINGS, untilMatches, useForge } from "./support.ts";
 
 const on = useForge(startGitHubWorld);
 describeReviews(on);
 describeCommands(on);
+describeEvidence(on);
 describeFaults(on, /^POST .*\/reviews\/\d+\/events$/);
 
 test("a resolved thread dismisses only what is not blocking, and the buttons re-run and fix", async () => {

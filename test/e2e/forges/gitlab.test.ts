@@ -5,6 +5,7 @@ import { startGitLabWorld } from "../../support/forges/gitlab.ts";
 import { ADMIN, eventually } from "../../support/service.ts";
 import { RIGHT, WRONG } from "../life-support.ts";
 import { describeCommands, describeReviews } from "./behaviour.ts";
+import { describeEvidence } from "./evidence.ts";
 import { describeFaults } from "./faults.ts";
 import { describePolling } from "./polling.ts";
 import { containing, NOTE, SETTINGS, untilMatches, useForge } from "./support.ts";
@@ -12,6 +13,7 @@ import { containing, NOTE, SETTINGS, untilMatches, useForge } from "./support.ts
 const on = useForge(startGitLabWorld);
 describeReviews(on);
 describeCommands(on);
+describeEvidence(on);
 describeFaults(on, /^POST .*\/merge_requests\/\d+\/notes$/);
 describePolling(on, async () => {
   const release = on.world.faults.holdDeliveries();
