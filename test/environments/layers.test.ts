@@ -6,6 +6,7 @@ import { readHostSettings } from "../../infra/jail/bubblewrap/host-settings.ts";
 import { ensureBubblewrap } from "../../infra/stack/programs.ts";
 import { describeLayers, layerProject } from "../support/layer-behaviour.ts";
 import { repositories } from "../support/repository.ts";
+import { openToolchainJail } from "../support/toolchain-jails.ts";
 
 const repos = repositories();
 const scratch = fs.mkdtempSync("/tmp/jail-test-");
@@ -25,6 +26,7 @@ async function open({ overlays = true, TMPDIR = scratch } = {}) {
 
 describeLayers("in an overlay under a cached checkout", open, { cachesCheckout: true });
 describeLayers("where bubblewrap has no overlays", () => open({ overlays: false }));
+describeLayers("in Docker", () => openToolchainJail("docker"));
 
 test("jails share one unpacked copy of a layer, which follows the layer when that is made again or removed", async () => {
   const TMPDIR = join(scratch, "copies");
