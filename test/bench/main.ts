@@ -1,5 +1,6 @@
 import { repositories } from "../support/repository.ts";
 import type { Benchmark, Figures } from "./benchmark.ts";
+import { environmentBenchmarks } from "./cached-environment.ts";
 import { cachedPrefix } from "./cached-prefix.ts";
 import { cleanChangeRuns } from "./clean-change-runs.ts";
 import { laterReview } from "./later-review.ts";
@@ -25,6 +26,7 @@ const BENCHMARKS = [
   reviewScaling,
   reviewVsFloor,
   laterReview,
+  ...environmentBenchmarks,
   proofCost,
   rereviewBytes,
   cleanChangeRuns,
