@@ -6,8 +6,10 @@ import type { Usage } from "../../domain/spend/budget.ts";
 import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import type { Db } from "../../infra/db/database.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
+import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { TranscriptWriter } from "../../infra/db/transcript.ts";
+import type { LayerStore } from "../../infra/environments/layer-store.ts";
 import { type Mirror, mirrorOf } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
@@ -46,12 +48,15 @@ export interface Dependencies {
   log: Log;
   /** Holds this worker's mirrors. */
   dataFolder: string;
+  layerStore?: LayerStore;
   /** Set where more reviews will follow, so that keeping a large checkout pays. */
   keepsCheckouts?: boolean;
   /** Null where there are no pages to link to. */
   publicUrl: string | null;
   remoteOf(repository: Repository): Promise<Remote>;
   upstreamsOf(context: RunScope): Promise<Upstreams>;
+  /** Absent on the command line, where whoever runs it has chosen the change. */
+  authorWrites?(repository: Repository, pull: Pull): Promise<boolean>;
   leftToday?(repository: Repository): Promise<ReviewResult["leftToday"]>;
   /** Shows that a run no longer waits. Set where outages are waited out, which is not on the command line. */
   endWait?(runId: string): Promise<void>;

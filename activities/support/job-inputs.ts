@@ -1,3 +1,4 @@
+import { configForRun } from "../../domain/config/environment.ts";
 import type { RepositoryConfig } from "../../domain/config/schema.ts";
 import { withheldBy } from "../../domain/review/withheld.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
@@ -13,7 +14,8 @@ import type { Dependencies } from "./dependencies.ts";
 export async function readChange(mirror: Mirror, { run }: RunScope) {
   const mergeBase = (await mirror.findMergeBase(run.baseSha, run.headSha)) ?? run.baseSha;
   const paths = (await changedEntries(mirror, mergeBase, run.headSha)).flatMap(namesOf);
-  return { mergeBase, paths, config: await readRepositoryConfig(mirror, run.baseSha, paths, run.headSha) };
+  const config = await readRepositoryConfig(mirror, run.baseSha, paths, run.headSha);
+  return { mergeBase, paths, config: configForRun(config, run.config) };
 }
 
 /**

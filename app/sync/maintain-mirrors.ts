@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { daysAgo } from "../../infra/config/config.ts";
 import { commitsInUse } from "../../infra/db/commits-in-use.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
+import { LayerStore } from "../../infra/environments/layer-store.ts";
 import { MirrorError } from "../../infra/git/mirror-health.ts";
 import { keepOnly, tidyMirrors } from "../../infra/git/tidy-mirrors.ts";
 import { forgeOf } from "../pulls/forge-of.ts";
@@ -31,13 +32,17 @@ export async function maintainMirrors(services: Services): Promise<void> {
   });
 }
 
-/** Maintains them now and every few minutes, until the function that it returns is called. */
+/** Maintains them and the stored environments now and every few minutes, until the function that it returns is called. */
 export function startMirrorMaintenance(services: Services): () => void {
   const stop = new AbortController();
   const { signal } = stop;
+  const { home, environmentBytes, retention } = services.config;
   void (async () => {
     while (!signal.aborted) {
       await maintainMirrors(services).catch((err) => services.log.warn({ err }, "The mirrors could not be tidied"));
+      await new LayerStore(home, environmentBytes)
+        .trim(daysAgo(retention.mirrorDays))
+        .catch((err) => services.log.warn({ err }, "The environments could not be tidied"));
       await sleep(services.config.durations.hourMs / ROUNDS_AN_HOUR, undefined, { signal }).catch(() => {});
     }
   })();

@@ -1,15 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { withoutQueryData } from "../../domain/errors.ts";
+import { readEnvironmentBytes } from "../../infra/config/read-config.ts";
 import { type Db, openDatabase } from "../../infra/db/database.ts";
 import { addLocalRepository, forgetLocalReviews } from "../../infra/db/local-review.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import type { Run } from "../../infra/db/schema/tasks.ts";
+import { LayerStore } from "../../infra/environments/layer-store.ts";
 import type { LocalRepository } from "../../infra/git/local-repository.ts";
 import { type Mirror, mirrorOf } from "../../infra/git/mirror.ts";
 import { Remote } from "../../infra/git/remote.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
 import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
+import { assayHome } from "../../infra/system/home.ts";
 import { createLog } from "../../infra/system/log.ts";
 import { reviewOnce } from "../../worker/review-once.ts";
 import type { Progress } from "../progress.ts";
@@ -45,6 +48,7 @@ export async function runLocally<Result>(
       jail,
       log: createLog(process.env.ASSAY_LOG_LEVEL || "silent"),
       dataFolder: stack.scratchFolder,
+      layerStore: new LayerStore(assayHome(), readEnvironmentBytes(process.env)),
       publicUrl: null,
       remoteOf: async () => new Remote(repository.url),
       async upstreamsOf(scope: RunScope) {

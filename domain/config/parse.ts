@@ -2,6 +2,7 @@ import { isObject } from "../json.ts";
 import { shorten, showControls } from "../markdown/characters.ts";
 import { pluralize } from "../wording.ts";
 import { unusedKeysNotes, withCodeRabbitFilters } from "./coderabbit.ts";
+import { readEnvironment } from "./environment.ts";
 import { bareGlob, globsIn, isExclusion } from "./globs.ts";
 import { configSchema, LIMITS, type RepositoryConfig } from "./schema.ts";
 import { type ConfigValue, entriesOf, type Remark, ValueReader } from "./values.ts";
@@ -33,7 +34,9 @@ export function parseConfig(file: string, text: string): ParsedConfig {
 
   const reader = new ValueReader();
   const isCodeRabbit = file.startsWith(".coderabbit");
-  const settings = readSettings(reader, { path: [], value }, isCodeRabbit);
+  // The key alone turns the environment on.
+  const present = yaml.has("environment") && { environment: {} };
+  const settings = readSettings(reader, { path: [], value: { ...present, ...value } }, isCodeRabbit);
   const [refusal] = reader.refusals;
   if (refusal) return { problem: sentence(refusal) };
 
@@ -50,7 +53,7 @@ export function parseConfig(file: string, text: string): ParsedConfig {
 /** CodeRabbit keeps most keys under `reviews`, and people copy between the two files, so both places are read. */
 function readSettings(reader: ValueReader, root: ConfigValue, isCodeRabbit: boolean) {
   const shared = ["language", "path_filters", "path_instructions", "pre_merge_checks"] as const;
-  const keys = [...shared, ...(isCodeRabbit ? [] : (["min_severity", "audit"] as const))];
+  const keys = [...shared, ...(isCodeRabbit ? [] : (["min_severity", "audit", "environment"] as const))];
   const top = reader.fields([root], [...keys, "reviews", "$schema"]);
   const nested = reader.fields(top.reviews, keys, /path_filters|pre_merge_checks/);
   const all = (key: (typeof keys)[number]) => (keys.includes(key) ? [...top[key], ...nested[key]] : []);
@@ -60,6 +63,7 @@ function readSettings(reader: ValueReader, root: ConfigValue, isCodeRabbit: bool
     min_severity: reader.choice(all("min_severity"), SEVERITIES, "not_blocking"),
     language: reader.text(all("language"), LIMITS.language),
     pre_merge_checks: readChecks(reader, all("pre_merge_checks")),
+    environment: readEnvironment(reader, all("environment"), (lists) => readGlobs(reader, lists)),
     audit: { parts: readParts(reader, reader.fields(all("audit"), ["parts"]).parts) },
   };
 }

@@ -4,7 +4,15 @@ import { MAX_DEPTH, plainValues, TOO_DEEP, YamlError } from "./yaml-values.ts";
 /** The keys and list indexes that lead to a value. */
 export type KeyPath = (string | number)[];
 
-export type Yaml = { value: unknown; lineOf(path: KeyPath): number } | { error: string; line: number };
+export type Yaml =
+  | {
+      value: unknown;
+      lineOf(
+        path: KeyPath,
+      ): number /** Also true of a top-level key with nothing after it, which `value` leaves out. */;
+      has(key: string): boolean;
+    }
+  | { error: string; line: number };
 
 /** Spaces do not count, and backslashes do. A line such as `key: value` has four. */
 const MAX_TOKENS = 20_000;
@@ -34,7 +42,11 @@ export function readYaml(given: string): Yaml {
     if (error) {
       throw new YamlError(ERROR_MESSAGES[error.code] ?? error.message.replace(/\.$/, ""), error.pos[0]);
     }
-    return { value: plainValues(document), lineOf: (path) => lineAt(offsetOf(document, path)) };
+    return {
+      value: plainValues(document),
+      lineOf: (path) => lineAt(offsetOf(document, path)),
+      has: (key) => isMap(document.contents) && document.has(key),
+    };
   } catch (error) {
     if (error instanceof YamlError) return { error: error.message, line: lineAt(error.offset) };
     throw error;

@@ -8,6 +8,8 @@ export interface CommitFiles {
   paths: string[];
   /** By path, for the files that `isReadByRecipes` picks. */
   texts: Map<string, string>;
+  /** Whether the filters would keep a file with this path out of the clone. */
+  isWithheld?(path: string): boolean;
 }
 
 export interface FoundProject extends Project {
@@ -40,7 +42,7 @@ export function pathBelow(folder: string, path: string): string | undefined {
 }
 
 /** A commit's projects, those nearest the root first. A workspace counts once. */
-export function findProjects({ paths, texts }: CommitFiles): FoundProject[] {
+export function findProjects({ paths, texts, isWithheld }: CommitFiles): FoundProject[] {
   const known = new Set(paths);
   const open = (name: string): Folder => ({
     name,
@@ -53,7 +55,9 @@ export function findProjects({ paths, texts }: CommitFiles): FoundProject[] {
     (path) => RECIPES.some(({ keyFiles }) => keyFiles.test(path)) && !isOutsideProjects(path),
   );
   const depth = (name: string) => (name === "" ? 0 : name.split("/").length);
-  const names = [...new Set(["", ...manifests.map(folderOf)])].sort().sort((a, b) => depth(a) - depth(b));
+  // A folder that is withheld whole has only its manifests in the clone.
+  const folders = manifests.map(folderOf).filter((name) => !isWithheld?.(posix.join(name, "any-file")));
+  const names = [...new Set(["", ...folders])].sort().sort((a, b) => depth(a) - depth(b));
 
   const found: FoundProject[] = [];
   for (const folder of names.map(open)) {

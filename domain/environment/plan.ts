@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { RepositoryConfig } from "../config/schema.ts";
+import type { EnvironmentConfig } from "../config/environment.ts";
 import {
   type CommitFiles,
   covers,
@@ -12,8 +12,6 @@ import {
 import { RECIPES } from "./recipes/registry.ts";
 import { TOOLCHAINS, type Toolchain } from "./types.ts";
 
-export type EnvironmentConfig = NonNullable<RepositoryConfig["environment"]>;
-
 /** How to set up one commit and run its code. Commands run at the repository's root. */
 export interface EnvironmentPlan {
   /** Null where there is nothing to install. */
@@ -23,6 +21,8 @@ export interface EnvironmentPlan {
   build: string | null;
   testCommands: string[];
   toolchains: Toolchain[];
+  /** For the jails after the set-up. They are no part of a key. */
+  laterToolchains: Toolchain[];
   /** The programs that `setup` is known to need. */
   programs: string[];
   /** The tracked files that decide what `setup` installs. */
@@ -31,14 +31,12 @@ export interface EnvironmentPlan {
   path: string[];
 }
 
-export function planEnvironment(
-  files: CommitFiles,
-  config: Pick<EnvironmentConfig, "setup" | "build">,
-): EnvironmentPlan {
+export function planEnvironment(files: CommitFiles, config: Partial<EnvironmentConfig>): EnvironmentPlan {
   const projects = findProjects(files);
   const custom = config.setup;
   // A repository's own command may call anything, as `make deps` does.
   const toolchains = TOOLCHAINS.filter((name) => custom || projects.some(({ recipe }) => recipe.toolchain === name));
+  const hasOwnCommands = config.build !== undefined || Object.keys(config.checks ?? {}).length > 0;
   const recipes = RECIPES.filter(({ toolchain }) => toolchains.includes(toolchain));
   const variablesFor = (jail: "setUp" | "offline"): Record<string, string> =>
     Object.assign(
@@ -53,9 +51,10 @@ export function planEnvironment(
   return {
     setup: custom ?? script("setup"),
     bootstrap: script("bootstrap"),
-    build: config.build ?? (custom ? null : script("build")),
+    build: config.build ?? (custom ? null : stoppingAtFailure(script("build"))),
     testCommands: commands("test"),
     toolchains,
+    laterToolchains: hasOwnCommands || projects.length === 0 ? [...TOOLCHAINS] : toolchains,
     programs: custom ? [] : [...new Set(projects.flatMap(({ recipe }) => recipe.programs))],
     keyFiles: files.paths.filter((path) => isKeyFile.some((matches) => matches(path))),
     variables: { setUp: variablesFor("setUp"), offline: variablesFor("offline") },
@@ -70,6 +69,10 @@ export function setUpScript({ bootstrap, setup }: EnvironmentPlan): string {
 
 export function shellQuote(word: string): string {
   return /^[\w./@+=:,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function stoppingAtFailure(script: string | null): string | null {
+  return script?.includes("\n") ? `set -e\n${script}` : script;
 }
 
 function inFolder(name: string, command: string): string {
@@ -94,13 +97,12 @@ function keyFileMatcher(project: FoundProject): (path: string) => boolean {
   };
 }
 
-/** Every recipe's key files, since the command may use any, and the files that it names. */
+/** The files that the command names, and every recipe's key files, since it may call any package manager. */
 function customKeyFileMatcher(command: string): (path: string) => boolean {
   const words = command.split(/[\s"'`;&|()<>=]+/).map((word) => posix.join(word, "."));
   const named = new Set(words.includes("make") ? [...words, "Makefile", "GNUmakefile", "makefile"] : words);
-  const folders = new Set(words.filter((word) => word !== "."));
-  return (path) =>
-    named.has(path) ||
-    (named.has(posix.basename(path)) && folders.has(folderOf(path))) ||
-    (RECIPES.some(({ keyFiles }) => keyFiles.test(path)) && (!isOutsideProjects(path) || isAtOrBelow(folders, path)));
+  // As in `cd web && ./install.sh`.
+  const isNamed = (path: string) => named.has(path) || (named.has(folderOf(path)) && named.has(posix.basename(path)));
+  const isInReach = (path: string) => !isOutsideProjects(path) || isAtOrBelow(named, path);
+  return (path) => isNamed(path) || (RECIPES.some(({ keyFiles }) => keyFiles.test(path)) && isInReach(path));
 }

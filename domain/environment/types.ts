@@ -23,3 +23,35 @@ export interface SetUpResult {
   versions: Record<string, string>;
   problem: SetUpProblem | null;
 }
+
+/** A run's head, or its merge base. */
+export type Side = "head" | "base";
+
+/** All that a worker needs to find a layer in its store, or to make it. */
+export interface LayerOrder {
+  /** The commit that is set up. */
+  commit: string;
+  /** Names those who share it: a repository's pull requests into one branch, or one pull request alone. */
+  owner: string[];
+  /** Of the command and the files that decide what it installs. */
+  digest: string;
+  script: string;
+  toolchains: Toolchain[];
+  programs: string[];
+  variables: Record<string, string>;
+}
+
+/** What the jails of one side get. */
+export interface SidePlan {
+  /** Null where there is nothing to install. */
+  order: LayerOrder | null;
+  toolchains: Toolchain[];
+  variables: Record<string, string>;
+  path: string[];
+}
+
+/** What the set-up step decided, which the run's later steps go by. `base` is absent where it is the head's. */
+export interface SidePlans {
+  head: SidePlan;
+  base?: SidePlan;
+}

@@ -1,5 +1,5 @@
 import type { Analysis } from "../analyzers/read-analysis.ts";
-import type { SetUpResult } from "../environment/types.ts";
+import type { SetUpProblem, SetUpResult, SidePlans } from "../environment/types.ts";
 import type { CheckRun, Evidence, ProofRerun } from "../evidence/types.ts";
 import type { Answer } from "../findings/types.ts";
 import type { Failure, Part } from "../run.ts";
@@ -9,7 +9,8 @@ import type { Judgement } from "./verification.ts";
 export type JailOutcome = (
   | { answer: Answer }
   | { analysis: Analysis }
-  | { setUp: SetUpResult }
+  | { setUp: SetUpResult; sides?: SidePlans }
+  | { setUpProblem: SetUpProblem }
   | { check: CheckRun }
   | { rerun: ProofRerun }
   | { judgements: Judgement[] }

@@ -1,6 +1,8 @@
 import { isExclusion } from "../config/globs.ts";
-import { allowlistOf, exclusionMatcher, type Filters } from "../config/paths.ts";
+import { allowlistOf, exclusionMatcher, type Filters, globMatcher } from "../config/paths.ts";
+import type { RepositoryConfig } from "../config/schema.ts";
 import type { FileDiff } from "../diff/types.ts";
+import { isManifest } from "../environment/manifests.ts";
 import { quotePaths } from "../wording.ts";
 
 /** The files that `!` filters keep out of an agent's clone. */
@@ -12,16 +14,25 @@ export interface Withheld {
   note: string;
 }
 
-/** Undefined when no filter starts with `!`. A file that is only outside an allowlist stays, as context. */
-export function withheldBy({ path_filters, exclusions_ignore_case }: Filters): Withheld | undefined {
+/**
+ * Undefined when no filter starts with `!`. A file that is only outside an allowlist stays, as context.
+ * With the environment on, so do manifests, lock files and what it `needs`.
+ */
+export function withheldBy({
+  path_filters,
+  exclusions_ignore_case,
+  environment,
+}: Filters & Pick<RepositoryConfig, "environment">): Withheld | undefined {
   const exclusions = path_filters.filter(isExclusion);
   if (exclusions.length === 0) return undefined;
   const allowlist = new Set(allowlistOf({ path_filters, exclusions_ignore_case }));
   const withExceptions = path_filters.filter((glob) => !allowlist.has(glob));
   const isExcluded = exclusionMatcher({ path_filters: withExceptions, exclusions_ignore_case });
+  const isNeeded = globMatcher(environment?.needs ?? []);
+  const isKept = (path: string) => configuresReview(path) || (environment && (isManifest(path) || isNeeded(path)));
   return {
-    key: JSON.stringify([path_filters, exclusions_ignore_case]),
-    matches: (path) => isExcluded(path) && !configuresReview(path),
+    key: JSON.stringify([path_filters, exclusions_ignore_case, environment?.needs]),
+    matches: (path) => isExcluded(path) && !isKept(path),
     note: `The repository's filters ${quotePaths(exclusions, 20)} keep some files out of your clone and its history. \`git ls-files\` still names them. They exist, so do not report them as missing, and do not write them.`,
   };
 }

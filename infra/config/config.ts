@@ -45,6 +45,8 @@ export interface Config {
   /** How many jails this worker runs at once. */
   maxJails: number;
   retention: { transcriptDays: number; mirrorDays: number };
+  /** The cap on the stored environments of one home. */
+  environmentBytes: number;
   metricsToken: string | null;
   /** Where links to Temporal's web UI lead. */
   temporalUi: string | null;

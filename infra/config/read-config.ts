@@ -36,6 +36,10 @@ export function readWorkerListener(env: Env): Pick<Config, "host" | "port"> | nu
   return port === null ? null : { host: readListener(env).host, port };
 }
 
+export function readEnvironmentBytes(env: Env): number {
+  return 2 ** 20 * wholeNumber(env, "ASSAY_ENVIRONMENTS_MB", { min: 1, max: 100_000_000 }, 10_240);
+}
+
 /** Where this machine reaches a listener. */
 export function urlOf(host: string, port: number): string {
   const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
@@ -100,6 +104,7 @@ export function readConfig(env: Env, boundPort?: number): Config {
       transcriptDays: wholeNumber(env, "ASSAY_TRANSCRIPT_DAYS", DAYS, 90),
       mirrorDays: wholeNumber(env, "ASSAY_MIRROR_DAYS", DAYS, 30),
     },
+    environmentBytes: readEnvironmentBytes(env),
     metricsToken: variable(env, "ASSAY_METRICS_TOKEN"),
     maxJails: wholeNumber(env, "ASSAY_MAX_JAILS", { min: 1, max: 1000 }, 16),
     temporalUi: variable(env, "ASSAY_TEMPORAL_UI"),

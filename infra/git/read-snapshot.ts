@@ -1,3 +1,4 @@
+import { configForRun } from "../../domain/config/environment.ts";
 import { exclusionMatcher } from "../../domain/config/paths.ts";
 import { UserError } from "../../domain/errors.ts";
 import { type Snapshot, type SnapshotContext, takeSnapshot } from "../../domain/review/snapshot.ts";
@@ -18,6 +19,7 @@ export async function readSnapshot(
     throw new UserError("The head and the base share no history, so there is no merge base. Choose another base.");
   const entries = await changedEntries(mirror, mergeBase, head);
   const guidance = await readGuidance(mirror, base, entries.flatMap(namesOf), head);
+  guidance.config = configForRun(guidance.config, setting.runConfig);
   const change = await readChange(mirror, { base, mergeBase, head }, entries, exclusionMatcher(guidance.config));
   const withheld = withheldBy(guidance.config);
   change.diffs = change.diffs.map((file) => withoutWithheldLines(file, withheld));

@@ -1,0 +1,119 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "@jest/globals";
+import { findProjects } from "../../../domain/environment/find-projects.ts";
+import { chooseSources, digestOf, layerKey } from "../../../domain/environment/key.ts";
+import { planEnvironment, shellQuote } from "../../../domain/environment/plan.ts";
+import { TOOLCHAINS } from "../../../domain/environment/types.ts";
+
+const commit = (files) => ({ paths: Object.keys(files), texts: new Map(Object.entries(files)) });
+const named = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
+const inNpm = (folder) => ({ [`${folder}package.json`]: "{}", [`${folder}package-lock.json`]: "{}" });
+const projectsOf = (files, more = {}) =>
+  findProjects({ ...commit(files), ...more }).map(({ recipe, folder }) => `${recipe.name} ${folder.name}`.trim());
+const digest = (files, config = {}, withheld = "") =>
+  digestOf(planEnvironment(commit(files), config), (path) => files[path], withheld);
+
+const WORKSPACE = {
+  "package.json": '{ "workspaces": ["packages/*", "examples/shop"] }',
+  "package-lock.json": "{}",
+  "packages/a/package.json": "{}",
+  "packages/a/index.js": "",
+  "examples/shop/package.json": "{}",
+  "test/fixtures/broken/package.json": "{",
+  "scripts/deps.sh": "",
+  "scripts/other.sh": "",
+  Makefile: "",
+};
+
+test("several ecosystems and folders are found, those nearest the root first", () => {
+  expect(projectsOf({ ...inNpm("apps/web/"), ...named("api/go.mod", "Cargo.toml"), ...inNpm("") })).toEqual([
+    "npm",
+    "Cargo",
+    "Go api",
+    "npm apps/web",
+  ]);
+});
+
+test("a workspace counts once, and a folder has one package manager for each language", () => {
+  expect(projectsOf({ ...WORKSPACE, ...inNpm("packages/b/") })).toEqual(["npm"]);
+  expect(projectsOf({ ...inNpm(""), ...named("pnpm-lock.yaml") })).toEqual(["pnpm"]);
+});
+
+test.each(["test/fixtures/a/", "examples/", "vendor/a/", "third_party/a/", "src/testdata/", ".github/a/", "docs/"])(
+  "%s holds no project",
+  (folder) => expect(projectsOf(inNpm(folder))).toEqual([]),
+);
+
+test("a folder that is withheld whole holds no project", () => {
+  const isWithheld = (path) => path.startsWith("legacy/");
+  expect(projectsOf({ ...inNpm("legacy/"), ...inNpm("web/") }, { isWithheld })).toEqual(["npm web"]);
+});
+
+test("a repository with no manifest has nothing to install", () => {
+  expect(planEnvironment(commit(named("a.py")), {})).toMatchObject({ setup: null, laterToolchains: TOOLCHAINS });
+});
+
+test("a repository's own set-up replaces the command, keeps the rest, and gets every toolchain", () => {
+  const [usual, own] = [{}, { setup: "make deps" }].map((config) => planEnvironment(commit(WORKSPACE), config));
+  expect(usual.toolchains).toEqual(["node"]);
+  expect(own).toMatchObject({
+    setup: "make deps",
+    toolchains: TOOLCHAINS,
+    path: usual.path,
+    variables: usual.variables,
+  });
+});
+
+test("a folder's name stays text in a command", () => {
+  const name = `a b'$(echo c)"\n;`;
+  expect(execFileSync("bash", ["-c", `printf %s ${shellQuote(name)}`], { encoding: "utf8" })).toBe(name);
+  expect(planEnvironment(commit(inNpm(`${name}/`)), {}).setup).toContain(`cd ${shellQuote(name)} `);
+});
+
+test.each([
+  ["package-lock.json", undefined, true],
+  ["packages/a/package.json", undefined, true],
+  ["packages/new/package.json", undefined, true],
+  ["examples/shop/package.json", undefined, true],
+  [".npmrc", undefined, true],
+  ["patches/left-pad+1.0.0.patch", undefined, true],
+  ["packages/a/index.js", undefined, false],
+  ["test/fixtures/broken/package.json", undefined, false],
+  ["scripts/deps.sh", undefined, false],
+  ["scripts/deps.sh", "./scripts/deps.sh --quiet", true],
+  ["scripts/deps.sh", "cd scripts && sh 'deps.sh'", true],
+  ["scripts/other.sh", "./scripts/deps.sh", false],
+  ["Makefile", "make deps", true],
+  ["examples/shop/package.json", "make deps", true],
+  ["tools/go.mod", "make deps", true],
+  ["docs/package.json", "npm ci --prefix docs/", true],
+  ["docs/package.json", "npm ci", false],
+])("an edit of %s under the set-up %s changes the key: %s", (path, setup, changes) => {
+  expect(digest({ ...WORKSPACE, [path]: "edited" }, { setup }) !== digest(WORKSPACE, { setup })).toBe(changes);
+});
+
+test("the command and the filters are in the key, and the build and the checks are not", () => {
+  const others = [digest(WORKSPACE, { setup: "a" }), digest(WORKSPACE, { setup: "b" }), digest(WORKSPACE, {}, "!a")];
+  expect(new Set([digest(WORKSPACE), ...others]).size).toBe(4);
+  expect(digest(WORKSPACE, { build: "make", checks: { test: "make test" } })).toBe(digest(WORKSPACE));
+});
+
+test("a layer's name depends on its owner and the versions, in whatever order those come", () => {
+  const key = (owner, versions) => layerKey({ owner, digest: "d" }, versions);
+  const usual = key(["r", "main"], { node: "20", npm: "10" });
+  expect(key(["r", "main"], { npm: "10", node: "20" })).toBe(usual);
+  expect(key(["r", "main"], { node: "22", npm: "10" })).not.toBe(usual);
+  expect(key(["r", "stacked"], { node: "20", npm: "10" })).not.toBe(usual);
+});
+
+test.each([
+  ["nothing is edited", "a", "a", "a", ["tip", "tip", true]],
+  ["the base branch has moved on", "b", "a", "a", ["mergeBase", "mergeBase", true]],
+  ["the change edits a key file", "a", "a", "b", ["tip", "head", false]],
+  ["both have", "b", "a", "c", ["mergeBase", "head", false]],
+  ["the base branch has the same edit", "b", "a", "b", ["mergeBase", "tip", true]],
+])("what is set up when %s", (_, tip, mergeBase, head, expected) => {
+  const commits = Object.entries({ tip, mergeBase, head }).map(([commit, digest]) => [commit, { commit, digest }]);
+  const sources = chooseSources(Object.fromEntries(commits));
+  expect([sources.base.commit, sources.head.commit, sources.isHeadShared]).toEqual(expected);
+});
