@@ -5,7 +5,8 @@ import { encodeFrame, type FrameKind, JAIL_PATHS, type JailJob } from "../domain
 import { asLatin1 } from "./byte-paths.ts";
 import { commandEnvironment, environmentVariables, ownProgramEnvironment } from "./command-environment.ts";
 import { listenForModelClients, openWayToGateway } from "./connect-to-host.ts";
-import { type LayerRecord, refreshForCommit } from "./environment/refresh.ts";
+import type { LayerRecord } from "./environment/record.ts";
+import { refreshForCommit } from "./environment/refresh.ts";
 import { afterSetUp, beforeSetUp } from "./environment/set-up.ts";
 import { packLayer } from "./layer/pack.ts";
 import { uncoverLayer } from "./layer/uncover.ts";
@@ -39,19 +40,18 @@ function writeNewFile(path: string, text: string): void {
 }
 
 /** Fits the layer, which the jail has put in place, to this commit. */
-async function prepareLayer(record: LayerRecord, job: JailJob, env: NodeJS.ProcessEnv): Promise<void> {
+function prepareLayer(record: LayerRecord): void {
   // Bubblewrap's start script names the commit of a cached checkout that lies over the layer.
   const [, , cachedCommit] = process.argv;
   if (cachedCommit) uncoverLayer(cachedCommit);
   removeGitSettings(hideUntracked());
-  const log = (text: string) => send("stderr", Buffer.from(text));
-  await refreshForCommit(record, { env, hasModel: job.sockets.includes("model"), log });
+  refreshForCommit(record, (text) => send("stderr", Buffer.from(text)));
 }
 
 async function runJob(job: JailJob, plainEnv: NodeJS.ProcessEnv): Promise<number> {
   const env = { ...plainEnv, ...environmentVariables(job, plainEnv) };
   try {
-    if (job.layerRecord) await prepareLayer(job.layerRecord, job, env);
+    if (job.layerRecord) prepareLayer(job.layerRecord as LayerRecord);
     send("environment", NOTHING);
     const built = job.build ? await runCommand({ ...job.build, hasPrompt: false }, env, send) : 0;
     if (built !== 0) return built;
@@ -62,10 +62,10 @@ async function runJob(job: JailJob, plainEnv: NodeJS.ProcessEnv): Promise<number
       writeNewFile(resolve(JAIL_PATHS.clone, path), text);
     }
     send("files", NOTHING);
-    if (job.keepsLayer) await beforeSetUp();
+    if (job.keepsLayer) beforeSetUp();
     const code = await runCommand(job, job.isOwnProgram ? ownProgramEnvironment(job, plainEnv) : env, send);
     if (code !== 0) return code;
-    if (job.keepsLayer) await packLayer(await afterSetUp(), send);
+    if (job.keepsLayer) await packLayer(afterSetUp(), send);
     const leaveOut = [...installed, ...job.leaveOutOfPatch.map((path) => asLatin1(normalize(path)))];
     if (job.patchAgainst !== null) await streamPatch(job.patchAgainst, leaveOut, (piece) => send("patch", piece));
     return 0;
