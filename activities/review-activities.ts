@@ -2,6 +2,7 @@ import { concludeRun } from "../app/runs/conclude.ts";
 import { beginAudit } from "./audit/audit-steps.ts";
 import { setUpEnvironment } from "./environment/set-up.ts";
 import { runCheck, runProof } from "./evidence/evidence-steps.ts";
+import { runBaseline, testFix } from "./fix/test-fix.ts";
 import { launchJail, settleUsage } from "./jail/launch-jail.ts";
 import { postResult } from "./review/post-result.ts";
 import { snapshotRules } from "./review/snapshot-rules.ts";
@@ -24,7 +25,7 @@ export function bind<Context, Steps extends Record<string, (context: Context, ..
 }
 
 /** The activities that start jails. In the service they have a queue of their own. */
-export const JAIL_STEPS = { launchJail, setUpEnvironment, runCheck, runProof };
+export const JAIL_STEPS = { launchJail, setUpEnvironment, runCheck, runProof, runBaseline, testFix };
 
 /** What a review or an audit needs. The command line loads only these. */
 export function createReviewActivities(deps: Dependencies) {

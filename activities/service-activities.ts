@@ -14,6 +14,7 @@ import { UserError } from "../domain/errors.ts";
 import type { Jail } from "../infra/jail/jail.ts";
 import { obeyCommands } from "./commands/execute-commands.ts";
 import { actOnDelivery } from "./deliveries/act-on-delivery.ts";
+import { chooseFix } from "./fix/choose-fix.ts";
 import { deliverFix } from "./fix/deliver-fix.ts";
 import { beginFix, concludeFix, judgeFix } from "./fix/fix-steps.ts";
 import { createSpendGuard } from "./jail/spend-guard.ts";
@@ -66,6 +67,7 @@ export function createServiceActivities(services: Services, jail: Jail) {
       beginAnswer: beginRun,
       concludeAnswer: concludeRun,
       beginFix,
+      chooseFix,
       judgeFix,
       concludeFix,
       readLocalDate,

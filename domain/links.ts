@@ -16,5 +16,9 @@ export function pullUrl(publicUrl: string | null, repository: RepositoryName, nu
   return publicUrl && `${repositoryUrl(publicUrl, repository)}/pull/${number}`;
 }
 
+export function taskUrl(publicUrl: string, repository: RepositoryName, number: number): string {
+  return `${repositoryUrl(publicUrl, repository)}/tasks/${number}`;
+}
+
 /** Where Assay's listener shows Temporal's web UI. No repository's owner can be called `-`. */
 export const TEMPORAL_UI_PATH = "/-/temporal";

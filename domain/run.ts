@@ -82,7 +82,11 @@ export type Part =
   | `find/${number}`
   | "verify"
   | `proof/${number}`
+  | "baseline"
+  | "draft"
+  | "draft-tests"
   | "fix"
+  | "fix-tests"
   | `audit/${number}`
   | "answer";
 

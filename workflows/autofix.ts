@@ -1,15 +1,16 @@
-import { CancellationScope, condition, setHandler } from "@temporalio/workflow";
+import { CancellationScope, condition, patched, setHandler } from "@temporalio/workflow";
 import { type autofixWorkflow, nudgeSignal } from "./contracts.ts";
 import { endingOf } from "./support/ending.ts";
 import { retryAfterOutages } from "./support/outages.ts";
 import { openRun, withQuotaRelease } from "./support/run.ts";
 import { runPart } from "./support/run-part.ts";
+import { writeTestedFix } from "./support/tested-fix.ts";
 
 const POLL_EVERY_MS = 3_600_000;
 /** A follow-up holds its reservation while it waits for its turn, so it must not wait for long. */
 const MAX_WAIT_MS = 24 * POLL_EVERY_MS;
 
-/** Has an agent write a patch, waits for its approval if it needs one, and pushes it. */
+/** Has an agent write a patch, tests it, waits for its approval if it needs one, and pushes it. */
 export const autofix: typeof autofixWorkflow = async (ref) => {
   const run = openRun(ref);
   const { id, seconds, steps, budget } = run;
@@ -31,7 +32,8 @@ export const autofix: typeof autofixWorkflow = async (ref) => {
 
   const ending = await endingOf(async () => {
     await withQuotaRelease(run, async () => {
-      if ((await poll(() => steps.beginFix(id))) === "begun") await runPart(run, { part: "fix", seconds });
+      if ((await poll(() => steps.beginFix(id))) !== "begun") return;
+      await (patched("tested-fixes") ? writeTestedFix(run) : runPart(run, { part: "fix", seconds }));
     });
     const deliver = () => CancellationScope.nonCancellable(() => steps.deliverFix(id));
     while ((await poll(() => steps.judgeFix(id), run.approvalMs)) === "deliver") {

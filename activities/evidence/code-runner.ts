@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { cancellationSignal } from "@temporalio/activity";
 import { SecretWatch } from "../../domain/analyzers/secret-watch.ts";
+import { shellQuote } from "../../domain/environment/plan.ts";
 import { capOutput, cleanOutput } from "../../domain/evidence/output.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
 import type { CodeResult } from "../../domain/evidence/types.ts";
@@ -18,11 +19,19 @@ export interface CodeRun extends Pick<JailSpec, "command" | "files" | "replacesF
   /** For the command alone. */
   seconds: number;
   expect?: string;
+  /** A script that runs after the command, in its jail. It has no say in the result. */
+  afterwards?: { command: string; onOutput(text: string): void };
 }
 
 /** For putting an environment in place, where it has to be copied. */
 const PREPARATION_SECONDS = 120;
 const NEXT_STEP = { environment: "build", build: "files", files: null } as const;
+
+/** One stream keeps errors in order with the output around them, and leaves the other free for `afterwards`. */
+function scriptOf(command: string, afterwards?: string): string {
+  if (afterwards === undefined) return `exec 2>&1\n${command}`;
+  return `bash -c ${shellQuote(command)} 2>&1\nstatus=$?\n{\n${afterwards}\n} >&2 2>/dev/null\nexit $status`;
+}
 
 export type CodeRunner = Awaited<ReturnType<typeof openCodeRunner>>;
 
@@ -45,7 +54,7 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
     return capOutput(await secrets.redactInTurns(output), expect);
   }
 
-  async function runInJail({ on, seconds, expect, ...run }: CodeRun, environment?: JailEnvironment) {
+  async function runInJail({ on, seconds, expect, afterwards, ...run }: CodeRun, environment?: JailEnvironment) {
     const headSha = on === "head" ? scope.run.headSha : on === "base" ? change.mergeBase : on.commit;
     const overtime = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -55,14 +64,14 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
       .run({
         ...run,
         ...(await cloneFor(deps, mirror, { ...scope, run: { ...scope.run, headSha } }, change)),
-        // One stream keeps errors in order with the output around them.
-        command: `exec 2>&1\n${run.command}`,
+        command: scriptOf(run.command, afterwards?.command),
         build,
         environment,
         limits: { ...DEFAULT_JAIL_LIMITS, seconds: seconds + (build?.seconds ?? 0) + PREPARATION_SECONDS },
         signal: AbortSignal.any([signal, overtime.signal]),
-        onOutput(_stream, text) {
-          printed += text;
+        onOutput(stream, text) {
+          if (afterwards && !pending && stream === "stderr") afterwards.onOutput(text);
+          else printed += text;
         },
         onStepDone(step) {
           if (step !== pending) return;

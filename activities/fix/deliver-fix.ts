@@ -2,8 +2,13 @@ import { forgeOf } from "../../app/pulls/forge-of.ts";
 import type { Services } from "../../app/services.ts";
 import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { messageOf, UserError } from "../../domain/errors.ts";
+import { testsReport } from "../../domain/fix/test-report.ts";
+import { taskUrl } from "../../domain/links.ts";
+import { fitMarkdown } from "../../domain/markdown/fit.ts";
 import { plainText } from "../../domain/markdown/text.ts";
+import { paragraphs, shortSha } from "../../domain/wording.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { findFixTests } from "../../infra/db/fixes.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
 import {
   getRunContext,
@@ -14,12 +19,15 @@ import {
 } from "../../infra/db/runs.ts";
 import { updateTaskComments } from "../../infra/db/task-comments.ts";
 import type { Forge } from "../../infra/forges/types.ts";
-import { commitPatch } from "../../infra/git/fix-commit.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";
+import { commitFix, fixTitle } from "../support/commit-fix.ts";
 import { type Dependencies, ensureMirror } from "../support/dependencies.ts";
 import { findOpenFixPull } from "./fix-steps.ts";
 import { holdFixIfAccessEnded } from "./hold-fix.ts";
+
+/** Under every forge's limit. */
+const MAX_BODY_LENGTH = 50_000;
 
 interface Destination {
   branch: string;
@@ -37,16 +45,7 @@ export async function deliverFix(services: Services & Dependencies, runId: strin
   const outcome = await findOutcome(db, runId, "fix");
   if (!outcome || !("fix" in outcome)) return "done";
   const mirror = await ensureMirror(services, context);
-  const title = run.fix?.findings.length
-    ? `Fix ${run.fix.findings.slice(0, 8).join(", ")} from the agent review`
-    : "Apply the requested change";
-  const unsigned = await commitPatch(mirror, {
-    parent: run.headSha,
-    patch: Buffer.from(outcome.fix.patch, "base64"),
-    agent: run.config.agent,
-    message: `${title}\n\nAssay-Run: ${task.number}.${run.number}\n`,
-    time: run.createdAt,
-  });
+  const unsigned = await commitFix(mirror, context, outcome.fix.patch);
 
   const forge = await forgeOf(services, repository);
   const remote = await forge.remote("write");
@@ -66,14 +65,11 @@ export async function deliverFix(services: Services & Dependencies, runId: strin
     );
   }
   if (destination.isNew) {
-    const body = plainText(
-      `Fixes for #${pull.number}, made by ${run.config.agent} using ${run.config.payer}'s model key.`,
-    );
     const fixPullNumber = await forge.ensurePull({
       head: destination.branch,
       base: pull.headRef,
-      title: `${title} of #${pull.number}`,
-      body,
+      title: `${fixTitle(context)} of #${pull.number}`,
+      body: await fixPullBody(services, context, commitSha),
     });
     await saveFixPullNumber(db, task.id, fixPullNumber);
   }
@@ -81,11 +77,22 @@ export async function deliverFix(services: Services & Dependencies, runId: strin
   await syncRepository(services, repository).catch((err) =>
     services.log.warn({ err, runId }, "The remote could not be read after a fix"),
   );
-  await withRunLocked(db, runId, async (tx) => {
-    if (await updateActiveRun(tx, runId, { state: "ready" }))
+  await withRunLocked(db, runId, async (tx, locked) => {
+    // A new pull request's body tells of the tests, so they need no comment unless there is one to bring up to date.
+    const isReported = destination.isNew && locked.run.reportedState === null;
+    if (await updateActiveRun(tx, runId, { state: "ready", ...(isReported && { reportedState: "ready" }) }))
       await updateTaskComments(tx, task.id, outcome.fix.addressed ?? [], { status: "addressed" });
   });
   return "done";
+}
+
+async function fixPullBody({ db, config }: Services, context: RunContext, commitSha: string): Promise<string> {
+  const { repository, pull, task, run } = context;
+  const tests = await findFixTests(db, run.id);
+  const { agent, payer } = run.config;
+  const origin = `Fixes for #${pull.number}, made by ${agent} using ${payer}'s model key, in commit ${shortSha(commitSha)}.`;
+  const body = paragraphs(plainText(origin), tests && testsReport(tests, run.summary));
+  return fitMarkdown(body, MAX_BODY_LENGTH, taskUrl(config.publicUrl, repository, task.number));
 }
 
 /**

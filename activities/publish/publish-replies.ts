@@ -41,7 +41,7 @@ export async function publishFixEndings(publishing: Publishing): Promise<void> {
 }
 
 /** One that the forge refuses stays unposted for the next catch-up, and does not hold up those behind it. */
-async function postEach<Item>(items: Item[], post: (item: Item) => Promise<void>): Promise<void> {
+export async function postEach<Item>(items: Item[], post: (item: Item) => Promise<void>): Promise<void> {
   const refusals: unknown[] = [];
   for (const item of items)
     await post(item).catch((error) => (isPermanent(error) ? refusals.push(error) : Promise.reject(error)));

@@ -6,11 +6,20 @@ import { savePublishedSummary } from "../../infra/db/postings.ts";
 import { getPullTarget, updatePull } from "../../infra/db/pulls.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import { publishChecks } from "./publish-checks.ts";
+import { publishFixTests } from "./publish-fix-tests.ts";
 import { publishCommandReplies, publishFixEndings, publishThreads } from "./publish-replies.ts";
 import { publishReviews } from "./publish-reviews.ts";
 import type { Publishing } from "./publishing.ts";
 
-const STEPS = [publishReviews, publishThreads, publishCommandReplies, publishFixEndings, publishSummary, publishChecks];
+const STEPS = [
+  publishReviews,
+  publishThreads,
+  publishCommandReplies,
+  publishFixTests,
+  publishFixEndings,
+  publishSummary,
+  publishChecks,
+];
 
 /** Makes the forge match what is stored. A step that fails does not keep the check from saying so. */
 export async function publish(services: Services, pullId: string): Promise<void> {

@@ -87,7 +87,7 @@ export const TOOLS = [
     name: "get_task",
     title: "Read a task",
     description:
-      "Reads a task with its runs, their spend, the results of the repository's checks and any patch. It has ended when `state` is ready, failed or cancelled; waiting means that a person must approve a patch.",
+      "Reads a task with its runs, their spend, the results of the repository's checks, and any patch with the `tests` that Assay ran on it. It has ended when `state` is ready, failed or cancelled; waiting means that a person must approve a patch.",
     input: onTask,
     annotations: READS,
     run: getTask,

@@ -1,11 +1,14 @@
 import { Readable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import type { Services } from "../../app/services.ts";
+import { taskLink } from "../../domain/commands/replies.ts";
 import { Problem } from "../../domain/errors.ts";
 import { type PatchPreview, previewPatch } from "../../domain/fix/patch-preview.ts";
+import { fixComment, needsComment } from "../../domain/fix/test-report.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { listTestedFixes } from "../../infra/db/fixes.ts";
 import { patchPieces, patchSizes } from "../../infra/db/patches.ts";
-import { authorizeTask, type Caller, getRun, type NumberedRef } from "../access.ts";
+import { authorizePull, authorizeTask, type Caller, getRun, type NumberedRef } from "../access.ts";
 import { showTask } from "../views/tasks.ts";
 
 type RunRef = NumberedRef & { run: number };
@@ -31,6 +34,13 @@ export async function getTaskWithoutPatches(services: Services, caller: Caller, 
 export async function getPatchPreview(services: Services, caller: Caller, input: RunRef) {
   const run = await getRun(services, await authorizeTask(services, caller, input, "read"), input.run);
   return run.fix ? previewOf(services.db, run.id) : undefined;
+}
+
+/** What a hosted forge is told of the pull request's latest fix. A plain git repository has only Assay's page for it. */
+export async function findLastFixComment(services: Services, caller: Caller, input: NumberedRef) {
+  const { repository, pull } = await authorizePull(services, caller, input, "read");
+  const last = (await listTestedFixes(services.db, pull.id)).findLast(({ run, tests }) => needsComment(run, tests));
+  return last && fixComment(last.run, last.tests, taskLink(services.config.publicUrl, repository, last.task.number));
 }
 
 /** The exact bytes that are committed. */

@@ -2,11 +2,14 @@ import { z } from "zod";
 import { renderAudit } from "../../domain/audit/render.ts";
 import { type AuditReport, auditReportSchema } from "../../domain/audit/report.ts";
 import { BLOCK_ON } from "../../domain/evidence/types.ts";
+import { FIX_TEST_STATUSES, type FixTests, TEST_KINDS, TEST_RESULTS } from "../../domain/fix/fix-tests.ts";
+import { testsHeadline } from "../../domain/fix/test-report.ts";
 import { fullName } from "../../domain/links.ts";
 import { type ReviewResult, resultJson } from "../../domain/review/result.ts";
 import { DELIVERIES, isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
 import { getAudit } from "../../infra/db/audits.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { findFixTests } from "../../infra/db/fixes.ts";
 import { listRunsWithUsage, type RunWithUsage } from "../../infra/db/lists/tasks.ts";
 import { latestPatches } from "../../infra/db/patches.ts";
 import { findResult } from "../../infra/db/run-data.ts";
@@ -59,6 +62,24 @@ export const decisionView = z.object({
   standing: z.literal(true).optional().describe("Set when it follows from an earlier approval of all later fixes"),
 });
 
+const fixTestsView = z.object({
+  status: z
+    .enum(FIX_TEST_STATUSES)
+    .describe("A patch that failed, or whose testing faulted, waits for approval whatever the settings say"),
+  summary: z.string(),
+  results: z.array(
+    z.object({
+      kind: z.enum(TEST_KINDS),
+      name: z.string().describe("A check's name, or a proof's finding"),
+      command: z.string(),
+      result: z.enum(TEST_RESULTS).describe("Inconclusive if it does not pass, and did not before the patch either"),
+      detail: z.string(),
+      output: z.string().describe("Empty if it passed"),
+    }),
+  ),
+  notes: z.array(z.string()),
+});
+
 const fixView = z.object({
   findings: z.array(z.string()),
   instructions: z.string(),
@@ -71,6 +92,9 @@ const fixView = z.object({
     .string()
     .nullable()
     .describe("Only when one task is read. Null for earlier runs once 16 MiB of patches are given."),
+  tests: fixTestsView
+    .nullable()
+    .describe("What Assay ran on the patch, with no model. Null without a patch. Only when one task is read."),
   patch_bytes: z.int().describe("The patch's size, or 0. Only when one task is read."),
 });
 
@@ -120,6 +144,7 @@ type TaskView = z.infer<typeof taskView>;
 type ShownRun = RunWithUsage & {
   patch?: string | null;
   patchBytes?: number;
+  tests?: FixTests | null;
   result?: ReviewResult | null;
   report?: AuditReport | null;
 };
@@ -154,6 +179,7 @@ function showRun({ kind }: Task, run: ShownRun): z.infer<typeof runView> {
       commit: run.commitSha,
       patch: run.patch,
       patch_bytes: run.patchBytes,
+      tests: run.tests && { ...run.tests, summary: testsHeadline(run.tests) },
     }),
   };
 }
@@ -174,7 +200,8 @@ function assemble(caller: Caller, access: TaskAccess, runs: ShownRun[]): TaskVie
   };
 }
 
-async function detailOf(db: Db, { id, reason }: RunWithUsage): Promise<Partial<ShownRun>> {
+async function detailOf(db: Db, { id, reason, fix }: RunWithUsage): Promise<Partial<ShownRun>> {
+  if (fix) return { tests: (await findFixTests(db, id)) ?? null };
   return reason === "audit" ? { report: (await getAudit(db, id)).report } : { result: await findResult(db, id) };
 }
 
@@ -188,7 +215,7 @@ export async function showTask(
   const fixes = withPatches ? runs.filter(({ fix }) => fix).map(({ id }) => id) : [];
   const patches = fixes.length > 0 ? await latestPatches(db, fixes) : null;
   const detailed: ShownRun[] = [];
-  for (const run of runs) detailed.push({ ...run, ...(run.fix ? patches?.get(run.id) : await detailOf(db, run)) });
+  for (const run of runs) detailed.push({ ...run, ...patches?.get(run.id), ...(await detailOf(db, run)) });
   return assemble(caller, access, detailed);
 }
 

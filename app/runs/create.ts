@@ -85,7 +85,7 @@ export function runRefOf({ config }: Services, run: Run, repositoryId: string): 
     heartbeatSeconds,
     jails: { taskQueue: jailQueueOf(config), fairnessKey: repositoryId },
     admitted: true,
-    ...(run.fix?.needsApproval && { approvalMs }),
+    ...(run.fix && { approvalMs }),
   };
 }
 

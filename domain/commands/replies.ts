@@ -1,4 +1,4 @@
-import { type RepositoryName, repositoryUrl } from "../links.ts";
+import { type RepositoryName, taskUrl } from "../links.ts";
 import { codeSpan, plainText } from "../markdown/text.ts";
 import type { QuotaStatus } from "../quota/types.ts";
 import type { Failure } from "../run.ts";
@@ -26,7 +26,7 @@ export function helpText(agent: string): string {
 }
 
 export function taskLink(publicUrl: string, repository: RepositoryName, number: number): string {
-  return `[task ${number}](${repositoryUrl(publicUrl, repository)}/tasks/${number})`;
+  return `[task ${number}](${taskUrl(publicUrl, repository, number)})`;
 }
 
 /** Null for a fix that went to the pull request's own branch. */

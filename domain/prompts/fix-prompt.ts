@@ -1,9 +1,13 @@
 import { oneLine } from "../diff/lines.ts";
+import { describeResult } from "../evidence/checks.ts";
+import { isReproduced } from "../evidence/types.ts";
 import type { Finding } from "../findings/types.ts";
+import type { Baseline, FixTests } from "../fix/fix-tests.ts";
+import { testTitle } from "../fix/test-report.ts";
 import { shorten } from "../markdown/characters.ts";
 import type { RulesFile } from "../review/rules.ts";
 import type { SentComment } from "../task-comment.ts";
-import { paragraphs, section } from "../wording.ts";
+import { paragraphs, quotePaths, section } from "../wording.ts";
 import { findingLine, indented, rulesSection } from "./sections.ts";
 
 export interface EarlierAttempt {
@@ -20,7 +24,21 @@ export interface FixPromptInput {
   comments?: SentComment[];
   rules: RulesFile[];
   attempts: EarlierAttempt[];
+  baseline?: Baseline;
+  /** For a second attempt: the first, which the clone holds as its last commit. */
+  failed?: { patch: string; summary: string; tests: FixTests };
 }
+
+/** Inside `.git`, where no test runner looks and from where nothing enters a patch. */
+export const proofFolder = (findingId: string) => `.git/proofs/${findingId}`;
+
+const PROOFS = `## Proofs
+
+Assay reproduced these findings by running their proofs. You may keep a proof as a regression test: put it where the repository keeps its tests, with a name and in a style like theirs, so that the usual test command runs it. A new file at a proof's own path is taken out of your patch unless you list it as kept.`;
+
+const SECOND_ATTEMPT = `## Your first patch failed its tests
+
+It is the last commit of your clone. Go on from there: the working tree that you leave is the whole patch, and your closing sentences must describe all of it. This is your last attempt. If a failure is not your patch's fault, change nothing and say why: a person will then decide.`;
 
 const TASK = `## How to work
 
@@ -30,9 +48,15 @@ Do not touch CI definitions or rules files (REVIEW.md, .cursor/BUGBOT.md, .assay
 
 End with a few sentences on what you changed, and on anything that you left and why.`;
 
-const REPORT = `After those sentences, close with a json fence that lists the ids of the comments that your change addresses, and no others: {"addressed": ["ID"]}`;
+const REPORT_FIELDS = {
+  addressed: { example: "ID", meaning: "the ids of the comments that your change addresses, and no others" },
+  kept: { example: "PATH", meaning: "the files of proofs, and the rewritten files, that you keep on purpose" },
+};
 
-export function fixPrompt({ pull, findings, instructions, comments = [], rules, attempts }: FixPromptInput): string {
+export function fixPrompt(input: FixPromptInput): string {
+  const { pull, findings, instructions, comments = [], rules, attempts, baseline, failed } = input;
+  const proven = findings.filter(isReproduced);
+  const mayKeep = proven.length > 0 || Object.keys(baseline?.leftovers.rewritten ?? {}).length > 0;
   const described = findings.map((finding) => {
     const suggestion = finding.suggestion === null ? "" : `\nA suggested replacement:\n${finding.suggestion}`;
     return `${findingLine(finding)}\n${indented(shorten(finding.body, 4000) + suggestion)}`;
@@ -40,16 +64,67 @@ export function fixPrompt({ pull, findings, instructions, comments = [], rules, 
   return paragraphs(
     `You are fixing pull request #${pull.number}, "${oneLine(shorten(pull.title, 300))}". You are at the root of a clone of its branch; the branch "base" is where it started.`,
     section("## Findings to fix", described.join("\n")),
+    section(PROOFS, ...proven.map(proofText)),
     section("## Earlier in this task", ...attempts.map(attemptText)),
     section("## Instructions from the team", instructions),
     section("## Comments to address", ...comments.map(commentText)),
     rulesSection(rules),
+    baseline && testsSection(baseline),
+    failed && secondAttemptSection(failed),
     TASK,
-    comments.length > 0 && REPORT,
+    reportText([...(comments.length > 0 ? (["addressed"] as const) : []), ...(mayKeep ? (["kept"] as const) : [])]),
   );
 }
 
 const lines = (...parts: (string | null)[]) => parts.filter(Boolean).join("\n");
+
+function proofText({ id, evidence }: Finding): string | null {
+  if (!evidence) return null;
+  const files = Object.entries(evidence.files);
+  return lines(
+    `The proof of ${id} runs at the root of the clone as:`,
+    indented(evidence.command),
+    `It fails with ${JSON.stringify(evidence.expect)}, and printed:`,
+    indented(evidence.output),
+    files.length > 0 ? `\`cp -r ${proofFolder(id)}/. .\` puts its files in place. They are:` : null,
+    ...files.map(([path, text]) => `--- ${oneLine(path)} ---\n${indented(shorten(text, 6000))}`),
+  );
+}
+
+function testsSection({ tests, leftovers: { created, rewritten } }: Baseline): string {
+  const changed = Object.keys(rewritten);
+  return section(
+    "## How your patch will be tested",
+    tests.length > 0 &&
+      lines(
+        "Before it delivers your patch, Assay runs these on it in a fresh clone, each proof with its original files. The proofs must pass, and so must all that passes now.",
+        ...tests.map((test) => oneLine(`- ${testTitle(test)}. Without your patch it ${describeResult(test.head)}.`)),
+      ),
+    created.length > 0 && `They create ${quotePaths(created, 20)}, which never enter a patch.`,
+    changed.length > 0 &&
+      `They rewrite the tracked files ${quotePaths(changed, 20)}. Undo that where it is no part of your fix, and list as kept any where it is.`,
+  );
+}
+
+function secondAttemptSection({ patch, summary, tests }: NonNullable<FixPromptInput["failed"]>): string {
+  const failures = tests.results.filter(({ result }) => result === "failed");
+  return paragraphs(
+    SECOND_ATTEMPT,
+    ...failures.map((test) =>
+      lines(oneLine(`${testTitle(test)} ${test.detail}:`), indented(`$ ${test.command}\n${test.output}`)),
+    ),
+    ...tests.notes,
+    summary && `You said:\n${indented(summary)}`,
+    `The patch:\n${indented(shorten(patch, 20_000))}`,
+  );
+}
+
+function reportText(names: (keyof typeof REPORT_FIELDS)[]): string | null {
+  if (names.length === 0) return null;
+  const lists = names.map((name) => REPORT_FIELDS[name].meaning).join("; and ");
+  const example = names.map((name) => `"${name}": ["${REPORT_FIELDS[name].example}"]`).join(", ");
+  return `After those sentences, close with a json fence that lists ${lists}: {${example}}`;
+}
 
 function commentText({ id, author, path, startIndex, endIndex, anchorContent, body }: SentComment): string {
   return lines(

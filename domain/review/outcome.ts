@@ -2,6 +2,7 @@ import type { Analysis } from "../analyzers/read-analysis.ts";
 import type { SetUpProblem, SetUpResult, SidePlans } from "../environment/types.ts";
 import type { CheckRun, Evidence, ProofRerun } from "../evidence/types.ts";
 import type { Answer } from "../findings/types.ts";
+import type { Baseline, FixTests } from "../fix/fix-tests.ts";
 import type { Failure, Part } from "../run.ts";
 import type { Judgement } from "./verification.ts";
 
@@ -15,7 +16,9 @@ export type JailOutcome = (
   | { rerun: ProofRerun }
   | { judgements: Judgement[] }
   | { evidence: Evidence /** Its judgement's. */; key: string }
+  | { baseline: Baseline }
   | { fix: ProposedFix }
+  | { fixTests: FixTests }
   | { reply: string }
   | { failure: Failure }
 ) & {
@@ -43,6 +46,10 @@ export function checksIn(outcomes: Outcomes): CheckRun[] {
 export interface ProposedFix {
   /** The ids of the comments that the agent says it addressed. */
   addressed?: string[];
+  /** The files that the agent says it keeps on purpose. */
+  kept?: string[];
+  /** Some of the stray files that were taken out of the patch. */
+  leftOut?: string[];
   /** Base64, since a patch need not be UTF-8. Empty when nothing changed. */
   patch: string;
   summary: string;

@@ -7,7 +7,7 @@ import { checkpoints, outcomes, runData, runs, tasks, transcript } from "./schem
 
 const RUNS_AT_ONCE = 200;
 
-/** Removes the bulky parts of runs that ended before `cutoff`. Findings, reviews, results, patches and totals stay. */
+/** Removes the bulky parts of runs that ended before `cutoff`. Findings, reviews, results, totals, and patches with their tests stay. */
 export async function pruneRuns(db: Db, cutoff: Date): Promise<void> {
   const isDue = and(isNull(runs.prunedAt), lt(runs.finishedAt, cutoff), isNotNull(runs.usage));
   for (let last: string | undefined; ; ) {
@@ -24,7 +24,9 @@ export async function pruneRuns(db: Db, cutoff: Date): Promise<void> {
 
 async function prune(tx: Db, ids: string[]): Promise<void> {
   await tx.delete(transcript).where(inArray(transcript.runId, ids));
-  await tx.delete(outcomes).where(and(inArray(outcomes.runId, ids), notInArray(outcomePart, ["fix", "analyze"])));
+  await tx
+    .delete(outcomes)
+    .where(and(inArray(outcomes.runId, ids), notInArray(outcomePart, ["fix", "fix-tests", "analyze"])));
   await tx.delete(checkpoints).where(inArray(checkpoints.runId, ids));
   await tx.delete(grants).where(inArray(grants.runId, ids));
   // A run whose diff an open pull request builds on stays due, so that the diff goes once that has moved on.

@@ -1,4 +1,4 @@
-import { and, type Column, eq, ne, sql } from "drizzle-orm";
+import { and, type Column, eq, notInArray, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { SetUpResult } from "../../domain/environment/types.ts";
 import { attemptKey, type JailOutcome, type Outcomes } from "../../domain/review/outcome.ts";
@@ -105,6 +105,6 @@ export async function knownSecrets(db: Db, { id, pullId }: Task): Promise<string
     .from(outcomes)
     .innerJoin(runs, eq(runs.id, outcomes.runId))
     .innerJoin(tasks, eq(tasks.id, runs.taskId))
-    .where(and(pullId ? eq(tasks.pullId, pullId) : eq(tasks.id, id), ne(outcomePart, "fix")));
+    .where(and(pullId ? eq(tasks.pullId, pullId) : eq(tasks.id, id), notInArray(outcomePart, ["fix", "draft"])));
   return [...new Set(rows.flatMap(({ secrets }) => secrets ?? []))];
 }

@@ -56,6 +56,18 @@ function applyPatch(mirror: Mirror, parent: string, patch: Buffer, flags: string
   });
 }
 
+/** The tree without what these entries did to their paths. */
+export function treeWithout(mirror: Mirror, tree: string, entries: TreeEntry[]): Promise<string> {
+  const rows = entries.map(({ path, oldPath, before }) =>
+    before && oldPath === null ? `${before.mode} ${before.oid}\t${path}` : `0 ${"0".repeat(tree.length)}\t${path}`,
+  );
+  return mirror.withIndex(async (env) => {
+    await mirror.git(["read-tree", tree], { env });
+    await mirror.git(["update-index", "-z", "--index-info"], { env, input: asInput(rows, "\0") });
+    return mirror.git(["write-tree"], { env });
+  });
+}
+
 /** The edited files whose encoding the tree damages. Most agents' editors write UTF-8 whatever they read. */
 export async function damagedPaths(mirror: Mirror, from: string, to: string, entries: TreeEntry[]): Promise<string[]> {
   const paths: string[] = [];

@@ -56,6 +56,9 @@ function policiesFor({ heartbeatSeconds = 0, seconds = 0, jails }: Partial<RunRe
     postResult: bookkeeping,
     // autofix
     beginFix: bookkeeping,
+    runBaseline: runsCode,
+    testFix: runsCode,
+    chooseFix: bookkeeping,
     judgeFix: bookkeeping,
     deliverFix: failsOnOutage,
     concludeFix: bookkeeping,

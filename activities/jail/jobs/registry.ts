@@ -18,7 +18,8 @@ type PrepareJob = (deps: Dependencies, scope: RunScope, index: number, attempt: 
 const JOBS: Record<TaskKind, Record<string, PrepareJob>> = {
   review: { analyze: analyzeJob, find: reviewJob, verify: verifyJob },
   audit: { analyze: scanJob, audit: auditJob },
-  fix: { fix: fixJob },
+  // A run that began before patches were tested has no drafts.
+  fix: { draft: fixJob, fix: fixJob },
   answer: { answer: answerJob },
 };
 

@@ -1,6 +1,7 @@
 import type { Finding } from "../../../domain/findings/types.ts";
 import { pluralize, shortSha } from "../../../domain/wording.ts";
 import { pullOnForge } from "../../../infra/forges/registry.ts";
+import { findLastFixComment } from "../../use-cases/patches.ts";
 import { getPullDiff } from "../../use-cases/pull-diff.ts";
 import { changePull, getPull, listCheckRuns } from "../../use-cases/pulls.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
@@ -17,10 +18,11 @@ import { CheckCard } from "../pull/check-card.tsx";
 import { FindingBadge, FindingCard, placeOf, type Query } from "../pull/finding.tsx";
 
 async function view({ services, caller, ref, query }: PageRequest): Promise<View> {
-  const [repository, pull, change] = await Promise.all([
+  const [repository, pull, change, fix] = await Promise.all([
     getRepository(services, caller, ref),
     getPull(services, caller, ref),
     getPullDiff(services, caller, { ...ref, query }),
+    findLastFixComment(services, caller, ref),
   ]);
   const [check] = (await listCheckRuns(services, caller, { ...ref, sha: pull.head.sha })).items;
   const { findings, findingsPage, task, diff } = change;
@@ -122,6 +124,11 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
           advice={advice}
           allSkippedAt={query.skipped ? undefined : `${here}?skipped=all`}
         />
+        {fix && (
+          <Card title="Latest fix">
+            <Markdown text={fix} />
+          </Card>
+        )}
         {diff.problem && <p class="notice bad">The diff cannot be shown. {diff.problem}</p>}
         {diff.outside.length > 0 && (
           <Card title="Findings outside the diff">

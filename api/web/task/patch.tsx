@@ -6,6 +6,7 @@ import { colored, Diff, FileBox, linesOf } from "../parts/diff.tsx";
 import { Field, FoldedForm, Form, Submit } from "../parts/form.tsx";
 import type { TaskView } from "../parts/task-rows.tsx";
 import { CommentableDiff } from "./comments.tsx";
+import { FixTests } from "./fix-tests.tsx";
 
 type Run = TaskView["runs"][number];
 
@@ -79,6 +80,7 @@ export async function patchCard(run: Run, { preview, download, mayDecide, mayCom
         <p class="hint">To comment, tick a line, or the first and the last of a range.</p>
       )}
       {warning || <a href={download}>Download the patch</a>}
+      {run.tests && <FixTests tests={run.tests} />}
       {approval && (
         <p class={`notice ${approval.approved ? "good" : "warn"}`}>
           {approval.approved ? "Approved" : "Rejected"} by {approval.by}. {approval.feedback}

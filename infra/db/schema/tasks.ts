@@ -76,6 +76,8 @@ export const runs = pgTable(
     decision: jsonb().$type<ApprovalDecision>(),
     /** A fix's commit. It is set just before the push, after which the run can no longer be cancelled. */
     commitSha: text(),
+    /** The state that the fix was in when its pull request was last told of its tests. */
+    reportedState: text().$type<RunState>(),
     /** The agent's summary, cleaned. */
     summary: text(),
     failure: jsonb().$type<Failure>(),

@@ -41,10 +41,12 @@ export function describeReviews(on) {
   });
 
   test("autofix pushes a fix, whose review passes", async () => {
-    const { repository, open, checked } = await on.project({ autofix: true });
-    await open();
+    const { repository, open, checked, replies } = await on.project({ autofix: true });
+    const { number } = await open();
     await eventually(async () => (await repository.read("feature", "math.js")).trim() === RIGHT.trim());
     await checked(await repository.tip("feature"), "passed", "No findings");
+    // Only a hosted forge has a conversation.
+    if (replies) await untilMatches(() => replies(number), [containing("nothing could be run")]);
   });
 
   test("an audit reads the default branch, or the one that it names", async () => {

@@ -1,0 +1,20 @@
+import { taskLink } from "../../domain/commands/replies.ts";
+import { fixComment, needsComment } from "../../domain/fix/test-report.ts";
+import { taskUrl } from "../../domain/links.ts";
+import { fitMarkdown } from "../../domain/markdown/fit.ts";
+import { listTestedFixes, saveReportedState } from "../../infra/db/fixes.ts";
+import { postEach } from "./publish-replies.ts";
+import type { Publishing } from "./publishing.ts";
+
+/** Says what was run on each fix that was pushed, or that its tests hold back. A held fix's one comment follows its fate. */
+export async function publishFixTests({ db, forge, repository, pull, publicUrl }: Publishing): Promise<void> {
+  const due = (await listTestedFixes(db, pull.id)).filter(({ run, tests }) =>
+    run.reportedState === null ? needsComment(run, tests) : run.reportedState !== run.state,
+  );
+  await postEach(due, async ({ run, task, tests }) => {
+    const text = fixComment(run, tests, taskLink(publicUrl, repository, task.number));
+    const url = taskUrl(publicUrl, repository, task.number);
+    await forge.ensureComment(pull.number, `${run.id}.tests`, fitMarkdown(text, forge.bodyLimit, url));
+    await saveReportedState(db, run.id, run.state);
+  });
+}
