@@ -1,6 +1,8 @@
 import { execFile } from "node:child_process";
 import { constants } from "node:fs";
 import { promisify } from "node:util";
+import { describeToolchains } from "../domain/environment/toolchains.ts";
+import { TOOLCHAINS } from "../domain/environment/types.ts";
 import { messageOf, UserError } from "../domain/errors.ts";
 import { KEY_VARIABLES, UPSTREAM_VARIABLES } from "../domain/providers.ts";
 import { openDatabase } from "../infra/db/database.ts";
@@ -17,6 +19,7 @@ import { checkOutsideDatabase, checkOutsideTemporal, usesOutsideServices } from 
 interface DoctorOptions extends Omit<ModelChoice, "model"> {
   /** True for the provider's default model. */
   model?: string | true;
+  toolchains?: boolean;
 }
 
 interface Check {
@@ -81,6 +84,12 @@ function checksFor(env: NodeJS.ProcessEnv): Check[] {
   ];
 }
 
+/** None unless it is asked for, since it takes seconds. */
+function toolchainChecks({ toolchains }: DoctorOptions): Check[] {
+  const run = async () => describeToolchains(await (await openJail(progress)).toolchainVersions([...TOOLCHAINS]));
+  return toolchains ? [{ name: "Toolchains", needs: ["Jail"], run }] : [];
+}
+
 /** None unless it is asked for, since it costs money. */
 function modelChecks({ model, ...choice }: DoctorOptions): Check[] {
   if (model === undefined) return [];
@@ -105,7 +114,11 @@ function report(status: "ok" | "FAIL" | "skip" | "note", name: string, detail: s
 /** Prints a line for each prerequisite, and returns the exit code. */
 export async function doctor(options: DoctorOptions = {}): Promise<number> {
   const failed = new Set<string>();
-  for (const { name, needs = [], run } of [...checksFor(process.env), ...modelChecks(options)]) {
+  for (const { name, needs = [], run } of [
+    ...checksFor(process.env),
+    ...toolchainChecks(options),
+    ...modelChecks(options),
+  ]) {
     const missing = needs.filter((need) => failed.has(need));
     try {
       if (missing.length > 0) report("skip", name, `Fix ${missing.join(" and ")} first.`);

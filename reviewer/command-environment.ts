@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync } from "node:fs";
 import { JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
 import { KEY_VARIABLES } from "../domain/providers.ts";
+import { nodeGypVariables } from "./node-gyp-variables.ts";
 import { REPOSITORY_VARIABLES } from "./repository-variables.ts";
 
 /** Linux refuses a longer `NAME=value`. */
@@ -46,9 +47,10 @@ export function commandEnvironment(job: JailJob, proxyOrigin: string | undefined
 }
 
 /** What the repository's commands get on top of `env`. */
-export function environmentVariables({ environment }: JailJob, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  if (!environment) return {};
-  return { HOME: env.HOME, ...environment.variables, PATH: [...environment.path, env.PATH].join(":") };
+export function environmentVariables(job: JailJob, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (!job.environment) return {};
+  const PATH = [...job.environment.path, env.PATH].join(":");
+  return { HOME: env.HOME, ...nodeGypVariables(PATH), ...job.environment.variables, PATH };
 }
 
 /** The variables of one of Assay's programs. Its home is an empty folder, so nothing in a layer configures it. */

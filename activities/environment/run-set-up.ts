@@ -1,3 +1,4 @@
+import { SET_UP_SECONDS } from "../../domain/environment/recipes/if-time-allows.ts";
 import type { LayerOrder, SetUpProblem } from "../../domain/environment/types.ts";
 import { cleanOutput } from "../../domain/evidence/output.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
@@ -44,6 +45,7 @@ export async function runSetUp(
       checkout,
       command: script,
       environment: { toolchains, variables, path },
+      env: { [SET_UP_SECONDS]: String(limits.seconds) },
       keepLayerIn: folder,
       limits,
       signal,

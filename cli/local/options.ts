@@ -92,6 +92,7 @@ export function withAuditOptions(command: Command): Command {
 
 export function withDoctorOptions(command: Command): Command {
   return command
+    .option("--toolchains", "also list the compilers and package managers that work in the jail")
     .option("--model [name]", "also make one small, paid, tool-calling request (default: the provider's default model)")
     .addOption(providerOption().implies({ model: true }))
     .addOption(effortOption().implies({ model: true }));

@@ -30,3 +30,10 @@ export function explainMissingPrograms(programs: string[], versions: Record<stri
     : `Install ${them} on the machine that runs the review, on the PATH that Assay starts with.`;
   return `The jail has no working ${missing.join(" or ")}. ${fix}`;
 }
+
+/** The programs that a jail with these versions has, and those that it lacks. */
+export function describeToolchains(versions: Record<string, string>): string {
+  const found = Object.entries(programVersions(versions)).map((pair) => pair.join(" "));
+  const missing = explainMissingPrograms(Object.values(TOOLCHAIN_PROGRAMS).flat(), versions);
+  return [found.length > 0 && `${found.join(", ")}.`, missing].filter(Boolean).join(" ");
+}

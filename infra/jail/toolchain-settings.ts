@@ -8,12 +8,14 @@ export type ToolchainSettings = Pick<JailEnvironment, "path" | "variables">;
 export function withToolchainSettings(spec: JailSpec, { path, variables }: ToolchainSettings): JailSpec {
   const { environment } = spec;
   if (!environment) return spec;
+  // An image may name a proxy or certificates of its own.
+  const allowed = Object.entries(variables).filter(([name]) => spec.gateway?.access.variables[name] === undefined);
   return {
     ...spec,
     environment: {
       ...environment,
       path: [...environment.path, ...path],
-      variables: { ...variables, ...NO_DOWNLOADS, ...environment.variables },
+      variables: { ...Object.fromEntries(allowed), ...NO_DOWNLOADS, ...environment.variables },
     },
   };
 }

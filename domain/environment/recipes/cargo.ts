@@ -1,4 +1,5 @@
-import { MAX_PRECOMPILE_SECONDS, type Recipe } from "./recipe.ts";
+import { ifTimeAllows } from "./if-time-allows.ts";
+import type { Recipe } from "./recipe.ts";
 
 /** `-p NAME` for each package that comes from a folder. With none, `cargo clean` removes everything. */
 const OWN_PACKAGES = "$(cargo tree --workspace --prefix none | awk '/ \\(\\//{print \"-p\", $1}' | sort -u)";
@@ -6,7 +7,7 @@ const OWN_PACKAGES = "$(cargo tree --workspace --prefix none | awk '/ \\(\\//{pr
 /** Compiles the dependencies once for all jails. Cargo judges a folder's package by file times, so those are removed. */
 const SETUP = [
   "cargo fetch",
-  `timeout ${MAX_PRECOMPILE_SECONDS} cargo test --quiet --workspace --no-run || true`,
+  ifTimeAllows("cargo test --quiet --workspace --no-run"),
   `cargo clean --quiet ${OWN_PACKAGES} || cargo clean`,
 ];
 

@@ -1,4 +1,5 @@
-import { MAX_PRECOMPILE_SECONDS, type Recipe } from "./recipe.ts";
+import { ifTimeAllows } from "./if-time-allows.ts";
+import type { Recipe } from "./recipe.ts";
 
 /**
  * Lists only the standard library and downloaded modules. The build cache is keyed by content, but not by that of the
@@ -21,7 +22,7 @@ export const go: Recipe = {
     const setup = [
       // Vendored modules need not be in any registry.
       "go mod download || test -f vendor/modules.txt",
-      `go list -e -deps -test -f '${DEPENDENCIES}' ${packages} | timeout ${MAX_PRECOMPILE_SECONDS} xargs -r go build || true`,
+      `go list -e -deps -test -f '${DEPENDENCIES}' ${packages} | ${ifTimeAllows("xargs -r go build")}`,
     ];
     return { setup: setup.join("\n"), test: `go test ${packages}` };
   },
