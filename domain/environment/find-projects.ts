@@ -50,6 +50,7 @@ export function findProjects({ paths, texts, isWithheld }: CommitFiles): FoundPr
     files: () => paths.flatMap((path) => pathBelow(name, path) ?? []),
     has: (path) => known.has(posix.join(name, path)),
     read: (path) => texts.get(posix.join(name, path)) ?? "",
+    others: () => names.filter((other) => other !== name).map(open),
   });
   const manifests = paths.filter(
     (path) => RECIPES.some(({ keyFiles }) => keyFiles.test(path)) && !isOutsideProjects(path),

@@ -10,6 +10,7 @@ import {
   pathBelow,
 } from "./find-projects.ts";
 import { RECIPES } from "./recipes/registry.ts";
+import { shellQuote } from "./shell-quote.ts";
 import { TOOLCHAINS, type Toolchain } from "./types.ts";
 
 /** How to set up one commit and run its code. Commands run at the repository's root. */
@@ -46,11 +47,14 @@ export function planEnvironment(files: CommitFiles, config: Partial<EnvironmentC
     );
   const commands = (kind: "bootstrap" | "setup" | "build" | "test") =>
     projects.flatMap(({ folder, [kind]: command }) => (command ? [inFolder(folder.name, command)] : []));
-  const script = (kind: "bootstrap" | "setup" | "build") => commands(kind).join("\n") || null;
+  const script = (kind: "setup" | "build") => commands(kind).join("\n") || null;
+  const forCustom = custom ? recipes.flatMap((recipe) => recipe.forCustomSetup?.(custom) ?? []) : [];
   const isKeyFile = [...projects.map(keyFileMatcher), ...(custom ? [customKeyFileMatcher(custom)] : [])];
   return {
     setup: custom ?? script("setup"),
-    bootstrap: script("bootstrap"),
+    bootstrap:
+      [...new Set([...commands("bootstrap"), ...forCustom.flatMap(({ bootstrap }) => bootstrap ?? [])])].join("\n") ||
+      null,
     build: config.build ?? (custom ? null : stoppingAtFailure(script("build"))),
     testCommands: commands("test"),
     toolchains,
@@ -58,17 +62,13 @@ export function planEnvironment(files: CommitFiles, config: Partial<EnvironmentC
     programs: custom ? [] : [...new Set(projects.flatMap(({ recipe }) => recipe.programs))],
     keyFiles: files.paths.filter((path) => isKeyFile.some((matches) => matches(path))),
     variables: { setUp: variablesFor("setUp"), offline: variablesFor("offline") },
-    path: [...new Set(projects.flatMap(({ path = [] }) => path))],
+    path: [...new Set([...projects, ...forCustom].flatMap(({ path = [] }) => path))],
   };
 }
 
 /** What a set-up's jail runs. It ends at the first line that fails. */
 export function setUpScript({ bootstrap, setup }: EnvironmentPlan): string {
   return ["exec 2>&1", "set -e", bootstrap, setup].filter(Boolean).join("\n");
-}
-
-export function shellQuote(word: string): string {
-  return /^[\w./@+=:,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function stoppingAtFailure(script: string | null): string | null {

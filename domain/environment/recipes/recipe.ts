@@ -11,6 +11,8 @@ export interface Folder {
   has(path: string): boolean;
   /** The text of a file that some recipe's `reads` matches. Empty if it is missing or too large. It may be malformed. */
   read(path: string): string;
+  /** The commit's other folders that may hold a project. */
+  others(): Folder[];
 }
 
 /** How to install and run what is in one folder. Commands run there, under `bash -e`. */
@@ -43,6 +45,8 @@ export interface Recipe {
   projectIn(folder: Folder): Project | undefined;
   /** Whether the project in `root` also installs the folder at the path `member` below it, as a workspace does. */
   installs(root: Folder, member: string): boolean;
+  /** What a repository's own `setup` needs for calling this package manager, with or without a project of its kind. */
+  forCustomSetup?(command: string): Pick<Project, "bootstrap" | "path"> | undefined;
   /** Apply wherever its toolchain is given: in the set-up's jail, in the later ones that have no network, or in both. */
   variables?: Partial<Record<"setUp" | "offline" | "always", Record<string, string>>>;
 }

@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
 import { findProjects } from "../../../domain/environment/find-projects.ts";
 import { chooseSources, digestOf, layerKey } from "../../../domain/environment/key.ts";
-import { planEnvironment, shellQuote } from "../../../domain/environment/plan.ts";
+import { planEnvironment } from "../../../domain/environment/plan.ts";
+import { shellQuote } from "../../../domain/environment/shell-quote.ts";
 import { TOOLCHAINS } from "../../../domain/environment/types.ts";
 
 const commit = (files) => ({ paths: Object.keys(files), texts: new Map(Object.entries(files)) });
