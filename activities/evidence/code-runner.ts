@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { cancellationSignal } from "@temporalio/activity";
 import { SecretWatch } from "../../domain/analyzers/secret-watch.ts";
-import { shellQuote } from "../../domain/environment/plan.ts";
+import { shellQuote } from "../../domain/environment/shell-quote.ts";
 import { capOutput, cleanOutput } from "../../domain/evidence/output.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
 import type { CodeResult } from "../../domain/evidence/types.ts";

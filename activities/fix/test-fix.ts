@@ -1,4 +1,4 @@
-import { shellQuote } from "../../domain/environment/plan.ts";
+import { shellQuote } from "../../domain/environment/shell-quote.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
 import { type CodeResult, hasPassed, isReproduced } from "../../domain/evidence/types.ts";
 import {
