@@ -7,10 +7,11 @@ import { concludeRun } from "../app/runs/conclude.ts";
 import { beginRun } from "../app/runs/create.ts";
 import { checkPayer, upstreamsOf } from "../app/runs/payer.ts";
 import { concludeAbandoned, releaseQuota } from "../app/runs/release.ts";
-import { denialOfRequester } from "../app/runs/requester.ts";
+import { authorWrites, denialOfRequester } from "../app/runs/requester.ts";
 import type { Services } from "../app/services.ts";
 import { restartDeliveries } from "../app/sync/deliveries.ts";
 import { UserError } from "../domain/errors.ts";
+import { LayerStore } from "../infra/environments/layer-store.ts";
 import type { Jail } from "../infra/jail/jail.ts";
 import { obeyCommands } from "./commands/execute-commands.ts";
 import { actOnDelivery } from "./deliveries/act-on-delivery.ts";
@@ -33,9 +34,11 @@ export function createServiceActivities(services: Services, jail: Jail) {
     log: services.log,
     jail,
     dataFolder: services.config.home,
+    layerStore: new LayerStore(services.config.home, services.config.environmentBytes),
     keepsCheckouts: true,
     publicUrl: services.config.publicUrl,
     remoteOf: async (repository) => (await forgeOf(services, repository)).remote("read"),
+    authorWrites: (repository, pull) => authorWrites(services, repository, pull),
     leftToday: (repository) => leftToday(services, repository).catch(() => null),
     endWait: (runId) => endWait(services, runId),
     spendGuard: createSpendGuard(services),

@@ -77,6 +77,7 @@ export interface Failure {
 export type Part =
   | "analyze"
   | "setup"
+  | `setup/${"head" | "base"}`
   | `check/${number}`
   | `rerun/${number}`
   | `find/${number}`

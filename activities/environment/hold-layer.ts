@@ -44,7 +44,6 @@ export async function holdLayer(
     const versions = await deps.jail.toolchainVersions(order.toolchains);
     const missing = explainMissingPrograms(order.programs, versions);
     if (missing) return failed(missing);
-    if (!deps.layerStore) return failed("This worker has no store for environments.");
     return deps.layerStore.hold({
       key: layerKey(order, versions),
       signal: AbortSignal.any([signal, patience]),

@@ -1,6 +1,5 @@
 import { cancellationSignal } from "@temporalio/activity";
 import type { SetUpProblem, Side } from "../../domain/environment/types.ts";
-import type { Part } from "../../domain/run.ts";
 import { findOutcome, saveFirstOutcome } from "../../infra/db/run-data.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import type { JailEnvironment } from "../../infra/jail/jail.ts";
@@ -37,7 +36,7 @@ export async function withEnvironment<T>(
   const { order, ...environment } = planned;
   if (!order) return use({ environment });
 
-  const part = (isAsHead ? "setup/head" : "setup/base") as Part;
+  const part = isAsHead ? "setup/head" : "setup/base";
   const earlier = await findOutcome(db, runId, part);
   if (earlier && "setUpProblem" in earlier) return use({ problem: earlier.setUpProblem });
   const held = await holdLayer(deps, scope, { order, path: environment.path }, signal ?? cancellationSignal());

@@ -48,7 +48,7 @@ export interface Dependencies {
   log: Log;
   /** Holds this worker's mirrors. */
   dataFolder: string;
-  layerStore?: LayerStore;
+  layerStore: LayerStore;
   /** Set where more reviews will follow, so that keeping a large checkout pays. */
   keepsCheckouts?: boolean;
   /** Null where there are no pages to link to. */
