@@ -76,6 +76,8 @@ test("an admin goes from the first run to an approved fix", async () => {
   await press(page, "Add repository");
   expect(await page.locator("[aria-invalid] + .error").innerText()).toMatch(/must be an absolute path/);
   expect(await field(page, "Name").inputValue()).toBe("shop");
+  const environment = field(page, "Install dependencies, so that reviews can run the tests");
+  expect(await environment.isChecked()).toBe(true);
   await inspect(page, "setup");
   await fill(page, { "Address or path": git.folder });
   await press(page, "Add repository");
@@ -84,7 +86,6 @@ test("an admin goes from the first run to an approved fix", async () => {
   await press(page, "Save key");
 
   await press(page, "Turn reviews on");
-  const environment = field(page, "Install dependencies, so that reviews can run the tests");
   expect(await environment.isChecked()).toBe(true);
   await field(page, "Runtime").selectOption("custom");
   await field(page, "A patch waits for approval").selectOption("true");

@@ -4,7 +4,7 @@ import { addRepository, listRepositories } from "../../use-cases/repositories.ts
 import type { Page, PageRequest, View } from "../page.ts";
 import { Badge, Card, Entry, Heading, Rows } from "../parts/basics.tsx";
 import { Connections, connectionActions } from "../parts/connections.tsx";
-import { Field, FoldedForm, Submit } from "../parts/form.tsx";
+import { Field, FoldedForm, RefusedForm, Submit } from "../parts/form.tsx";
 import { keyActions, ModelKeys } from "../parts/model-keys.tsx";
 import { ENVIRONMENT_FIELD } from "../parts/settings-fields.tsx";
 import { refOf, repositoryPath, settingsPath } from "../paths.ts";
@@ -52,7 +52,10 @@ async function view({ services, caller }: PageRequest): Promise<View> {
       </Card>
       <Card title="3. Turn reviews on" aside={done(repositories.items.some(({ enabled }) => enabled))}>
         <form method="get" action="/settings">
-          <Field name="environment" value="on" {...ENVIRONMENT_FIELD} />
+          {/* It stays ticked when another form on the page is refused. */}
+          <RefusedForm.Provider value={undefined}>
+            <Field name="environment" value="on" {...ENVIRONMENT_FIELD} />
+          </RefusedForm.Provider>
           <Rows items={repositories.items} empty="Your repositories appear here once you have added one.">
             {({ full_name, enabled, url }) => (
               <>
