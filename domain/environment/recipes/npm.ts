@@ -24,6 +24,13 @@ export const npm: Recipe = {
   variables: {
     // Corepack would add `packageManager` to package.json.
     always: { COREPACK_ENABLE_AUTO_PIN: "0", npm_config_fund: "false" },
+    // These packages fail to install when they cannot download a browser, which no registry has.
+    setUp: {
+      PUPPETEER_SKIP_DOWNLOAD: "true",
+      PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD: "1",
+      CYPRESS_INSTALL_BINARY: "0",
+      ELECTRON_SKIP_BINARY_DOWNLOAD: "1",
+    },
     offline: { npm_config_offline: "true", npm_config_update_notifier: "false", COREPACK_ENABLE_NETWORK: "0" },
   },
 };

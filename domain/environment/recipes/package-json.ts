@@ -118,7 +118,8 @@ export function nodeProject(folder: Folder, manager: PackageManager): Project {
   return {
     // `--global` makes npm ignore the project's .npmrc.
     bootstrap:
-      prefix && `test -d ${prefix} || npm install --global --prefix ${prefix} --cache /tmp/npm-cache '${source}'`,
+      prefix &&
+      `test -d ${prefix} || npm install --global --prefix ${prefix} --cache /tmp/npm-cache --allow-scripts=${program} '${source}'`,
     setup: withManager(install),
     build: build ? withManager(build) : undefined,
     test: fieldsOf(root.manifest.scripts).test ? `${program} test` : undefined,

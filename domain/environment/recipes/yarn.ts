@@ -2,7 +2,7 @@ import { declaredManager, isWorkspaceMember, nodeProject, workspaceGlobs } from 
 import type { Folder, Recipe } from "./recipe.ts";
 
 /** For a project that names no version: the Yarn that writes each older format of the lock file. */
-const VERSION_FOR_LOCK: Record<string, string> = { "4": "2", "5": "3.1", "6": "3" };
+const VERSION_FOR_LOCK: Record<string, string> = { "4": "2", "5": "3.1", "6": "3", "8": "4.9" };
 
 function versionFor(folder: Folder): string {
   const lock = folder.read("yarn.lock");

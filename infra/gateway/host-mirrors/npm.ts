@@ -53,5 +53,7 @@ export function npmMirrors(env: Env): HostMirrors {
     const authorization = registry.authorization ?? authorizationFor(registry.url, setting);
     return { ...registry, ...(scope && { scope }), ...(authorization && { authorization }) };
   });
-  return { list };
+  // Corepack checks npm's signatures, which some mirrors lack. An empty value turns that off.
+  const { COREPACK_INTEGRITY_KEYS } = env;
+  return { list, variables: COREPACK_INTEGRITY_KEYS === undefined ? {} : { COREPACK_INTEGRITY_KEYS } };
 }
