@@ -1,5 +1,6 @@
 import { isIPv6 } from "node:net";
 import { loginSchema } from "../../domain/access.ts";
+import { parseRegistryList } from "../../domain/environment/registries.ts";
 import { UserError } from "../../domain/errors.ts";
 import { type Range, wholeNumberIn } from "../../domain/limits.ts";
 import { assayHome } from "../system/home.ts";
@@ -90,6 +91,8 @@ function durations(env: Env): Durations {
 export function readConfig(env: Env, boundPort?: number): Config {
   const { host, port: wanted } = readListener(env);
   const port = boundPort ?? wanted;
+  // Each set-up reads it again, but a mistake should show at the start.
+  parseRegistryList(env.ASSAY_REGISTRIES);
   return {
     home: assayHome(env),
     host,

@@ -18,8 +18,11 @@ export interface Download {
   signal: AbortSignal;
 }
 
-/** `url` is where the answer came from, after redirects. */
-export type Answer = Dispatcher.ResponseData & { url: URL };
+export interface Answer extends Dispatcher.ResponseData {
+  /** Where it came from, after redirects. */
+  url: URL;
+  wasAuthorized: boolean;
+}
 
 /** Requests listed addresses for one gateway, directly or through the operator's proxy. */
 export class Downloader {
@@ -66,11 +69,13 @@ export class Downloader {
 
   async #request(route: Route, download: Download, attempt = 0): Promise<Answer> {
     const url = new URL(route.url);
-    const proxy = proxyFor(url, this.#env);
+    let proxy: URL | null = null;
     const headers = { ...download.headers, ...(route.authorization && { authorization: route.authorization }) };
     try {
       download.signal.throwIfAborted();
-      return { ...(await request(url, { ...download, headers, dispatcher: this.#agentFor(proxy) })), url };
+      proxy = proxyFor(url, this.#env);
+      const answer = await request(url, { ...download, headers, dispatcher: this.#agentFor(proxy) });
+      return { ...answer, url, wasAuthorized: route.authorization !== undefined };
     } catch (error) {
       download.signal.throwIfAborted();
       const wait = PASSING_FAULTS.test((error as NodeJS.ErrnoException).code ?? "") && RETRY_AFTER_MS[attempt];

@@ -7,7 +7,7 @@ import {
   percentDecoded,
   type Registry,
 } from "../../domain/environment/registries.ts";
-import { type Route, routeNamedBy } from "../../domain/environment/registry-routes.ts";
+import { listedRoute, type Route, routeNamedBy } from "../../domain/environment/registry-routes.ts";
 import type { Downloader } from "./downloader.ts";
 import { notListed, Refusal, shownAddress } from "./refusals.ts";
 
@@ -53,11 +53,11 @@ export class MirrorFiles {
     return first && !isPublic(first) ? first : undefined;
   }
 
-  /** The route to a mirror's copy of a public file. Null if the address is not that of such a file. */
+  /** The route to a mirror's copy of a public file. Null for any other address, and where PyPI itself is listed too. */
   async routeFor(url: URL, signal: AbortSignal): Promise<Route | null> {
     const kind = url.href.startsWith(PYPI_FILES) ? "pypi" : url.href.startsWith(CRATE_FILES) ? "cargo" : null;
     const mirror = kind && this.mirrorOf(kind);
-    if (!mirror) return null;
+    if (!mirror || (kind === "pypi" && listedRoute(url, this.#list))) return null;
     const copy = await (kind === "pypi"
       ? this.#findPythonFile(mirror, url, signal)
       : this.#findCrate(mirror, url, signal));

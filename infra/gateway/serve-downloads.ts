@@ -95,7 +95,7 @@ export function serveDownloads(
       await answer.body.dump();
       return response.writeHead(302, { location: answer.url.href }).end();
     }
-    if (answer.statusCode >= 400 && route.authorization) {
+    if (answer.statusCode >= 400 && answer.wasAuthorized) {
       // A page of errors may quote the request, with its credential.
       await answer.body.dump();
       return response.writeHead(answer.statusCode).end();

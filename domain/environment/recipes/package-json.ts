@@ -3,7 +3,7 @@ import { globMatcher } from "../../config/paths.ts";
 import { JAIL_PATHS } from "../../jail-protocol.ts";
 import { fieldsOf, isObject, type JsonObject, parseObject } from "../../json.ts";
 import { shellQuote } from "../shell-quote.ts";
-import type { Folder, Project } from "./recipe.ts";
+import type { Folder, Project, Recipe } from "./recipe.ts";
 
 /** A project's own package, or one of its workspace. */
 interface Package {
@@ -102,28 +102,39 @@ function archivesOf(each: Package): string[] {
   return archives.filter((path) => /^[^:]+\.t(ar\.)?gz$/.test(path)).map((path) => posix.join(each.path, path));
 }
 
+/** Each version has a folder of its own, since two projects of one repository may need different ones. */
+function managerFrom(source: string): { install: string; bin: string } {
+  const prefix = `${JAIL_PATHS.home}/.local/share/assay/${source.replace(/[^\w.]+/g, "-").replace(/^-/, "")}`;
+  // `--global` makes npm ignore the project's .npmrc.
+  const options = `--global --prefix ${prefix} --cache /tmp/npm-cache --allow-scripts=${source.replace(/@[^@]*$/, "")}`;
+  return { install: `npm install ${options} ${shellQuote(source)}`, bin: `${prefix}/bin` };
+}
+
+/** For a repository's own `setup` that calls a program which neither the jail nor any project provides. */
+export function provideIfCalled(program: string, source: string): Recipe["forCustomSetup"] {
+  const { install, bin } = managerFrom(source);
+  const provided = { bootstrap: `command -v ${program} > /dev/null || ${install}`, path: [bin] };
+  return (command) => (command.split(/[^\w.-]+/).includes(program) ? provided : undefined);
+}
+
 /** What npm, pnpm and Yarn have in common. */
 export function nodeProject(folder: Folder, manager: PackageManager): Project {
   const { program, source, install, memberGlobs, buildScripts } = manager;
   const root = { path: "", manifest: manifestOf(folder) };
   const members = inBuildOrder(membersOf(folder, memberGlobs));
-  // Each version has a folder of its own, since two projects of one repository may need different ones.
-  const prefix = source && `${JAIL_PATHS.home}/.local/share/assay/${source.replace(/[^\w.]+/g, "-").replace(/^-/, "")}`;
-  const withManager = (command: string) => (prefix ? `export PATH=${prefix}/bin:$PATH\n${command}` : command);
+  const own = source ? managerFrom(source) : undefined;
+  const withManager = (command: string) => (own ? `export PATH=${own.bin}:$PATH\n${command}` : command);
   // What these scripts built in the set-up is the base's, so later jails drop it.
   const build = [
     ...members.flatMap((member) => buildCommands(program, buildScripts.members, member)),
     ...buildCommands(program, buildScripts.root, root),
   ].join("\n");
   return {
-    // `--global` makes npm ignore the project's .npmrc.
-    bootstrap:
-      prefix &&
-      `test -d ${prefix} || npm install --global --prefix ${prefix} --cache /tmp/npm-cache --allow-scripts=${program} '${source}'`,
+    bootstrap: own && `test -d ${own.bin} || ${own.install}`,
     setup: withManager(install),
     build: build ? withManager(build) : undefined,
     test: fieldsOf(root.manifest.scripts).test ? `${program} test` : undefined,
     keyFiles: ["patches", ...[root, ...members].flatMap(archivesOf)],
-    path: [...(prefix ? [`${prefix}/bin`] : []), `${folder.inJail}/node_modules/.bin`],
+    path: [...(own ? [own.bin] : []), `${folder.inJail}/node_modules/.bin`],
   };
 }

@@ -1,6 +1,6 @@
 import { readYaml } from "../../config/yaml.ts";
 import { fieldsOf } from "../../json.ts";
-import { declaredManager, nodeProject } from "./package-json.ts";
+import { declaredManager, nodeProject, provideIfCalled } from "./package-json.ts";
 import type { Folder, Recipe } from "./recipe.ts";
 
 const BUILD_SCRIPTS = ["postinstall", "prepare"];
@@ -8,6 +8,9 @@ const BUILD_SCRIPTS = ["postinstall", "prepare"];
 const VERSION_FOR_LOCK: Record<string, string> = { "5.3": "6", "5.4": "7", "6.0": "8", "6.1": "8" };
 /** The newest that both runs on Node 20 and is written in JavaScript. */
 const DEFAULT_VERSION = "10";
+
+/** Version 11 needs Node 22, so its standalone build is taken. Later ones are native programs. */
+const sourceOf = (version: string) => `${/^\D?11\b/.test(version) ? "@pnpm/exe" : "pnpm"}@${version}`;
 
 function memberGlobs(folder: Folder): unknown {
   const yaml = readYaml(folder.read("pnpm-workspace.yaml"));
@@ -27,7 +30,7 @@ export const pnpm: Recipe = {
     const [, format = ""] = /^lockfileVersion: ['"]?([\d.]+)/.exec(folder.read("pnpm-lock.yaml")) ?? [];
     return nodeProject(folder, {
       program: "pnpm",
-      source: `pnpm@${version ?? VERSION_FOR_LOCK[format] ?? DEFAULT_VERSION}`,
+      source: sourceOf(version ?? VERSION_FOR_LOCK[format] ?? DEFAULT_VERSION),
       // Later jails need no store, and by default it would be made in the clone.
       install: `pnpm install --${isLocked ? "" : "no-"}frozen-lockfile --store-dir /tmp/pnpm-store`,
       memberGlobs: memberGlobs(folder),
@@ -35,6 +38,7 @@ export const pnpm: Recipe = {
     });
   },
   installs: (root, member) => root.has("pnpm-workspace.yaml") && !root.has(`${member}/pnpm-lock.yaml`),
+  forCustomSetup: provideIfCalled("pnpm", sourceOf(DEFAULT_VERSION)),
   // From version 11, pnpm reads these in place of npm's, and installs before it runs a script if any file looks newer.
   variables: { offline: { pnpm_config_offline: "true", pnpm_config_verify_deps_before_run: "false" } },
 };
