@@ -14,7 +14,7 @@ export interface Benchmark {
   name: string;
   what: string;
   against: string;
-  unit: "bytes" | "requests" | "req/s" | "ms" | "MB";
+  unit: "bytes" | "requests" | "req/s" | "ms" | "MB" | "set-ups";
   /** Left out of a figure that is only shown. */
   target?: string;
   meetsTarget?(figures: Figures): boolean;

@@ -13,6 +13,7 @@ import { reviewCommand } from "./review-command.ts";
 import { reviewMemory } from "./review-memory.ts";
 import { reviewScaling } from "./review-scaling.ts";
 import { reviewVsFloor } from "./review-vs-floor.ts";
+import { sharedSetUp } from "./shared-set-up.ts";
 import { serviceSizeBenchmarks } from "./size-service.ts";
 import { textSizeBenchmarks } from "./size-text.ts";
 import { webhookBurst } from "./webhook-burst.ts";
@@ -28,6 +29,7 @@ const BENCHMARKS = [
   laterReview,
   ...environmentBenchmarks,
   proofCost,
+  sharedSetUp,
   rereviewBytes,
   cleanChangeRuns,
   cachedPrefix,

@@ -2,14 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { updatePull } from "../../infra/db/pulls.ts";
+import { answering, repos, review } from "../e2e/review-support.ts";
 import { openEnvironments } from "../support/environment.ts";
-import { repositories } from "../support/repository.ts";
 import { eventually } from "../support/service.ts";
 import { JAIL_KINDS, openToolchainJail } from "../support/toolchain-jails.ts";
 
 const MIB = 1024 * 1024;
-const repos = repositories();
-afterAll(repos.remove);
 
 const configured = (setup, more = "") => ({
   ".assay.yaml": `${more}environment:\n  setup: ${JSON.stringify(setup)}\n`,
@@ -184,4 +182,13 @@ describe("whatever the jail", () => {
     expect(await waiting).toMatchObject({ problem: null });
     expect(await installed(second)).toBe("done");
   });
+});
+
+test("the command line keeps a repository's environment between calls, and says so", async () => {
+  const { folder } = repos.withChange(PROJECT, { "a.js": "export {};\n" });
+  const flags = ["--base", "main", "--command", `grep -q one installed && ${answering()}`];
+  const [first, second] = [await review(flags, {}, folder), await review(flags, {}, folder)];
+  expect(first.stderr).toMatch(/Setting up the environment of \w+\nThe environment is ready after [\d.]+ s\n/);
+  expect(second.stderr).toContain("The environment is cached\n");
+  expect([first.code, second.code]).toEqual([0, 0]);
 });
