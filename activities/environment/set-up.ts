@@ -75,10 +75,9 @@ async function prepare(deps: Dependencies, context: RunContext, commits: Commits
   }
 
   const problem = await ensureHead();
-  const { bootstrap, setup, build, testCommands, toolchains } = commits.head.plan;
+  const { byHand, build, testCommands, toolchains } = commits.head.plan;
   const versions = problem ? {} : programVersions(await deps.jail.toolchainVersions(toolchains));
-  const command = setup && [bootstrap, setup].filter(Boolean).join("\n");
-  return { setUp: { setup: command, build, testCommands, versions, problem }, sides };
+  return { setUp: { setup: byHand, build, testCommands, versions, problem }, sides };
 }
 
 /** Who shares a layer that is made from the base branch, and who shares one that is made from the head. */

@@ -22,6 +22,8 @@ const NOT_A_PROJECT =
   /(^|\/)([._][^/]*|node_modules|vendor(ed)?|third[-_]?party|external|([^/]*[-_])?(fixture|example|sample|template)s?|demos?|playgrounds?|tests?|test[-_]?data|e2e|bench(es|marks?)?|fuzz|docs?|website)\//i;
 /** Beyond these, the deeper ones are left to a repository's own `setup`. */
 const MAX_PROJECTS = 20;
+/** Bounds the work for a commit that holds a great many manifests. */
+const MAX_FOLDERS = 500;
 
 export function isReadByRecipes(path: string): boolean {
   return RECIPES.some(({ reads }) => reads?.test(path));
@@ -47,7 +49,7 @@ export function findProjects({ paths, texts, isWithheld }: CommitFiles): FoundPr
   const open = (name: string): Folder => ({
     name,
     inJail: posix.join(JAIL_PATHS.clone, name),
-    files: () => paths.flatMap((path) => pathBelow(name, path) ?? []),
+    files: () => filesIn(paths, name),
     has: (path) => known.has(posix.join(name, path)),
     read: (path) => texts.get(posix.join(name, path)) ?? "",
     others: () => names.filter((other) => other !== name).map(open),
@@ -58,17 +60,27 @@ export function findProjects({ paths, texts, isWithheld }: CommitFiles): FoundPr
   const depth = (name: string) => (name === "" ? 0 : name.split("/").length);
   // A folder that is withheld whole has only its manifests in the clone.
   const folders = manifests.map(folderOf).filter((name) => !isWithheld?.(posix.join(name, "any-file")));
-  const names = [...new Set(["", ...folders])].sort().sort((a, b) => depth(a) - depth(b));
+  const names = [...new Set(["", ...folders])]
+    .sort()
+    .sort((a, b) => depth(a) - depth(b))
+    .slice(0, MAX_FOLDERS);
 
   const found: FoundProject[] = [];
   for (const folder of names.map(open)) {
+    const taken = new Set(found.filter((other) => covers(other, folder.name)).map(({ recipe }) => recipe.toolchain));
     for (const recipe of RECIPES) {
-      const isTaken = found.some((other) => other.recipe.toolchain === recipe.toolchain && covers(other, folder.name));
-      const project = isTaken ? undefined : recipe.projectIn(folder);
-      if (project && found.push({ ...project, recipe, folder }) === MAX_PROJECTS) return found;
+      const project = taken.has(recipe.toolchain) ? undefined : recipe.projectIn(folder);
+      if (!project) continue;
+      taken.add(recipe.toolchain);
+      if (found.push({ ...project, recipe, folder }) === MAX_PROJECTS) return found;
     }
   }
   return found;
+}
+
+function filesIn(paths: string[], folder: string): string[] {
+  const prefix = folder && `${folder}/`;
+  return paths.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
 }
 
 /** Whether a project's set-up installs what is in this folder. */

@@ -17,6 +17,8 @@ import { TOOLCHAINS, type Toolchain } from "./types.ts";
 export interface EnvironmentPlan {
   /** Null where there is nothing to install. */
   setup: string | null;
+  /** The same for a person, in their own checkout. */
+  byHand: string | null;
   /** Runs before `setup`, in the same jail. */
   bootstrap: string | null;
   build: string | null;
@@ -52,6 +54,9 @@ export function planEnvironment(files: CommitFiles, config: Partial<EnvironmentC
   const isKeyFile = [...projects.map(keyFileMatcher), ...(custom ? [customKeyFileMatcher(custom)] : [])];
   return {
     setup: custom ?? script("setup"),
+    byHand:
+      custom ??
+      (projects.map(({ folder, byHand, setup }) => inFolder(folder.name, byHand ?? setup)).join("\n") || null),
     bootstrap:
       [...new Set([...commands("bootstrap"), ...forCustom.flatMap(({ bootstrap }) => bootstrap ?? [])])].join("\n") ||
       null,
@@ -71,8 +76,9 @@ export function setUpScript({ bootstrap, setup }: EnvironmentPlan): string {
   return ["exec 2>&1", "set -e", bootstrap, setup].filter(Boolean).join("\n");
 }
 
+/** In a shell of its own, since a person may paste it into theirs. */
 function stoppingAtFailure(script: string | null): string | null {
-  return script?.includes("\n") ? `set -e\n${script}` : script;
+  return script?.includes("\n") ? `(set -e\n${script}\n)` : script;
 }
 
 function inFolder(name: string, command: string): string {

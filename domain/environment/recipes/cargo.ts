@@ -17,7 +17,9 @@ export const cargo: Recipe = {
   programs: ["cargo", "rustc", "cc"],
   keyFiles: /(^|\/)(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo\/config(\.toml)?)$/,
   projectIn: (folder) =>
-    folder.has("Cargo.toml") ? { setup: SETUP.join("\n"), test: "cargo test --workspace" } : undefined,
+    folder.has("Cargo.toml")
+      ? { setup: SETUP.join("\n"), byHand: "cargo fetch", test: "cargo test --workspace" }
+      : undefined,
   installs: (root, member) => !root.has(`${member}/Cargo.lock`),
   variables: {
     always: {

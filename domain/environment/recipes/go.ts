@@ -24,7 +24,7 @@ export const go: Recipe = {
       "go mod download || test -f vendor/modules.txt",
       `go list -e -deps -test -f '${DEPENDENCIES}' ${packages} | ${ifTimeAllows("xargs -r go build")}`,
     ];
-    return { setup: setup.join("\n"), test: `go test ${packages}` };
+    return { setup: setup.join("\n"), byHand: "go mod download", test: `go test ${packages}` };
   },
   // Go refuses to build a module that the workspace above it does not list.
   installs: (root) => root.has("go.work"),

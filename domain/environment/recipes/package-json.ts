@@ -132,6 +132,7 @@ export function nodeProject(folder: Folder, manager: PackageManager): Project {
   return {
     bootstrap: own && `test -d ${own.bin} || ${own.install}`,
     setup: withManager(install),
+    byHand: install.replace(/ --\S+ \/tmp\/\S+/, ""),
     build: build ? withManager(build) : undefined,
     test: fieldsOf(root.manifest.scripts).test ? `${program} test` : undefined,
     keyFiles: ["patches", ...[root, ...members].flatMap(archivesOf)],

@@ -9,6 +9,9 @@ import { readRequirements, requirementsFilesIn } from "./requirements.ts";
 const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|[^/]*(requirements|constraints)[^/]*(\/[^/]+)?\.(txt|in))$/;
 const MAKE_VENV = "[ -e .venv/pyvenv.cfg ] || python3 -m venv .venv";
 
+/** In a jail, PATH does this. */
+export const ACTIVATE_VENV = ". .venv/bin/activate";
+
 const install = (...words: string[]) => `.venv/bin/python -m pip install ${words.map(shellQuote).join(" ")}`;
 const manifestsIn = (path: string) => PYTHON_MANIFESTS.map((name) => posix.join(path, name));
 
@@ -79,6 +82,7 @@ function projectIn(folder: Folder): Project | undefined {
     ...venvProject(folder),
     bootstrap: MAKE_VENV,
     setup: steps.filter(Boolean).join("\n"),
+    byHand: [MAKE_VENV, ...steps, ACTIVATE_VENV].filter(Boolean).join("\n"),
     keyFiles: [
       ...required.files,
       ...required.local.filter(folder.has),

@@ -20,6 +20,8 @@ export interface Project {
   /** Provides the package manager or a place to install to. It also runs before a repository's own `setup`. */
   bootstrap?: string;
   setup: string;
+  /** What a person runs in their own checkout instead, where `setup` holds steps that suit only a jail. */
+  byHand?: string;
   /** Runs with no network on each commit that is tested, unless the repository has a `setup` or `build` of its own. */
   build?: string;
   test?: string;

@@ -3,7 +3,7 @@ import { globMatcher } from "../../config/paths.ts";
 import { JAIL_PATHS } from "../../jail-protocol.ts";
 import { fieldsOf } from "../../json.ts";
 import { shellQuote } from "../shell-quote.ts";
-import { venvProject } from "./pip.ts";
+import { ACTIVATE_VENV, venvProject } from "./pip.ts";
 import { PYTHON_MANIFESTS, pickForTests, pyprojectOf, stringsOf } from "./pyproject.ts";
 import type { Folder, Project, Recipe } from "./recipe.ts";
 
@@ -62,11 +62,13 @@ function projectIn(folder: Folder): Project | undefined {
     ...options("--group", "dependency-groups"),
     ...options("--extra", "project.optional-dependencies"),
   ];
+  const setup = `${sync.map(shellQuote).join(" ")}\n[ -e .venv/bin/pytest ] || uv pip install --python .venv pytest`;
   const sources = pathSourcesOf(folder);
   const { test, path = [] } = venvProject(folder);
   return {
     bootstrap: ensureUv(pyproject("tool.uv.required-version")),
-    setup: `${sync.map(shellQuote).join(" ")}\n[ -e .venv/bin/pytest ] || uv pip install --python .venv pytest`,
+    setup,
+    byHand: `${setup}\n${ACTIVATE_VENV}`,
     test,
     path: [...path, UV_FOLDER],
     keyFiles: [

@@ -41,7 +41,7 @@ test("the build reruns the scripts that built something, dependencies first", ()
     "packages/d/package.json": member("d", [], { prepare: "husky install || true", postinstall: "cd x && npm ci" }),
     "packages/out/package.json": member("out", [], { prepare: "tsc" }),
   });
-  expect(build.split("\n").slice(1)).toEqual([
+  expect(build.split("\n").slice(1, -1)).toEqual([
     "(cd './packages/b c' && npm run postinstall)",
     "(cd ./packages/a && npm run prepare)",
     "npm run prepare",

@@ -65,6 +65,16 @@ test("a repository's own set-up replaces the command, keeps the rest, and gets e
   });
 });
 
+test("the set-up that a person is shown holds nothing of the jail's", () => {
+  const files = { ...inNpm(""), ...named("api/go.mod", "cli/Cargo.toml", "web/package.json", "web/pnpm-lock.yaml") };
+  expect(planEnvironment(commit(files), {}).byHand.split("\n")).toEqual([
+    "npm ci",
+    "(cd api || exit; go mod download)",
+    "(cd cli || exit; cargo fetch)",
+    "(cd web || exit; pnpm install --frozen-lockfile)",
+  ]);
+});
+
 test("a folder's name stays text in a command", () => {
   const name = `a b'$(echo c)"\n;`;
   expect(execFileSync("bash", ["-c", `printf %s ${shellQuote(name)}`], { encoding: "utf8" })).toBe(name);
