@@ -17,7 +17,7 @@ const MACHINE = { x64: "x86_64", arm64: "aarch64" }[process.arch];
 /** The shell's programs, git and the C compiler. */
 const SYSTEM_FILES = [
   ...["/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/usr/bin", "/usr/include", "/usr/lib64"],
-  ...["gcc", "git-core", "locale", "python3", "ld-linux-aarch64.so.1", `${MACHINE}-linux-gnu`].map(
+  ...["gcc", "git-core", "locale", "os-release", "python3", "ld-linux-aarch64.so.1", `${MACHINE}-linux-gnu`].map(
     (name) => `/usr/lib/${name}`,
   ),
   ...[
@@ -61,7 +61,11 @@ export async function importToolchainImage(docker) {
   const umask = process.umask(0o022);
   fs.chmodSync(join(root, "etc"), 0o755);
   const real = (path) => [join(fs.realpathSync(dirname(path)), path.split("/").at(-1)), fs.realpathSync(path)];
-  const wanted = [...SYSTEM_FILES, ...parts.flatMap(({ files = [] }) => files)].filter(fs.existsSync).flatMap(real);
+  const wanted = [
+    // /lib is a link, and all of /usr/lib is not wanted.
+    ...SYSTEM_FILES.filter(fs.existsSync),
+    ...parts.flatMap(({ files = [] }) => files.filter(fs.existsSync).flatMap(real)),
+  ];
   const paths = [...new Set(wanted)];
   const outermost = paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
   await Promise.all(outermost.map((path) => linkInto(root, path)));
