@@ -85,6 +85,7 @@ test("a reproduced finding shows its proof, and the review its checks", async ()
   expect(await page.locator(".side .rows > li").allInnerTexts()).toEqual(
     [/add subtracts.*blocking reproduced/s, /blocking not reproduced/].map(expect.stringMatching),
   );
+  await sees(page.locator(".check"), "F1 does not fail the check");
   await sees(page.locator("#F1"), "This does not fail the check");
   const finding = page.locator("#F2");
   for (const label of ["Proof", "Run the proof yourself"]) await unfold(finding, label);

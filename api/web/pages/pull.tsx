@@ -121,6 +121,7 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
         <CheckCard
           check={check}
           review={change.review}
+          findings={findings}
           advice={advice}
           allSkippedAt={query.skipped ? undefined : `${here}?skipped=all`}
         />
