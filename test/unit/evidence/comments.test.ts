@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import fc from "fast-check";
 import { visit } from "unist-util-visit";
 import { agentPrompt } from "../../../domain/findings/agent-prompt.ts";
 import { capInline } from "../../../domain/findings/place.ts";
@@ -8,7 +9,6 @@ import { MAX_BODY, verdictCheck } from "../../../domain/review/summary-and-check
 import { summaryComment } from "../../../domain/review/summary-comment.ts";
 import { NO_USAGE } from "../../../domain/spend/budget.ts";
 import { placed, proved } from "../findings/sample.ts";
-import { always } from "../fuzz/always.ts";
 import { hazards, hostileText, parse } from "../markdown/inert.ts";
 
 const FOLD_TAGS = /^(<details>\n<summary>[\w ,]+<\/summary>|<\/details>)$/;
@@ -30,7 +30,7 @@ function expectWholeFolds(markdown) {
 }
 
 test("whatever a proof or a log holds stays text", () => {
-  always(hostileText, hostileText, (text, name) => {
+  const staysText = fc.property(hostileText, hostileText, (text, name) => {
     const files = { [`${name}.suggestion`]: text };
     const finding = proved({ files, command: text, output: text, reason: name, expect: name, preparation: [text] });
     const head = { end: "exited", code: 1, output: text };
@@ -40,7 +40,8 @@ test("whatever a proof or a log holds stays text", () => {
       expectWholeFolds(markdown);
     }
   });
-}, 60_000);
+  fc.assert(staysText, { seed: 11, numRuns: Number(process.env.FUZZ_RUNS ?? 25) });
+});
 
 test.each([
   ["the largest ordinary proof whole", "x".repeat(20_000), "Run the proof yourself"],
