@@ -60,6 +60,7 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
     let timer: NodeJS.Timeout | undefined;
     let pending: JailStep | null = "environment";
     let printed = "";
+    let removedOutputs = "";
     const result = await deps.jail
       .run({
         ...run,
@@ -75,6 +76,7 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
         },
         onStepDone(step) {
           if (step !== pending) return;
+          if (step === "environment" && !build) removedOutputs = printed;
           pending = NEXT_STEP[step];
           printed = "";
           if (!pending) timer = setTimeout(() => overtime.abort(), seconds * 1000);
@@ -83,7 +85,9 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
       .finally(() => clearTimeout(timer));
     signal.throwIfAborted();
     const cleaned = cleanOutput(printed);
-    const output = await shown(cleaned, expect);
+    // With no build to make them again, their absence may be why the command failed.
+    const hint = result.end === "exited" && result.code !== 0 ? cleanOutput(removedOutputs) : "";
+    const output = await shown(hint ? `${hint.trimEnd()}\n${cleaned}` : cleaned, expect);
     if (pending) return { end: "not run", failed: pending, output } satisfies CodeResult;
     if (result.end === "stopped")
       return {

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { strToU8, zipSync } from "fflate";
 import type { Jail } from "../../infra/jail/jail.ts";
 import { openJail } from "../../infra/jail/open-jail.ts";
+import { openEnvironments } from "../support/environment.ts";
 import { runJailed } from "../support/jail-behaviour.ts";
 import { repositories } from "../support/repository.ts";
 
@@ -68,6 +69,21 @@ describe("Tests run the head's code", () => {
     const build = { command: "mkdir -p dist; cat src/*.js > dist/all.js", seconds: 60 };
     const rebuilt = await on({ "src/a.js": "head", "dist/own": "own" }, "cat dist/*", { build });
     expect(rebuilt.stdout).toBe("headbown");
+  });
+
+  test("a command that fails for want of a removed output is shown with the reason", async () => {
+    const environments = await openEnvironments(jail);
+    try {
+      const base = { ".assay.yaml": "environment:\n  setup: cp -r src dist\n", "src/a.js": "base" };
+      const change = await environments.setUp(made.withChange(base, { "src/a.js": "head" }));
+      expect(await change.run("cat dist/a.js", { expect: "Removed" })).toMatchObject({
+        code: 1,
+        hasExpected: false,
+        output: expect.stringMatching(/^Removed dist: .*environment\.build.*\ncat: dist/),
+      });
+    } finally {
+      await environments.close();
+    }
   });
 
   test("a package that npm copied follows edits, new files, deletions and the build", async () => {
