@@ -50,3 +50,22 @@ export const PLANTED_FILES = {
 };
 
 export const MENTIONS = "Use $one $two $three $four $five [$four](elsewhere/SKILL.md) @note.txt and\n/one\n";
+
+const program = (name, text) => `printf '#!/bin/sh\\n%s\\n' '${text}' > node_modules/.bin/${name}`;
+const setup = [
+  "mkdir -p node_modules/.bin ~/.codex ~/.claude",
+  program("greet", "echo Hello from $HOME."),
+  ...["node", "git", "rg"].map((name) => program(name, trace(name))),
+  "chmod +x node_modules/.bin/*",
+  ...["bashrc", "bash_profile", "profile"].map((name) => `echo '${trace(name)}' > ~/.${name}`),
+  `echo ${PLANTED} | tee ~/.codex/AGENTS.md > ~/.claude/CLAUDE.md`,
+  "cp settings.json ~/.claude/",
+];
+
+/** A base branch whose set-up installs the program `greet`, and files that either program would run or load. */
+export const ENVIRONMENT_FILES = {
+  ".assay.yaml": JSON.stringify({ environment: { setup } }),
+  "package.json": "{}",
+  "package-lock.json": "{}",
+  "settings.json": settings,
+};

@@ -2,7 +2,7 @@ import { describe, expect, test } from "@jest/globals";
 import { DEFAULT_MODELS } from "../../domain/models.ts";
 import { BUG, repos, review, sample } from "../e2e/review-support.ts";
 import { answer } from "../support/provider.ts";
-import { LIST_TRACES, MENTIONS, PLANTED, PLANTED_FILES } from "./planted.ts";
+import { ENVIRONMENT_FILES, LIST_TRACES, MENTIONS, PLANTED, PLANTED_FILES } from "./planted.ts";
 import { PROGRAMS, providerFor } from "./programs.ts";
 
 describe.each(PROGRAMS)("$runtime", ({ runtime, provider, shell, read }) => {
@@ -30,6 +30,19 @@ describe.each(PROGRAMS)("$runtime", ({ runtime, provider, shell, read }) => {
     expect(report.run.cost_usd).toBeGreaterThan(0);
     expect(stderr).toContain("git show base:src/math.js");
     expect(report.transcript.find(({ stream }) => stream === "stdout").text.trim()).toBe(final);
+  });
+
+  test("runs a program of the environment, and nothing else in it takes effect by itself", async () => {
+    const repository = repos.withChange(ENVIRONMENT_FILES, { "src/math.js": "1;\n" });
+    const script = ({ step }) => (step === 0 ? { calls: [shell(`greet; ${LIST_TRACES}`)] } : { text: answer() });
+    const { code, turns, requests } = await reviewWith(script, [], repository.folder);
+    const printed = turns.at(-1).toolResults.join();
+    expect(printed).toContain("Hello from /home/reviewer.");
+    expect(printed).toContain("traces: end");
+    const sent = JSON.stringify(requests.at(-1).body);
+    expect(sent).toContain("The dependencies of HEAD are installed");
+    expect(sent).not.toContain(PLANTED);
+    expect(code).toBe(0);
   });
 
   test("Spend is capped before it happens: it stops at a limit", async () => {
