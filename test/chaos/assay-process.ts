@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lastLines } from "../../infra/stack/supervise.ts";
 import { signalGroup } from "../../infra/system/processes.ts";
-import { startAssay } from "../support/command.ts";
+import { processTree, procFile, startAssay } from "../support/command.ts";
 
 const STOP_LIMIT_MS = 90_000;
 
@@ -20,17 +20,27 @@ export class AssayProcess {
     private readonly program: string,
   ) {}
 
+  get home(): string {
+    return this.env.ASSAY_HOME;
+  }
+
   async start(): Promise<void> {
     this.wanted = "running";
     this.life = startAssay([this.role], this.env, this.program);
     this.ended = this.life.ended.then(({ code, stderr }) => {
-      appendFileSync(`${this.env.ASSAY_HOME}.log`, stderr);
+      appendFileSync(`${this.home}.log`, stderr);
       if (this.wanted === "running" || (this.wanted === "stopped" && code !== 0))
         this.mishaps.push(
           `assay ${this.role} should have ${this.wanted}, but exited with ${code}: ${lastLines(stderr)}`,
         );
     });
     await this.life.printed(/worker is running|Assay is at/);
+  }
+
+  /** Whether a process below it has this argument. */
+  isRunning(argument: string): boolean {
+    const pids = this.life?.isRunning() ? processTree(this.life.pid) : [];
+    return pids.some((pid) => procFile(pid, "cmdline").split("\0").includes(argument));
   }
 
   /** With `group` its git commands die too, as in a container. Without, they are orphaned. */

@@ -13,6 +13,7 @@ import { startInbox } from "../support/mail.ts";
 import { AssayProcess } from "./assay-process.ts";
 import { lastingPort, startBackend } from "./backend.ts";
 import type { Dice } from "./dice.ts";
+import { openGates } from "./gates.ts";
 import { startModel } from "./model.ts";
 
 export const HEARTBEAT_SECONDS = 6;
@@ -43,6 +44,7 @@ export async function startCluster(root: string, dice: Dice, stops: Stops) {
   mkdirSync(workspaces);
   // The jail's user must be able to reach its workspace.
   for (const folder of [root, workspaces]) chmodSync(folder, 0o711);
+  const gates = openGates(join(root, "gates"));
   const program = copyProduct(join(root, "product"));
   const postgres = await kept(startBackend(startPostgres, join(root, "postgres")), ({ stop }) => stop());
   const temporal = await kept(startBackend(startTemporal, join(root, "temporal")), ({ stop }) => stop());
@@ -65,6 +67,7 @@ export async function startCluster(root: string, dice: Dice, stops: Stops) {
     ASSAY_SWEEP_SECONDS: "5",
     ASSAY_CATCH_UP_SECONDS: "10",
     ASSAY_SHUTDOWN_SECONDS: "1",
+    ASSAY_JAIL_MOUNTS: gates.folder,
     ASSAY_MAX_JAILS: "4",
   };
   const processes = (["api", "worker", "worker"] as const).map(
@@ -79,7 +82,7 @@ export async function startCluster(root: string, dice: Dice, stops: Stops) {
   const [api, ...workers] = processes;
   const credentials = { "x-assay-proxy-secret": env.ASSAY_PROXY_SECRET, "x-forwarded-email": ADMIN };
   return {
-    ...{ postgres, temporal, inbox, model, forge, processes, api, workers, workspaces },
+    ...{ postgres, temporal, inbox, model, forge, processes, api, workers, workspaces, gates },
     admin: apiClient(`http://127.0.0.1:${port}`, credentials),
     workflows: new Client({ connection }).workflow,
     rows: async (query: string) => (await pool.query(query)).rows,

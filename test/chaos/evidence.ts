@@ -1,12 +1,14 @@
 import { readdirSync } from "node:fs";
 import { procFile } from "../support/command.ts";
 import type { Cluster } from "./cluster.ts";
-import { WRONG } from "./model.ts";
+import { storedLayers } from "./environment.ts";
+import { CARELESS, WRONG } from "./model.ts";
 
 const RUNS = `
   select slug, tasks.kind as job, runs.state, runs.failure, runs.usage, workflow_id as name,
     runs.head_sha as commit, commit_sha as "fixCommit", booked.*,
-    (select count(*)::int from grants where run_id = runs.id::text) as grants
+    (select count(*)::int from grants where run_id = runs.id::text) as grants,
+    (select coalesce(jsonb_object_agg(part, outcome), '{}') from outcomes where run_id = runs.id) as outcomes
   from runs
   join tasks on tasks.id = task_id
   join repositories on repositories.id = tasks.repository_id,
@@ -20,9 +22,11 @@ async function pullsOf({ slug, repository, isLimited, settings }) {
   for (const pull of await repository.pulls()) {
     const { number } = pull;
     const commit = await repository.tip(pull.head);
+    const math = await repository.read(pull.head, "math.js");
     pulls.push({
       ...{ ...pull, slug, isLimited, settings, commit, name: `${slug}#${number}` },
-      hasBug: (await repository.read(pull.head, "math.js")).includes(WRONG),
+      hasBug: math.includes(WRONG),
+      hasCarelessFix: math.includes(CARELESS),
       check: (await repository.checks(commit))[0],
       reviews: await repository.reviews(number),
       threads: await repository.threads(number),
@@ -43,7 +47,7 @@ export function jailsIn(workspaces: string): { processes: string[]; folders: str
 
 /** What the forge, the provider, the inbox and the machine hold, beside what Assay has recorded. */
 export async function gatherEvidence(cluster: Cluster, projects) {
-  const { model, forge, inbox, workflows, workspaces } = cluster;
+  const { model, forge, inbox, workflows, workspaces, workers } = cluster;
   const withRecords = async (project) => ({
     ...project,
     commits: project.repository.commits(),
@@ -64,6 +68,7 @@ export async function gatherEvidence(cluster: Cluster, projects) {
       slug: /^Subject: \[(.*?)\]/m.exec(raw)?.[1],
     })),
     leftovers: Object.values(jailsIn(workspaces)).flat(),
+    layers: workers.flatMap(({ home }) => storedLayers(home)),
     malformed: [...forge.faults.violations, ...model.requests.flatMap(({ violation }) => violation ?? [])],
   };
 }

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Cluster, HEARTBEAT_SECONDS } from "./cluster.ts";
 import type { Dice } from "./dice.ts";
+import type { GatedStep } from "./gates.ts";
 
 /** Long enough for its activities and workflow tasks to be given to the other worker. */
 const FREEZE_MS = (HEARTBEAT_SECONDS + 8) * 1000;
 /** The longest outlasts the five quick attempts that some steps get. */
 const OUTAGES_MS = [500, 3000, 20_000];
+/** Outlasts the longest wait for a retry. */
+const GATE_MS = 100_000;
 const WRITES = [/^POST .*\/reviews$/, /^POST .*\/events$/, /^POST .*\/comments$/, /^POST .*\/pulls$/, /check-runs$/];
 
 async function killAndRestart(victim: Cluster["api"], dice: Dice, group: boolean): Promise<void> {
@@ -34,6 +37,18 @@ export const FAULTS: Record<string, (cluster: Cluster, dice: Dice) => unknown> =
     forge.faults.inject({ on: /\/repos\//, answer: "rate limit", times: 2 });
   },
 };
+
+/** Kills the worker whose jail waits at this gate, and opens the gate for the next. False if none comes in time. */
+export async function killAtGate({ workers, gates }: Cluster, step: GatedStep, branch: string, dice: Dice) {
+  const findVictim = () => workers.find((worker) => worker.isRunning(gates.pathOf(step, branch)));
+  const deadline = Date.now() + GATE_MS;
+  let victim = findVictim();
+  for (; !victim && Date.now() < deadline; victim = findVictim()) await sleep(250);
+  await victim?.kill({ group: dice.pick([true, false]) });
+  gates.open(step, branch);
+  await victim?.start();
+  return victim !== undefined;
+}
 
 /** Whole rounds, each with every fault once. */
 export function planFaults(pulls: number, dice: Dice): string[] {

@@ -1,4 +1,5 @@
 import { isActive } from "../../domain/run.ts";
+import { INSTALLED } from "./environment.ts";
 import type { Evidence } from "./evidence.ts";
 
 const ROUNDING = 1e-6;
@@ -12,6 +13,14 @@ const isRefused = ({ check }) => check?.state === "failed" && /limit reached/.te
 const wasCapped = ({ failure }) => /so it was stopped/.test(failure?.message);
 const reviewedCommits = ({ reviews }) => reviews.map(({ body }) => /Read (\w{40})/.exec(body)?.[1]);
 const fixesIn = ({ commits }) => commits.filter(({ message }) => message.includes("Assay-Run:"));
+const isSpent = (run, { slug, settings }) =>
+  run.slug === slug && !wasCapped(run) && run.bookings >= settings.requests_per_review;
+const isMarkedReproduced = ({ body }) => body.includes("🧪 reproduced");
+const isFixReport = ({ body }) => /The fix from|The patch (of|waits)/.test(body);
+/** Those of the repositories that have an environment. */
+const runsWithCode = ({ runs, projects }: Evidence) =>
+  runs.filter((run) => projects.some(({ slug, settings }) => slug === run.slug && settings.environment));
+const outcomesOf = ({ outcomes }, kind: string) => Object.values(outcomes).flatMap((outcome) => outcome[kind] ?? []);
 
 /** The provider's bill, by the run that each line names. */
 function billsByRun(bill: Evidence["bill"]) {
@@ -69,13 +78,55 @@ export const INVARIANTS: Record<string, (evidence: Evidence) => string[]> = {
       .filter(({ commit }) => !runs.some((run) => run.commit === commit && wasCapped(run)))
       .map(({ name }) => `${name} still has its bug`),
 
+  "Every finding whose proof holds was reproduced, once": (evidence) => [
+    ...runsWithCode(evidence)
+      .filter((run) => run.job === "review" && run.state === "ready")
+      .flatMap((run) => {
+        const claims = outcomesOf(run, "judgements").length;
+        const statuses = outcomesOf(run, "evidence").map(({ status }) => status);
+        const isSound = statuses.length === claims && statuses.every((status) => status === "reproduced");
+        return when(!isSound, `${run.name} has ${claims} proofs, and ${JSON.stringify(statuses)}`);
+      }),
+    ...evidence.pulls
+      .filter(({ settings, threads }) => settings.environment && !threads.every(isMarkedReproduced))
+      // A review that used its last request has none for a verifier.
+      .filter((pull) => !evidence.runs.some((run) => isSpent(run, pull)))
+      .map(({ name }) => `${name} shows a finding that is not reproduced`),
+  ],
+
+  "Every jail had its whole environment, and no half-made layer is left": (evidence) => [
+    ...evidence.bill
+      .filter(({ repository, installed }) => {
+        const { settings } = evidence.projects.find(({ slug }) => slug === repository);
+        return installed !== (settings.environment ? INSTALLED : 0);
+      })
+      .map(({ job, branch, installed }) => `The ${job} of ${branch} had ${installed} installed files`),
+    ...runsWithCode(evidence)
+      .filter((run) => run.job === "review" && run.state === "ready")
+      .flatMap((run) => {
+        const seen = outcomesOf(run, "check").flatMap(({ head, base = head }) => [head.output, base.output]);
+        const isWhole = seen.length > 0 && seen.every((output) => Number(output) === INSTALLED);
+        return when(!isWhole, `The check of ${run.name} printed ${JSON.stringify(seen)}`);
+      }),
+    ...evidence.layers.filter(({ isWhole }) => !isWhole).map(({ path }) => `${path} is unfinished`),
+  ],
+
+  "No fix was pushed untested": (evidence) => [
+    ...runsWithCode(evidence)
+      .filter((run) => run.job === "fix" && run.state === "ready")
+      .filter((run) => !outcomesOf(run, "fixTests").some(({ status }) => status === "passed"))
+      .map(({ name }) => `${name} passed no tests`),
+    ...evidence.pulls.filter(({ hasCarelessFix }) => hasCarelessFix).map(({ name }) => `${name} has a wrong fix`),
+  ],
+
   "Nothing stands posted twice": ({ pulls }) =>
     pulls.flatMap((pull) => [
       ...repeated(reviewedCommits(pull)).map((commit) => `${pull.name} has two reviews of ${commit}`),
       // A pull request has one bug at most.
       ...when(pull.threads.length > 1, `${pull.name} has ${pull.threads.length} threads`),
       ...when(pull.threads[0]?.replies.length > 1, `${pull.name} has a repeated reply`),
-      ...when(pull.comments.length > 1, `${pull.name} has ${pull.comments.length} summaries`),
+      ...when(pull.comments.filter((each) => !isFixReport(each)).length > 1, `${pull.name} has two summaries`),
+      ...when(pull.comments.filter(isFixReport).length > 1, `${pull.name} has two reports of a fix`),
     ]),
 
   "Nothing was pushed or opened twice": ({ projects, pulls }) => [
@@ -123,10 +174,16 @@ export const INVARIANTS: Record<string, (evidence: Evidence) => string[]> = {
 };
 
 /** A run in which any of these is 0 proves too little. */
-export function workDone({ pulls, projects, runs, bill }: Evidence): Record<string, number> {
+export function workDone({ pulls, projects, runs, bill, layers }: Evidence): Record<string, number> {
   return {
     "Reviews posted": sum(pulls.map(({ reviews }) => reviews.length)),
     "Fixes pushed": projects.flatMap(fixesIn).length,
+    "Layers stored": layers.length,
+    "Findings reproduced": pulls.flatMap(({ threads }) => threads).filter(isMarkedReproduced).length,
+    "Proofs run again in a re-review": runs.flatMap((run) => outcomesOf(run, "rerun")).length,
+    "Fixes that failed their tests": runs
+      .flatMap((run) => outcomesOf(run, "fixTests"))
+      .filter(({ status }) => status === "failed").length,
     "Runs stopped by their cap": runs.filter(wasCapped).length,
     "Heads refused by a daily limit": pulls.filter((pull) => isRefused(pull) && !pull.settings.usd_per_day).length,
     "Heads refused by a dollar limit": pulls.filter((pull) => isRefused(pull) && pull.settings.usd_per_day).length,

@@ -28,13 +28,14 @@ async function run(root: string, stops: Stops) {
   say(`Seed ${options.seed}, ${options.pulls} pull requests`);
   const cluster = await startCluster(root, diceFor(options.seed, "model"), stops);
   const projects = await setUpProjects(cluster, options.pulls);
-  const { faults, jailsSeen } = await storm(cluster, projects, options);
+  const { faults, jailsSeen, killsAtGates } = await storm(cluster, projects, options);
   say("Waiting for quiet");
   const evidence = await calm(cluster, projects);
   const { status } = await cluster.admin.get("/repos").catch(() => ({ status: "nothing" }));
   await Promise.all(cluster.processes.map((each) => each.terminate()));
   say("Done");
-  const work = { ...workDone(evidence), "Jails seen running before a fault": jailsSeen };
+  const kills = Object.entries(killsAtGates).map(([step, count]) => [`Workers killed during a ${step}`, count]);
+  const work = { ...workDone(evidence), ...Object.fromEntries(kills), "Jails seen running before a fault": jailsSeen };
   const verdicts: [string, string[]][] = [
     ...Object.entries(INVARIANTS).map(([name, violations]) => [name, violations(evidence)]),
     [

@@ -1,5 +1,6 @@
 import type { Cluster } from "./cluster.ts";
-import { AGENT, MODEL, PRICE } from "./model.ts";
+import { environmentFiles } from "./environment.ts";
+import { AGENT, MODEL, PRICE, RIGHT } from "./model.ts";
 
 /** Where it is about noon, so that no day ends during the run. */
 function middayZone(): string {
@@ -7,11 +8,14 @@ function middayZone(): string {
   return `Etc/GMT${behind < 0 ? "" : "+"}${behind}`;
 }
 
+/** With this time limit a proof may take five minutes, which outlasts any wait at a gate. */
+const RUNS_CODE = { environment: "auto", verify: true, minutes_per_review: 75 };
+
 /** One repository for each. The limits run out part of the way through a repository's `pulls`. */
 function policies(pulls: number) {
   return [
-    { isLimited: false, settings: {} },
-    { isLimited: false, settings: { autofix: true } },
+    { isLimited: false, settings: { ...RUNS_CODE, block_on: "reproduced" } },
+    { isLimited: false, settings: { ...RUNS_CODE, autofix: true } },
     { isLimited: true, settings: { autofix: true, daily_limit: Math.floor(pulls * 0.8) } },
     { isLimited: true, settings: { usd_per_review: 0.65, usd_per_day: 0.65 + pulls * 0.12 } },
   ];
@@ -26,7 +30,7 @@ async function accepted(request: ReturnType<Cluster["admin"]["get"]>) {
 }
 
 /** Connects the forge and turns reviews on, through the API as a person would. */
-export async function setUpProjects({ admin, forge }: Cluster, pulls: number) {
+export async function setUpProjects({ admin, forge, gates }: Cluster, pulls: number) {
   await accepted(admin.put("/user/model-keys/anthropic", { key: "sk-made-up-model-key", accept_terms: true }));
   const { appId: app_id, privateKey: private_key } = forge.credentials;
   const app = { forge: "github", url: forge.url, app_id, private_key, webhook_secret: "made-up secret" };
@@ -42,6 +46,7 @@ export async function setUpProjects({ admin, forge }: Cluster, pulls: number) {
       ...{ verify: false, analyzers: false, requests_per_review: 10, daily_limit: 1000, time_zone: middayZone() },
       ...own,
     };
+    if (settings.environment) await repository.push("main", environmentFiles(gates.script, RIGHT));
     await repository.grant("alice", "write");
     await accepted(admin.post("/repos", { connection: connection.id, owner, name }));
     await accepted(admin.put(`/repos/${owner}/${name}/settings`, { ...settings, accept_terms: true }));

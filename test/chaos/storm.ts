@@ -2,15 +2,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Cluster } from "./cluster.ts";
 import { diceFor } from "./dice.ts";
 import { type Evidence, gatherEvidence, jailsIn } from "./evidence.ts";
-import { FAULTS, planFaults } from "./faults.ts";
+import { FAULTS, killAtGate, planFaults } from "./faults.ts";
+import { GATED_STEPS } from "./gates.ts";
 import { INVARIANTS } from "./invariants.ts";
-import { contribute } from "./traffic.ts";
+import { contribute, openDemandingPull } from "./traffic.ts";
 
 /** More would only queue, and be worked off after the last fault. */
 const MAX_BACKLOG = 16;
 const QUIET_MS = 8000;
 /** With no progress for this long, what is still wrong will stay wrong. It outlasts the longest wait for a retry. */
 const STUCK_MS = 100_000;
+
+const ROUND = Object.keys(FAULTS).length;
+/** The fault of a round that each gated step follows. They lie apart, so that its pull request gets there meanwhile. */
+const GATED_AFTER = [0, 3, 6];
 
 const BACKLOG = `select (
   (select count(*) from runs where usage is null) + (select count(*) from pulls where unseen or unpublished)
@@ -27,13 +32,23 @@ async function waitAtMost(ms: number, isDone: () => boolean | Promise<boolean>, 
 
 const backlogOf = async ({ rows }: Cluster): Promise<number> => (await rows(BACKLOG))[0].backlog;
 
-/** Opens a share of the pull requests before each fault, and strikes while a jail waits for the model. */
+/**
+ * Opens a share of the pull requests before each fault, and strikes while a jail waits for the model.
+ * Each round has one more pull request, whose worker is killed at each gated step.
+ */
 export async function storm(cluster: Cluster, projects, { seed, pulls }) {
   const dice = diceFor(seed, "faults");
   const plan = planFaults(pulls, dice);
   const people: Promise<void>[] = [];
+  const gateDice = diceFor(seed, "gates");
+  const killsAtGates = Object.fromEntries(GATED_STEPS.map((step) => [step, 0]));
   let jailsSeen = 0;
   for (const [step, fault] of plan.entries()) {
+    const demanding = `demanding-${Math.floor(step / ROUND)}`;
+    if (step % ROUND === 0) {
+      for (const gated of GATED_STEPS) cluster.gates.close(gated, demanding);
+      await openDemandingPull(projects, demanding);
+    }
     await waitAtMost(60_000, async () => (await backlogOf(cluster)) < MAX_BACKLOG, 500);
     while (people.length < (pulls * (step + 1)) / plan.length)
       people.push(contribute(projects, people.length, diceFor(seed, `pull ${people.length}`)));
@@ -44,9 +59,13 @@ export async function storm(cluster: Cluster, projects, { seed, pulls }) {
     await sleep(dice.below(1500));
     say(`${fault} (${people.length} pull requests)`);
     await FAULTS[fault](cluster, dice);
+    const gated = GATED_STEPS[GATED_AFTER.indexOf(step % ROUND)];
+    if (!gated) continue;
+    say(`SIGKILL the worker of a ${gated}`);
+    if (await killAtGate(cluster, gated, demanding, gateDice)) killsAtGates[gated]++;
   }
   await Promise.all(people);
-  return { faults: plan, jailsSeen };
+  return { faults: plan, jailsSeen, killsAtGates };
 }
 
 /** Returns once every invariant holds and nothing moves, or once nothing has moved for long. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dice } from "./dice.ts";
-import { RIGHT, WRONG } from "./model.ts";
+import { mathWith, RIGHT, WRONG } from "./model.ts";
 
 /** Dealt in turn in each repository, so that even a short run has the first few. */
 const KINDS = [
@@ -14,6 +14,14 @@ const KINDS = [
   {},
 ];
 
+/** Opens a pull request that needs a set-up of its own, has a bug, and takes two attempts to fix. */
+export async function openDemandingPull(projects, head: string): Promise<void> {
+  const { slug, repository } = projects.find(({ settings }) => settings.environment && settings.autofix);
+  const files = { pull: `${slug} ${head}`, "math.js": `${mathWith(WRONG)}\n`, "deps.txt": head, careless: "yes\n" };
+  await repository.push(head, files);
+  await repository.openPull({ by: "alice", head });
+}
+
 /** What people do to the pull request with this index: open it, and perhaps push while it is under review. */
 export async function contribute(projects, index: number, dice: Dice): Promise<void> {
   const { slug, repository } = projects[index % projects.length];
@@ -22,7 +30,7 @@ export async function contribute(projects, index: number, dice: Dice): Promise<v
   await sleep(dice.below(3000));
   await repository.push(head, {
     pull: `${slug} ${head}`,
-    "math.js": `export const add = (a, b) => ${hasBug ? WRONG : RIGHT};\n`,
+    "math.js": `${mathWith(hasBug ? WRONG : RIGHT)}\n`,
     ...(isGreedy && { greedy: "yes\n" }),
   });
   // A fix for a protected branch comes as a pull request of its own.

@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import { INSTALLED } from "../chaos/environment.ts";
 import { INVARIANTS } from "../chaos/invariants.ts";
 
 const COMMIT = "c".repeat(40);
@@ -6,15 +7,36 @@ const COMMIT = "c".repeat(40);
 /** One pull request, reviewed once, in a repository that then reached its limit. */
 function soundEvidence() {
   const slug = "acme/shop";
-  const settings = { daily_limit: 1, requests_per_review: 2, usd_per_review: 1, usd_per_day: 2 };
+  const settings = { daily_limit: 1, requests_per_review: 2, usd_per_review: 1, usd_per_day: 2, environment: "auto" };
   const common = { slug, settings, isLimited: true, name: "It", commit: COMMIT, check: { state: "passed" } };
+  const outcomes = {
+    "check/0": { check: { head: { output: `${INSTALLED}` } } },
+    verify: { judgements: [{}] },
+    "proof/0": { evidence: { status: "reproduced" } },
+  };
   return {
-    projects: [{ ...common, commits: [], quota: { runs: 1, usdSpent: 0.5, usdReserved: 0 } }],
-    pulls: [{ ...common, base: "main", reviews: [{ body: `Read ${COMMIT}.` }], threads: [], comments: [{}] }],
-    runs: [{ ...common, job: "review", state: "ready", usage: {}, bookings: 1, bookedUsd: 0.5 }],
-    bill: [{ repository: slug, commit: COMMIT, job: "review", usd: 0.5 }],
+    projects: [
+      {
+        ...common,
+        commits: [],
+        repository: { hasCommit: () => true },
+        quota: { runs: 1, usdSpent: 0.5, usdReserved: 0 },
+      },
+    ],
+    pulls: [
+      {
+        ...common,
+        base: "main",
+        reviews: [{ body: `Read ${COMMIT}.` }],
+        threads: [],
+        comments: [{ body: "A summary" }],
+      },
+    ],
+    runs: [{ ...common, job: "review", state: "ready", usage: {}, bookings: 1, bookedUsd: 0.5, outcomes }],
+    bill: [{ repository: slug, commit: COMMIT, job: "review", usd: 0.5, installed: INSTALLED }],
     mail: [{ slug, id: "<1>" }],
     leftovers: [],
+    layers: [{ isWhole: true }],
     malformed: [],
   };
 }
@@ -45,8 +67,21 @@ test.each([
   ["a green bug", "green", ({ pull }) => Object.assign(pull, { hasBug: true })],
   ["a lost review", "is on the forge", ({ pull }) => pull.reviews.pop()],
   ["a second review", "posted twice", ({ pull }) => pull.reviews.push(pull.reviews[0])],
-  ["a second thread", "posted twice", ({ pull }) => pull.threads.push({ replies: [] }, { replies: [] })],
-  ["a second summary", "posted twice", ({ pull }) => pull.comments.push({})],
+  ["a second thread", "posted twice", ({ pull }) => pull.threads.push(...Array(2).fill({ body: "", replies: [] }))],
+  ["a second summary", "posted twice", ({ pull }) => pull.comments.push({ body: "Another" })],
+  ["a second report", "posted twice", ({ pull }) => pull.comments.push(...Array(2).fill({ body: "The fix from" }))],
+  ["a proof that never ran", "reproduced", ({ run }) => Object.assign(run.outcomes, { "proof/0": {} })],
+  [
+    "a proof that ran twice",
+    "reproduced",
+    ({ run }) => Object.assign(run.outcomes, { again: run.outcomes["proof/0"] }),
+  ],
+  ["lost evidence", "reproduced", ({ pull }) => pull.threads.push({ body: "not reproduced", replies: [] })],
+  ["an agent with half a layer", "whole environment", ({ bill }) => Object.assign(bill[0], { installed: 101 })],
+  ["a check that never ran", "whole environment", ({ run }) => Object.assign(run.outcomes, { "check/0": {} })],
+  ["a draft of a layer", "half-made", ({ layers }) => layers.push({ isWhole: false })],
+  ["an untested fix", "untested", ({ run, runs }) => runs.push({ ...run, job: "fix" })],
+  ["a wrong fix", "untested", ({ pull }) => Object.assign(pull, { hasCarelessFix: true })],
   ["a second fix", "pushed or opened twice", ({ project }) => project.commits.push(fix(1), fix(2))],
   ["an unbooked request", "unbooked", ({ bill }) => bill.push({ ...bill[0], usd: 0 })],
   ["unbooked dollars", "unbooked", ({ bill }) => Object.assign(bill[0], { usd: 0.6 })],
