@@ -4,7 +4,7 @@ import { secondsFor } from "../../domain/evidence/time-limits.ts";
 import { OUTAGE } from "../../domain/outage.ts";
 import type { RunRef } from "../../domain/run.ts";
 
-/** For a fetch, a checkout and the last answers in flight, on top of the agent's own time. */
+/** For a fetch, a checkout and the last answers in flight, on top of the agent's own time and a wait for its environment. */
 const JAIL_MARGIN_SECONDS = 1800;
 
 /** The time-outs and the retry policy of every activity. A new activity does not compile until it is listed here. */
@@ -39,7 +39,7 @@ function policiesFor({ heartbeatSeconds = 0, seconds = 0, jails }: Partial<RunRe
   return {
     // Every run. `runPart` repeats a launch itself, because each needs a grant of its own.
     launchJail: {
-      ...policy((seconds + secondsFor.setUp(seconds) + JAIL_MARGIN_SECONDS) * 1000, { maximumAttempts: 1 }),
+      ...policy((seconds + 2 * secondsFor.setUp(seconds) + JAIL_MARGIN_SECONDS) * 1000, { maximumAttempts: 1 }),
       ...onJailQueue,
     },
     settleUsage: bookkeeping,
