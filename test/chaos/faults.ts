@@ -7,8 +7,8 @@ import type { GatedStep } from "./gates.ts";
 const FREEZE_MS = (HEARTBEAT_SECONDS + 8) * 1000;
 /** The longest outlasts the five quick attempts that some steps get. */
 const OUTAGES_MS = [500, 3000, 20_000];
-/** Outlasts the longest wait for a retry. */
-const GATE_MS = 100_000;
+/** Outlasts the longest wait for a retry, on a busy machine too. */
+const GATE_MS = 240_000;
 const WRITES = [/^POST .*\/reviews$/, /^POST .*\/events$/, /^POST .*\/comments$/, /^POST .*\/pulls$/, /check-runs$/];
 
 async function killAndRestart(victim: Cluster["api"], dice: Dice, group: boolean): Promise<void> {
