@@ -17,7 +17,7 @@ import { type Benchmark, interleaved, shared, timed } from "./benchmark.ts";
 
 const PACKAGES = 750;
 const FILES_EACH = 40;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const NPM_CI = ["ci", "--no-audit", "--no-fund", "--no-update-notifier"];
 
 async function tarballOf(name: string): Promise<Buffer> {
