@@ -18,7 +18,8 @@ const INSTALL = `set -e
   printf '#!/bin/sh\\necho padded\\n' > node_modules/left-pad/cli; chmod 4755 node_modules/left-pad/cli
   touch -d '2001-02-03 04:05:06.789 UTC' node_modules/left-pad/cli
   ln -s ../left-pad/cli node_modules/.bin/pad; ln -s /etc/passwd node_modules/outside; mkfifo node_modules/pipe
-  echo inner > src/node_modules/inner; echo odd > node_modules/$'\\xff\\n'; echo odd > $'-odd [name]*\\n'
+  echo inner > src/node_modules/inner; echo odd > node_modules/$'\\xff\\n'
+  mkdir -p ./$'-odd [name]*\\n'/node_modules; for folder in ./-odd*; do echo odd > "$folder/node_modules/a"; done
   echo module > ~/go/pkg/module; chmod -R a-w ~/go
   echo edited > src/index; touch .git/planted /tmp/planted`;
 
@@ -78,7 +79,7 @@ export function describeLayers(title: string, open: () => Promise<Jail>, { cache
     test("shows what the set-up added, with its links, modes and times, and git does not list it", async () => {
       const { printed } = await shop.run(
         `pad; TZ=UTC stat -c '%a %y' node_modules/left-pad/cli; readlink node_modules/outside; ls -d node_modules/empty
-         cat src/node_modules/inner ~/go/pkg/module node_modules/$'\\xff\\n' ./-odd* src/index; echo $GREETING
+         cat src/node_modules/inner ~/go/pkg/module node_modules/$'\\xff\\n' ./-odd*/node_modules/a src/index; echo $GREETING
          ls .git/planted /tmp/planted node_modules/pipe 2>/dev/null; git status --porcelain`,
         { layer, path: ["/repo/node_modules/.bin"], variables: { GREETING: "hello" } },
       );
