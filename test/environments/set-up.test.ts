@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { updatePull } from "../../infra/db/pulls.ts";
+import { bodyOf, useService } from "../e2e/life-support.ts";
 import { answering, repos, review } from "../e2e/review-support.ts";
 import { openEnvironments } from "../support/environment.ts";
 import { eventually } from "../support/service.ts";
@@ -191,4 +192,17 @@ test("the command line keeps a repository's environment between calls, and says 
   expect(first.stderr).toMatch(/Setting up the environment of \w+\nThe environment is ready after [\d.]+ s\n/);
   expect(second.stderr).toContain("The environment is cached\n");
   expect([first.code, second.code]).toEqual([0, 0]);
+});
+
+describe("in the service", () => {
+  const world = useService();
+
+  test("a lock file's edit goes by its author's access, not by that of whoever asks for the review", async () => {
+    const shop = await world.project({ environment: "auto" });
+    shop.commit({ "package-lock.json": "two", "a.js": "export {};\n" }, "feature", shop.commit(PROJECT, "main"));
+    await shop.open({}, await shop.member("rita", "read"));
+    await shop.idle();
+    await bodyOf(shop.send("post", "/pulls/1/agent-review"), 202);
+    expect((await shop.concluded("success")).output.summary).toContain("its author has no write access");
+  });
 });
