@@ -1,4 +1,5 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { procFile } from "../support/command.ts";
 import type { Cluster } from "./cluster.ts";
 import { storedLayers } from "./environment.ts";
@@ -36,12 +37,16 @@ async function pullsOf({ slug, repository, isLimited, settings }) {
   return pulls;
 }
 
+/** A running worker keeps a few unpacked layers among the workspaces, under a name that holds its process id. */
+const isKeptLayer = (workspaces: string, name: string) =>
+  existsSync(join(workspaces, name, "home")) && procFile(Number(name.split("-")[3]), "cmdline") !== "";
+
 /** Bubblewrap's command line names its workspace, and all inside a jail ends with it. */
 export function jailsIn(workspaces: string): { processes: string[]; folders: string[] } {
   const pids = readdirSync("/proc").map(Number).filter(Boolean);
   return {
     processes: pids.filter((pid) => procFile(pid, "cmdline").includes(workspaces)).map((pid) => `process ${pid}`),
-    folders: readdirSync(workspaces).filter((name) => name.startsWith("assay-jail-")),
+    folders: readdirSync(workspaces).filter((name) => name.startsWith("assay-jail-") && !isKeptLayer(workspaces, name)),
   };
 }
 
