@@ -6,9 +6,12 @@ import { capOutput, cleanOutput } from "../../domain/evidence/output.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
 import type { CodeResult } from "../../domain/evidence/types.ts";
 import type { JailStep } from "../../domain/jail-protocol.ts";
-import { findSetUp, findSnapshot, knownSecrets } from "../../infra/db/run-data.ts";
+import { DISK_FULL, OutageError } from "../../domain/outage.ts";
+import type { AttemptKey, JailOutcome } from "../../domain/review/outcome.ts";
+import { findSetUp, findSnapshot, knownSecrets, saveFirstOutcome } from "../../infra/db/run-data.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import { DEFAULT_JAIL_LIMITS, type JailEnvironment, type JailSpec } from "../../infra/jail/jail.ts";
+import { isDiskFull } from "../../infra/system/disk.ts";
 import { withEnvironment } from "../environment/with-environment.ts";
 import { type Dependencies, ensureMirror } from "../support/dependencies.ts";
 import { cloneFor, readChange } from "../support/job-inputs.ts";
@@ -19,6 +22,8 @@ export interface CodeRun extends Pick<JailSpec, "command" | "files" | "replacesF
   /** For the command alone. */
   seconds: number;
   expect?: string;
+  /** The command is the repository's build, which otherwise runs before it. */
+  isBuild?: boolean;
   /** A script that runs after the command, in its jail. It has no say in the result. */
   afterwards?: { command: string; onOutput(text: string): void };
 }
@@ -45,7 +50,7 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
   ]);
   const change = snapshot ?? (await readChange(mirror, scope));
   const secrets = new SecretWatch(known, setImmediate);
-  const build = setUp?.build
+  const ownBuild = setUp?.build
     ? { command: setUp.build, seconds: secondsFor.build(scope.run.config.seconds) }
     : undefined;
 
@@ -54,7 +59,11 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
     return capOutput(await secrets.redactInTurns(output), expect);
   }
 
-  async function runInJail({ on, seconds, expect, afterwards, ...run }: CodeRun, environment?: JailEnvironment) {
+  async function runInJail(
+    { on, seconds, expect, afterwards, isBuild, ...run }: CodeRun,
+    environment?: JailEnvironment,
+  ) {
+    const build = isBuild ? undefined : ownBuild;
     const headSha = on === "head" ? scope.run.headSha : on === "base" ? change.mergeBase : on.commit;
     const overtime = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -76,7 +85,7 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
         },
         onStepDone(step) {
           if (step !== pending) return;
-          if (step === "environment" && !build) removedOutputs = printed;
+          if (step === "environment" && !ownBuild) removedOutputs = printed;
           pending = NEXT_STEP[step];
           printed = "";
           if (!pending) timer = setTimeout(() => overtime.abort(), seconds * 1000);
@@ -105,6 +114,13 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
     setUp,
     /** What it has seen in output so far. */
     secrets,
+    /** Stores what its runs showed, unless an earlier attempt did. */
+    async save(part: AttemptKey, outcome: JailOutcome): Promise<void> {
+      // On a full disk a command fails in any number of ways, none of which says anything about the code.
+      if (await isDiskFull(deps.dataFolder)) throw new OutageError(DISK_FULL);
+      const found = secrets.found.length > 0 && { secrets: secrets.found };
+      await saveFirstOutcome(deps.db, { runId: scope.run.id, part, outcome: { ...outcome, ...found } });
+    },
     run: (run: CodeRun): Promise<CodeResult> =>
       withEnvironment(deps, scope, run.on === "base" ? "base" : "head", async ({ environment, problem }) =>
         problem ? { end: "not run", failed: "environment", output: problem.log } : runInJail(run, environment),

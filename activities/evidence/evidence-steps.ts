@@ -1,14 +1,12 @@
 import { describeResult, hasFailed } from "../../domain/evidence/checks.ts";
 import { rerunResult } from "../../domain/evidence/experiment.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
-import { DISK_FULL, OutageError } from "../../domain/outage.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
 import { judgementsWithProofs } from "../../domain/review/verification.ts";
 import { isActive, type Part } from "../../domain/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
-import { findOutcome, saveFirstOutcome } from "../../infra/db/run-data.ts";
+import { findOutcome } from "../../infra/db/run-data.ts";
 import { getRunContext, type RunContext } from "../../infra/db/runs.ts";
-import { isDiskFull } from "../../infra/system/disk.ts";
 import { type Dependencies, openTranscript } from "../support/dependencies.ts";
 import { type CodeRunner, openCodeRunner } from "./code-runner.ts";
 import { testProof } from "./test-proof.ts";
@@ -74,13 +72,9 @@ async function runOnce(deps: Dependencies, runId: string, part: Part, step: Step
   const runner = await openCodeRunner(deps, context);
   const found = await step(runner, context);
   if (!found) return { seconds: 0 };
-  // On a full disk a command fails in any number of ways, none of which says anything about the code.
-  if (await isDiskFull(deps.dataFolder)) throw new OutageError(DISK_FULL);
-  const { secrets } = runner;
-  const outcome = { ...found.outcome, ...(secrets.found.length > 0 && { secrets: secrets.found }) };
-  await saveFirstOutcome(deps.db, { runId, part, outcome });
+  await runner.save(part, found.outcome);
   const transcript = openTranscript(deps, runId);
-  transcript.write("system", `${secrets.redact(found.line)}\n`);
+  transcript.write("system", `${runner.secrets.redact(found.line)}\n`);
   await transcript.flush();
   return { seconds: (Date.now() - startedAt) / 1000 };
 }

@@ -2,6 +2,7 @@ import { changePull } from "../../app/pulls/change-pull.ts";
 import type { Services } from "../../app/services.ts";
 import { type FixTests, faultedTests, isNoWorse, needsDecision, summarizeTests } from "../../domain/fix/fix-tests.ts";
 import { testsHeadline } from "../../domain/fix/test-report.ts";
+import { plainText } from "../../domain/markdown/text.ts";
 import type { ProposedFix } from "../../domain/review/outcome.ts";
 import { paragraphs, quotePaths, section } from "../../domain/wording.ts";
 import type { Db } from "../../infra/db/database.ts";
@@ -25,18 +26,29 @@ export async function chooseFix(services: Services, runId: string, fault: string
     const first = await findOutcome(tx, runId, "draft", 1);
     if (!first) return false;
     const choice = "fix" in first && first.fix.patch !== "" ? await choose(tx, runId, first.fix, fault) : null;
-    await saveFirstOutcome(tx, { runId, part: "fix", outcome: choice ? { fix: choice.fix } : first });
+    const outcome = choice ? { fix: choice.fix } : "fix" in first ? { fix: explained(first.fix) } : first;
+    await saveFirstOutcome(tx, { runId, part: "fix", outcome });
     await removeDrafts(tx, runId);
     if (!choice) return false;
-    const { leftOut = [] } = choice.fix;
-    const strays = `Left out of the patch, as files of a proof, the build or a check: ${quotePaths(leftOut)}.`;
-    const fixTests = leftOut.length > 0 ? withNote(choice.tests, strays) : choice.tests;
+    const strays = straysNote(choice.fix);
+    const fixTests = strays ? withNote(choice.tests, strays) : choice.tests;
     await saveFirstOutcome(tx, { runId, part: "fix-tests", outcome: { fixTests } });
     return needsDecision(fixTests) && hold(tx, runId, choice);
   });
 }
 
 const withNote = (tests: FixTests, note: string): FixTests => ({ ...tests, notes: [...tests.notes, note] });
+
+function straysNote({ leftOut = [] }: ProposedFix): string | null {
+  if (leftOut.length === 0) return null;
+  return `Left out of the patch, as files of a proof, the build or a check: ${quotePaths(leftOut)}.`;
+}
+
+/** An empty patch has no tests whose notes could say what was left out of it. */
+const explained = (fix: ProposedFix) => ({
+  ...fix,
+  summary: paragraphs(plainText(straysNote(fix) ?? ""), fix.summary),
+});
 
 async function choose(tx: Db, runId: string, fix: ProposedFix, fault: string | null): Promise<Choice> {
   const baseline = await findBaseline(tx, runId);
@@ -61,7 +73,7 @@ async function choose(tx: Db, runId: string, fix: ProposedFix, fault: string | n
   return { fix: second.fix, tests: withNote(secondTests, "This is the second patch. The first failed its tests.") };
 }
 
-/** An approval that came before the failure was known does not count. Nor does a standing one, for a run that waits. */
+/** Clears an approval that came before the failure was known. `judgeFix` applies no standing one to a run that waits. */
 async function hold(tx: Db, runId: string, { fix: { summary }, tests }: Choice): Promise<boolean> {
   const { run } = await getRunContext(tx, runId);
   if (run.decision?.approved === false) return false;

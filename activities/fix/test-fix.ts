@@ -2,6 +2,7 @@ import { shellQuote } from "../../domain/environment/shell-quote.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
 import { type CodeResult, hasPassed, isReproduced } from "../../domain/evidence/types.ts";
 import {
+  asSecondAttempt,
   type Baseline,
   type FixTest,
   type FixTestResult,
@@ -13,8 +14,7 @@ import {
 } from "../../domain/fix/fix-tests.ts";
 import { listLeftoversScript, NO_LEFTOVERS, withListing } from "../../domain/fix/leftovers.ts";
 import { testsHeadline } from "../../domain/fix/test-report.ts";
-import { DISK_FULL, OutageError } from "../../domain/outage.ts";
-import { type AttemptKey, attemptKey, type JailOutcome } from "../../domain/review/outcome.ts";
+import { attemptKey } from "../../domain/review/outcome.ts";
 import { isActive } from "../../domain/run.ts";
 import { pluralize } from "../../domain/wording.ts";
 import { findBaseline, findDraft, findDraftTests, listFindingsToFix } from "../../infra/db/fixes.ts";
@@ -22,7 +22,6 @@ import { findSetUp, saveFirstOutcome } from "../../infra/db/run-data.ts";
 import { getRunContext, type RunContext } from "../../infra/db/runs.ts";
 import { addSystemLine } from "../../infra/db/transcript.ts";
 import { changedEntries, namesOf } from "../../infra/git/tree-entries.ts";
-import { isDiskFull } from "../../infra/system/disk.ts";
 import { type CodeRun, type CodeRunner, openCodeRunner } from "../evidence/code-runner.ts";
 import { commitFix } from "../support/commit-fix.ts";
 import type { Dependencies } from "../support/dependencies.ts";
@@ -47,7 +46,8 @@ export async function runBaseline(deps: Dependencies, runId: string): Promise<nu
       baseline.tests.push({ ...test, head });
       baseline.leftovers = withListing(baseline.leftovers, listing);
     }
-    await save(deps, runId, "baseline", { baseline }, runner);
+    if (runner) await runner.save("baseline", { baseline });
+    else await saveFirstOutcome(deps.db, { runId, part: "baseline", outcome: { baseline } });
   }
   return (await findBaseline(deps.db, runId))?.tests.length ?? 0;
 }
@@ -59,13 +59,16 @@ export async function testFix(deps: Dependencies, runId: string, attempt: number
   const [baseline, draft] = [await findBaseline(db, runId), await findDraft(db, runId, attempt)];
   const isWanted = isActive(context.run.state) && context.run.decision?.approved !== false;
   // To test the same patch again would let a flaky test decide.
-  const isRepeated = attempt > 1 && draft?.patch === (await findDraft(db, runId, attempt - 1))?.patch;
+  const earlier = attempt > 1 ? await findDraft(db, runId, attempt - 1) : undefined;
+  const isRepeated = draft?.patch === earlier?.patch;
   if (!isWanted || !baseline || !draft?.patch || isRepeated) return { hasFailed: false };
   if (!(await findDraftTests(db, runId, attempt))) {
     await addSystemLine(db, runId, `Testing the patch with ${pluralize(baseline.tests.length, "command")}.`);
     const runner = await openCodeRunner(deps, context);
-    const fixTests = await testCommit(runner, baseline, await commitFix(runner.mirror, context, draft.patch));
-    await save(deps, runId, attemptKey("draft-tests", attempt), { fixTests }, runner);
+    const commit = await commitFix(runner.mirror, context, draft.patch);
+    const earlierCommit = earlier && (await commitFix(runner.mirror, context, earlier.patch));
+    const fixTests = await testCommit(runner, baseline, commit, earlierCommit);
+    await runner.save(attemptKey("draft-tests", attempt), { fixTests });
     await addSystemLine(db, runId, testsHeadline(fixTests));
   }
   return { hasFailed: (await findDraftTests(db, runId, attempt))?.status === "failed" };
@@ -101,12 +104,19 @@ function runTest(
   afterwards?: CodeRun["afterwards"],
 ): Promise<CodeResult> {
   const seconds = secondsFor[kind](runner.scope.run.config.seconds);
-  // The runner builds before any command.
-  const run = kind === "build" ? { command: "true" } : { command, files, expect, replacesFiles: true };
-  return runner.run({ ...run, on, seconds, afterwards });
+  return runner.run({
+    command,
+    files,
+    expect,
+    replacesFiles: true,
+    isBuild: kind === "build",
+    on,
+    seconds,
+    afterwards,
+  });
 }
 
-async function testCommit(runner: CodeRunner, baseline: Baseline, commit: string): Promise<FixTests> {
+async function testCommit(runner: CodeRunner, baseline: Baseline, commit: string, earlier?: string): Promise<FixTests> {
   const results: FixTestResult[] = [];
   for (const test of baseline.tests) {
     const patched = await runTest(runner, test, { commit });
@@ -115,15 +125,13 @@ async function testCommit(runner: CodeRunner, baseline: Baseline, commit: string
     if (test.kind === "build" && !hasPassed(patched)) break;
   }
   const entries = await changedEntries(runner.mirror, runner.scope.run.headSha, commit);
-  return summarizeTests(baseline, results, {
-    added: entries.filter(({ before }) => !before).flatMap(namesOf),
-    changed: entries.filter(({ before }) => before).flatMap(namesOf),
-  });
-}
-
-async function save(deps: Dependencies, runId: string, part: AttemptKey, outcome: JailOutcome, runner?: CodeRunner) {
-  // On a full disk a command fails in any number of ways, none of which says anything about the code.
-  if (runner && (await isDiskFull(deps.dataFolder))) throw new OutageError(DISK_FULL);
-  const secrets = runner?.secrets.found ?? [];
-  await saveFirstOutcome(deps.db, { runId, part, outcome: { ...outcome, ...(secrets.length > 0 && { secrets }) } });
+  const added = entries.filter(({ before }) => !before).flatMap(namesOf);
+  const changed = entries.filter(({ before }) => before).flatMap(namesOf);
+  const tests = summarizeTests(baseline, results, { added, changed });
+  if (!earlier) return tests;
+  const sinceEarlier = new Set((await changedEntries(runner.mirror, earlier, commit)).flatMap(namesOf));
+  return asSecondAttempt(
+    tests,
+    changed.filter((path) => sinceEarlier.has(path)),
+  );
 }

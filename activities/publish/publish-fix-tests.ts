@@ -14,7 +14,10 @@ export async function publishFixTests({ db, forge, repository, pull, publicUrl }
   await postEach(due, async ({ run, task, tests }) => {
     const text = fixComment(run, tests, taskLink(publicUrl, repository, task.number));
     const url = taskUrl(publicUrl, repository, task.number);
-    await forge.ensureComment(pull.number, `${run.id}.tests`, fitMarkdown(text, forge.bodyLimit, url));
+    // The body of a fix's own pull request tells of its first run only.
+    const numbers = [pull.number, ...(run.number > 1 && task.fixPullNumber ? [task.fixPullNumber] : [])];
+    for (const number of numbers)
+      await forge.ensureComment(number, `${run.id}.tests`, fitMarkdown(text, forge.bodyLimit, url));
     await saveReportedState(db, run.id, run.state);
   });
 }

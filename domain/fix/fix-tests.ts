@@ -39,6 +39,8 @@ export interface FixTests {
   status: (typeof FIX_TEST_STATUSES)[number];
   results: FixTestResult[];
   notes: string[];
+  /** A second patch that did not fail, and may only have silenced what the first one failed. */
+  isSuspect?: true;
 }
 
 /** What a patch touches. */
@@ -49,8 +51,8 @@ export interface PatchedPaths {
 }
 
 /** Whether the patch must wait for a person, whatever the settings and the earlier approvals say. */
-export function needsDecision({ status }: FixTests): boolean {
-  return status === "failed" || status === "faulted";
+export function needsDecision({ status, isSuspect }: FixTests): boolean {
+  return status === "failed" || status === "faulted" || isSuspect === true;
 }
 
 export function lacksEnvironment(result: CodeResult): boolean {
@@ -98,20 +100,35 @@ export function summarizeTests(baseline: Baseline, results: FixTestResult[], pat
   ];
   const editedTests = note(
     paths.changed.filter(isTestFile),
-    (names) => `The patch changes or removes existing tests (${names}). Only a proof's own files were put back.`,
+    (names) => `The patch changes or removes existing tests (${names}). Any checks ran on the changed tests.`,
   );
   const has = (wanted: FixTestResult["result"]) => results.some(({ result }) => result === wanted);
-  const status = has("failed") ? "failed" : has("passed") && doubts.length === 0 ? "passed" : "inconclusive";
+  const isProven = results.every(({ kind, result }) => kind !== "proof" || result === "passed");
+  const status = has("failed")
+    ? "failed"
+    : has("passed") && isProven && doubts.length === 0
+      ? "passed"
+      : "inconclusive";
   return { status, results, notes: [...doubts, ...editedTests, ...baseline.notes] };
+}
+
+/**
+ * An agent that has seen a test fail can turn the test off, so its second patch needs a clean pass.
+ * `retouched` are the head's files that the second attempt itself changed.
+ */
+export function asSecondAttempt(tests: FixTests, retouched: string[]): FixTests {
+  if (tests.status === "failed" || (tests.status === "passed" && !retouched.some(isTestFile))) return tests;
+  const note = "This does not show that the first patch's failure was mended and not silenced, so a person decides.";
+  return { ...tests, status: "inconclusive", isSuspect: true, notes: [...tests.notes, note] };
 }
 
 export function faultedTests(cause: string): FixTests {
   return { status: "faulted", results: [], notes: [cause] };
 }
 
-/** Whether a second patch did at least as well as the first. Nothing is worse than to break the build. */
+/** Whether a second patch did at least as well as the first. Nothing is worse than a broken build. */
 export function isNoWorse(second: FixTests, first: FixTests): boolean {
   const cost = ({ results }: FixTests) =>
-    results.reduce((sum, { kind, result }) => sum + (result !== "failed" ? 0 : kind === "build" ? Infinity : 1), 0);
+    results.reduce((sum, { kind, result }) => sum + (result === "passed" ? 0 : kind === "build" ? Infinity : 1), 0);
   return second.status !== "faulted" && cost(second) <= cost(first);
 }

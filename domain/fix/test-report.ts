@@ -59,7 +59,7 @@ export function fixComment(run: ReportedRun, tests: FixTests, task: string): str
 }
 
 function whereItStands({ state, commitSha, decision, failure }: ReportedRun, task: string): string {
-  if (failure) return `The patch of ${task} was not pushed. ${plainText(failure.message)}`;
+  if (failure) return `The patch of ${task} was not delivered. ${plainText(failure.message)}`;
   if (state !== "ready" || !commitSha) return `Nothing was pushed. The patch waits for approval in ${task}.`;
   const approval = decision && !decision.standing ? `, approved by ${plainText(decision.by)}` : "";
   return `The fix from ${task} is commit ${shortSha(commitSha)}${approval}.`;

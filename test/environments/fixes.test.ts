@@ -64,14 +64,33 @@ test.concurrent("a proof stays where the agent says that it keeps it, and a fix'
 });
 
 test.concurrent("a patch that breaks the build gets a second attempt, which goes on from it", async () => {
-  const fix = attempts(`${mend}touch broken`, "rm broken");
+  const fix = attempts(`${mend}touch broken new.snap`, "rm broken");
   const build = "if test -e broken; then echo error $((40+2)); exit 2; fi";
-  const shop = await withProvenBug(fix, { environment: { build } });
+  const base = { ".assay.yaml": JSON.stringify({ environment: { setup: "true", build }, path_filters: ["!*.snap"] }) };
+  const shop = await withProvenBug(fix, { environment: { build }, base });
   await shop.fixIt();
   const [run] = await shop.runsReach(2, "ready");
   expect(shop.prompts.fix[1]).toMatch(/error 42.*\+export const add = \(a, b\) => a \+ b/s);
-  expect(shop.changed()).toEqual(["math.js"]);
+  expect(shop.changed()).toEqual(["math.js", "new.snap"]);
   expect(run).toMatchObject({ model_requests: 2, tests: { status: "passed" } });
+});
+
+test.concurrent("a second patch that removes the failing test waits", async () => {
+  const fix = attempts(`${mend}touch untidy`, "rm test/tidy.sh");
+  const environment = { checks: { tidy: "! test -e test/tidy.sh || sh test/tidy.sh" } };
+  const shop = await withProvenBug(fix, { environment, base: { "test/tidy.sh": "! test -e untidy\n" } });
+  await shop.fixIt();
+  const [run] = await shop.runsReach(2, "waiting");
+  expect([run.tests.status, ...resultsOf(run)]).toEqual(["inconclusive", "F1 passed", "tidy passed"]);
+  expect(shop.tip()).toBe(shop.wrong);
+});
+
+test.concurrent("what a build leaves as it fails on the head stays out of the patch", async () => {
+  const build = "mkdir -p out; touch out/math.js; test -e typed";
+  const shop = await withProvenBug(() => `${mend}touch typed; ${build}`, { environment: { build } });
+  await shop.fixIt();
+  await shop.runsReach(2, "ready");
+  expect(shop.changed()).toEqual(["math.js", "typed"]);
 });
 
 test.concurrent("a weakened proof does not count, and its patch waits even under earlier approvals", async () => {

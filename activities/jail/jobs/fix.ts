@@ -1,11 +1,11 @@
 import { isReproduced } from "../../../domain/evidence/types.ts";
 import { withoutThinking } from "../../../domain/findings/thinking.ts";
+import { readClosingReport } from "../../../domain/fix/closing-report.ts";
 import { isGuardedPath } from "../../../domain/fix/guarded-paths.ts";
 import { findStrays, NO_LEFTOVERS, type PatchedFile } from "../../../domain/fix/leftovers.ts";
 import { type EarlierAttempt, fixPrompt, proofFolder } from "../../../domain/prompts/fix-prompt.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import { cleanSummary } from "../../../domain/review/review-body.ts";
-import { readAddressed, readKept } from "../../../domain/task-comment.ts";
 import type { Db } from "../../../infra/db/database.ts";
 import { findBaseline, findDraft, findDraftTests, listFindingsToFix } from "../../../infra/db/fixes.ts";
 import { findPatch } from "../../../infra/db/patches.ts";
@@ -60,19 +60,17 @@ export async function fixJob(deps: Dependencies, scope: RunScope, _index: number
     ...(await cloneFor(deps, mirror, { ...scope, run: { ...run, headSha } }, change)),
     files: Object.fromEntries(proofFiles.map(({ id, path, text }) => [`${proofFolder(id)}/${path}`, text])),
     isProse: true,
-    patchAgainst: run.headSha,
+    patchAgainst: headSha,
     leaveOutOfPatch: leftovers.created,
     async read({ stdout, patch }) {
       const message = withoutThinking(stdout).slice(-2 * SUMMARY_CHARACTERS);
-      const { addressed, ...rest } = readAddressed(message, order.comments ?? []);
-      const said = readKept(message);
-      const prose = rest.prose === message ? said.prose : rest.prose;
+      const { prose, addressed, ...said } = readClosingReport(message, order.comments ?? []);
       const summary = cleanSummary(prose.slice(-SUMMARY_CHARACTERS));
       const kept = [...(draft?.kept ?? []), ...said.kept];
       const proofPaths = proofFiles.map(({ path }) => path);
       const straysOf = (files: PatchedFile[]) => findStrays(files, leftovers, proofPaths, kept);
       const outcome = await mirror
-        .withHealing(() => checkPatch(mirror, run.headSha, patch, summary, straysOf))
+        .withHealing(() => checkPatch(mirror, { parent: run.headSha, cloned: headSha }, patch, summary, straysOf))
         .catch((error) => (error instanceof OversizedPatchError ? refused(error.message) : Promise.reject(error)));
       if (!("fix" in outcome)) return outcome;
       return { fix: { ...outcome.fix, kept, addressed: [...new Set([...(draft?.addressed ?? []), ...addressed])] } };
@@ -80,16 +78,19 @@ export async function fixJob(deps: Dependencies, scope: RunScope, _index: number
   };
 }
 
-/** Checks the tree that the patch makes, and stores git's own diff of that tree, so what is approved is what is pushed. */
+/**
+ * Checks the tree that the patch makes of the `cloned` commit, and stores git's own diff from `parent` to that tree,
+ * so what is approved is what is pushed.
+ */
 async function checkPatch(
   mirror: Mirror,
-  parent: string,
+  { parent, cloned }: Record<"parent" | "cloned", string>,
   patch: Buffer | null,
   summary: string,
   straysOf: (files: PatchedFile[]) => string[],
 ): Promise<JailOutcome> {
   if (!patch?.length) return { fix: { patch: "", summary } };
-  const whole = await treeWithPatch(mirror, parent, patch);
+  const whole = await treeWithPatch(mirror, cloned, patch);
   const all = await changedEntries(mirror, parent, whole);
   const strays = new Set(
     straysOf(

@@ -1,8 +1,15 @@
 import { expect, test } from "@jest/globals";
-import { faultedTests, isNoWorse, judgeTest, needsDecision, summarizeTests } from "../../../domain/fix/fix-tests.ts";
+import { readClosingReport } from "../../../domain/fix/closing-report.ts";
+import {
+  asSecondAttempt,
+  faultedTests,
+  isNoWorse,
+  judgeTest,
+  needsDecision,
+  summarizeTests,
+} from "../../../domain/fix/fix-tests.ts";
 import { findStrays, NO_LEFTOVERS, withListing } from "../../../domain/fix/leftovers.ts";
 import { fixComment, testsReport } from "../../../domain/fix/test-report.ts";
-import { readKept } from "../../../domain/task-comment.ts";
 
 const exited = (code, hasExpected = false) => ({ end: "exited", code, hasExpected, output: "printed" });
 const RAN = {
@@ -56,12 +63,27 @@ test.each([
   });
 });
 
+test("a patch has not passed while a proof has not", () => {
+  expect(summary([judged("passes", "passes"), judged("hangs", "hangs", "proof")]).status).toBe("inconclusive");
+});
+
+test.each([
+  ["passes", [], ["src/cart.js"], false],
+  ["passes", ["test/cart.test.js"], ["src/cart.js"], false],
+  ["passes", ["test/cart.test.js"], ["test/cart.test.js"], true],
+  ["passes", ["jest.config.js"], ["jest.config.js"], true],
+  ["is not built", [], [], true],
+])("a second patch that %s, changes %j and has retouched %j is held: %s", (ran, changed, retouched, isHeld) => {
+  expect(needsDecision(asSecondAttempt(summary([judged(ran, ran)], { changed }), retouched))).toBe(isHeld);
+});
+
 test("the second patch wins a tie, but not by breaking the build before anything else can fail", () => {
   const failed = judged("passes", "fails");
   const [one, two, unbuilt] = [[failed], [failed, failed], [judged("passes", "is not built", "build")]].map(summary);
   const seconds = [one, two, unbuilt, faultedTests("")];
   expect(seconds.map((second) => isNoWorse(second, two))).toEqual([true, true, false, false]);
-  expect([isNoWorse(two, one), isNoWorse(two, unbuilt)]).toEqual([false, true]);
+  const neverBuilt = summary([judged("fails", "fails", "build")]);
+  expect([isNoWorse(two, one), isNoWorse(two, unbuilt), isNoWorse(neverBuilt, one)]).toEqual([false, true, false]);
 });
 
 test("names and output stay text in a report, and the agent's words come last under their own heading", () => {
@@ -77,7 +99,7 @@ test.each([
   [{ state: "waiting" }, "Nothing was pushed. The patch waits for approval in T."],
   [{ state: "ready", commitSha: "abcdef123", decision: { by: "ann" } }, "is commit abcdef1, approved by ann."],
   [{ state: "ready", commitSha: "abcdef123", decision: { by: "ann", standing: true } }, "is commit abcdef1."],
-  [{ state: "cancelled", failure: { message: "ann refused the patch." } }, "was not pushed. ann refused"],
+  [{ state: "cancelled", failure: { message: "ann refused the patch." } }, "was not delivered. ann refused"],
 ])("the comment on a fix that is %j", (run, text) => {
   expect(fixComment(run, summary([]), "T")).toContain(text);
 });
@@ -112,6 +134,6 @@ test.each([
 
 test("only the closing report keeps a file", () => {
   const report = '```json\n{"addressed": [], "kept": ["./a/[id].js", 7]}\n```';
-  expect(readKept(`Done.\n${report}`)).toEqual({ prose: "Done.\n", kept: ["a/[id].js"] });
-  expect(readKept("I kept proof.js.").kept).toEqual([]);
+  expect(readClosingReport(`Done.\n${report}`, [])).toEqual({ prose: "Done.\n", addressed: [], kept: ["a/[id].js"] });
+  expect(readClosingReport("I kept proof.js.", []).kept).toEqual([]);
 });

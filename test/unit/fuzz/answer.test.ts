@@ -5,8 +5,8 @@ import { readDiagram } from "../../../domain/findings/diagram.ts";
 import { extractJson } from "../../../domain/findings/extract-json.ts";
 import { parseAnswer } from "../../../domain/findings/parse-answer.ts";
 import { withoutThinking } from "../../../domain/findings/thinking.ts";
+import { readClosingReport } from "../../../domain/fix/closing-report.ts";
 import { parseVerdicts } from "../../../domain/review/verification.ts";
-import { readAddressed } from "../../../domain/task-comment.ts";
 import { always, oneOf, textOf } from "./always.ts";
 
 const MARKS = [
@@ -56,7 +56,7 @@ test("any text is an answer that names its findings, or has a problem", () => {
     const parsed = parseAnswer(text);
     expect(parsed.ok ? text : parsed.problem).toMatch(parsed.ok ? /"findings"/ : /^The .*\.$/);
     expect(parseVerdicts(text)).toBeNull();
-    expect(readAddressed(text, [{ id: "C1" }]).addressed).toEqual([]);
+    expect(readClosingReport(text, [{ id: "C1" }]).addressed).toEqual([]);
   });
 });
 
