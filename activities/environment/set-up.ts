@@ -4,6 +4,7 @@ import { chooseSources, type PlannedCommit, planSide } from "../../domain/enviro
 import { programVersions } from "../../domain/environment/toolchains.ts";
 import type { SetUpProblem, SetUpResult, SidePlans } from "../../domain/environment/types.ts";
 import { UserError } from "../../domain/errors.ts";
+import { checksToRun } from "../../domain/evidence/checks.ts";
 import { findSetUp, saveFirstOutcome } from "../../infra/db/run-data.ts";
 import { getRunContext, type RunContext } from "../../infra/db/runs.ts";
 import type { Mirror } from "../../infra/git/mirror.ts";
@@ -34,11 +35,12 @@ export async function setUpEnvironment(deps: Dependencies, runId: string): Promi
       (commits) => prepare(deps, context, commits),
       (error) => withoutPlan(deps, runId, error),
     );
-    const outcome = { setUp: { ...setUp, checks: config.environment.checks }, sides };
+    const checks = Object.entries(config.environment.checks).map(([name, command]) => ({ name, command }));
+    const outcome = { setUp: { ...setUp, checks }, sides };
     await saveFirstOutcome(db, { runId, part: "setup", outcome });
   }
   // Another worker may have been first.
-  return { checks: Object.keys((await findSetUp(db, runId))?.checks ?? {}).length };
+  return { checks: checksToRun(await findSetUp(db, runId)).length };
 }
 
 async function planCommits(mirror: Mirror, { run }: RunContext, mergeBaseSha: string, config: RepositoryConfig) {
@@ -87,7 +89,9 @@ function ownersOf({ authorWrites }: Dependencies, { repository, pull, run }: Run
   const change = [source, "change", changeId];
   // A pull request that has since been given another base no longer says which branch the run's base is of.
   const isBaseNamed = run.revision >= pull.baseRevision;
-  return { change, branch: isBaseNamed ? [source, "branch", pull.baseRef] : change };
+  // What `--base HEAD~1` names depends on the checkout, which may be a stranger's branch.
+  const base = /[~^:]|@\{|^@$|HEAD$/.test(pull.baseRef) ? run.baseSha : pull.baseRef;
+  return { change, branch: isBaseNamed ? [source, "branch", base] : change };
 }
 
 function say(deps: Dependencies, runId: string, line: string): Promise<void> {

@@ -8,6 +8,7 @@ import type { CodeResult } from "../../domain/evidence/types.ts";
 import type { JailStep } from "../../domain/jail-protocol.ts";
 import { DISK_FULL, OutageError } from "../../domain/outage.ts";
 import type { AttemptKey, JailOutcome } from "../../domain/review/outcome.ts";
+import { withheldBy } from "../../domain/review/withheld.ts";
 import { findSetUp, findSnapshot, knownSecrets, saveFirstOutcome } from "../../infra/db/run-data.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import { DEFAULT_JAIL_LIMITS, type JailEnvironment, type JailSpec } from "../../infra/jail/jail.ts";
@@ -112,6 +113,7 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
     scope,
     mirror,
     setUp,
+    withheld: withheldBy(change.config),
     /** What it has seen in output so far. */
     secrets,
     /** Stores what its runs showed, unless an earlier attempt did. */
@@ -121,9 +123,12 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
       const found = secrets.found.length > 0 && { secrets: secrets.found };
       await saveFirstOutcome(deps.db, { runId: scope.run.id, part, outcome: { ...outcome, ...found } });
     },
-    run: (run: CodeRun): Promise<CodeResult> =>
-      withEnvironment(deps, scope, run.on === "base" ? "base" : "head", async ({ environment, problem }) =>
+    async run(run: CodeRun): Promise<CodeResult> {
+      // The set-up step met a fault, and stored nothing.
+      if (change.config.environment && !setUp) return { end: "not run", failed: "environment", output: "" };
+      return withEnvironment(deps, scope, run.on === "base" ? "base" : "head", async ({ environment, problem }) =>
         problem ? { end: "not run", failed: "environment", output: problem.log } : runInJail(run, environment),
-      ),
+      );
+    },
   };
 }

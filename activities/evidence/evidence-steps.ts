@@ -1,4 +1,4 @@
-import { describeResult, hasFailed } from "../../domain/evidence/checks.ts";
+import { checksToRun, describeResult, hasFailed } from "../../domain/evidence/checks.ts";
 import { rerunResult } from "../../domain/evidence/experiment.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
 import type { JailOutcome } from "../../domain/review/outcome.ts";
@@ -17,14 +17,15 @@ type Step = (runner: CodeRunner, context: RunContext) => Promise<{ outcome: Jail
 /** Runs one of the repository's `checks` on the head, and on the merge base if it fails. */
 export function runCheck(deps: Dependencies, runId: string, index: number) {
   return runOnce(deps, runId, `check/${index}`, async (runner, { run }) => {
-    const [name, command] = Object.entries(runner.setUp?.checks ?? {})[index] ?? [];
-    if (name === undefined || command === undefined) return null;
+    const check = checksToRun(runner.setUp)[index];
+    if (!check) return null;
+    const { name, command, isBuild } = check;
     const seconds = secondsFor.check(run.config.seconds);
-    const head = await runner.run({ on: "head", command, seconds });
-    const base = hasFailed(head) ? await runner.run({ on: "base", command, seconds }) : undefined;
+    const head = await runner.run({ on: "head", command, isBuild, seconds });
+    const base = hasFailed(head) ? await runner.run({ on: "base", command, isBuild, seconds }) : undefined;
     const onBase = base ? ` On the merge base it ${describeResult(base)}.` : "";
     const line = `The check ${JSON.stringify(name)} ${describeResult(head)}.${onBase}`;
-    return { outcome: { check: { name, command, head, base } }, line };
+    return { outcome: { check: { ...check, head, base } }, line };
   });
 }
 

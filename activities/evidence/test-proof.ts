@@ -21,7 +21,7 @@ export async function testProof(
   // The suggestion goes first, as readers gain more from knowing that it works.
   if (suggestion !== null)
     fixes.push({ name: "suggestion", apply: () => commitSuggestion(mirror, headSha, { ...claim, suggestion }) });
-  if (patch) fixes.push({ name: "patch", apply: () => commitTypedPatch(mirror, headSha, patch) });
+  if (patch) fixes.push({ name: "patch", apply: () => commitTypedPatch(mirror, headSha, patch, runner.withheld) });
   const seconds = secondsFor.proof(config.seconds);
   const result = await runExperiment(proof, {
     run: (on) => runner.run({ on, files, command, expect, seconds }),

@@ -1,6 +1,6 @@
 import { shellQuote } from "../../domain/environment/shell-quote.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
-import { type CodeResult, hasPassed, isReproduced } from "../../domain/evidence/types.ts";
+import { type CodeResult, couldNotStart, hasPassed, isReproduced } from "../../domain/evidence/types.ts";
 import {
   asSecondAttempt,
   type Baseline,
@@ -9,7 +9,6 @@ import {
   type FixTests,
   faultedTests,
   judgeTest,
-  lacksEnvironment,
   summarizeTests,
 } from "../../domain/fix/fix-tests.ts";
 import { listLeftoversScript, NO_LEFTOVERS, withListing } from "../../domain/fix/leftovers.ts";
@@ -81,9 +80,7 @@ async function planTests({ db }: Dependencies, context: RunContext): Promise<{ t
     if (!evidence) return [];
     return [{ kind: "proof", name: id, command: evidence.command, files: evidence.files, expect: evidence.expect }];
   });
-  const checks = Object.entries(setUp?.checks ?? {}).map(
-    ([name, command]): FixTest => ({ kind: "check", name, command }),
-  );
+  const checks = (setUp?.checks ?? []).map((check): FixTest => ({ kind: "check", ...check }));
   const build: FixTest[] = setUp?.build ? [{ kind: "build", name: "build", command: setUp.build }] : [];
   const unproven = findings.filter((finding) => !isReproduced(finding)).map(({ id }) => id);
   const noChecks = setUp
@@ -120,7 +117,7 @@ async function testCommit(runner: CodeRunner, baseline: Baseline, commit: string
   const results: FixTestResult[] = [];
   for (const test of baseline.tests) {
     const patched = await runTest(runner, test, { commit });
-    if (lacksEnvironment(patched)) return faultedTests("The dependencies were set up, but could not be put in place.");
+    if (couldNotStart(patched)) return faultedTests("The dependencies were set up, but could not be put in place.");
     results.push(judgeTest(test, patched));
     if (test.kind === "build" && !hasPassed(patched)) break;
   }

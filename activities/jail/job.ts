@@ -25,7 +25,7 @@ interface BaseJob extends Pick<JailSpec, "checkout" | "layers" | "patchAgainst">
 }
 
 /** Runs the run's agent, which reaches a model through the proxy. */
-export interface AgentJob extends BaseJob, Pick<JailSpec, "environment" | "files" | "leaveOutOfPatch"> {
+export interface AgentJob extends BaseJob, Pick<JailSpec, "environment" | "files" | "leaveOutOfPatch" | "onStepDone"> {
   kind: "agent";
   role: AgentRole;
   prompt: string;

@@ -15,8 +15,8 @@ export interface SetUpResult {
   setup: string | null;
   /** Runs with no network before each check and proof. */
   build: string | null;
-  /** Commands by name. */
-  checks: Record<string, string>;
+  /** A list, since PostgreSQL does not keep the order of an object's keys. */
+  checks: { name: string; command: string }[];
   /** How the repository's package managers usually run its tests. */
   testCommands: string[];
   /** The version of each program that the jail has for it, such as `{ "cargo": "1.95.0" }`. */

@@ -1,8 +1,15 @@
-import { type CheckRun, type CodeResult, hasPassed } from "./types.ts";
+import type { SetUpResult } from "../environment/types.ts";
+import { type CheckRun, type CodeResult, couldNotStart, hasPassed } from "./types.ts";
+
+/** The build runs before each check. With no check it runs alone, since a review must know whether the head builds. */
+export function checksToRun(setUp: SetUpResult | undefined): Pick<CheckRun, "name" | "command" | "isBuild">[] {
+  if (setUp?.build && setUp.checks.length === 0) return [{ name: "build", command: setUp.build, isBuild: true }];
+  return setUp?.checks ?? [];
+}
 
 /** Whether a check failed through the commit's own code. A build that fails counts, and a missing environment does not. */
 export function hasFailed(result: CodeResult): boolean {
-  return !hasPassed(result) && !(result.end === "not run" && result.failed === "environment");
+  return !hasPassed(result) && !couldNotStart(result);
 }
 
 /** Whether it fails on the head and passes on the merge base. */
@@ -18,6 +25,7 @@ export function describeResult(result: CodeResult): string {
 }
 
 const NOT_RUN = {
+  start: "Assay met a fault or ran out of time",
   environment: "the dependencies could not be set up",
   build: "the build failed",
   files: "its files could not be written as new files",

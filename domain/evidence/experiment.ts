@@ -1,8 +1,9 @@
+import { REDACTED } from "../analyzers/redactor.ts";
 import { quotePaths } from "../wording.ts";
 import { describeResult } from "./checks.ts";
 import type { OfferedProof } from "./proof.ts";
 import { isTestConfiguration, isTestFile } from "./test-files.ts";
-import { type CodeResult, type Evidence, hasPassed, type ProofRerun } from "./types.ts";
+import { type CodeResult, type Evidence, failsAsExpected, hasPassed, type ProofRerun } from "./types.ts";
 
 /** The head with a proposed fix applied. */
 export interface FixedHead {
@@ -29,16 +30,19 @@ export async function runExperiment(proof: OfferedProof, { run, fixes }: Experim
   const { files, command, expect } = proof;
   let output = "";
   let isUnfitToRun = proof.problem !== undefined;
+  const isRedacted = [command, expect, ...Object.values(files)].some((text) => text.includes(REDACTED));
   const notReproduced = (reason: string, couldNotRun = false): ExperimentResult => ({
     evidence: {
       status: "not_reproduced",
-      reason,
+      reason: isRedacted
+        ? `${reason} What looked like a secret was redacted from it, which may have broken it.`
+        : reason,
       command,
       files,
       expect,
       output,
       control: null,
-      ...(couldNotRun && { couldNotRun }),
+      ...((couldNotRun || isRedacted) && { couldNotRun: true }),
       ...(isUnfitToRun && { isUnfitToRun }),
     },
   });
@@ -87,11 +91,8 @@ export async function runExperiment(proof: OfferedProof, { run, fixes }: Experim
 export function rerunResult(result: CodeResult): ProofRerun["result"] {
   if (hasPassed(result)) return "passes";
   if (failsAsExpected(result)) return "still fails";
-  return isUntested(result) ? "could not run" : "no longer applies";
-}
-
-function failsAsExpected(result: CodeResult): boolean {
-  return result.end === "exited" && result.code !== 0 && result.hasExpected;
+  // A busy host can stop a proof that still applies.
+  return isUntested(result) || result.end === "stopped" ? "could not run" : "no longer applies";
 }
 
 /** The proof is not to blame: what it needs was not there. */

@@ -19,7 +19,7 @@ export interface Evidence extends Pick<Proof, "files" | "command" | "expect"> {
   control: "base" | "fix" | null;
   /** Set when the control was the finding's own suggestion. */
   isSuggestionTested?: true;
-  /** Set when the environment or the build failed, so that the proof says nothing about the finding. */
+  /** Set when the environment, the build or redaction got in the way, so that the proof says nothing about the finding. */
   couldNotRun?: true;
   /** Set when the proof was refused, or stopped at a limit. Nobody is then invited to run it outside a jail. */
   isUnfitToRun?: true;
@@ -31,17 +31,28 @@ export interface Evidence extends Pick<Proof, "files" | "command" | "expect"> {
 export type CodeResult = { output: string } & (
   | {
       end: "exited";
-      code: number /** Whether the whole output held the text that was expected. */;
+      code: number;
+      /** Whether the whole output held the text that was expected. */
       hasExpected: boolean;
     }
-  | { end: "stopped" /** Such as "time" or "processes". */; limit: string }
-  | { end: "not run" /** The step before the command that failed. */; failed: "environment" | "build" | "files" }
+  | {
+      end: "stopped";
+      /** Such as "time" or "processes". */
+      limit: string;
+    }
+  | {
+      end: "not run";
+      /** The step before the command that failed. */
+      failed: "start" | "environment" | "build" | "files";
+    }
 );
 
 /** One of the repository's `checks`. */
 export interface CheckRun {
   name: string;
   command: string;
+  /** Set for the build, which stands in where there are no checks. */
+  isBuild?: true;
   head: CodeResult;
   /** Only for a check that failed on the head. */
   base?: CodeResult;
@@ -59,6 +70,16 @@ export type BlockOn = (typeof BLOCK_ON)[number];
 
 export function hasPassed(result: CodeResult): boolean {
   return result.end === "exited" && result.code === 0;
+}
+
+/** Whether a proof shows its problem. */
+export function failsAsExpected(result: CodeResult): boolean {
+  return result.end === "exited" && result.code !== 0 && result.hasExpected;
+}
+
+/** Whether the command did not run, through no fault of the commit's code. */
+export function couldNotStart(result: CodeResult): boolean {
+  return result.end === "not run" && (result.failed === "start" || result.failed === "environment");
 }
 
 export function reproducedFirst(a: { evidence?: Evidence }, b: { evidence?: Evidence }): number {

@@ -1,7 +1,7 @@
 import { RECIPES } from "../environment/recipes/registry.ts";
 import { describeResult } from "../evidence/checks.ts";
 import { isTestConfiguration, isTestFile } from "../evidence/test-files.ts";
-import { type CodeResult, hasPassed, type Proof } from "../evidence/types.ts";
+import { type CodeResult, failsAsExpected, hasPassed, type Proof } from "../evidence/types.ts";
 import { quotePaths } from "../wording.ts";
 import type { Leftovers } from "./leftovers.ts";
 
@@ -55,12 +55,6 @@ export function needsDecision({ status, isSuspect }: FixTests): boolean {
   return status === "failed" || status === "faulted" || isSuspect === true;
 }
 
-export function lacksEnvironment(result: CodeResult): boolean {
-  return result.end === "not run" && result.failed === "environment";
-}
-
-const showsProblem = (result: CodeResult) => result.end === "exited" && result.code !== 0 && result.hasExpected;
-
 /** Compares what a command did on the patch with what it did on the head. */
 export function judgeTest(
   { kind, name, command, head }: Baseline["tests"][number],
@@ -74,12 +68,12 @@ export function judgeTest(
     if (hasPassed(head)) return judged("passed", "passed, as it did before the patch");
     return judged(
       "passed",
-      showsProblem(head) ? "passed, and failed before the patch" : `passed; before, it ${before}`,
+      failsAsExpected(head) ? "passed, and failed before the patch" : `passed; before, it ${before}`,
     );
   }
   if (hasPassed(head)) return judged("failed", `${now}, and passed before the patch`);
-  if (showsProblem(patched)) return judged("failed", "still fails");
-  if (showsProblem(head)) return judged("failed", `${now}, so it does not show that the problem is gone`);
+  if (failsAsExpected(patched)) return judged("failed", "still fails");
+  if (failsAsExpected(head)) return judged("failed", `${now}, so it does not show that the problem is gone`);
   return judged("inconclusive", before === now ? `${now}, as before the patch` : `${now}; before, it ${before}`);
 }
 

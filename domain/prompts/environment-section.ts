@@ -23,14 +23,14 @@ export function environmentSection(setUp: SetUpResult | undefined, problem: SetU
       PLAIN_JAIL,
     );
   }
-  const { setup, build, checks = {}, testCommands = [], versions = {} } = setUp ?? {};
+  const { setup, build, checks = [], testCommands = [], versions = {} } = setUp ?? {};
   const programs = Object.entries(versions).map(([name, version]) => `${name} ${version}`);
   return paragraphs(
     HEADING,
     setup ? INSTALLED : `No dependencies are installed. ${PLAIN_JAIL}`,
     programs.length > 0 && oneLine(`Versions: ${shorten(programs.join(", "), 1000)}.`),
     build && commands("The build has not been run. Run it before any test, and again after an edit", build),
-    ...Object.entries(checks).map(([name, command]) => commands(`The check ${JSON.stringify(name)}`, command)),
+    ...checks.map(({ name, command }) => commands(`The check ${JSON.stringify(name)}`, command)),
     testCommands.length > 0 && commands("A project of this kind usually runs its tests with", testCommands.join("\n")),
   );
 }

@@ -1,7 +1,8 @@
 import { describeResult, hasFailed, isNewFailure } from "../evidence/checks.ts";
+import { endOfOutput } from "../evidence/output.ts";
 import { type CheckRun, hasPassed } from "../evidence/types.ts";
 import { detailsBlock } from "../findings/agent-prompt.ts";
-import { prefixOf, shorten } from "../markdown/characters.ts";
+import { shorten } from "../markdown/characters.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
 import { paragraphs, section } from "../wording.ts";
 import type { EnvironmentReport } from "./evidence.ts";
@@ -78,5 +79,5 @@ export function environmentLogs(report: EnvironmentReport | undefined): string {
 }
 
 export function endOfLog(log: string): string {
-  return log.length <= MAX_LOG ? log : `[…]${log.slice(prefixOf(log, log.length - MAX_LOG).length)}`;
+  return endOfOutput(log, MAX_LOG);
 }

@@ -1,7 +1,9 @@
 import type { SetUpResult } from "../environment/types.ts";
-import type { CheckRun, Evidence, ProofRerun } from "../evidence/types.ts";
+import { checksToRun } from "../evidence/checks.ts";
+import { type CheckRun, type CodeResult, type Evidence, hasPassed, type ProofRerun } from "../evidence/types.ts";
 import type { Finding, PlacedFinding } from "../findings/types.ts";
-import type { Outcomes } from "./outcome.ts";
+import { checksIn, type Outcomes } from "./outcome.ts";
+import type { ReviewPlan } from "./plan.ts";
 import type { Judgement } from "./verification.ts";
 
 /** How a review's environment and its checks went. */
@@ -21,19 +23,31 @@ export interface ReviewEvidence {
 
 export const NO_EVIDENCE: ReviewEvidence = { proofs: new Map(), reruns: new Map() };
 
-const SET_UP_FAULT = {
-  setup: null,
-  problem: { reason: "Assay met a fault while it set up the environment.", log: "" },
-};
+const SET_UP_FAULT = { reason: "Assay met a fault while it set up the environment.", log: "" };
+const NOT_STARTED: CodeResult = { end: "not run", failed: "start", output: "" };
 
-export function evidenceIn(outcomes: Outcomes, wasSetUpDue: boolean): ReviewEvidence {
-  const all = [...outcomes].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })).map(([, each]) => each);
-  const { setup, problem } = all.find((each) => "setUp" in each)?.setUp ?? SET_UP_FAULT;
-  const checks = all.filter((each) => "check" in each).map(({ check }) => check);
+/** What the plan called for, and has no outcome, is reported as not run. */
+export function evidenceIn(outcomes: Outcomes, plan: Pick<ReviewPlan, "setUp" | "reruns">): ReviewEvidence {
+  const all = [...outcomes.values()];
+  const due = (plan.reruns ?? []).map((number) => [`F${number}`, "could not run"] as const);
+  const reruns = all.filter((each) => "rerun" in each).map(({ rerun }) => [rerun.findingId, rerun.result] as const);
   return {
-    ...(wasSetUpDue && { environment: { setup, problem, checks } }),
+    ...(plan.setUp && { environment: environmentIn(outcomes) }),
     proofs: new Map(all.filter((each) => "evidence" in each).map(({ key, evidence }) => [key, evidence])),
-    reruns: new Map(all.filter((each) => "rerun" in each).map(({ rerun }) => [rerun.findingId, rerun.result])),
+    reruns: new Map([...due, ...reruns]),
+  };
+}
+
+function environmentIn(outcomes: Outcomes): EnvironmentReport {
+  const [first, later] = [outcomes.get("setup"), outcomes.get("setup/head")];
+  if (!first || !("setUp" in first)) return { setup: null, problem: SET_UP_FAULT, checks: [] };
+  const ran = checksIn(outcomes);
+  return {
+    setup: first.setUp.setup,
+    problem: later && "setUpProblem" in later ? later.setUpProblem : first.setUp.problem,
+    checks: checksToRun(first.setUp).map(
+      (check) => ran.find(({ name }) => name === check.name) ?? { ...check, head: NOT_STARTED },
+    ),
   };
 }
 
@@ -43,7 +57,8 @@ export function evidenceFor(
   { environment, proofs }: ReviewEvidence,
 ): Pick<PlacedFinding, "evidence" | "isOpinion"> {
   const evidence = proofs.get(key);
-  const isBroken = environment?.problem || environment?.checks.some(({ head }) => head.end === "not run");
+  const isUnbuilt = ({ head, isBuild }: CheckRun) => (isBuild ? !hasPassed(head) : head.end === "not run");
+  const isBroken = environment?.problem || environment?.checks.some(isUnbuilt);
   const wasTested = proof ? evidence?.status === "not_reproduced" && !evidence.couldNotRun : true;
   return { ...(evidence && { evidence }), ...(wasTested && !isHurried && !isBroken && { isOpinion: true }) };
 }

@@ -15,7 +15,7 @@ export type JailOutcome = (
   | { check: CheckRun }
   | { rerun: ProofRerun }
   | { judgements: Judgement[] }
-  | { evidence: Evidence /** Its judgement's. */; key: string }
+  | { evidence: Evidence; key: Judgement["key"] }
   | { baseline: Baseline }
   | { fix: ProposedFix }
   | { fixTests: FixTests }

@@ -22,11 +22,6 @@ export const NOTHING_TO_DO: ReviewPlan = { parts: [], reserve: 0, analyze: false
 const BASE_WEIGHT = 40_000;
 const VERIFICATION_SHARE = 0.15;
 
-/** Whether a review sets up an environment. One with no agent has no use for it. */
-export function isSetUpDue({ shortcut, config }: Snapshot, { runtime }: RunConfig): boolean {
-  return !shortcut && runtime !== "static" && config.environment !== undefined;
-}
-
 export function planReview(snapshot: Snapshot, config: RunConfig, findings: Finding[] = []): ReviewPlan {
   const { shortcut, groups } = snapshot;
   const { runtime, analyzers, verify } = config;
@@ -38,7 +33,9 @@ export function planReview(snapshot: Snapshot, config: RunConfig, findings: Find
   // A single agent gets the whole budget: it seldom spends all, and should not be stopped below the stated limits.
   const reserve =
     verify && parts.length > 1 ? parts.reduce((sum, { weight }) => sum + weight * VERIFICATION_SHARE, 0) : 0;
+  // A review with no agent has no use for an environment.
+  const setUp = runtime !== "static" && snapshot.config.environment !== undefined;
   const proven = runtime === "static" ? [] : findings.filter((each) => each.state === "open" && isReproduced(each));
   const reruns = proven.map(({ id }) => Number(id.slice(1)));
-  return { parts, reserve, analyze: analyzers, verify, setUp: isSetUpDue(snapshot, config), reruns };
+  return { parts, reserve, analyze: analyzers, verify, setUp, reruns };
 }

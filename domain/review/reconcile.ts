@@ -14,6 +14,8 @@ export interface Reconciled {
   all: Finding[];
   added: Finding[];
   fixed: Finding[];
+  /** Opinions that were reported again as something else, which no verifier has met. */
+  restated: Finding[];
   refuted: RefutedFinding[];
 }
 
@@ -51,10 +53,24 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
     reported.map((finding, index) => ({ finding, id: answer.findings[index]?.id ?? null })),
   );
   const fixed: Finding[] = [];
+  const restated: Finding[] = [];
+  const judgements = input.judgements && new Map(input.judgements.toReversed().map((each) => [each.key, each]));
+
+  /** An opinion is excused for what the verifier met, so another claim under its id needs a verdict of its own. */
+  function repeated(finding: Finding, repeat: PlacedFinding): Finding {
+    const merged = mergeRepeat(finding, repeat);
+    if (!finding.isOpinion || (repeat.title === finding.title && merged.severity === finding.severity)) return merged;
+    const { isOpinion: _, evidence: __, ...claim } = merged;
+    restated.push(claim);
+    const judgement = judgements?.get(keyOfFinding(claim));
+    if (judgement?.holds === false) return finding;
+    return { ...claim, ...(judgement && evidenceFor(judgement, evidence)) };
+  }
+
   const updated = await mapYielding(relocated, ({ finding }) => {
     const repeat = repeats.get(finding.id);
     if (finding.state !== "open") return finding;
-    if (repeat) return mergeRepeat(finding, repeat);
+    if (repeat) return repeated(finding, repeat);
     if (!(finding.byAnalyzer ? input.isAnalyzed(finding) : isSaidFixed(finding))) return finding;
     const closed: Finding = { ...finding, state: "fixed" };
     fixed.push(closed);
@@ -63,21 +79,24 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
   const known = new Set(repeats.values());
   const fresh = reported.filter((finding) => !known.has(finding));
   const distinct = new Map(fresh.map((finding) => [keyOfFinding(finding), finding]));
-  const { kept, refuted } = applyJudgements([...distinct.values()], input.judgements, evidence);
+  const { kept, refuted } = applyJudgements([...distinct.values()], judgements, evidence);
   const added = capInline(kept).map(
     (finding, index): Finding => ({ ...finding, id: `F${earlier.length + index + 1}`, state: "open", commentId: null }),
   );
-  return { all: [...updated, ...added], added, fixed, refuted };
+  return { all: [...updated, ...added], added, fixed, restated, refuted };
 }
 
 /** Drops only the findings that verification refuted. One that was not judged is kept, and marked as unverified. */
-function applyJudgements(findings: PlacedFinding[], judgements: Judgement[] | null, evidence: ReviewEvidence) {
+function applyJudgements(
+  findings: PlacedFinding[],
+  judgements: Map<string, Judgement> | null,
+  evidence: ReviewEvidence,
+) {
   const kept: PlacedFinding[] = [];
   const refuted: RefutedFinding[] = [];
-  const byKey = new Map(judgements?.toReversed().map((judgement) => [judgement.key, judgement]));
   for (const finding of findings) {
     const { path, line, severity, title, body } = finding;
-    const judgement = byKey.get(keyOfFinding(finding));
+    const judgement = judgements?.get(keyOfFinding(finding));
     if (!judgements || finding.byAnalyzer) kept.push(finding);
     else if (judgement?.holds === false) refuted.push({ path, line, severity, title, body, reason: judgement.reason });
     else
@@ -91,8 +110,6 @@ function mergeRepeat(finding: Finding, repeat: PlacedFinding): Finding {
   const severity = finding.severity === "blocking" ? "blocking" : repeat.severity;
   const merged = { ...finding, ...repeat, severity, inline: finding.inline };
   const isSame = finding.title === repeat.title || !isVagueRestatement(termsOf(finding), termsOf(repeat));
-  // What the verifier and the proof met was the earlier text.
-  if (!isSame || severity !== finding.severity) delete merged.isOpinion;
   if (merged.evidence?.isSuggestionTested && merged.suggestion !== finding.suggestion)
     merged.evidence = { ...merged.evidence, isSuggestionTested: undefined };
   if (isSame) return merged;

@@ -1,6 +1,7 @@
 import { UserError } from "../../domain/errors.ts";
 import type { FixedHead } from "../../domain/evidence/experiment.ts";
 import type { SuggestedEdit } from "../../domain/evidence/proof.ts";
+import type { Withheld } from "../../domain/review/withheld.ts";
 import { treeWithPatch } from "./fix-commit.ts";
 import { listFiles } from "./list-files.ts";
 import type { Mirror } from "./mirror.ts";
@@ -10,12 +11,27 @@ import { changedEntries, namesOf } from "./tree-entries.ts";
 
 const IDENTITY = ["-c", "user.name=Assay", "-c", "user.email=assay@assay.invalid"];
 
-/** Null if the diff does not apply. A model typed it, so its line counts and its prefixes are not relied on. */
-export async function commitTypedPatch(mirror: Mirror, parent: string, diff: string): Promise<FixedHead | null> {
+/** Git's own headers can copy any file or blob of the mirror, a withheld one too. Without them, a diff only edits in place. */
+function asPlainDiff(diff: string): Buffer {
+  const lines = diff.split("\n").map((line) => (/^([ +\\-]|@@|\r?$)/.test(line) ? line : "diff -u"));
+  return Buffer.from(lines.join("\n").replace(/\n?$/, "\n"));
+}
+
+/**
+ * Null if the diff does not apply, or touches a withheld file.
+ * A model typed it, so its line counts and its prefixes are not relied on.
+ */
+export async function commitTypedPatch(
+  mirror: Mirror,
+  parent: string,
+  diff: string,
+  withheld?: Withheld,
+): Promise<FixedHead | null> {
   const flags = ["--recount", "--unidiff-zero", /^(--- "?a|\+\+\+ "?b)\//m.test(diff) ? "-p1" : "-p0"];
   try {
-    const tree = await treeWithPatch(mirror, parent, Buffer.from(diff.replace(/\n?$/, "\n")), flags);
-    return await commitTree(mirror, parent, tree);
+    const tree = await treeWithPatch(mirror, parent, asPlainDiff(diff), flags);
+    const fixed = await commitTree(mirror, parent, tree);
+    return fixed.paths.some((path) => withheld?.matches(path)) ? null : fixed;
   } catch (error) {
     if (error instanceof UserError) return null;
     throw error;

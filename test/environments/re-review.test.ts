@@ -67,3 +67,9 @@ test.concurrent("the agents hear of new failures only, and checks set no verdict
   for (const prompt of shop.prompts.review) expect(prompt.match(/\b(101|202|303)\b/g)).toEqual(["303"]);
   expect(shop.prompts.review).toHaveLength(2);
 });
+
+test.concurrent("with no checks, a head that does not build still blocks", async () => {
+  const yaml = JSON.stringify({ environment: { setup: "true", build: "echo $((400+4)); ! test -e math.js" } });
+  const shop = await reviewed({}, "failure", { environment: "auto" }, { ".assay.yaml": yaml });
+  expect(shop.prompts.review[0]).toContain("404");
+});

@@ -6,7 +6,10 @@ import type { Finding } from "../../../domain/findings/types.ts";
 import { withCode } from "../../../domain/prompts/claim-code.ts";
 import { MAX_VERIFIED, verifyPrompt } from "../../../domain/prompts/verify-prompt.ts";
 import { assembleReview } from "../../../domain/review/assemble.ts";
+import { unreadFiles } from "../../../domain/review/coverage.ts";
+import { evidenceIn } from "../../../domain/review/evidence.ts";
 import { checksIn, type JailOutcome } from "../../../domain/review/outcome.ts";
+import { planReview } from "../../../domain/review/plan.ts";
 import { reconcile } from "../../../domain/review/reconcile.ts";
 import type { Snapshot } from "../../../domain/review/snapshot.ts";
 import { judgementsOf, parseVerdicts } from "../../../domain/review/verification.ts";
@@ -22,20 +25,23 @@ import { cloneFor } from "../../support/job-inputs.ts";
 import { noUsableAnswer } from "../failures.ts";
 import type { Job } from "../job.ts";
 
-/** Asks about the findings that would be new. Those that are already posted, and the analyzers', need no second look. */
+/** Asks about the findings that would be new, except the analyzers', and about restated opinions where those would block. */
 export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Job | JailOutcome> {
   const { pull, run } = await getRunContext(deps.db, scope.run.id);
   const snapshot = await getSnapshot(deps.db, scope.run.id);
   const secrets = await knownSecrets(deps.db, scope.task);
   const outcomes = await listOutcomes(deps.db, run.id);
-  const { answer, diffs } = assembleReview(snapshot, outcomes, run.config, secrets);
-  const { added } = await reconcile(await listFindings(deps.db, pull.id), {
+  const { answer, diffs, coverage } = assembleReview(snapshot, outcomes, run.config, secrets);
+  const earlier = await listFindings(deps.db, pull.id);
+  const { added, restated } = await reconcile(earlier, {
     answer,
     diffs,
     judgements: null,
+    evidence: evidenceIn(outcomes, planReview(snapshot, run.config, earlier)),
+    unread: new Set(unreadFiles(coverage).map(({ path }) => path)),
     isAnalyzed: () => false,
   });
-  const due = added
+  const due = [...added, ...(run.config.blockOn === "reproduced" ? restated : [])]
     .filter(({ byAnalyzer }) => !byAnalyzer)
     .sort(bySeverity)
     .slice(0, MAX_VERIFIED);

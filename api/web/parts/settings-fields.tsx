@@ -123,7 +123,7 @@ const EVIDENCE = {
   block_on: {
     label: "The check fails on",
     options: { any: "Any blocking finding", reproduced: "Blocking findings that are reproduced" },
-    hint: "A secret always blocks, and so does a finding that could not be put to the test.",
+    hint: "A secret that the analyzers found always blocks, and so does a finding that could not be put to the test.",
   },
 } satisfies Group;
 

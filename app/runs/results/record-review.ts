@@ -1,6 +1,7 @@
 import { preMergeChecks, preMergeResults } from "../../../domain/config/pre-merge.ts";
 import { reproducedFirst } from "../../../domain/evidence/types.ts";
 import { renderComment } from "../../../domain/findings/render.ts";
+import type { Finding } from "../../../domain/findings/types.ts";
 import { mergeWalkthroughs } from "../../../domain/findings/walkthrough.ts";
 import { pullUrl } from "../../../domain/links.ts";
 import type { AssembledReview } from "../../../domain/review/assemble.ts";
@@ -8,7 +9,7 @@ import { fileLists, unreadFiles, withFixedElsewhere } from "../../../domain/revi
 import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
 import { evidenceIn, fixedRemark, type ReviewEvidence, rerunNotes } from "../../../domain/review/evidence.ts";
 import type { Outcomes } from "../../../domain/review/outcome.ts";
-import { isSetUpDue } from "../../../domain/review/plan.ts";
+import { planReview } from "../../../domain/review/plan.ts";
 import { type Reconciled, reconcile } from "../../../domain/review/reconcile.ts";
 import type { ReviewResult } from "../../../domain/review/result.ts";
 import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../../domain/review/review-body.ts";
@@ -36,8 +37,9 @@ interface FinishedReview extends Pick<ReviewResult, "leftToday"> {
 export async function recordReview(tx: Db, context: RunContext, review: FinishedReview): Promise<void> {
   const { repository, pull, run } = context;
   const { snapshot, assembled, publicUrl } = review;
-  const evidence = evidenceIn(review.outcomes, isSetUpDue(snapshot, run.config));
-  const findings = await findingsAfter(tx, context, review, evidence);
+  const earlier = await listFindings(tx, pull.id);
+  const evidence = evidenceIn(review.outcomes, planReview(snapshot, run.config, earlier));
+  const findings = await findingsAfter(earlier, context, review, evidence);
   const result = await resultOf(tx, context, review, findings, evidence);
   const found = findGap(assembled.coverage, assembled.answer.malformed, assembled.failures);
   const gap = found && withDollarAdvice(found, assembled.coverage, run.config);
@@ -80,13 +82,12 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
   if (!gap) await dropOverrideBefore(tx, pull.id, run.headSha, run.createdAt);
 }
 
-async function findingsAfter(
-  tx: Db,
-  { pull, run }: RunContext,
+function findingsAfter(
+  earlier: Finding[],
+  { run }: RunContext,
   { snapshot, outcomes, assembled }: FinishedReview,
   evidence: ReviewEvidence,
 ): Promise<Reconciled> {
-  const earlier = await listFindings(tx, pull.id);
   const isEmpty = snapshot.shortcut === "no change";
   const verification = outcomes.get("verify");
   const judgements = verification && "judgements" in verification ? verification.judgements : [];

@@ -117,9 +117,14 @@ test.each([
   ["passes", "passes"],
   ["fails", "still fails"],
   ["crashes", "no longer applies"],
-  ["loops", "no longer applies"],
+  ["loops", "could not run"],
   ["noBuild", "could not run"],
 ])("an open proof that %s", (name, result) => expect(rerunResult(RESULTS[name])).toBe(result));
+
+test("a proof that redaction may have broken says nothing about its finding", async () => {
+  const evidence = await judge("crashes", {}, { ...PROOF, files: { "proof.js": 'parse("[redacted]' } });
+  expect(evidence).toMatchObject({ couldNotRun: true, reason: expect.stringContaining("was redacted") });
+});
 
 test.each([
   ["crashes", "passes", true],

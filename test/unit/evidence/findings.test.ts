@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import { isReproduced } from "../../../domain/evidence/types.ts";
 import { evidenceIn, fixedRemark, rerunNotes } from "../../../domain/review/evidence.ts";
 import { reconcile } from "../../../domain/review/reconcile.ts";
 import { blocks, verdictOf } from "../../../domain/review/verdict.ts";
@@ -9,12 +10,19 @@ const BUG = { ...place, severity: "blocking", title: "add subtracts its operands
 const proof = { command: "node proof.js", expect: "got 1" };
 const REPRODUCED = { ...proof, status: "reproduced", control: "base" };
 const MISSED = { ...proof, status: "not_reproduced", control: null };
-const SET_UP = { setUp: { setup: "npm ci", problem: null } };
+const SET_UP = { setUp: { setup: "npm ci", problem: null, checks: [] } };
+const withSetUp = (fields, outcomes = {}) => ({
+  wasSetUpDue: true,
+  outcomes: { setup: { setUp: { ...SET_UP.setUp, ...fields } }, ...outcomes },
+});
+const checked = (check) => ({ "check/0": { check } });
+const exited = (code) => ({ end: "exited", code });
 
 function review(earlier, answer, judgements = null, outcomes = {}, wasSetUpDue = false) {
-  const evidence = evidenceIn(new Map(Object.entries(outcomes)), wasSetUpDue);
+  const reruns = earlier.filter(isReproduced).map(({ id }) => Number(id.slice(1)));
+  const evidence = evidenceIn(new Map(Object.entries(outcomes)), { setUp: wasSetUpDue, reruns });
   const input = { answer: { findings: [], fixed: [], ...answer }, diffs: [], isAnalyzed: () => false };
-  return reconcile(earlier, { ...input, judgements, evidence }).then(({ all }) => ({ all, evidence }));
+  return reconcile(earlier, { ...input, judgements, evidence }).then((reconciled) => ({ ...reconciled, evidence }));
 }
 
 async function found({ verdict = {}, hurried, evidence, outcomes = {}, wasSetUpDue = false, finding = BUG }) {
@@ -36,12 +44,25 @@ test.each([
   ["the verifier was cut short", { hurried: true }, true],
   ["its proof was never run", { verdict: { proof } }, true],
   ["its proof could not run", { verdict: { proof }, evidence: { ...MISSED, couldNotRun: true } }, true],
-  ["the set-up failed", { wasSetUpDue: true, outcomes: { setup: { setUp: { problem: { reason: "…" } } } } }, true],
+  ["the set-up failed", withSetUp({ problem: { reason: "…" } }), true],
+  ["it failed on a later worker", withSetUp({}, { "setup/head": { setUpProblem: { reason: "…" } } }), true],
   ["the set-up met a fault", { wasSetUpDue: true }, true],
   [
-    "the build failed",
-    { wasSetUpDue: true, outcomes: { setup: SET_UP, "check/0": { check: { head: { end: "not run" } } } } },
+    "a check's build failed",
+    withSetUp({ checks: [{ name: "unit" }] }, checked({ name: "unit", head: { end: "not run" } })),
     true,
+  ],
+  ["a check failed", withSetUp({ checks: [{ name: "unit" }] }, checked({ name: "unit", head: exited(1) })), false],
+  ["a check never ran", withSetUp({ checks: [{ name: "unit" }] }), true],
+  [
+    "the build failed alone",
+    withSetUp({ build: "tsc" }, checked({ name: "build", isBuild: true, head: exited(2) })),
+    true,
+  ],
+  [
+    "the build passed alone",
+    withSetUp({ build: "tsc" }, checked({ name: "build", isBuild: true, head: exited(0) })),
+    false,
   ],
   ["it is a found secret", { finding: { ...BUG, byAnalyzer: true } }, true],
 ])("block_on: reproduced, when %s", async (_, setting, isBlocking) => {
@@ -59,6 +80,21 @@ test("an opinion that comes back as blocking has not been put to the test as tha
   expect([risen, same].map((finding) => blocks(finding, "reproduced"))).toEqual([true, false]);
 });
 
+test.each([
+  ["no verdict", null, true, "add overflows on large operands"],
+  ["a proof", { holds: true, proof }, true, "add overflows on large operands"],
+  ["no proof", { holds: true }, false, "add overflows on large operands"],
+  ["a refutation", { holds: false, reason: "It does not." }, false, BUG.title],
+])("an opinion that comes back as another claim, and gets %s", async (_, verdict, isBlocking, title) => {
+  const opinion = await found({});
+  const answer = { findings: [{ ...BUG, id: "F1", title: "add overflows on large operands" }] };
+  const { restated } = await review([opinion], answer);
+  const judgements = judgementsOf(restated, verdict ? [{ id: "F1", ...verdict }] : []);
+  const outcomes = verdict?.proof ? { "proof/0": { evidence: REPRODUCED, key: judgements[0].key } } : {};
+  const { all } = await review([opinion], answer, judgements, outcomes);
+  expect(all.map((finding) => [finding.title, blocks(finding, "reproduced")])).toEqual([[title, isBlocking]]);
+});
+
 test("a suggestion is tested only while it is the one that was tried", async () => {
   const tested = await found({ verdict: { proof }, evidence: { ...REPRODUCED, isSuggestionTested: true } });
   const [again] = (await review([{ ...tested, suggestion: "a + b" }], { findings: [BUG] })).all;
@@ -72,11 +108,12 @@ test.each([
   ["no longer applies", true, "fixed", "not_reproduced", "Its proof no longer applies"],
   ["no longer applies", false, "open", "not_reproduced", "its proof no longer applies"],
   ["could not run", false, "open", "reproduced", "its proof could not run"],
+  [null, true, "fixed", "reproduced", "Its proof could not run"],
 ])(
   "a re-review whose proof %s, where the model calls it fixed: %s",
   async (result, isSaidFixed, state, status, said) => {
     const earlier = await found({ verdict: { proof }, evidence: REPRODUCED });
-    const outcomes = { "rerun/1": { rerun: { findingId: "F1", result } } };
+    const outcomes = result ? { "rerun/1": { rerun: { findingId: "F1", result } } } : {};
     const { all, evidence } = await review([earlier], { fixed: isSaidFixed ? ["F1"] : [] }, [], outcomes);
     expect(all).toMatchObject([{ state, evidence: { status } }]);
     expect(blocks(all[0], "reproduced")).toBe(state === "open");

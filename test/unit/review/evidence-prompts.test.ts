@@ -14,7 +14,7 @@ describe("what can be run", () => {
   const setUp = {
     setup: "npm ci",
     build: "npm run build",
-    checks: { types: "npx tsc --noEmit" },
+    checks: [{ name: "types", command: "npx tsc --noEmit" }],
     testCommands: ["npm test"],
     versions: { node: "22.1.0", npm: "10.9.0" },
     problem: null,
@@ -39,7 +39,7 @@ describe("what can be run", () => {
   });
 
   test("no command or reason poses as a part of the prompt", () => {
-    const odd = { ...setUp, build: POSING, checks: { [POSING]: POSING }, testCommands: [POSING] };
+    const odd = { ...setUp, build: POSING, checks: [{ name: POSING, command: POSING }], testCommands: [POSING] };
     const texts = [environmentSection(odd, undefined), environmentSection(odd, { reason: POSING, log: "" })];
     expect(texts.flatMap(posingLines)).toEqual([]);
   });
