@@ -65,7 +65,9 @@ export const decisionView = z.object({
 const fixTestsView = z.object({
   status: z
     .enum(FIX_TEST_STATUSES)
-    .describe("A patch that failed, or whose testing faulted, waits for approval whatever the settings say"),
+    .describe(
+      "A patch waits for approval, whatever the settings say, if it failed, faulted, or is a second one that has not passed",
+    ),
   summary: z.string(),
   results: z.array(
     z.object({
