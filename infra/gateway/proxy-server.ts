@@ -18,10 +18,16 @@ export function proxyServer(
   directHosts: string[],
   onRequest: RequestListener,
 ): (connection: Duplex) => void {
-  const server = createServer({ keepAliveTimeout: 0 }, onRequest);
   const certificates = new LRUCache<string, Promise<SecureContext>>({ max: MAX_CERTIFICATES });
-  /** A tunnel may not hold another. */
-  const tunnels = new WeakSet<Duplex>();
+  /** Those that are a tunnel or have had a request. A CONNECT there would start a second parser, and Node would throw. */
+  const used = new WeakSet<Duplex>();
+  const onEachRequest: RequestListener = (request, response) => {
+    used.add(request.socket);
+    onRequest(request, response);
+  };
+  // Node would itself answer a request with no Host or an unknown Expect, and leave its connection unmarked.
+  const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false }, onEachRequest);
+  server.on("checkExpectation", onEachRequest);
 
   function certificateFor(hosts: string[]): Promise<SecureContext> {
     const certificate = certificates.get(hosts.join()) ?? authority.issue(hosts);
@@ -38,7 +44,7 @@ export function proxyServer(
     const secureContext = await certificateFor(hosts);
     if (connection.destroyed) return;
     const secure = new TLSSocket(connection, { isServer: true, secureContext, ALPNProtocols: ["http/1.1"] });
-    tunnels.add(secure.on("error", () => connection.destroy()).on("close", () => connection.destroy()));
+    used.add(secure.on("error", () => connection.destroy()).on("close", () => connection.destroy()));
     server.emit("connection", secure);
   }
 
@@ -49,8 +55,8 @@ export function proxyServer(
 
   server.on("connect", ({ url = "" }: IncomingMessage, connection: Duplex, head: Buffer) => {
     const host = URL.canParse(`https://${url}`) ? new URL(`https://${url}`).hostname : "";
-    if (host === "" || host.length > MAX_HOST_LENGTH || tunnels.has(connection)) return void connection.destroy();
-    tunnels.add(connection);
+    if (host === "" || host.length > MAX_HOST_LENGTH || used.has(connection)) return void connection.destroy();
+    used.add(connection);
     connection.write("HTTP/1.1 200 Connection established\r\n\r\n");
     if (head.length > 0) connection.unshift(head);
     accept(connection, [host]);
