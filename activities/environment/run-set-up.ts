@@ -1,4 +1,5 @@
 import { SET_UP_SECONDS } from "../../domain/environment/recipes/if-time-allows.ts";
+import { withoutMirrorPaths } from "../../domain/environment/registries.ts";
 import type { LayerOrder, SetUpProblem } from "../../domain/environment/types.ts";
 import { cleanOutput } from "../../domain/evidence/output.ts";
 import { secondsFor } from "../../domain/evidence/time-limits.ts";
@@ -38,7 +39,8 @@ export async function runSetUp(
     import("../../infra/gateway/read-registries.ts"),
   ]);
   let printed = "";
-  const gateway = await openGateway(readRegistries(process.env));
+  const registries = readRegistries(process.env);
+  const gateway = await openGateway(registries);
   const result = await deps.jail
     .run({
       ...gateway.spec,
@@ -55,7 +57,8 @@ export async function runSetUp(
     })
     .finally(gateway.close);
   signal.throwIfAborted();
-  const log = cleanOutput([printed.trimEnd(), gateway.refused()].filter(Boolean).join("\n"));
+  const output = cleanOutput([printed.trimEnd(), gateway.refused()].filter(Boolean).join("\n"));
+  const log = withoutMirrorPaths(output, registries.list);
   if (result.end === "exited")
     return result.code === 0 ? null : { reason: `The set-up failed with exit status ${result.code}.`, log };
   if (result.reason === "aborted") throw new Error("The set-up's jail was aborted");

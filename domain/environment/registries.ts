@@ -52,6 +52,33 @@ export const PUBLIC_REGISTRIES: Record<RegistryKind, PublicRegistry> = {
 
 export const isPublic = ({ kind, url }: Registry) => kind !== undefined && url === PUBLIC_REGISTRIES[kind].url;
 
+/** Not Google's storage, where anyone may keep a mirror. */
+const PUBLIC_HOSTS = Object.values(PUBLIC_REGISTRIES)
+  .flatMap(({ url, aliases, companions }) => [url, ...aliases, ...companions].map((each) => new URL(each).hostname))
+  .filter((host) => host !== "storage.googleapis.com");
+
+export const isOnPublicHost = ({ url }: Registry) => PUBLIC_HOSTS.includes(new URL(url).hostname);
+
+/** A part of a mirror's path that is this long may be a token, wherever it is printed. */
+const MIN_TOKEN_LENGTH = 12;
+
+/** Some mirrors take a token in their path. This hides the path, or any start of it, after the mirror's host. */
+export function withoutMirrorPaths(text: string, list: Registry[]): string {
+  const replacements = list
+    .filter((registry) => !isOnPublicHost(registry))
+    .flatMap(({ url }) => {
+      const { host, pathname } = new URL(url);
+      const parts = pathname.split("/").filter(Boolean);
+      return [
+        ...parts.map((_, last) => ({ from: [host, ...parts.slice(0, last + 1)].join("/"), to: `${host}/…` })),
+        ...parts.filter((part) => part.length >= MIN_TOKEN_LENGTH).map((from) => ({ from, to: "…" })),
+      ];
+    });
+  return replacements
+    .sort((a, b) => b.from.length - a.from.length)
+    .reduce((rest, { from, to }) => rest.replaceAll(from, to).replaceAll(percentDecoded(from), to), text);
+}
+
 export const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 export const basicAuthorization = (user: string, password: string) =>

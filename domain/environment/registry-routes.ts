@@ -7,7 +7,7 @@ export interface Route {
 }
 
 /** Where npm's registries, and Artifactory's, show the account and the tokens of whoever asks. */
-const ACCOUNT_PATHS = /^\/*(-\/(?!package\/)|auth\/(?!-\/))/i;
+const ACCOUNT_PATHS = /^\/*(-\/(?!package\/)|auth\/(?!-\/auth-\d[\w.+-]*\.tgz$))/i;
 
 /** The starts of the addresses that an entry allows. A Python index keeps its files beside itself. */
 function prefixesOf(registry: Registry): string[] {
@@ -16,10 +16,10 @@ function prefixesOf(registry: Registry): string[] {
   return [kind === undefined || kind === "pypi" ? url.replace(/\/\+?simple\/$/, "/") : url];
 }
 
-/** Whether a server might read the path as leading out of its folder, in a way that `URL` does not resolve. */
+/** Whether a server might read the path as another, in a way that `URL` does not resolve. */
 function hidesTraversal({ pathname }: URL): boolean {
   const path = percentDecoded(pathname);
-  return /[%\\;\p{Cc}]|\/\.\.\s*(\/|$)/u.test(path);
+  return /[%\\;\p{Cc}]|\/\.\.?\s*(\/|$)/u.test(path);
 }
 
 const addressOf = (url: URL) => url.origin + url.pathname + url.search;

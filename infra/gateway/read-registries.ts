@@ -1,5 +1,5 @@
 import {
-  isPublic,
+  isOnPublicHost,
   PUBLIC_REGISTRIES,
   parseRegistryList,
   type Registries,
@@ -24,7 +24,7 @@ const HOST_MIRRORS: Record<RegistryKind, (env: Env) => HostMirrors> = {
 /** A person's login to a public registry is there for publishing, and is never lent to a set-up unasked. */
 function withoutPublicLogin(registry: Registry): Registry {
   const { authorization: _, ...anonymous } = registry;
-  return isPublic(registry) ? anonymous : registry;
+  return isOnPublicHost(registry) ? anonymous : registry;
 }
 
 function hostRegistries(kind: RegistryKind, env: Env): HostMirrors {

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { XMLParser } from "fast-xml-parser";
 import { basicAuthorization, registryAt } from "../../../domain/environment/registries.ts";
 import { fieldsOf } from "../../../domain/json.ts";
-import { findExecutables } from "../../system/files.ts";
+import { openHost } from "../../jail/host-toolchains/host.ts";
 import { type Env, firstText, type HostMirrors, inHome, listOf, readSettings } from "./settings-files.ts";
 
 const parseSettings = (text: string) => new XMLParser({ parseTagValue: false }).parse(text).settings;
@@ -14,7 +14,7 @@ function mirrorsCentral(mirrorOf: string): boolean {
 
 /** The mirror of Maven Central. */
 export function mavenMirrors(env: Env): HostMirrors {
-  const [program] = findExecutables("mvn");
+  const [program] = openHost(env).find("mvn");
   const home = env.MAVEN_HOME || (program && dirname(dirname(program)));
   const files = readSettings([inHome(env, ".m2/settings.xml"), home && join(home, "conf/settings.xml")], parseSettings);
   const all = (name: string) => files.flatMap((file) => listOf(fieldsOf(file[`${name}s`])[name]).map(fieldsOf));

@@ -1,6 +1,12 @@
 import { parse as parseIni } from "ini";
 import { parse as parseToml } from "smol-toml";
-import { basicAuthorization, type Registry, type RegistryKind } from "../../../domain/environment/registries.ts";
+import {
+  basicAuthorization,
+  isPublic,
+  type Registry,
+  type RegistryKind,
+  registryAt,
+} from "../../../domain/environment/registries.ts";
 import { fieldsOf } from "../../../domain/json.ts";
 import {
   type Env,
@@ -67,12 +73,18 @@ function uvIndexes(env: Env): Indexes {
   return { main: main ? registryOf(main, "pypi") : [], extra: extra.flatMap((index) => registryOf(index)) };
 }
 
+/** A request for PyPI goes to the indexes that stand for it, so PyPI as an extra index must be one of them. */
+function withPublicKind(extra: Registry): Registry {
+  const registry = registryAt(extra.url, "pypi");
+  return registry && isPublic(registry) ? registry : extra;
+}
+
 export function pythonMirrors(env: Env): HostMirrors {
   const [pip, uv] = [pipIndexes(env), uvIndexes(env)];
   const variable = (name: string, { extra }: Indexes) =>
     extra.length > 0 && { [name]: extra.map(({ url }) => url).join(" ") };
   return {
-    list: [...pip.main, ...uv.main, ...pip.extra, ...uv.extra],
+    list: [...pip.main, ...uv.main, ...[...pip.extra, ...uv.extra].map(withPublicKind)],
     variables: { ...variable("PIP_EXTRA_INDEX_URL", pip), ...variable("UV_EXTRA_INDEX_URL", uv) },
   };
 }

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, describe, expect, test } from "@jest/globals";
-import { parseRegistryList } from "../../../domain/environment/registries.ts";
+import { parseRegistryList, withoutMirrorPaths } from "../../../domain/environment/registries.ts";
 import { routesFor } from "../../../domain/environment/registry-routes.ts";
 import { readRegistries } from "../../../infra/gateway/read-registries.ts";
 
@@ -39,6 +39,8 @@ describe("routes", () => {
     "https://a.test/npm/../x",
     "https://a.test/npm/%2e%2e/x",
     "https://a.test/npm/..%2fx",
+    "https://a.test/npm/.%2f-/npm/v1/tokens",
+    "https://a.test/npm/.%2fauth/x",
     "https://a.test/npm/..%5cx",
     "https://a.test/npm/..;/x",
     "https://a.test/npm/%252e%252e/x",
@@ -65,6 +67,8 @@ describe("routes", () => {
     ["-/npm/v1/tokens", undefined],
     ["/%2d/whoami", undefined],
     ["auth/acme", undefined],
+    ["auth/-/", undefined],
+    ["auth/-/auth-1.0.0.tgz/x", undefined],
     ["auth/-/auth-1.0.0.tgz", basic("u:p@")],
   ])("a mirror's %s gets the credential %s", (path, authorization) => {
     expect(routes("npm=https://u:p%40@a.test", `https://a.test/${path}`)).toEqual([
@@ -78,6 +82,17 @@ describe("routes", () => {
   });
 });
 
+test.each([
+  ["GET https://a.test/short/acme/simple/x/", "GET https://a.test/…/x/"],
+  ["https://a.test/short/acme/x.whl", "https://a.test/…/x.whl"],
+  ["with url: /made-up-long-token/npm/x", "with url: /…/npm/x"],
+  ["https://pypi.org/simple/x in node_modules/npm/", "https://pypi.org/simple/x in node_modules/npm/"],
+])("a log shows %s as %s", (text, shown) => {
+  const list =
+    "pypi=https://a.test/short/acme/simple pypi=https://pypi.org/simple npm=https://b.test/made-up-long-token/npm";
+  expect(withoutMirrorPaths(text, parseRegistryList(list).given)).toBe(shown);
+});
+
 describe("the host's mirrors", () => {
   const scratch = mkdtempSync(join(tmpdir(), "host-mirrors-"));
   afterAll(() => rmSync(scratch, { recursive: true }));
@@ -87,7 +102,7 @@ describe("the host's mirrors", () => {
     const home = mkdtempSync(join(scratch, "home-"));
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(home, path)), { recursive: true });
-      writeFileSync(join(home, path), text);
+      writeFileSync(join(home, path), text, { mode: 0o755 });
     }
     const env = Object.entries({
       HOME: "~",
@@ -149,6 +164,25 @@ describe("the host's mirrors", () => {
     expect(variables).toEqual({ PIP_EXTRA_INDEX_URL: "https://b.test/simple/ https://c.test/" });
   });
 
+  test.each(["PIP", "UV"])("%s: PyPI as an extra index is asked after the mirror, with no login", (tool) => {
+    const { list } = read(
+      "pypi",
+      { ".netrc": "machine pypi.org login n password m" },
+      {
+        PIP_CONFIG_FILE: "/dev/null",
+        UV_CONFIG_FILE: "/dev/null",
+        [`${tool}_INDEX_URL`]: "https://a.test/simple",
+        [`${tool}_EXTRA_INDEX_URL`]: "https://pypi.org/simple https://pypi.org/other",
+      },
+    );
+    expect(routesFor(new URL("https://pypi.org/simple/x/"), list)).toEqual([
+      { url: "https://a.test/simple/x/" },
+      { url: "https://pypi.org/simple/x/" },
+    ]);
+    expect(routesFor(new URL("https://files.pythonhosted.org/packages/x"), list)).toHaveLength(1);
+    expect(list.filter(({ authorization }) => authorization)).toEqual([]);
+  });
+
   test("Go: each proxy in order, and the checksum database unless it is off", () => {
     const files = { ".config/go/env": "GOPROXY=a.test/go|https://proxy.golang.org,direct\nGOPRIVATE=corp.test" };
     const { list, variables } = read("go", files);
@@ -185,6 +219,16 @@ describe("the host's mirrors", () => {
     expect(read("maven", { ".m2/settings.xml": settings }, { SECRET: "p" }).list).toEqual([
       { kind: "maven", url: "https://a.test/maven/", authorization: basic("007:p&") },
     ]);
+  });
+
+  test.each([
+    ["maven/bin", "https://a.test/"],
+    ["node_modules/.bin", "https://repo.maven.apache.org/maven2/"],
+  ])("Maven: with mvn in %s, the registry is %s", (folder, url) => {
+    const settings =
+      "<settings><mirrors><mirror><mirrorOf>*</mirrorOf><url>https://a.test</url></mirror></mirrors></settings>";
+    const files = { [`${folder}/mvn`]: "", [`${dirname(folder)}/conf/settings.xml`]: settings };
+    expect(read("maven", files, { MAVEN_HOME: "", PATH: `~/${folder}` }).list).toEqual([{ kind: "maven", url }]);
   });
 
   test("a malformed file is named and not quoted", () => {
