@@ -4,18 +4,20 @@ import type { Registry } from "../../domain/environment/registries.ts";
 import { listedRoute, type Route } from "../../domain/environment/registry-routes.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { proxyFor } from "../config/outbound-proxy.ts";
-import { notListed, Refusal, shownAddress } from "./refusals.ts";
+import { notListed, Refusal } from "./refusals.ts";
 
 const MAX_REDIRECTS = 5;
 const CONNECTIONS_PER_SERVER = 32;
 const RETRY_AFTER_MS = [100, 1000];
-const PASSING_FAULTS = /^(ECONNRESET|EPIPE|EAI_AGAIN|UND_ERR_SOCKET)$/;
+const PASSING_FAULTS = /^(ECONNRESET|EPIPE|EAI_AGAIN|ETIMEDOUT|UND_ERR_SOCKET)$/;
+/** The tool is left to retry these, since it would give up while the gateway waited again. */
+const TIMEOUTS = /^(ETIMEDOUT|UND_ERR_\w+_TIMEOUT)$/;
 const UNTRUSTED_CERTIFICATE = /self.signed|local issuer|verify the first certificate/i;
 
 export interface Download {
   method: "GET" | "HEAD";
   headers: Record<string, string>;
-  signal: AbortSignal;
+  signal?: AbortSignal;
 }
 
 export interface Answer extends Dispatcher.ResponseData {
@@ -23,6 +25,8 @@ export interface Answer extends Dispatcher.ResponseData {
   url: URL;
   wasAuthorized: boolean;
 }
+
+export const isMissing = ({ statusCode }: Answer) => statusCode === 404 || statusCode === 410;
 
 /** Requests listed addresses for one gateway, directly or through the operator's proxy. */
 export class Downloader {
@@ -40,7 +44,7 @@ export class Downloader {
   async first([route, ...others]: [Route, ...Route[]], download: Download): Promise<Answer> {
     const answer = await this.#follow(route, download, MAX_REDIRECTS);
     const [next, ...rest] = others;
-    if (!next || ![404, 410].includes(answer.statusCode)) return answer;
+    if (!next || !isMissing(answer)) return answer;
     await answer.body.dump();
     return this.first([next, ...rest], download);
   }
@@ -55,12 +59,12 @@ export class Downloader {
     if (statusCode === 401 || statusCode === 407) {
       await answer.body.dump();
       const fix = `Whoever runs Assay must ${route.authorization ? "correct the" : "give a"} credential for ${url.origin}.`;
-      throw new Refusal(`${shownAddress(url)} was answered with ${statusCode}.`, fix);
+      throw new Refusal(`${url.origin} answered with ${statusCode}.`, fix);
     }
     const location = statusCode >= 300 && statusCode < 400 && headers.location;
     if (typeof location !== "string" || !URL.canParse(location, url.href)) return answer;
     await answer.body.dump();
-    if (redirectsLeft === 0) throw new Refusal(`${shownAddress(url)} redirects without end.`, `Check ${url.origin}.`);
+    if (redirectsLeft === 0) throw new Refusal(`${url.origin} redirects without end.`, `Check ${url.origin}.`);
     const target = new URL(location, url);
     const next = listedRoute(target, this.#list);
     if (!next) throw notListed(target, `, to which ${url.origin} redirects,`);
@@ -72,19 +76,20 @@ export class Downloader {
     let proxy: URL | null = null;
     const headers = { ...download.headers, ...(route.authorization && { authorization: route.authorization }) };
     try {
-      download.signal.throwIfAborted();
+      download.signal?.throwIfAborted();
       proxy = proxyFor(url, this.#env);
       const answer = await request(url, { ...download, headers, dispatcher: this.#agentFor(proxy) });
       return { ...answer, url, wasAuthorized: route.authorization !== undefined };
     } catch (error) {
-      download.signal.throwIfAborted();
-      const wait = PASSING_FAULTS.test((error as NodeJS.ErrnoException).code ?? "") && RETRY_AFTER_MS[attempt];
+      download.signal?.throwIfAborted();
+      const { code = "" } = error as NodeJS.ErrnoException;
+      const wait = PASSING_FAULTS.test(code) && RETRY_AFTER_MS[attempt];
       if (wait) return sleep(wait).then(() => this.#request(route, download, attempt + 1));
-      const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;
+      const reason = messageOf(error) || code;
       const fix = UNTRUSTED_CERTIFICATE.test(messageOf(error))
         ? `If ${url.origin} has a private certificate authority, whoever runs Assay names it in NODE_EXTRA_CA_CERTS.`
         : `Check that Assay's machine reaches ${url.origin}${proxy ? `, through the proxy ${proxy.host}` : ""}.`;
-      throw new Refusal(`${shownAddress(url)} could not be fetched (${reason}).`, fix);
+      throw new Refusal(`A download from ${url.origin} failed (${reason}).`, fix, TIMEOUTS.test(code) ? 504 : 403);
     }
   }
 

@@ -1,4 +1,4 @@
-import getRawBody from "raw-body";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import {
   CRATE_FILES,
@@ -7,12 +7,21 @@ import {
   percentDecoded,
   type Registry,
 } from "../../domain/environment/registries.ts";
-import { listedRoute, type Route, routeNamedBy } from "../../domain/environment/registry-routes.ts";
-import type { Downloader } from "./downloader.ts";
-import { notListed, Refusal, shownAddress } from "./refusals.ts";
+import { listedRoute, routeNamedBy } from "../../domain/environment/registry-routes.ts";
+import { type Answer, type Download, type Downloader, isMissing } from "./downloader.ts";
+import { notListed, originOf, Refusal } from "./refusals.ts";
 
+const MAX_PATH_LENGTH = 200;
 const MAX_INDEX_BYTES = 32 * 1024 * 1024;
+/** The links on a page may be signed, and expire. */
+const PAGE_LIFETIME_MS = 60_000;
 const cargoConfigSchema = z.object({ dl: z.url() });
+
+/** A page of an index. One that the mirror lacks is empty. */
+interface Page {
+  text: string;
+  url: URL;
+}
 
 /** Cargo's folder for a crate in an index. */
 function cratePrefix(name: string): string {
@@ -41,36 +50,52 @@ export class MirrorFiles {
 
   readonly #list: Registry[];
   readonly #downloader: Downloader;
-  #crateTemplate: string | undefined;
+  readonly #count: (piece: Buffer) => Buffer;
+  readonly #pages = new LRUCache<string, Page, { mirror: Registry; accept: string }>({
+    max: 1000,
+    maxSize: 2 * MAX_INDEX_BYTES,
+    sizeCalculation: ({ text }) => text.length + 1,
+    ttl: PAGE_LIFETIME_MS,
+    ignoreFetchAbort: true,
+    fetchMethod: (url, _stale, { context }) => this.#read(context.mirror, url, context.accept),
+  });
 
-  constructor(list: Registry[], downloader: Downloader) {
+  /** `count` books each piece of an index that is read. */
+  constructor(list: Registry[], downloader: Downloader, count: (piece: Buffer) => Buffer) {
     this.#list = list;
     this.#downloader = downloader;
+    this.#count = count;
   }
 
-  mirrorOf(kind: "pypi" | "cargo"): Registry | undefined {
-    const first = this.#list.find((registry) => registry.kind === kind);
-    return first && !isPublic(first) ? first : undefined;
+  hasMirror(kind: "pypi" | "cargo"): boolean {
+    return this.#list.some((registry) => registry.kind === kind && !isPublic(registry));
   }
 
-  /** The route to a mirror's copy of a public file. Null for any other address, and where PyPI itself is listed too. */
-  async routeFor(url: URL, signal: AbortSignal): Promise<Route | null> {
+  /** The first mirror's copy of a public file. Null for any other address, and where PyPI itself is listed too. */
+  async findCopy(url: URL, download: Download): Promise<Answer | null> {
     const kind = url.href.startsWith(PYPI_FILES) ? "pypi" : url.href.startsWith(CRATE_FILES) ? "cargo" : null;
-    const mirror = kind && this.mirrorOf(kind);
-    if (!mirror || (kind === "pypi" && listedRoute(url, this.#list))) return null;
-    const copy = await (kind === "pypi"
-      ? this.#findPythonFile(mirror, url, signal)
-      : this.#findCrate(mirror, url, signal));
-    if (!copy) throw new Refusal(`The mirror has no copy of ${shownAddress(url)}.`, `Check ${mirror.url}`);
-    const route = routeNamedBy(mirror, copy, this.#list);
-    if (!route) throw notListed(copy, `, which ${mirror.url} names,`);
-    return route;
+    if (!kind || !this.hasMirror(kind) || (kind === "pypi" && listedRoute(url, this.#list))) return null;
+    const mirrors = this.#list.filter((registry) => registry.kind === kind);
+    for (const mirror of mirrors) {
+      const copy = await (kind === "pypi" ? this.#findPythonFile(mirror, url) : this.#findCrate(mirror, url));
+      if (!copy) continue;
+      const route = routeNamedBy(mirror, copy, this.#list);
+      if (!route) throw notListed(copy, `, which ${originOf(mirror.url)} names,`);
+      const answer = await this.#downloader.first([route], download);
+      if (!isMissing(answer)) return answer;
+      await answer.body.dump();
+    }
+    const origins = new Set(mirrors.map((mirror) => originOf(mirror.url)));
+    throw new Refusal(
+      `No mirror has a copy of ${url.pathname.slice(0, MAX_PATH_LENGTH)}.`,
+      `Check ${[...origins].join(" and ")}.`,
+    );
   }
 
-  async #findPythonFile(mirror: Registry, url: URL, signal: AbortSignal): Promise<URL | undefined> {
+  async #findPythonFile(mirror: Registry, url: URL): Promise<URL | undefined> {
     const nameOf = ({ pathname }: URL) => percentDecoded(pathname.replace(/.*\//, ""));
     const [, file = "", suffix = ""] = /^(.*?)(\.metadata)?$/s.exec(nameOf(url)) ?? [];
-    const page = await this.#read(mirror, `${pythonProjectOf(file)}/`, "text/html", signal);
+    const page = await this.#getPage(mirror, `${pythonProjectOf(file)}/`, "text/html");
     const links = [...page.text.matchAll(/href=["']([^"'#]+)/g)].map(([, link = ""]) => link.replaceAll("&amp;", "&"));
     const found = links
       .flatMap((link) => (URL.canParse(link, page.url.href) ? new URL(link, page.url) : []))
@@ -79,24 +104,46 @@ export class MirrorFiles {
     return found;
   }
 
-  async #findCrate(mirror: Registry, url: URL, signal: AbortSignal): Promise<URL | undefined> {
+  async #findCrate(mirror: Registry, url: URL): Promise<URL | undefined> {
     const parts = /^([\w-]+)\/(\d[\w.+-]*)\/(\w+)$/.exec(percentDecoded(url.href.slice(CRATE_FILES.length)));
     if (!parts) return undefined;
-    if (this.#crateTemplate === undefined) {
-      const { text } = await this.#read(mirror, "config.json", "application/json", signal);
-      try {
-        this.#crateTemplate = cargoConfigSchema.parse(JSON.parse(text)).dl;
-      } catch {
-        throw new Refusal(`${mirror.url} has no usable config.json.`, "A mirror for Cargo must be a sparse index.");
-      }
+    const { text } = await this.#getPage(mirror, "config.json", "application/json");
+    try {
+      return new URL(crateAddress(cargoConfigSchema.parse(JSON.parse(text)).dl, parts.slice(1)));
+    } catch {
+      throw new Refusal(
+        `${originOf(mirror.url)} has no usable config.json.`,
+        "A mirror for Cargo must be a sparse index.",
+      );
     }
-    return new URL(crateAddress(this.#crateTemplate, parts.slice(1)));
   }
 
-  async #read({ url, authorization }: Registry, path: string, accept: string, signal: AbortSignal) {
-    const route = { url: url + path, authorization };
-    const answer = await this.#downloader.first([route], { method: "GET", headers: { accept }, signal });
-    const text = await getRawBody(answer.body, { limit: MAX_INDEX_BYTES, encoding: "utf8" });
-    return { text, url: answer.url };
+  #getPage(mirror: Registry, path: string, accept: string): Promise<Page> {
+    return this.#pages.forceFetch(mirror.url + path, { context: { mirror, accept } });
+  }
+
+  /** Several requests may wait for one page, so none of them can abort it. */
+  async #read({ authorization }: Registry, url: string, accept: string): Promise<Page> {
+    const answer = await this.#downloader.first([{ url, authorization }], { method: "GET", headers: { accept } });
+    const [origin, status] = [originOf(url), answer.statusCode];
+    if (status !== 200) {
+      await answer.body.dump();
+      if (isMissing(answer)) return { text: "", url: answer.url };
+      const isRetryable = status === 408 || status === 429 || status >= 500;
+      throw new Refusal(
+        `The index at ${origin} answered with ${status}.`,
+        `Check ${origin}.`,
+        isRetryable ? status : 403,
+      );
+    }
+    const pieces: Buffer[] = [];
+    let bytes = 0;
+    for await (const piece of answer.body) {
+      pieces.push(this.#count(piece));
+      bytes += piece.length;
+      if (bytes > MAX_INDEX_BYTES)
+        throw new Refusal(`A page of the index at ${origin} is too large.`, `Check ${origin}.`);
+    }
+    return { text: Buffer.concat(pieces).toString(), url: answer.url };
   }
 }

@@ -1,24 +1,27 @@
 const MAX_NAMED = 10;
 const MAX_ADDRESS_LENGTH = 200;
 
-/** Why the gateway does not serve a request. Each is answered with 403, the one status that no package manager retries. */
+/** Why the gateway does not serve a request. */
 export class Refusal extends Error {
   /** Requests with the same fix are reported together. */
   readonly fix: string;
+  /** 403 is the one status that no package manager retries, so a fault that may pass has another. */
+  readonly status: number;
 
-  constructor(what: string, fix: string) {
+  constructor(what: string, fix: string, status = 403) {
     super(what);
     this.fix = fix;
+    this.status = status;
   }
 }
 
-/** Without the query, which may be a signature. */
-export const shownAddress = (url: URL) => (url.origin + url.pathname).slice(0, MAX_ADDRESS_LENGTH);
+/** All that a refusal shows of an address, since a path may hold a token and a query a signature. */
+export const originOf = (url: URL | string) => new URL(url).origin.slice(0, MAX_ADDRESS_LENGTH);
 
 export function notListed(url: URL, how = ""): Refusal {
-  const origin = url.origin.slice(0, MAX_ADDRESS_LENGTH);
+  const origin = originOf(url);
   return new Refusal(
-    `${shownAddress(url)}${how} is not among the listed registries.`,
+    `An address at ${origin}${how} is not among the listed registries.`,
     `To allow it, whoever runs Assay adds ${origin}/ or a folder of it to ASSAY_REGISTRIES, as in ASSAY_REGISTRIES=default,${origin}/`,
   );
 }

@@ -6,7 +6,7 @@ import { routesFor } from "../../domain/environment/registry-routes.ts";
 import { messageOf } from "../../domain/errors.ts";
 import type { Downloader } from "./downloader.ts";
 import { MirrorFiles } from "./mirror-files.ts";
-import { notListed, Refusal, type RefusalLog, shownAddress } from "./refusals.ts";
+import { notListed, originOf, Refusal, type RefusalLog } from "./refusals.ts";
 
 /** Only these pass, so no credential or cookie does, in either direction. */
 const REQUEST_HEADERS = [
@@ -47,7 +47,7 @@ function downloadMethodOf({ method, headers }: IncomingMessage, url: URL): "GET"
   const hasBody = headers["transfer-encoding"] !== undefined || Number(headers["content-length"] ?? 0) !== 0;
   if ((method === "GET" || method === "HEAD") && !hasBody && headers.upgrade === undefined) return method;
   throw new Refusal(
-    `${method} ${shownAddress(url)} is not a plain download.`,
+    `${method} to ${originOf(url)} is not a plain download.`,
     "A set-up can only download files: it cannot publish, audit or clone with git. Take that step out of it.",
   );
 }
@@ -59,7 +59,7 @@ export function serveDownloads(
   limits: GatewayLimits,
   refusals: RefusalLog,
 ): RequestListener {
-  const mirrorFiles = new MirrorFiles(list, downloader);
+  const mirrorFiles = new MirrorFiles(list, downloader, count);
   const used = { bytes: 0, requests: 0, requestsAtOnce: 0 };
 
   function checkLimits(): void {
@@ -69,26 +69,28 @@ export function serveDownloads(
       throw new Refusal(`The set-up made more than ${limits.requests} requests.`, fix);
   }
 
+  function count(piece: Buffer): Buffer {
+    used.bytes += piece.length;
+    checkLimits();
+    return piece;
+  }
+
   async function* counted(body: AsyncIterable<Buffer>) {
-    for await (const piece of body) {
-      used.bytes += piece.length;
-      checkLimits();
-      yield piece;
-    }
+    for await (const piece of body) yield count(piece);
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse, signal: AbortSignal): Promise<unknown> {
     checkLimits();
     const url = addressOf(request);
     const method = downloadMethodOf(request, url);
-    if (url.href === `${PUBLIC_REGISTRIES.cargo.url}config.json` && mirrorFiles.mirrorOf("cargo")) {
+    if (url.href === `${PUBLIC_REGISTRIES.cargo.url}config.json` && mirrorFiles.hasMirror("cargo")) {
       return response.writeHead(200, { "content-type": "application/json" }).end(MirrorFiles.CARGO_CONFIG);
     }
-    const copy = await mirrorFiles.routeFor(url, signal);
-    const [route, ...others] = copy ? [copy] : routesFor(url, list);
-    if (!route) throw notListed(url);
-    const headers = pick(request.headers, REQUEST_HEADERS);
-    const answer = await downloader.first([route, ...others], { method, headers, signal });
+    const download = { method, headers: pick(request.headers, REQUEST_HEADERS), signal };
+    const [route, ...others] = routesFor(url, list);
+    const answer =
+      (await mirrorFiles.findCopy(url, download)) ?? (route && (await downloader.first([route, ...others], download)));
+    if (!answer) throw notListed(url);
     const isIndexPage = answer.statusCode === 200 && answer.url.pathname.endsWith("/");
     if (isIndexPage && answer.url.origin + answer.url.pathname !== url.origin + url.pathname) {
       // A Python index's links are relative, so the client must know where the page really is.
@@ -118,7 +120,8 @@ export function serveDownloads(
       if (error instanceof Refusal) refusals.add(error);
       if (response.headersSent) return void response.destroy();
       const text = error instanceof Refusal ? `${error.message} ${error.fix}` : messageOf(error);
-      response.writeHead(403, { "content-type": "text/plain", connection: "close" }).end(`${text}\n`);
+      const status = error instanceof Refusal ? error.status : 502;
+      response.writeHead(status, { "content-type": "text/plain", connection: "close" }).end(`${text}\n`);
     } finally {
       used.requestsAtOnce--;
       request.socket.off("close", abort);

@@ -84,7 +84,9 @@ describe.each(JAIL_KINDS)("in %s", (kind) => {
     const url = `http://127.0.0.1:${server.address().port}/tool`;
     const command = `curl -fsS --noproxy '' --proxy "$HTTPS_PROXY" ${url}`;
     const { result } = await environments.setUp(project(configured(command))).finally(() => server.close());
-    expect(result.problem.log).toMatch(new RegExp(`${url} is not among the listed registries.*ASSAY_REGISTRIES`));
+    expect(result.problem.log).toMatch(
+      new RegExp(`${new URL(url).origin} is not among the listed registries.*ASSAY_REGISTRIES`),
+    );
     expect(requests).toBe(0);
   });
 });

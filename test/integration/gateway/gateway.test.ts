@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { createServer as createTlsServer } from "node:tls";
-import { afterEach, expect, test } from "@jest/globals";
-import { ProxyAgent, request } from "undici";
+import { afterEach, expect, jest, test } from "@jest/globals";
+import { Agent, ProxyAgent, request } from "undici";
 import { createCertificateAuthority } from "../../../infra/gateway/certificates.ts";
 import { openGateway } from "../../../infra/gateway/gateway.ts";
 import { readRegistries } from "../../../infra/gateway/read-registries.ts";
@@ -86,7 +86,7 @@ test("nothing but a plain download reaches a listed registry", async () => {
   expect((await gateway.send(tunnel + tunnel)).match(/HTTP/g)).toHaveLength(1);
   expect(listed.connections()).toBe(0);
   expect(gateway.refused()).toMatch(
-    /PUT \S+\/a is not a plain download. A set-up can only download.*\(8 requests\)\n$/,
+    /PUT to \S+ is not a plain download. A set-up can only download.*\(8 requests\)\n$/,
   );
   expect((await gateway.get(`${listed.url}/a`, { method: "HEAD" })).status).toBe(200);
 });
@@ -102,7 +102,7 @@ test("an unlisted server gets no connection, directly or by a redirect, and the 
   expect(other.connections()).toBe(0);
   expect(listed.requests.map(({ url }) => url)).toEqual(["/files/away"]);
   const [first] = gateway.refused().split("\n");
-  expect(first).toContain(`${other.url}/a, to which ${listed.url} redirects, is not among the listed registries.`);
+  expect(first).toContain(`${other.url}, to which ${listed.url} redirects, is not among the listed registries.`);
   expect(first).toContain(`ASSAY_REGISTRIES=default,${other.url}/`);
 });
 
@@ -135,10 +135,78 @@ test("a file of PyPI or crates.io is found where the mirror's index says, unless
   const file = async (name) => (await gateway.get(`https://files.pythonhosted.org/packages/ab/cd/${name}`)).body;
   expect(await file("My_Lib-1.0-py3-none-any.whl")).toBe("wheel");
   expect(await file("my-lib-2.0.tar.gz")).toContain("is not among the listed registries");
-  expect(await file("my-lib-3.0.tar.gz")).toContain("The mirror has no copy");
+  expect(await file("my-lib-3.0.tar.gz")).toContain("No mirror has a copy");
   expect((await gateway.get("https://static.crates.io/crates/serde/1.0.0/00")).body).toBe("crate");
   expect(other.connections()).toBe(0);
 });
+
+const WHEEL = "https://files.pythonhosted.org/packages/ab/cd/a-1-py3-none-any.whl";
+const CRATE = "https://static.crates.io/crates/a/1.0.0/00";
+const PAGE = '<a href="/a-1-py3-none-any.whl">.</a>';
+
+test("a file that the first mirror of PyPI or crates.io lacks comes from the next", async () => {
+  const { url, files } = await registry({
+    "/two/a/": PAGE,
+    "/a-1-py3-none-any.whl": "wheel",
+    "/two/a/1.0.0/download": "crate",
+  });
+  for (const name of ["one", "two"]) files[`/${name}/config.json`] = JSON.stringify({ dl: `${url}/${name}` });
+  const gateway = await open(`pypi=${url}/one pypi=${url}/two cargo=${url}/one cargo=${url}/two`);
+  expect([(await gateway.get(WHEEL)).body, (await gateway.get(CRATE)).body]).toEqual(["wheel", "crate"]);
+});
+
+test.each([429, 503])("an index's %i reaches the tool, whose next try works", async (status) => {
+  const busy = (_request, response) => response.writeHead(status).end();
+  const { url, files } = await registry({ "/a/": busy, "/config.json": busy, "/a-1-py3-none-any.whl": "wheel" });
+  const gateway = await open(`pypi=${url} cargo=${url}`);
+  expect([(await gateway.get(WHEEL)).status, (await gateway.get(CRATE)).status]).toEqual([status, status]);
+  files["/a/"] = PAGE;
+  expect((await gateway.get(WHEEL)).body).toBe("wheel");
+});
+
+test.each(["ETIMEDOUT", "UND_ERR_CONNECT_TIMEOUT"])("%s has a status that tools retry", async (code) => {
+  const { url } = await registry();
+  const gateway = await open(url);
+  const dispatch = jest.spyOn(Agent.prototype, "dispatch").mockImplementation(() => {
+    throw Object.assign(new Error("timed out"), { code });
+  });
+  closers.push(() => dispatch.mockRestore());
+  expect(await gateway.send(`GET ${url}/a HTTP/1.1\r\nHost: x\r\n\r\n`)).toMatch(/^HTTP\/1.1 504/);
+});
+
+test("an index page is read once for all its files, and counts as a download", async () => {
+  const { url, requests } = await registry({ "/a/": PAGE.padEnd(2000), "/a-1-py3-none-any.whl": "wheel" });
+  const gateway = await open(`pypi=${url}`);
+  await Promise.all([gateway.get(WHEEL), gateway.get(WHEEL)]);
+  await gateway.get(`${WHEEL}.metadata`);
+  expect(requests.filter((request) => request.url === "/a/")).toHaveLength(1);
+  const little = await open(`pypi=${url}`, { limits: { bytes: 1000 } });
+  expect((await little.get(WHEEL)).body).toContain("downloaded more than 1000 bytes");
+});
+
+test("no refusal shows a mirror's path", async () => {
+  const [locked, other] = [await registry({}, { isPrivate: true }), await registry()];
+  const { url } = await registry({
+    "/token/away": redirectTo(`${other.url}/token`),
+    "/token/loop": redirectTo("loop"),
+  });
+  const gateway = await open(`pypi=${url}/token cargo=${url}/token go=${locked.url}/token`);
+  for (const address of [WHEEL, CRATE, "https://proxy.golang.org/a", `${url}/token/away`, `${url}/token/loop`]) {
+    expect(await gateway.get(address)).toMatchObject({ status: 403, body: expect.not.stringContaining("token") });
+  }
+  expect(gateway.refused()).not.toContain("token");
+});
+
+test.each(["Host: x\r\n", "Host: x\r\nExpect: other\r\n", ""])(
+  "a CONNECT after a request with %j ends the connection",
+  async (headers) => {
+    const { url } = await registry({ "/slow": () => {}, "/a": "a" });
+    const gateway = await open(url);
+    const pipelined = `GET ${url}/slow HTTP/1.1\r\n${headers}\r\nCONNECT ${new URL(url).host} HTTP/1.1\r\n\r\n`;
+    expect(await gateway.send(`${pipelined}GET ${url}/a HTTP/1.1\r\nHost: x\r\n\r\n`)).toBe("");
+    expect((await gateway.get(`${url}/a`)).body).toBe("a");
+  },
+);
 
 test("a registry that is down, untrusted or wants a login is a refusal that names the fix", async () => {
   const context = await (await createCertificateAuthority()).issue(["localhost"]);
