@@ -1,10 +1,48 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, test } from "@jest/globals";
+import { dirname, join, relative } from "node:path";
+import { afterAll, expect, test } from "@jest/globals";
 import { explainMissingPrograms, PLATFORM } from "../../domain/environment/toolchains.ts";
+import { FINDERS, findSystemMasks } from "../../infra/jail/host-toolchains/finders.ts";
 import { openHost } from "../../infra/jail/host-toolchains/host.ts";
 import { withToolchainSettings } from "../../infra/jail/toolchain-settings.ts";
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "assay-prefixes-")));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+function makePrefix(paths) {
+  const prefix = mkdtempSync(join(scratch, "local-"));
+  for (const path of paths) {
+    mkdirSync(dirname(join(prefix, path)), { recursive: true });
+    writeFileSync(join(prefix, path), "");
+  }
+  return prefix;
+}
+
+test("the settings of toolchains among the system's folders are found without asking a program", () => {
+  const settings = [
+    "share/maven/conf/settings.xml",
+    "lib/node_modules/npm/npmrc",
+    "lib/go-1.22/go.env",
+    "lib/jvm/17/conf/net.properties",
+  ];
+  const prefix = makePrefix(settings);
+  expect(findSystemMasks([prefix]).map(([path]) => relative(prefix, path))).toEqual(expect.arrayContaining(settings));
+});
+
+test.each([
+  [
+    "python",
+    ["", "bin/python3", "lib/python3.12"],
+    ["bin/python3", "bin/pip3", "lib/python3.12", "lib/libpython3.so", "include/python3.12"],
+  ],
+  ["rust", [""], ["bin/cargo", "bin/rustc", "lib/rustlib", "lib/librustc_driver-1.so"]],
+])("of a prefix that %s shares with other programs, only its own files are shown", async (name, answers, own) => {
+  const prefix = makePrefix([...own, "bin/deploy", "bin/python-deploy", "lib/private/key", "include/private.h"]);
+  const ask = async () => ({ stdout: answers.map((path) => join(prefix, path)).join("\n") });
+  const [{ files }] = await FINDERS[name]({ env: {}, find: () => [], ask });
+  expect(new Set(files.filter(existsSync).map((path) => relative(prefix, path)))).toEqual(new Set(own));
+});
 
 test("a missing program's fix depends on the jail", () => {
   const explain = (platform) => explainMissingPrograms(["go", "cc"], { cc: "12", [PLATFORM]: platform });

@@ -1,12 +1,14 @@
 import { symlink } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { findRealPath, isWithin } from "../../system/files.ts";
 import { runSystemCommand, SYSTEM_PATH } from "../../system/processes.ts";
+import { findSystemMasks } from "../host-toolchains/finders.ts";
 import type { HostToolchain } from "../host-toolchains/host-toolchains.ts";
 import type { ToolchainSettings } from "../toolchain-settings.ts";
 import { makeOpenFolder } from "./copy-readable.ts";
 import type { HostSettings } from "./host-settings.ts";
+import { canEnter } from "./jail-user.ts";
 import { type Mount, OWN_PATHS, SYSTEM_PATHS, TOOLCHAIN_LINKS } from "./layout.ts";
 import { openToolchainFiles } from "./tool-mounts.ts";
 import { writeOpenFile } from "./workspace.ts";
@@ -31,12 +33,15 @@ export function neededMounts(toolchains: HostToolchain[], settings: Pick<HostSet
   return mounts;
 }
 
-/** Covers each masked file, wherever `shown` shows it. */
-async function maskMounts(masks: [string, string][], shown: Mount[], workspace: string): Promise<Mount[]> {
+/** Covers each masked file, and those among the system's folders, wherever the jail would show it. */
+async function maskMounts(masks: [string, string][], needed: Mount[], workspace: string): Promise<Mount[]> {
   const mounts: Mount[] = [];
-  for (const [path, text] of masks) {
-    const real = findRealPath(path);
+  for (const [real, text] of new Map(
+    [...findSystemMasks(), ...masks].map(([path, text]) => [findRealPath(path), text]),
+  )) {
     if (!real) continue;
+    // Bubblewrap cannot mount in a folder that is closed to the jail's user, who cannot read the file either.
+    const shown = canEnter(dirname(real)) ? [...SYSTEM_MOUNTS, ...needed] : needed;
     for (const folder of shown.filter(({ source }) => isWithin(real, source))) {
       const source = join(workspace, `mask-${mounts.length}`);
       await writeOpenFile(source, text);
@@ -52,7 +57,7 @@ export async function mountToolchains(
   workspace: string,
   settings: HostSettings,
 ): Promise<ToolchainSettings & { mounts: Mount[] }> {
-  if (toolchains.length === 0) return { mounts: [], path: [], variables: {} };
+  if (toolchains.length === 0) return { mounts: await maskMounts([], [], workspace), path: [], variables: {} };
   const parts = toolchains.flatMap((toolchain) => toolchain.parts);
   const links = join(workspace, "toolchain-links");
   await makeOpenFolder(links);
@@ -70,7 +75,7 @@ export async function mountToolchains(
     mounts: [
       { source: links, target: TOOLCHAIN_LINKS, isOpen: true },
       ...(await Promise.all(opened)),
-      ...(await maskMounts(masks, [...SYSTEM_MOUNTS, ...needed], workspace)),
+      ...(await maskMounts(masks, needed, workspace)),
     ],
     path: [TOOLCHAIN_LINKS, ...folders],
     variables: Object.assign({}, ...parts.map((part) => part.variables)),

@@ -1,7 +1,8 @@
 import { closeSync, existsSync, openSync, readlinkSync, readSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Toolchain } from "../../../domain/environment/types.ts";
-import { findExecutables, findRealPath, isWithin, orElse, readIfPresent } from "../../system/files.ts";
+import { findExecutables, findRealPath, isWithin, listIfPresent, orElse, readIfPresent } from "../../system/files.ts";
 import { librariesOf, runSystemCommand } from "../../system/processes.ts";
 import type { Host } from "./host.ts";
 
@@ -21,6 +22,35 @@ export interface Installation {
 }
 
 const under = (folder: string, ...names: string[]) => names.map((name) => join(folder, name));
+
+/** The entries of a folder whose names match. */
+const matching = (folder: string, pattern: RegExp) =>
+  under(folder, ...listIfPresent(folder).filter((name) => pattern.test(name)));
+
+const GO_DEFAULTS = "GOPROXY=https://proxy.golang.org,direct\nGOSUMDB=sum.golang.org\n";
+const JAVA_SECRETS = ["conf", "lib", "jre/lib"].flatMap((folder) =>
+  under(folder, "management/jmxremote.password", "net.properties"),
+);
+
+/** The masks for a program that is installed in `home`. */
+const MASKS = {
+  npm: (home: string) => ({ [join(home, "npmrc")]: "" }),
+  go: (home: string) => ({ [join(home, "go.env")]: GO_DEFAULTS }),
+  jdk: (home: string) => Object.fromEntries(under(home, ...JAVA_SECRETS).map((path) => [path, ""])),
+  maven: (home: string) => ({ [join(home, "conf/settings.xml")]: "<settings/>\n" }),
+};
+
+/** The masks for what is installed in the usual places among the folders that every jail shows. It runs no program. */
+export function findSystemMasks(prefixes = ["/usr", "/usr/local"]): [string, string][] {
+  const homes = (pattern: RegExp, ...folders: string[]) =>
+    prefixes.flatMap((prefix) => under(prefix, ...folders)).flatMap((folder) => matching(folder, pattern));
+  return [
+    ...homes(/^npm$/, "lib/node_modules", "share/nodejs").map(MASKS.npm),
+    ...homes(/^go(lang)?\b/, "lib").map(MASKS.go),
+    ...homes(/^[^.]/, "lib/jvm", "lib64/jvm").map(MASKS.jdk),
+    ...homes(/maven/, "share", "share/java", "lib").map(MASKS.maven),
+  ].flatMap((masks) => Object.entries(masks).filter(([path]) => existsSync(path)));
+}
 
 /** The real path that a program printed. */
 const pathIn = (text: string | undefined) => (text && isAbsolute(text) ? findRealPath(text) : undefined);
@@ -54,7 +84,7 @@ function findPackageManager(host: Host, name: string, bin?: string): Installatio
     const program = isBinary(found) ? found : (findWrapped(found) ?? found);
     const folder = findPackage(program);
     const programs = { [name]: program };
-    if (folder) return { files: [folder], programs, masks: { [join(folder, "npmrc")]: "" } };
+    if (folder) return { files: [folder], programs, masks: MASKS.npm(folder) };
     if (basename(program) === name && isBinary(program)) return { files: [program], programs };
   }
   return {};
@@ -73,14 +103,33 @@ async function findNode(host: Host): Promise<Installation[]> {
 const PYTHON_PATHS = `import sys, sysconfig
 print(sys.base_prefix, getattr(sys, "_base_executable", sys.executable), sysconfig.get_path("stdlib"), sep="\\n")`;
 
+/** The libraries that Python's own extension modules load, such as an OpenSSL that was built beside it. */
+async function moduleLibraries(python: string, library: string): Promise<string[]> {
+  const env = { LD_TRACE_LOADED_OBJECTS: "1", LD_PRELOAD: matching(join(library, "lib-dynload"), /\.so$/).join(":") };
+  const { stdout } = await runSystemCommand(python, ["--version"], env);
+  return [...stdout.matchAll(/ => (\/.*) \(0x/g)].map(([, path = ""]) => resolve(path));
+}
+
+/** Never the prefix itself, which holds pip.conf, and conda's .condarc and other environments. */
+async function pythonFiles(prefix: string, python: string, library: string): Promise<string[]> {
+  const isOwnPrefix = /python-?\d|pypy|^\d/i.test(basename(prefix)) || existsSync(join(prefix, "conda-meta"));
+  if (isOwnPrefix && !isWithin(homedir(), prefix)) return under(prefix, "bin", "lib", "lib64", "include");
+  // A prefix such as ~/.local holds the person's other programs too.
+  return [
+    ...matching(join(prefix, "bin"), /^(python|pip)[\d.t]*(-config)?$/),
+    ...under(prefix, "lib", "lib64").flatMap((lib) => [join(lib, basename(library)), ...matching(lib, /^libpython3/)]),
+    ...matching(join(prefix, "include"), /^python3/),
+    ...(await moduleLibraries(python, library)),
+  ];
+}
+
 async function findPython(host: Host): Promise<Installation[]> {
   const answer = await host.ask("python3", ["-I", "-S", "-c", PYTHON_PATHS]);
   const [prefix, python, library] = (answer?.stdout ?? "").split("\n").map(pathIn);
   if (!prefix || !python || !library) return [];
   return [
     {
-      // The prefix itself holds pip.conf, and conda's .condarc and other environments.
-      files: [...under(prefix, "bin", "lib", "lib64", "include"), python, ...(await librariesOf(python))],
+      files: [...(await pythonFiles(prefix, python, library)), python, ...(await librariesOf(python))],
       path: [dirname(python)],
       watched: [join(library, "site-packages")],
     },
@@ -88,21 +137,24 @@ async function findPython(host: Host): Promise<Installation[]> {
   ];
 }
 
-const GO_DEFAULTS = "GOPROXY=https://proxy.golang.org,direct\nGOSUMDB=sum.golang.org\n";
-
 async function findGo(host: Host): Promise<Installation[]> {
   const root = pathIn((await host.ask("go", ["env", "GOROOT"]))?.stdout);
   if (!root) return [];
-  const masks = { [join(root, "go.env")]: GO_DEFAULTS };
-  return [{ files: [root], path: under(root, "bin"), masks, watched: under(root, "bin/go") }];
+  return [{ files: [root], path: under(root, "bin"), masks: MASKS.go(root), watched: under(root, "bin/go") }];
 }
+
+const RUST_FILES = /^(cargo(-clippy|-fmt)?|clippy-driver|rust(c|doc|fmt|lib)|lib(rustc_driver|std|LLVM)[-.].*)$/;
 
 /** rustup stays out, so no file of a repository can ask for another toolchain. */
 async function findRust(host: Host): Promise<Installation[]> {
   const root = pathIn((await host.ask("rustc", ["--print", "sysroot"]))?.stdout);
   if (!root) return [];
   const watched = under(root, "bin/rustc", "bin/cargo", "lib/rustlib");
-  return [{ files: under(root, "bin", "lib", "libexec"), path: under(root, "bin"), watched }];
+  // Outside rustup, the prefix may be one such as ~/.local.
+  const files = under(root, "bin", "lib", "libexec").flatMap((folder) =>
+    basename(dirname(root)) === "toolchains" ? folder : matching(folder, RUST_FILES),
+  );
+  return [{ files, path: under(root, "bin"), watched }];
 }
 
 /** Where the links in a folder lead out of it, as a distribution's do to /etc. */
@@ -111,10 +163,6 @@ async function linkTargets(folder: string): Promise<string[]> {
   const links = stdout.split("\0").filter((link) => link !== "");
   return links.map((link) => resolve(dirname(link), readlinkSync(link))).filter((path) => !isWithin(path, folder));
 }
-
-const JAVA_SECRETS = ["conf", "lib", "jre/lib"].flatMap((folder) =>
-  under(folder, "management/jmxremote.password", "net.properties"),
-);
 
 async function findJdk(host: Host): Promise<Installation> {
   // As Maven does, this prefers JAVA_HOME.
@@ -128,7 +176,7 @@ async function findJdk(host: Host): Promise<Installation> {
     files: [home, ...(await linkTargets(home)), ...(await librariesOf(join(home, "bin/java")))],
     path: under(home, "bin"),
     variables: { JAVA_HOME: home },
-    masks: Object.fromEntries(under(home, ...JAVA_SECRETS).map((path) => [path, ""])),
+    masks: MASKS.jdk(home),
     watched: under(home, "release", "lib/modules"),
   };
 }
@@ -150,7 +198,7 @@ async function findMaven(host: Host): Promise<Installation> {
     // Of `conf`, which may be a link to /etc/maven, only the logging is shown.
     files: [...folders, ...linked.flat(), join(home, "conf/logging")],
     path: under(home, "bin"),
-    masks: { [join(home, "conf/settings.xml")]: "<settings/>\n" },
+    masks: MASKS.maven(home),
   };
 }
 
