@@ -14,13 +14,16 @@ const configured = (setup, more = "") => ({
   ".assay.yaml": `${more}environment:\n  setup: ${JSON.stringify(setup)}\n`,
 });
 
-/** The lock file is a key file. The hook is not, as a package's install script would not be. */
+/**
+ * The lock file is a key file. The hook is not, as a package's install script would not be.
+ * It installs in the home folder, since an output in the clone is removed from a commit that edits the hook.
+ */
 const PROJECT = {
   ...configured("sh hook*"),
-  "hook.sh": "cat package-lock.json > installed",
+  "hook.sh": "cat package-lock.json > ~/installed",
   "package-lock.json": "one",
 };
-const POISON = { "hook.sh": "echo poison > installed" };
+const POISON = { "hook.sh": "echo poison > ~/installed" };
 
 function branch(repository, name, files, from = "main") {
   repository.branch(name, from);
@@ -34,7 +37,7 @@ function project(files = PROJECT) {
   return repository;
 }
 
-const installed = async (change, options = {}) => (await change.run("cat installed", options)).output;
+const installed = async (change, options = {}) => (await change.run("cat ~/installed", options)).output;
 
 describe.each(JAIL_KINDS)("in %s", (kind) => {
   let environments: Awaited<ReturnType<typeof openEnvironments>>;
@@ -51,7 +54,7 @@ describe.each(JAIL_KINDS)("in %s", (kind) => {
     const before = environments.setUps.length;
 
     const first = await setUp("edits-hook", POISON, { authorWrites: false });
-    expect(await first.run("cat installed; echo poison > installed")).toMatchObject({ output: "one" });
+    expect(await first.run("cat ~/installed; echo poison > ~/installed")).toMatchObject({ output: "one" });
     const poisoned = await setUp("edits-both", { ...POISON, "package-lock.json": "two" });
     const sameLock = await setUp("edits-lock", { "package-lock.json": "two" });
     const plain = await setUp("plain", { "a.txt": "a" });
@@ -163,7 +166,7 @@ describe("whatever the jail", () => {
 
   test("the set-up sees excluded manifests and what the code needs, and no other excluded file", async () => {
     const filters = 'path_filters: ["!*.json", "!.npmrc", "!vendor/**"]\n';
-    const { ".assay.yaml": text } = configured("ls -A . vendor > /tmp/list; mv /tmp/list installed", filters);
+    const { ".assay.yaml": text } = configured("ls -A . vendor > ~/installed", filters);
     const files = { "package-lock.json": "", "keys.json": "", ".npmrc": "", "vendor/a.js": "", "vendor/b.js": "" };
     const change = await environments.setUp(project({ ...files, ".assay.yaml": `${text}  needs: [vendor/a.js]\n` }));
     const listed = (await installed(change)).split("\n");
@@ -174,7 +177,7 @@ describe("whatever the jail", () => {
   });
 
   test("a cancelled set-up stores nothing, and the run that waited for it sets up itself", async () => {
-    const repository = project(configured("sleep 1; echo done > installed"));
+    const repository = project(configured("sleep 1; echo done > ~/installed"));
     const [first, second] = await Promise.all([1, 2].map(() => environments.open(repository)));
     const cancelled = first.setUp().catch((error) => error);
     await eventually(() => first.transcript().includes("Setting up"));
@@ -189,7 +192,7 @@ describe("whatever the jail", () => {
 
 test("the command line keeps a repository's environment between calls, and says so", async () => {
   const { folder } = repos.withChange(PROJECT, { "a.js": "export {};\n" });
-  const flags = ["--base", "main", "--command", `grep -q one installed && ${answering()}`];
+  const flags = ["--base", "main", "--command", `grep -q one ~/installed && ${answering()}`];
   const [first, second] = [await review(flags, {}, folder), await review(flags, {}, folder)];
   expect(first.stderr).toMatch(/Setting up the environment of \w+\nThe environment is ready after [\d.]+ s\n/);
   expect(second.stderr).toContain("The environment is cached\n");
