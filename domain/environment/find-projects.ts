@@ -8,8 +8,6 @@ export interface CommitFiles {
   paths: string[];
   /** By path, for the files that `isReadByRecipes` picks. */
   texts: Map<string, string>;
-  /** Whether the filters would keep a file with this path out of the clone. */
-  isWithheld?(path: string): boolean;
 }
 
 export interface FoundProject extends Project {
@@ -44,7 +42,7 @@ export function pathBelow(folder: string, path: string): string | undefined {
 }
 
 /** A commit's projects, those nearest the root first. A workspace counts once. */
-export function findProjects({ paths, texts, isWithheld }: CommitFiles): FoundProject[] {
+export function findProjects({ paths, texts }: CommitFiles): FoundProject[] {
   const known = new Set(paths);
   const open = (name: string): Folder => ({
     name,
@@ -58,9 +56,7 @@ export function findProjects({ paths, texts, isWithheld }: CommitFiles): FoundPr
     (path) => RECIPES.some(({ keyFiles }) => keyFiles.test(path)) && !isOutsideProjects(path),
   );
   const depth = (name: string) => (name === "" ? 0 : name.split("/").length);
-  // A folder that is withheld whole has only its manifests in the clone.
-  const folders = manifests.map(folderOf).filter((name) => !isWithheld?.(posix.join(name, "any-file")));
-  const names = [...new Set(["", ...folders])]
+  const names = [...new Set(["", ...manifests.map(folderOf)])]
     .sort()
     .sort((a, b) => depth(a) - depth(b))
     .slice(0, MAX_FOLDERS);

@@ -9,6 +9,7 @@ import {
   isOutsideProjects,
   pathBelow,
 } from "./find-projects.ts";
+import { LOCK_FILE } from "./manifests.ts";
 import { RECIPES } from "./recipes/registry.ts";
 import { shellQuote } from "./shell-quote.ts";
 import { TOOLCHAINS, type Toolchain } from "./types.ts";
@@ -103,12 +104,13 @@ function keyFileMatcher(project: FoundProject): (path: string) => boolean {
   };
 }
 
-/** The files that the command names, and every recipe's key files, since it may call any package manager. */
+/** The files that the command names, every recipe's key files and all lock files, since it may call any package manager. */
 function customKeyFileMatcher(command: string): (path: string) => boolean {
   const words = command.split(/[\s"'`;&|()<>=]+/).map((word) => posix.join(word, "."));
   const named = new Set(words.includes("make") ? [...words, "Makefile", "GNUmakefile", "makefile"] : words);
   // As in `cd web && ./install.sh`.
   const isNamed = (path: string) => named.has(path) || (named.has(folderOf(path)) && named.has(posix.basename(path)));
   const isInReach = (path: string) => !isOutsideProjects(path) || isAtOrBelow(named, path);
-  return (path) => isNamed(path) || (RECIPES.some(({ keyFiles }) => keyFiles.test(path)) && isInReach(path));
+  const patterns = [LOCK_FILE, ...RECIPES.map(({ keyFiles }) => keyFiles)];
+  return (path) => isNamed(path) || (patterns.some((pattern) => pattern.test(path)) && isInReach(path));
 }

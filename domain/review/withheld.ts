@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { isExclusion } from "../config/globs.ts";
 import { allowlistOf, exclusionMatcher, type Filters, globMatcher } from "../config/paths.ts";
 import type { RepositoryConfig } from "../config/schema.ts";
@@ -16,7 +17,7 @@ export interface Withheld {
 
 /**
  * Undefined when no filter starts with `!`. A file that is only outside an allowlist stays, as context.
- * With the environment on, so do manifests, lock files and what it `needs`.
+ * With the environment on, so does what it `needs`, and manifests and lock files unless their whole folder is excluded.
  */
 export function withheldBy({
   path_filters,
@@ -29,7 +30,9 @@ export function withheldBy({
   const withExceptions = path_filters.filter((glob) => !allowlist.has(glob));
   const isExcluded = exclusionMatcher({ path_filters: withExceptions, exclusions_ignore_case });
   const isNeeded = globMatcher(environment?.needs ?? []);
-  const isKept = (path: string) => configuresReview(path) || (environment && (isManifest(path) || isNeeded(path)));
+  const isForSetUp = (path: string) =>
+    isNeeded(path) || (isManifest(path) && !isExcluded(posix.join(path, "../any-file")));
+  const isKept = (path: string) => configuresReview(path) || (environment && isForSetUp(path));
   return {
     key: JSON.stringify([path_filters, exclusions_ignore_case, environment?.needs]),
     matches: (path) => isExcluded(path) && !isKept(path),

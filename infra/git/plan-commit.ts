@@ -23,11 +23,7 @@ export async function planCommit(mirror: Mirror, commit: string, config: Reposit
       if (path && !withheld?.matches(path)) files.set(path, { mode, oid });
     }
   }
-  const commitFiles = {
-    paths: [...files.keys()],
-    texts: await readManifests(mirror, files),
-    isWithheld: withheld?.matches,
-  };
+  const commitFiles = { paths: [...files.keys()], texts: await readManifests(mirror, files) };
   const plan = planEnvironment(commitFiles, config.environment ?? {});
   return { commit, plan, digest: digestOf(plan, (path) => files.get(path), withheld?.key) };
 }

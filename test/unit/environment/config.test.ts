@@ -79,16 +79,26 @@ test.each([
   expect(files.map((text) => configForRun(read(text).config, { environment }).environment)).toEqual(expected);
 });
 
-const FILTERED = read(`path_filters: ["!vendor/**", "!private/**", "!**/*.lock", "!**/*.json", "!**/.npmrc"]
+const FILTERED = read(`path_filters: ["!vendor/**", "!private/**", "!**/*.lock", "!**/*.json", "!**/.npmrc", "!*.txt"]
 environment:
-  needs: ["vendor/**", "!vendor/keys/**"]
+  needs: ["vendor/**", "private/member/package.json", "requirements.txt", "!vendor/keys/**"]
 `).config;
 
 test.each([
   ["vendor/lib/a.go", false],
   ["Cargo.lock", false],
   ["web/package-lock.json", false],
-  ["private/package.json", false],
+  ["poetry.lock", false],
+  ["api/Gemfile.lock", false],
+  ["private/member/package.json", false],
+  ["requirements.txt", false],
+  ["requirements-private.txt", true],
+  ["private/package.json", true],
+  ["private/deep/setup.py", true],
+  ["private/Cargo.lock", true],
+  ["private/acme/security-requirements.txt", true],
+  ["private/requirements/acme-contract.txt", true],
+  ["door-lock.json", true],
   ["vendor/keys/a.pem", true],
   ["private/notes.txt", true],
   ["credentials.json", true],

@@ -9,8 +9,8 @@ import { TOOLCHAINS } from "../../../domain/environment/types.ts";
 const commit = (files) => ({ paths: Object.keys(files), texts: new Map(Object.entries(files)) });
 const named = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
 const inNpm = (folder) => ({ [`${folder}package.json`]: "{}", [`${folder}package-lock.json`]: "{}" });
-const projectsOf = (files, more = {}) =>
-  findProjects({ ...commit(files), ...more }).map(({ recipe, folder }) => `${recipe.name} ${folder.name}`.trim());
+const projectsOf = (files) =>
+  findProjects(commit(files)).map(({ recipe, folder }) => `${recipe.name} ${folder.name}`.trim());
 const digest = (files, config = {}, withheld = "") =>
   digestOf(planEnvironment(commit(files), config), (path) => files[path], withheld);
 
@@ -44,11 +44,6 @@ test.each(["test/fixtures/a/", "examples/", "vendor/a/", "third_party/a/", "src/
   "%s holds no project",
   (folder) => expect(projectsOf(inNpm(folder))).toEqual([]),
 );
-
-test("a folder that is withheld whole holds no project", () => {
-  const isWithheld = (path) => path.startsWith("legacy/");
-  expect(projectsOf({ ...inNpm("legacy/"), ...inNpm("web/") }, { isWithheld })).toEqual(["npm web"]);
-});
 
 test("a repository with no manifest has nothing to install", () => {
   expect(planEnvironment(commit(named("a.py")), {})).toMatchObject({ setup: null, laterToolchains: TOOLCHAINS });
@@ -99,6 +94,12 @@ test.each([
   ["tools/go.mod", "make deps", true],
   ["docs/package.json", "npm ci --prefix docs/", true],
   ["docs/package.json", "npm ci", false],
+  ["poetry.lock", "pip install poetry && poetry install", true],
+  ["api/Pipfile.lock", "make deps", true],
+  ["bun.lockb", "make deps", true],
+  ["gradle.lockfile", "make deps", true],
+  ["test/fixtures/Gemfile.lock", "make deps", false],
+  ["src/file.lock.ts", "make deps", false],
 ])("an edit of %s under the set-up %s changes the key: %s", (path, setup, changes) => {
   expect(digest({ ...WORKSPACE, [path]: "edited" }, { setup }) !== digest(WORKSPACE, { setup })).toBe(changes);
 });
