@@ -52,15 +52,15 @@ export function planEnvironment(files: CommitFiles, config: Partial<EnvironmentC
     projects.flatMap(({ folder, [kind]: command }) => (command ? [inFolder(folder.name, command)] : []));
   const script = (kind: "setup" | "build") => commands(kind).join("\n") || null;
   const forCustom = custom ? recipes.flatMap((recipe) => recipe.forCustomSetup?.(custom) ?? []) : [];
+  const bootstraps = new Set([...commands("bootstrap"), ...forCustom.flatMap(({ bootstrap }) => bootstrap ?? [])]);
   const isKeyFile = [...projects.map(keyFileMatcher), ...(custom ? [customKeyFileMatcher(custom)] : [])];
   return {
     setup: custom ?? script("setup"),
     byHand:
       custom ??
       (projects.map(({ folder, byHand, setup }) => inFolder(folder.name, byHand ?? setup)).join("\n") || null),
-    bootstrap:
-      [...new Set([...commands("bootstrap"), ...forCustom.flatMap(({ bootstrap }) => bootstrap ?? [])])].join("\n") ||
-      null,
+    // A repository's own command may need none of these, and is its way around a project that fails.
+    bootstrap: [...bootstraps].map((command) => (custom ? `{ ${command}; } || true` : command)).join("\n") || null,
     build: config.build ?? (custom ? null : stoppingAtFailure(script("build"))),
     testCommands: commands("test"),
     toolchains,

@@ -17,7 +17,7 @@ export interface Folder {
 
 /** How to install and run what is in one folder. Commands run there, under `bash -e`. */
 export interface Project {
-  /** Provides the package manager or a place to install to. It also runs before a repository's own `setup`. */
+  /** Provides the package manager or a place to install to. It also runs before a repository's own `setup`, and may then fail. */
   bootstrap?: string;
   setup: string;
   /** What a person runs in their own checkout instead, where `setup` holds steps that suit only a jail. */
@@ -52,6 +52,3 @@ export interface Recipe {
   /** Apply wherever its toolchain is given: in the set-up's jail, in the later ones that have no network, or in both. */
   variables?: Partial<Record<"setUp" | "offline" | "always", Record<string, string>>>;
 }
-
-/** How long a set-up may spend on compiling dependencies ahead. Each later jail compiles what is left. */
-export const MAX_PRECOMPILE_SECONDS = 180;

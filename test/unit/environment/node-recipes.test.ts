@@ -59,8 +59,8 @@ test("an archive that a package depends on is a key file", () => {
 });
 
 test("a repository's own set-up gets the package manager that it calls, after any that a project names", () => {
-  expect(plan({}, { setup: "cd docs && yarn" }).bootstrap).toMatch(/^command -v yarn .* yarn@1$/);
+  expect(plan({}, { setup: "cd docs && yarn" }).bootstrap).toMatch(/command -v yarn .* yarn@1;/);
   const { bootstrap, path } = plan({ "package.json": { packageManager: "pnpm@9.1.0" } }, { setup: "pnpm i" });
-  expect(bootstrap).toMatch(/ pnpm@9.1.0\ncommand -v pnpm /);
+  expect(bootstrap).toMatch(/ pnpm@9.1.0;.*\n.*command -v pnpm /);
   expect(path[0]).toContain("pnpm-9.1.0");
 });

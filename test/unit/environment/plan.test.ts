@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
 import { findProjects } from "../../../domain/environment/find-projects.ts";
 import { chooseSources, digestOf, layerKey } from "../../../domain/environment/key.ts";
-import { planEnvironment } from "../../../domain/environment/plan.ts";
+import { planEnvironment, setUpScript } from "../../../domain/environment/plan.ts";
 import { shellQuote } from "../../../domain/environment/shell-quote.ts";
 import { TOOLCHAINS } from "../../../domain/environment/types.ts";
 
@@ -58,6 +58,14 @@ test("a repository's own set-up replaces the command, keeps the rest, and gets e
     path: usual.path,
     variables: usual.variables,
   });
+});
+
+test("a project that cannot be prepared does not fail a repository's own set-up", () => {
+  const files = commit(named("scripts/requirements.txt", "scripts/a.py", "tool/uv.lock", "web/yarn.lock"));
+  const script = setUpScript(planEnvironment(files, { setup: "echo installed; false; echo ignored" }));
+  // With no folders and no programs, each of its steps fails.
+  const { stdout, status } = spawnSync("bash", ["-c", `PATH=/missing\n${script}`], { encoding: "utf8" });
+  expect([stdout.endsWith("\ninstalled\n"), status]).toEqual([true, 1]);
 });
 
 test("the set-up that a person is shown holds nothing of the jail's", () => {

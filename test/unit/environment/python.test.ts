@@ -71,7 +71,7 @@ describe("The pip recipe", () => {
 
   test("gives a repository's own command a venv, and uv if it names it", () => {
     expect(plan({}, { setup: "pip install six" })).toMatchObject({
-      bootstrap: expect.stringMatching(/^[^\n]*venv \.venv$/),
+      bootstrap: expect.stringMatching(/^[^\n]*venv \.venv[^\n]*$/),
       path: ["/repo/.venv/bin"],
     });
     expect(plan({}, { setup: "uv pip install six" }).bootstrap).toContain("pip install uv");
