@@ -11,15 +11,19 @@ export interface PlannedCommit {
   plan: EnvironmentPlan;
   /** Equal for commits whose set-ups install the same. */
   digest: string;
+  /** Equal if they also compile the same. Without it, a layer's extensions would stay those of its first commit. */
+  layerDigest: string;
 }
 
 const hash = (parts: unknown[]) => createHash("sha256").update(JSON.stringify(parts)).digest("hex");
 
 /** `versionOf` gives a file's mode and object id. `withheld` is the key of the filters that shape the clone. */
-export function digestOf(plan: EnvironmentPlan, versionOf: (path: string) => unknown, withheld = ""): string {
-  if (plan.setup === null) return "";
-  const files = plan.keyFiles.map((path) => [path, versionOf(path)]);
-  return hash([setUpScript(plan), plan.toolchains, plan.variables.setUp, plan.path, files, withheld]);
+export function digestsOf(plan: EnvironmentPlan, versionOf: (path: string) => unknown, withheld = "") {
+  if (plan.setup === null) return { digest: "", layerDigest: "" };
+  const versions = (paths: string[]) => paths.map((path) => [path, versionOf(path)]);
+  const { toolchains, variables, path, keyFiles, nativeSources } = plan;
+  const digest = hash([setUpScript(plan), toolchains, variables.setUp, path, versions(keyFiles), withheld]);
+  return { digest, layerDigest: hash([digest, versions(nativeSources)]) };
 }
 
 /** The name that a layer is stored under. Workers with other toolchains get other names. */
@@ -29,15 +33,19 @@ export function layerKey({ owner, digest }: Pick<LayerOrder, "owner" | "digest">
 
 /**
  * The commit to set up for each side. A shared layer is only ever made from a commit of the base branch.
- * The head is set up itself only where no such commit would install the same.
+ * The head is set up itself only where no such commit would install the same. Of two that would, one that also
+ * compiles the same is preferred.
  */
 export function chooseSources({ tip, mergeBase, head }: Record<"tip" | "mergeBase" | "head", PlannedCommit>) {
-  const onBranch = ({ digest }: PlannedCommit) => [tip, mergeBase].find((each) => each.digest === digest);
+  const onBranch = ({ digest, layerDigest }: PlannedCommit) => {
+    const alike = [tip, mergeBase].filter((each) => each.digest === digest);
+    return alike.find((each) => each.layerDigest === layerDigest) ?? alike[0];
+  };
   const shared = onBranch(head);
   return { base: onBranch(mergeBase) ?? mergeBase, head: shared ?? head, isHeadShared: shared !== undefined };
 }
 
-export function planSide({ commit, plan, digest }: PlannedCommit, owner: string[]): SidePlan {
+export function planSide({ commit, plan, layerDigest: digest }: PlannedCommit, owner: string[]): SidePlan {
   const { toolchains, programs, variables, path } = plan;
   const order = { commit, owner, digest, script: setUpScript(plan), toolchains, programs, variables: variables.setUp };
   return {

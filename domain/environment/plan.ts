@@ -31,9 +31,14 @@ export interface EnvironmentPlan {
   programs: string[];
   /** The tracked files that decide what `setup` installs. */
   keyFiles: string[];
+  /** The tracked files that `setup` may compile into an extension module. */
+  nativeSources: string[];
   variables: Record<"setUp" | "offline", Record<string, string>>;
   path: string[];
 }
+
+const NATIVE_SOURCE =
+  /\.([ch](c|h|pp|xx)?|mm?|cuh?|pyx|px[di]|rs|f(90|95)?|gypi?|cmake)$|(^|\/)(CMakeLists\.txt|meson\.build)$/i;
 
 export function planEnvironment(files: CommitFiles, config: Partial<EnvironmentConfig>): EnvironmentPlan {
   const projects = findProjects(files);
@@ -67,6 +72,10 @@ export function planEnvironment(files: CommitFiles, config: Partial<EnvironmentC
     laterToolchains: hasOwnCommands || projects.length === 0 ? [...TOOLCHAINS] : toolchains,
     programs: custom ? [] : [...new Set(projects.flatMap(({ recipe }) => recipe.programs))],
     keyFiles: files.paths.filter((path) => isKeyFile.some((matches) => matches(path))),
+    nativeSources: files.paths.filter(
+      (path) =>
+        NATIVE_SOURCE.test(path) && projects.some(({ compiles, folder }) => compiles && pathBelow(folder.name, path)),
+    ),
     variables: { setUp: variablesFor("setUp"), offline: variablesFor("offline") },
     path: [...new Set([...projects, ...forCustom].flatMap(({ path = [] }) => path))],
   };

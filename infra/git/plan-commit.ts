@@ -1,7 +1,7 @@
 import type { RepositoryConfig } from "../../domain/config/schema.ts";
 import { decodeText } from "../../domain/diff/text.ts";
 import { isReadByRecipes } from "../../domain/environment/find-projects.ts";
-import { digestOf, type PlannedCommit } from "../../domain/environment/key.ts";
+import { digestsOf, type PlannedCommit } from "../../domain/environment/key.ts";
 import { planEnvironment } from "../../domain/environment/plan.ts";
 import { withheldBy } from "../../domain/review/withheld.ts";
 import { blobsOf } from "./blobs.ts";
@@ -25,7 +25,7 @@ export async function planCommit(mirror: Mirror, commit: string, config: Reposit
   }
   const commitFiles = { paths: [...files.keys()], texts: await readManifests(mirror, files) };
   const plan = planEnvironment(commitFiles, config.environment ?? {});
-  return { commit, plan, digest: digestOf(plan, (path) => files.get(path), withheld?.key) };
+  return { commit, plan, ...digestsOf(plan, (path) => files.get(path), withheld?.key) };
 }
 
 async function readManifests(mirror: Mirror, files: Map<string, FileVersion>): Promise<Map<string, string>> {

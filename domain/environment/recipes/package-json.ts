@@ -135,6 +135,7 @@ export function nodeProject(folder: Folder, manager: PackageManager): Project {
     byHand: install.replace(/ --\S+ \/tmp\/\S+/, ""),
     build: build ? withManager(build) : undefined,
     test: fieldsOf(root.manifest.scripts).test ? `${program} test` : undefined,
+    compiles: [root, ...members].some(({ path }) => folder.has(posix.join(path, "binding.gyp"))),
     keyFiles: ["patches", ...[root, ...members].flatMap(archivesOf)],
     path: [...(own ? [own.bin] : []), `${folder.inJail}/node_modules/.bin`],
   };

@@ -16,10 +16,10 @@ const install = (...words: string[]) => `.venv/bin/python -m pip install ${words
 const manifestsIn = (path: string) => PYTHON_MANIFESTS.map((name) => posix.join(path, name));
 
 /** What the projects of both Python recipes have in common. */
-export function venvProject(folder: Folder): Pick<Project, "test" | "path"> {
+export function venvProject(folder: Folder): Pick<Project, "test" | "path" | "compiles"> {
   // Only one venv can come first on PATH.
   const python = folder.name === "" ? "python" : ".venv/bin/python";
-  return { test: `${python} -m pytest`, path: [`${folder.inJail}/.venv/bin`] };
+  return { test: `${python} -m pytest`, path: [`${folder.inJail}/.venv/bin`], compiles: true };
 }
 
 /** `setup.py` is a program, so its extras are guessed from its text. pip only warns of one that does not exist. */

@@ -27,6 +27,8 @@ export interface Project {
   test?: string;
   /** Further files, or whole folders, that decide what is installed, such as patches. From the project's folder. */
   keyFiles?: string[];
+  /** Whether `setup` compiles the native sources in its folder, if there are any, which no default `build` repeats. */
+  compiles?: boolean;
   /** For every jail. Of two projects that set one variable, the one nearer the root wins. */
   variables?: Record<string, string>;
   /** Folders inside the jail that come first on `PATH`. */

@@ -64,12 +64,12 @@ function projectIn(folder: Folder): Project | undefined {
   ];
   const setup = `${sync.map(shellQuote).join(" ")}\n[ -e .venv/bin/pytest ] || uv pip install --python .venv pytest`;
   const sources = pathSourcesOf(folder);
-  const { test, path = [] } = venvProject(folder);
+  const { path = [], ...common } = venvProject(folder);
   return {
+    ...common,
     bootstrap: ensureUv(pyproject("tool.uv.required-version")),
     setup,
     byHand: `${setup}\n${ACTIVATE_VENV}`,
-    test,
     path: [...path, UV_FOLDER],
     keyFiles: [
       ...sources.filter(folder.has),

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
 import { findProjects } from "../../../domain/environment/find-projects.ts";
-import { chooseSources, digestOf, layerKey } from "../../../domain/environment/key.ts";
+import { chooseSources, digestsOf, layerKey, planSide } from "../../../domain/environment/key.ts";
 import { planEnvironment, setUpScript } from "../../../domain/environment/plan.ts";
 import { shellQuote } from "../../../domain/environment/shell-quote.ts";
 import { TOOLCHAINS } from "../../../domain/environment/types.ts";
@@ -12,7 +12,7 @@ const inNpm = (folder) => ({ [`${folder}package.json`]: "{}", [`${folder}package
 const projectsOf = (files) =>
   findProjects(commit(files)).map(({ recipe, folder }) => `${recipe.name} ${folder.name}`.trim());
 const digest = (files, config = {}, withheld = "") =>
-  digestOf(planEnvironment(commit(files), config), (path) => files[path], withheld);
+  digestsOf(planEnvironment(commit(files), config), (path) => files[path], withheld).digest;
 
 const WORKSPACE = {
   "package.json": '{ "workspaces": ["packages/*", "examples/shop"] }',
@@ -136,4 +136,36 @@ test.each([
   const commits = Object.entries({ tip, mergeBase, head }).map(([commit, digest]) => [commit, { commit, digest }]);
   const sources = chooseSources(Object.fromEntries(commits));
   expect([sources.base.commit, sources.head.commit, sources.isHeadShared]).toEqual(expected);
+});
+
+function planned(name, files) {
+  const plan = planEnvironment(commit(files), {});
+  return { commit: name, plan, ...digestsOf(plan, (path) => files[path]) };
+}
+
+test.each([
+  ["setup.py", "src/fast.c", true],
+  ["uv.lock", "vendor/lib/fast.pyx", true],
+  ["package.json binding.gyp", "src/addon.cc", true],
+  ["setup.py", "src/slow.py", false],
+  ["api/setup.py", "firmware/main.c", false],
+  ["package.json", "ios/App.h", false],
+  ["Cargo.toml", "src/main.rs", false],
+])("with %s, an edit of %s on the base branch makes a new layer: %s", (manifests, path, isNew) => {
+  const [before, after] = ["old", "new"].map((text) =>
+    planned(text, { ...named(...manifests.split(" ")), [path]: text }),
+  );
+  expect(planSide(before, []).order.digest !== planSide(after, []).order.digest).toBe(isNew);
+});
+
+test.each([
+  ["is from before the base branch's edit", "b", "a", "a", "mergeBase"],
+  ["is from after it", "b", "b", "b", "tip"],
+  ["makes an edit of its own", "a", "a", "b", "tip"],
+])("with a C extension, a change that %s shares a layer", (_, tip, mergeBase, head, expected) => {
+  const commits = Object.entries({ tip, mergeBase, head }).map(([name, text]) => [
+    name,
+    planned(name, { "setup.py": "", "fast.c": text }),
+  ]);
+  expect(chooseSources(Object.fromEntries(commits))).toMatchObject({ head: { commit: expected }, isHeadShared: true });
 });
