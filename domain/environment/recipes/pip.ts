@@ -2,11 +2,20 @@ import { posix } from "node:path";
 import { JAIL_PATHS } from "../../jail-protocol.ts";
 import { fieldsOf } from "../../json.ts";
 import { shellQuote } from "../shell-quote.ts";
-import { groupRequirements, normalName, PYTHON_MANIFESTS, pickForTests, pyprojectOf, stringsOf } from "./pyproject.ts";
+import {
+  groupRequirements,
+  normalName,
+  PYTHON_MANIFESTS,
+  pickForTests,
+  pyprojectOf,
+  readToml,
+  stringsOf,
+} from "./pyproject.ts";
 import type { Folder, Project, Recipe } from "./recipe.ts";
 import { readRequirements, requirementsFilesIn } from "./requirements.ts";
 
-const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|[^/]*(requirements|constraints)[^/]*(\/[^/]+)?\.(txt|in))$/;
+const MANIFEST =
+  /(^|\/)(pyproject\.toml|Pipfile|setup\.(py|cfg)|[^/]*(requirements|constraints)[^/]*(\/[^/]+)?\.(txt|in))$/;
 const MAKE_VENV = "[ -e .venv/pyvenv.cfg ] || python3 -m venv .venv";
 
 /** In a jail, PATH does this. */
@@ -44,14 +53,30 @@ function siblingsAmong(folder: Folder, requirements: string[]): string[] {
   return [...found].map(({ inJail }) => posix.relative(folder.inJail, inJail));
 }
 
+/** The tool, if any, whose list of the folder's dependencies pip cannot read. */
+function otherToolOf(folder: Folder): string | undefined {
+  const lists = (toml: (key: string) => unknown, ...keys: string[]) =>
+    keys.some((key) => Object.keys(fieldsOf(toml(key))).some((name) => name !== "python"));
+  if (lists(pyprojectOf(folder), "tool.poetry.dependencies", "tool.poetry.group")) return "Poetry";
+  if (lists(readToml(folder.read("Pipfile")), "packages", "dev-packages")) return "Pipenv";
+  if (/^dependencies:/m.test(folder.read("environment.yml") || folder.read("environment.yaml"))) return "conda";
+  return undefined;
+}
+
 function projectIn(folder: Folder): Project | undefined {
   const pyproject = pyprojectOf(folder);
   const files = requirementsFilesIn(folder);
   const isPackage =
     folder.has("setup.py") ||
     (pyproject("build-system") !== undefined && pyproject("tool.poetry.package-mode") !== false);
-  const isProject = isPackage || files.length > 0 || ["project", "dependency-groups", "tool.pytest"].some(pyproject);
+  const isReadable = isPackage || files.length > 0 || stringsOf(pyproject("project.dependencies")).length > 0;
+  const otherTool = isReadable ? undefined : otherToolOf(folder);
+  const isProject = isReadable || otherTool || ["project", "dependency-groups", "tool.pytest"].some(pyproject);
   if (!isProject || !folder.files().some((path) => /\.pyx?$/.test(path))) return undefined;
+  if (otherTool) {
+    const problem = `The dependencies in ${folder.name || "the root folder"} are listed only for ${otherTool}, which Assay does not read. Write environment.setup in .assay.yaml to install them.`;
+    return { ...venvProject(folder), bootstrap: MAKE_VENV, setup: `echo ${shellQuote(problem)}; false` };
+  }
 
   const required = readRequirements(folder, files);
   const extras = extrasOf(folder);
@@ -96,7 +121,7 @@ export const pip: Recipe = {
   toolchain: "python",
   programs: ["python3"],
   keyFiles: MANIFEST,
-  reads: MANIFEST,
+  reads: new RegExp(`${MANIFEST.source}|(^|/)environment\\.ya?ml$`),
   projectIn,
   installs: (root, member) => readRequirements(root, requirementsFilesIn(root)).local.includes(member),
   // The system's site-packages are read-only.

@@ -7,9 +7,13 @@ export const PYTHON_MANIFESTS = ["pyproject.toml", "setup.py", "setup.cfg"];
 
 /** The value at a dotted key of a `pyproject.toml`. A malformed file has none, and the package manager will report it. */
 export function pyprojectOf(folder: Folder, member = ""): (key: string) => unknown {
+  return readToml(folder.read(posix.join(member, "pyproject.toml")));
+}
+
+export function readToml(text: string): (key: string) => unknown {
   let document: JsonObject = {};
   try {
-    document = parse(folder.read(posix.join(member, "pyproject.toml")));
+    document = parse(text);
   } catch {}
   return (key) => key.split(".").reduce<unknown>((value, name) => fieldsOf(value)[name], document);
 }

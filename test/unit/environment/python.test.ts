@@ -69,6 +69,22 @@ describe("The pip recipe", () => {
     expect(plan(files).setup).toBeNull();
   });
 
+  const POETRY = `${BUILT}[tool.poetry]\npackage-mode = false\ndependencies = { python = "^3.9", flask = "*" }`;
+
+  test.each([
+    ["Poetry", { "pyproject.toml": `${POETRY}\n[tool.pytest.ini_options]` }],
+    ["Poetry", { "pyproject.toml": '[project]\nname = "a"\n[tool.poetry.dependencies]\nflask = "*"' }],
+    ["Pipenv", { Pipfile: '[packages]\nflask = "*"' }],
+    ["conda", { "environment.yml": "dependencies:\n  - numpy" }],
+  ])("fails and names the fix where only %s lists the dependencies", (tool, files) => {
+    expect(plan({ "app.py": "", ...files }).setup).toMatch(new RegExp(`^echo .*${tool}.*environment.setup.*; false$`));
+    expect(installs({ "app.py": "", ...files, "requirements.txt": "" })[0]).toBe("-r requirements.txt");
+  });
+
+  test("installs a Poetry package, whose build gives pip the dependencies", () => {
+    expect(installs({ "a.py": "", "pyproject.toml": POETRY.replace("false", "true") })).toEqual(["-e ."]);
+  });
+
   test("gives a repository's own command a venv, and uv if it names it", () => {
     expect(plan({}, { setup: "pip install six" })).toMatchObject({
       bootstrap: expect.stringMatching(/^[^\n]*venv \.venv[^\n]*$/),
