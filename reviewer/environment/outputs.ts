@@ -1,8 +1,11 @@
 import { basename } from "node:path";
 import { entriesOf } from "./files.ts";
 
-/** Dependency folders that only count beside tracked files, since a build's `dist/vendor` is none. */
-const TOP_LEVEL_DEPENDENCIES = /\/(vendor|\.yarn|\.bundle|\.m2|\.pnpm-store|\.eggs)(\/|$)/;
+/**
+ * Dependency folders that only count beside tracked files, since a build's `dist/vendor` is none. A tracked `vendor`
+ * holds sources, and so their outputs. A tool's own folder holds none, even with a tracked `.yarn/releases`.
+ */
+const TOP_LEVEL_DEPENDENCIES = /\/vendor(\/bundle)?$|\/(\.yarn|\.bundle|\.m2|\.pnpm-store|\.eggs)(\/|$)/;
 /** `_version.py` is what Python's build tools write from git's tags. A package cannot be imported without it. */
 const DEPENDENCIES = /^(node_modules|bower_components|\.pnp\..*|.*\.egg-info|_*version_*\.py)$/;
 /** What marks a folder of any name as a venv, or as the target of `pip install --target`. */

@@ -71,6 +71,16 @@ describe("Tests run the head's code", () => {
     expect(rebuilt.stdout).toBe("headbown");
   });
 
+  test("an output in a tracked vendor folder is removed, and Yarn's files beside tracked ones are not", async () => {
+    const left = "vendor/lib/dist/a.js src/vendor/gen.js .yarn/cache/linux.zip .yarn/unplugged/x vendor/bundle/gem";
+    const on = await setUp(
+      { "vendor/lib/a.js": "base", "src/vendor/b.js": "b", ".yarn/releases/yarn.cjs": "", ".yarn/cache/all.zip": "" },
+      `mkdir -p vendor/lib/dist vendor/bundle .yarn/unplugged; cat vendor/lib/a.js | tee ${left}`,
+    );
+    const { lines } = await on({ "vendor/lib/a.js": "head" }, `ls -U ${left} 2>/dev/null || :`);
+    expect(lines).toEqual(left.split(" ").slice(2));
+  });
+
   test("a command that fails for want of a removed output is shown with the reason", async () => {
     const environments = await openEnvironments(jail);
     try {
