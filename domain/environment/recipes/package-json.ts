@@ -23,8 +23,10 @@ interface PackageManager {
 }
 
 /** Steps of a script that build nothing: they set git's hooks up, or install or patch dependencies. */
-const NO_BUILD = /\b(husky|simple-git-hooks|lefthook|is-ci|patch-package|git config)\b|^\s*(true|exit 0|echo\b.*)?\s*$/;
-const INSTALLS = /\b(npm|pnpm|yarn|playwright|cypress)\b[^&|;]*\s(install|ci|i)(\s|$)/;
+const NO_BUILD =
+  /\b(husky|simple-git-hooks|lefthook|is-ci|patch-package|git config)\b|^[\s(]*(true\b.*|exit 0|echo\b.*|cd \S+)?\s*$/;
+const INSTALLS = /\b(npm|pnpm|yarn|playwright|cypress)\b[^&|;]*\s(install|ci|i)([\s)]|$)/;
+const STEP = /(?:>&|[^&|;\n])+/g;
 
 /** Empty where it is malformed, which the package manager will report. */
 export function manifestOf(folder: Folder, path = ""): JsonObject {
@@ -45,7 +47,7 @@ export function workspaceGlobs(folder: Folder): unknown {
   return isObject(workspaces) ? workspaces.packages : workspaces;
 }
 
-function manifestMatcher(globs: unknown): (path: string) => boolean {
+export function manifestMatcher(globs: unknown): (path: string) => boolean {
   const texts = Array.isArray(globs) ? globs.filter((glob) => typeof glob === "string") : [];
   if (texts.every((glob) => glob.startsWith("!"))) return () => false;
   return globMatcher(texts.map((glob) => `${glob.replace(/\/$/, "")}/package.json`));
@@ -84,15 +86,22 @@ function inBuildOrder(packages: Package[]): Package[] {
   return [...ordered];
 }
 
+/** A step that installs would fail with no network. It becomes the arguments of `true`, which keeps the script's syntax. */
+function withoutInstalls(script: string): string {
+  return script.replace(STEP, (step) =>
+    INSTALLS.test(step) ? step.replace(/^[\s(]*((then|else|do)\s+)?/, "$&true ") : step,
+  );
+}
+
 function buildCommands(program: string, names: string[], { path, manifest }: Package): string[] {
-  const builds = (script: unknown) =>
-    typeof script === "string" &&
-    script.length < 2000 &&
-    !INSTALLS.test(script) &&
-    script.split(/&&|\|\||;/).some((step) => !NO_BUILD.test(step));
-  const commands = names
-    .filter((name) => builds(fieldsOf(manifest.scripts)[name]))
-    .map((name) => `${program} run ${name}`);
+  const commands = names.flatMap((name) => {
+    const script = fieldsOf(manifest.scripts)[name];
+    if (typeof script !== "string" || script.length >= 2000) return [];
+    const offline = withoutInstalls(script);
+    if ((offline.match(STEP) ?? []).every((step) => NO_BUILD.test(step))) return [];
+    if (offline === script) return `${program} run ${name}`;
+    return `${program} exec ${program === "npm" ? "-c" : "-- sh -c"} ${shellQuote(offline)}`;
+  });
   return path === "" ? commands : commands.map((command) => `(cd ${shellQuote(`./${path}`)} && ${command})`);
 }
 

@@ -49,6 +49,27 @@ test("the build reruns the scripts that built something, dependencies first", ()
   expect(plan({ "package.json": { scripts: { prepare: "husky", build: "tsc" } } }).build).toBeNull();
 });
 
+test.each([
+  [
+    "npm run build && npx playwright install chromium",
+    "npm exec -c 'npm run build && true npx playwright install chromium'",
+  ],
+  ["(cd web && npm ci) && tsc", "npm exec -c '(cd web && true npm ci) && tsc'"],
+  ["if test -d a; then npm i 2>&1; fi; tsc", "npm exec -c 'if test -d a; then true npm i 2>&1; fi; tsc'"],
+  ["husky && npx playwright install || true", null],
+])("the build of the script %j installs nothing", (prepare, build) => {
+  expect(plan({ "package.json": { scripts: { prepare } } }).build).toBe(build);
+});
+
+test.each([
+  ["onlyBuiltDependencies: [esbuild]", true],
+  ["packages: [apps/*]", true],
+  ["packages: [apps/*, functions]", false],
+])("beside the pnpm workspace %j, a folder with its own lock file is set up apart: %s", (workspace, isApart) => {
+  const files = { "package.json": {}, "functions/package.json": {}, "functions/package-lock.json": "" };
+  expect(plan({ ...files, "pnpm-workspace.yaml": workspace }).setup.includes("npm ci")).toBe(isApart);
+});
+
 test("an archive that a package depends on is a key file", () => {
   const files = {
     "package.json": { dependencies: { a: "file:vendor/a.tgz" } },
