@@ -32,3 +32,6 @@ export function formatBytes(bytes: number): string {
   const [amount, unit] = bytes < 1024 ** 2 ? [bytes / 1024, "KiB"] : [bytes / 1024 ** 2, "MiB"];
   return `${amount.toLocaleString("en-US", { maximumFractionDigits: 1 })} ${unit}`;
 }
+
+/** What stands in place of a secret. */
+export const REDACTED = "[redacted]";

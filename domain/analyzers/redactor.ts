@@ -1,4 +1,5 @@
-export const REDACTED = "[redacted]";
+import { REDACTED } from "../wording.ts";
+
 /** A shorter piece, such as the last line of a key, also occurs inside harmless words. */
 const DISTINCT_LENGTH = 8;
 /** This much of a token gives it away, wherever a length limit or a model has cut it. */

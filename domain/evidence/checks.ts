@@ -1,8 +1,9 @@
-import type { SetUpResult } from "../environment/types.ts";
 import { type CheckRun, type CodeResult, couldNotStart, hasPassed } from "./types.ts";
 
+type CheckCommand = Pick<CheckRun, "name" | "command" | "isBuild">;
+
 /** The build runs before each check. With no check it runs alone, since a review must know whether the head builds. */
-export function checksToRun(setUp: SetUpResult | undefined): Pick<CheckRun, "name" | "command" | "isBuild">[] {
+export function checksToRun(setUp: { build: string | null; checks: CheckCommand[] } | undefined): CheckCommand[] {
   if (setUp?.build && setUp.checks.length === 0) return [{ name: "build", command: setUp.build, isBuild: true }];
   return setUp?.checks ?? [];
 }

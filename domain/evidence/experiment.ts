@@ -1,5 +1,4 @@
-import { REDACTED } from "../analyzers/redactor.ts";
-import { quotePaths } from "../wording.ts";
+import { quotePaths, REDACTED } from "../wording.ts";
 import { describeResult } from "./checks.ts";
 import type { OfferedProof } from "./proof.ts";
 import { isTestConfiguration, isTestFile } from "./test-files.ts";
