@@ -31,6 +31,8 @@ export interface CodeRun extends Pick<JailSpec, "command" | "files" | "replacesF
 
 /** For putting an environment in place, where it has to be copied. */
 const PREPARATION_SECONDS = 120;
+/** The set-up's own report has its log. */
+const NO_ENVIRONMENT: CodeResult = { end: "not run", failed: "environment", output: "" };
 const NEXT_STEP = { environment: "build", build: "files", files: null } as const;
 
 /** One stream keeps errors in order with the output around them, and leaves the other free for `afterwards`. */
@@ -125,9 +127,9 @@ export async function openCodeRunner(deps: Dependencies, scope: RunScope, signal
     },
     async run(run: CodeRun): Promise<CodeResult> {
       // The set-up step met a fault, and stored nothing.
-      if (change.config.environment && !setUp) return { end: "not run", failed: "environment", output: "" };
+      if (change.config.environment && !setUp) return NO_ENVIRONMENT;
       return withEnvironment(deps, scope, run.on === "base" ? "base" : "head", async ({ environment, problem }) =>
-        problem ? { end: "not run", failed: "environment", output: problem.log } : runInJail(run, environment),
+        problem ? NO_ENVIRONMENT : runInJail(run, environment),
       );
     },
   };

@@ -9,6 +9,9 @@ export const TOOLCHAIN_PROGRAMS: Record<Toolchain, string[]> = {
   java: ["java", "javac", "mvn"],
 };
 
+/** A set-up gets its package manager from a registry where the jail has none. */
+const NOT_NEEDED = ["pnpm", "yarn", "corepack", "uv"];
+
 /** Keep a toolchain from fetching another version of itself, as a repository's files can ask it to. */
 export const NO_DOWNLOADS = { GOTOOLCHAIN: "local", RUSTUP_AUTO_INSTALL: "0", UV_PYTHON_DOWNLOADS: "never" };
 
@@ -34,6 +37,10 @@ export function explainMissingPrograms(programs: string[], versions: Record<stri
 /** The programs that a jail with these versions has, and those that it lacks. */
 export function describeToolchains(versions: Record<string, string>): string {
   const found = Object.entries(programVersions(versions)).map((pair) => pair.join(" "));
-  const missing = explainMissingPrograms(Object.values(TOOLCHAIN_PROGRAMS).flat(), versions);
+  const all = Object.values(TOOLCHAIN_PROGRAMS).flat();
+  const missing = explainMissingPrograms(
+    all.filter((program) => !NOT_NEEDED.includes(program)),
+    versions,
+  );
   return [found.length > 0 && `${found.join(", ")}.`, missing].filter(Boolean).join(" ");
 }

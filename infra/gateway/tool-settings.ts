@@ -28,6 +28,8 @@ function javaOptions(port: number): string {
     "javax.net.ssl.trustStoreType": "JKS",
     // Maven 3.9 and 4 ignore the above without these.
     ...all(["aether.connector.http.useSystemProperties", "aether.transport.apache.useSystemProperties"], "true"),
+    // Maven 3.9 then warns at each download, which would push the cause of a failure out of the log.
+    "org.slf4j.simpleLogger.log.org.eclipse.aether.transport.http.HttpTransporter": "error",
   };
   return Object.entries(properties)
     .map(([name, value]) => `-D${name}=${value}`)

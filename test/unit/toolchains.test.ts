@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
-import { explainMissingPrograms, PLATFORM } from "../../domain/environment/toolchains.ts";
+import { describeToolchains, explainMissingPrograms, PLATFORM } from "../../domain/environment/toolchains.ts";
 import { FINDERS, findSystemMasks } from "../../infra/jail/host-toolchains/finders.ts";
 import { openHost } from "../../infra/jail/host-toolchains/host.ts";
 import { withToolchainSettings } from "../../infra/jail/toolchain-settings.ts";
@@ -70,4 +70,8 @@ test("an image's variables give way to the gateway's and the recipes', and canno
   expect(environment.path).toEqual(["/repo/bin", "/jdk/bin"]);
   expect(environment.variables).toMatchObject({ GOFLAGS: "recipe", GOTOOLCHAIN: "local", JAVA_HOME: "/jdk" });
   expect(environment.variables).not.toHaveProperty("HTTPS_PROXY");
+});
+
+test("nobody is told to install a package manager that a set-up fetches", () => {
+  expect(describeToolchains({ node: "20.20.2" })).toMatch(/no working npm or cc or python3 or pip or go or /);
 });
