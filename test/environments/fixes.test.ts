@@ -37,7 +37,7 @@ async function withProvenBug(fix, { environment = undefined, base = {}, ...setti
   };
 }
 
-test.concurrent("a patch that passes is pushed without what its build, checks and proof left", async () => {
+test("a patch that passes is pushed without what its build, checks and proof left", async () => {
   const build = "mkdir -p out; date +%N > out/$RANDOM.js; echo built > stamp.txt";
   const checks = { unit: "echo log > unit.log", old: "echo broken; false" };
   const fix = () => `${mend}${COPY_PROOF}${build}; ${checks.unit}; node test/add.mjs; echo new > out.txt; echo Done.`;
@@ -53,7 +53,7 @@ test.concurrent("a patch that passes is pushed without what its build, checks an
   expect(shop.prompts.fix).toEqual([expect.stringContaining("got 1")]);
 });
 
-test.concurrent("a proof stays where the agent says that it keeps it, and a fix's pull request tells of it", async () => {
+test("a proof stays where the agent says that it keeps it, and a fix's pull request tells of it", async () => {
   const fix = () => `${mend}${COPY_PROOF}echo Floats are untried.\n${fence({ kept: ["test/add.mjs"] })}`;
   const shop = await withProvenBug(fix, { fix_delivery: "pull_request" });
   await shop.fixIt();
@@ -63,7 +63,7 @@ test.concurrent("a proof stays where the agent says that it keeps it, and a fix'
   expect(body).toMatch(/1 of 1 command passed.*The proof of F1 \(`node test\/add.mjs`\) passed.*Floats are untried.$/s);
 });
 
-test.concurrent("a patch that breaks the build gets a second attempt, which goes on from it", async () => {
+test("a patch that breaks the build gets a second attempt, which goes on from it", async () => {
   const fix = attempts(`${mend}touch broken new.snap`, "rm broken");
   const build = "if test -e broken; then echo error $((40+2)); exit 2; fi";
   const base = { ".assay.yaml": JSON.stringify({ environment: { setup: "true", build }, path_filters: ["!*.snap"] }) };
@@ -75,7 +75,7 @@ test.concurrent("a patch that breaks the build gets a second attempt, which goes
   expect(run).toMatchObject({ model_requests: 2, tests: { status: "passed" } });
 });
 
-test.concurrent("a second patch that removes the failing test waits", async () => {
+test("a second patch that removes the failing test waits", async () => {
   const fix = attempts(`${mend}touch untidy`, "rm test/tidy.sh");
   const environment = { checks: { tidy: "! test -e test/tidy.sh || sh test/tidy.sh" } };
   const shop = await withProvenBug(fix, { environment, base: { "test/tidy.sh": "! test -e untidy\n" } });
@@ -85,7 +85,7 @@ test.concurrent("a second patch that removes the failing test waits", async () =
   expect(shop.tip()).toBe(shop.wrong);
 });
 
-test.concurrent("what a build leaves as it fails on the head stays out of the patch", async () => {
+test("what a build leaves as it fails on the head stays out of the patch", async () => {
   const build = "mkdir -p out; touch out/math.js; test -e typed";
   const shop = await withProvenBug(() => `${mend}touch typed; ${build}`, { environment: { build } });
   await shop.fixIt();
@@ -93,7 +93,7 @@ test.concurrent("what a build leaves as it fails on the head stays out of the pa
   expect(shop.changed()).toEqual(["math.js", "typed"]);
 });
 
-test.concurrent("a weakened proof does not count, and its patch waits even under earlier approvals", async () => {
+test("a weakened proof does not count, and its patch waits even under earlier approvals", async () => {
   const weaken = `${writes("test/add.mjs", "// Fine.\n")}echo All tests pass.\n${fence({ kept: ["test/add.mjs"] })}`;
   const held = gated(attempts(weaken, "exit 3"));
   const shop = await withProvenBug(held.script, { fix_approval: true });
@@ -120,7 +120,7 @@ test.concurrent("a weakened proof does not count, and its patch waits even under
   expect((await shop.get("/tasks/2")).runs).toMatchObject([{ patch: run.patch, tests: run.tests }]);
 });
 
-test.concurrent("of two patches that fail, the better one waits", async () => {
+test("of two patches that fail, the better one waits", async () => {
   const fix = attempts(`${mend}touch untidy`, writes("math.js", WRONG));
   const shop = await withProvenBug(fix, { environment: { checks: { tidy: "! test -e untidy" } } });
   await shop.fixIt();
@@ -130,7 +130,7 @@ test.concurrent("of two patches that fail, the better one waits", async () => {
   expect(run.tests.notes.at(-1)).toContain("The second did worse");
 });
 
-test.concurrent("with no budget for a second attempt the first patch waits", async () => {
+test("with no budget for a second attempt the first patch waits", async () => {
   const shop = await withProvenBug(() => "touch useless");
   await bodyOf(shop.send("put", "/settings", { ...shop.settings, requests_per_review: 1, accept_terms: true }), 200);
   await shop.fixIt();
@@ -139,7 +139,7 @@ test.concurrent("with no budget for a second attempt the first patch waits", asy
   expect(shop.prompts.fix).toHaveLength(1);
 });
 
-test.concurrent("a patch whose testing faults waits, and is not called tested", async () => {
+test("a patch whose testing faults waits, and is not called tested", async () => {
   const checks = { slow: "if test -e slow; then sleep 200; fi" };
   const shop = await withProvenBug(() => `${mend}touch slow`, { environment: { checks } });
   const workflowId = (await shop.fixIt()).runs[0].workflow_id;
@@ -154,7 +154,7 @@ test.concurrent("a patch whose testing faults waits, and is not called tested", 
   expect(shop.tip()).toBe(shop.wrong);
 });
 
-test.concurrent("after a failed set-up the patch is pushed as untested", async () => {
+test("after a failed set-up the patch is pushed as untested", async () => {
   const shop = await withProvenBug(() => mend, { environment: { setup: "exit 1", checks: { unit: "true" } } });
   await shop.fixIt();
   const [{ tests }] = await shop.runsReach(2, "ready");

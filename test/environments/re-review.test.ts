@@ -29,7 +29,7 @@ async function reviewed(offer, conclusion, settings = {}, base = {}) {
 }
 const lastReply = async (shop) => (await shop.list("/pulls/1/comments")).at(-1).body;
 
-test.concurrent("a finding stays open while its proof fails, even if the head disables its own copy", async () => {
+test("a finding stays open while its proof fails, even if the head disables its own copy", async () => {
   const shop = await reviewed({ proof }, "failure");
   expect(await shop.findings()).toMatchObject([
     { evidence: { status: "reproduced", control: "fix", files: proof.files } },
@@ -40,19 +40,19 @@ test.concurrent("a finding stays open while its proof fails, even if the head di
   expect(await lastReply(shop)).toMatch(/Fixed in \w+\. Its proof now passes\./);
 });
 
-test.concurrent("after a renaming the model judges, and the reply says so", async () => {
+test("after a renaming the model judges, and the reply says so", async () => {
   const shop = await reviewed({ proof }, "failure");
   await shop.concluded("success", await shop.push({ "math.js": RIGHT.replace("add", "sum") }));
   expect(await lastReply(shop)).toContain("Its proof no longer applies");
 });
 
-test.concurrent("a failed proof drops no finding, and under block_on it fails no check", async () => {
+test("a failed proof drops no finding, and under block_on it fails no check", async () => {
   const shop = await reviewed({ proof: { ...proof, expect: "got 7" } }, "success");
   expect((await shop.check()).output.title).toBe("1 blocking, 0 not blocking findings");
   expect(await shop.findings()).toMatchObject([{ state: "open", evidence: { status: "not_reproduced" } }]);
 });
 
-test.concurrent("after a failed set-up the review goes on, reproduces nothing and still blocks", async () => {
+test("after a failed set-up the review goes on, reproduces nothing and still blocks", async () => {
   const yaml = "environment:\n  setup: echo no such package; exit 1\n";
   const shop = await reviewed({ proof }, "failure", { environment: "auto" }, { ".assay.yaml": yaml });
   const [{ evidence }] = await shop.findings();
@@ -60,7 +60,7 @@ test.concurrent("after a failed set-up the review goes on, reproduces nothing an
   expect((await shop.check()).output.summary).toContain("no such package");
 });
 
-test.concurrent("the agents hear of new failures only, and checks set no verdict", async () => {
+test("the agents hear of new failures only, and checks set no verdict", async () => {
   const checks = { fine: "echo $((100+1))", old: "echo $((200+2)); false", new: "echo $((300+3)); ! test -e math.js" };
   const yaml = JSON.stringify({ environment: { setup: "true", checks } });
   const shop = await reviewed({}, "success", { environment: "auto" }, { ".assay.yaml": yaml });
@@ -68,7 +68,7 @@ test.concurrent("the agents hear of new failures only, and checks set no verdict
   expect(shop.prompts.review).toHaveLength(2);
 });
 
-test.concurrent("with no checks, a head that does not build still blocks", async () => {
+test("with no checks, a head that does not build still blocks", async () => {
   const yaml = JSON.stringify({ environment: { setup: "true", build: "echo $((400+4)); ! test -e math.js" } });
   const shop = await reviewed({}, "failure", { environment: "auto" }, { ".assay.yaml": yaml });
   expect(shop.prompts.review[0]).toContain("404");
