@@ -4,6 +4,7 @@ import type { JailOutcome } from "../../domain/review/outcome.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import { findSetUp, saveFirstOutcome } from "../../infra/db/run-data.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
+import { isDiskFull } from "../../infra/system/disk.ts";
 import { withEnvironment } from "../environment/with-environment.ts";
 import type { Dependencies } from "../support/dependencies.ts";
 import type { Job } from "./job.ts";
@@ -32,7 +33,8 @@ export async function withAgentEnvironment(
     };
     const prompt = paragraphs(job.prompt, environmentSection(setUp, problem));
     const outcome = await use({ ...job, environment, onStepDone, prompt });
-    if (isInPlace) return outcome;
+    // On a full disk the run waits, and keeps its environment.
+    if (isInPlace || (deps.endWait && (await isDiskFull(deps.dataFolder)))) return outcome;
     await saveFirstOutcome(deps.db, {
       runId: scope.run.id,
       part: "setup/head",

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { JAIL_PATHS } from "../jail-protocol.ts";
+import { isOutsideProjects } from "./outside-projects.ts";
 import type { Folder, Project, Recipe } from "./recipes/recipe.ts";
 import { RECIPES } from "./recipes/registry.ts";
 
@@ -15,9 +16,6 @@ export interface FoundProject extends Project {
   folder: Folder;
 }
 
-/** Folders whose manifests are not the repository's own projects, though a workspace may list them. */
-const NOT_A_PROJECT =
-  /(^|\/)([._][^/]*|node_modules|vendor(ed)?|third[-_]?party|external|([^/]*[-_])?(fixture|example|sample|template)s?|demos?|playgrounds?|tests?|test[-_]?data|e2e|bench(es|marks?)?|fuzz|docs?|website)\//i;
 /** Beyond these, the deeper ones are left to a repository's own `setup`. */
 const MAX_PROJECTS = 20;
 /** Bounds the work for a commit that holds a great many manifests. */
@@ -25,10 +23,6 @@ const MAX_FOLDERS = 500;
 
 export function isReadByRecipes(path: string): boolean {
   return RECIPES.some(({ reads }) => reads?.test(path));
-}
-
-export function isOutsideProjects(path: string): boolean {
-  return NOT_A_PROJECT.test(path);
 }
 
 export function folderOf(path: string): string {

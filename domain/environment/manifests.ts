@@ -1,4 +1,5 @@
-import { isOutsideProjects } from "./find-projects.ts";
+import { isOutsideProjects } from "./outside-projects.ts";
+import { RECIPES } from "./recipes/registry.ts";
 
 const MANIFEST =
   /(^|\/)(package\.json|pnpm-workspace\.yaml|pyproject\.toml|setup\.(py|cfg)|go\.(mod|work)|Cargo\.toml|pom\.xml)$/;
@@ -10,7 +11,9 @@ export const LOCK_FILE =
 /**
  * Whether it is a manifest or lock file of one of the repository's own projects.
  * A tool's settings and pip's requirements files may hold credentials, and are neither.
+ * Nor is the lock file of a tool with no recipe, unless the repository's own `setup` may call it.
  */
-export function isManifest(path: string): boolean {
-  return (MANIFEST.test(path) || LOCK_FILE.test(path)) && !isOutsideProjects(path);
+export function isManifest(path: string, hasOwnSetUp: boolean): boolean {
+  const isLockFile = LOCK_FILE.test(path) && (hasOwnSetUp || RECIPES.some(({ keyFiles }) => keyFiles.test(path)));
+  return (MANIFEST.test(path) || isLockFile) && !isOutsideProjects(path);
 }

@@ -1,15 +1,8 @@
 import { posix } from "node:path";
 import type { EnvironmentConfig } from "../config/environment.ts";
-import {
-  type CommitFiles,
-  covers,
-  type FoundProject,
-  findProjects,
-  folderOf,
-  isOutsideProjects,
-  pathBelow,
-} from "./find-projects.ts";
+import { type CommitFiles, covers, type FoundProject, findProjects, folderOf, pathBelow } from "./find-projects.ts";
 import { LOCK_FILE } from "./manifests.ts";
+import { isOutsideProjects } from "./outside-projects.ts";
 import { RECIPES } from "./recipes/registry.ts";
 import { shellQuote } from "./shell-quote.ts";
 import { TOOLCHAINS, type Toolchain } from "./types.ts";

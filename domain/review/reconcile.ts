@@ -54,6 +54,7 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
   );
   const fixed: Finding[] = [];
   const restated: Finding[] = [];
+  const refutedAgain: RefutedFinding[] = [];
   const judgements = input.judgements && new Map(input.judgements.toReversed().map((each) => [each.key, each]));
 
   /** An opinion is excused for what the verifier met, so another claim under its id needs a verdict of its own. */
@@ -63,7 +64,10 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
     const { isOpinion: _, evidence: __, ...claim } = merged;
     restated.push(claim);
     const judgement = judgements?.get(keyOfFinding(claim));
-    if (judgement?.holds === false) return finding;
+    if (judgement?.holds === false) {
+      refutedAgain.push(asRefuted(claim, judgement));
+      return finding;
+    }
     return { ...claim, ...(judgement && evidenceFor(judgement, evidence)) };
   }
 
@@ -83,7 +87,11 @@ export async function reconcile(earlier: Finding[], input: ReconcileInput): Prom
   const added = capInline(kept).map(
     (finding, index): Finding => ({ ...finding, id: `F${earlier.length + index + 1}`, state: "open", commentId: null }),
   );
-  return { all: [...updated, ...added], added, fixed, restated, refuted };
+  return { all: [...updated, ...added], added, fixed, restated, refuted: [...refutedAgain, ...refuted] };
+}
+
+function asRefuted({ path, line, severity, title, body }: PlacedFinding, { reason }: Judgement): RefutedFinding {
+  return { path, line, severity, title, body, reason };
 }
 
 /** Drops only the findings that verification refuted. One that was not judged is kept, and marked as unverified. */
@@ -95,10 +103,9 @@ function applyJudgements(
   const kept: PlacedFinding[] = [];
   const refuted: RefutedFinding[] = [];
   for (const finding of findings) {
-    const { path, line, severity, title, body } = finding;
     const judgement = judgements?.get(keyOfFinding(finding));
     if (!judgements || finding.byAnalyzer) kept.push(finding);
-    else if (judgement?.holds === false) refuted.push({ path, line, severity, title, body, reason: judgement.reason });
+    else if (judgement?.holds === false) refuted.push(asRefuted(finding, judgement));
     else
       kept.push({ ...finding, verified: judgement !== undefined, ...(judgement && evidenceFor(judgement, evidence)) });
   }

@@ -30,8 +30,9 @@ export function withheldBy({
   const withExceptions = path_filters.filter((glob) => !allowlist.has(glob));
   const isExcluded = exclusionMatcher({ path_filters: withExceptions, exclusions_ignore_case });
   const isNeeded = globMatcher(environment?.needs ?? []);
+  const isInExcludedFolder = (path: string) => path.includes("/") && isExcluded(posix.join(path, "../any-file"));
   const isForSetUp = (path: string) =>
-    isNeeded(path) || (isManifest(path) && !isExcluded(posix.join(path, "../any-file")));
+    isNeeded(path) || (isManifest(path, environment?.setup !== undefined) && !isInExcludedFolder(path));
   const isKept = (path: string) => configuresReview(path) || (environment && isForSetUp(path));
   return {
     key: JSON.stringify([path_filters, exclusions_ignore_case, environment?.needs]),

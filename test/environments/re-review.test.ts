@@ -73,3 +73,18 @@ test("with no checks, a head that does not build still blocks", async () => {
   const shop = await reviewed({}, "failure", { environment: "auto" }, { ".assay.yaml": yaml });
   expect(shop.prompts.review[0]).toContain("404");
 });
+
+test("an opinion that comes back as another claim is verified again, and its thread gets the proof", async () => {
+  const restated = { ...BUG, id: "F1", title: "add gives 1 for 2 and 1", suggestion: RIGHT };
+  const review = (prompt: string) => {
+    if (prompt.startsWith("You are reviewing"))
+      return says({ findings: [prompt.includes("You reviewed this") ? restated : BUG] });
+    return verdict(prompt.includes(restated.title) ? { proof } : {});
+  };
+  const shop = await project({ verify: true, block_on: "reproduced" }, { review });
+  shop.commit({ "math.js": WRONG }, "feature", shop.commit(MODULE, "main"));
+  await shop.open();
+  await shop.concluded("success");
+  await shop.concluded("failure", await shop.push({ "math.js": `${WRONG}// Sums.\n` }));
+  expect(await lastReply(shop)).toMatch(/🧪 reproduced.*node proof.mjs/s);
+});

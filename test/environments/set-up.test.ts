@@ -114,6 +114,12 @@ describe("whatever the jail", () => {
     return environments.setUps.length - before;
   }
 
+  test("a set-up whose requirements are excluded fails, and names the fix", async () => {
+    const files = { ".assay.yaml": 'path_filters: ["!**/*.txt"]', "requirements.txt": "six", "app.py": "" };
+    const { result } = await environments.setUp(repos.withChange(files, { "app.py": "import six" }));
+    expect(result.problem.reason).toContain('"requirements.txt". List it in environment.needs');
+  });
+
   test("an outsider's lock file is never set up, and the base still has its environment", async () => {
     const repository = repos.withChange(PROJECT, { "package-lock.json": "two" });
     const change = await environments.setUp(repository, { authorWrites: false });

@@ -14,12 +14,12 @@ import { type Reconciled, reconcile } from "../../../domain/review/reconcile.ts"
 import type { ReviewResult } from "../../../domain/review/result.ts";
 import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../../domain/review/review-body.ts";
 import type { Snapshot } from "../../../domain/review/snapshot.ts";
-import { findGap } from "../../../domain/review/verdict.ts";
+import { blocks, findGap } from "../../../domain/review/verdict.ts";
 import { paragraphs, shortSha } from "../../../domain/wording.ts";
 import { dropOverrideBefore } from "../../../infra/db/checks.ts";
 import type { Db } from "../../../infra/db/database.ts";
 import { listFindings, saveFindings } from "../../../infra/db/findings.ts";
-import { addReview, setThreadResolved } from "../../../infra/db/postings.ts";
+import { addReply, addReview, setThreadResolved } from "../../../infra/db/postings.ts";
 import { saveFilesAndListRelated } from "../../../infra/db/pull-files.ts";
 import { updatePull } from "../../../infra/db/pulls.ts";
 import { findResult, saveResult } from "../../../infra/db/run-data.ts";
@@ -64,6 +64,12 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
   for (const { id, commentId } of findings.fixed) {
     const body = [`Fixed in ${shortSha(run.headSha)}.`, fixedRemark(id, evidence) ?? []].flat().join(" ");
     if (commentId) await setThreadResolved(tx, commentId, { body, resolved: true });
+  }
+  // Their threads still say that they do not block.
+  const restated = new Set(result.blockOn === "reproduced" ? findings.restated.map(({ id }) => id) : []);
+  for (const finding of findings.all.filter((each) => restated.has(each.id) && blocks(each, result.blockOn))) {
+    const body = renderComment(finding, url, { blockOn: result.blockOn, isPlain: true });
+    if (finding.commentId) await addReply(tx, finding.commentId, { body });
   }
   await saveFindings(
     tx,

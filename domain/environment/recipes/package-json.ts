@@ -26,6 +26,7 @@ interface PackageManager {
 const NO_BUILD =
   /\b(husky|simple-git-hooks|lefthook|is-ci|patch-package|git config)\b|^[\s(]*(true\b.*|exit 0|echo\b.*|cd \S+)?\s*$/;
 const INSTALLS = /\b(npm|pnpm|yarn|playwright|cypress)\b[^&|;]*\s(install|ci|i)([\s)]|$)/;
+const BUILDS = /^[\s(]*(tsc\b|(npm|pnpm|yarn) (run )?(build|compile))/;
 const STEP = /(?:>&|[^&|;\n])+/g;
 
 /** Empty where it is malformed, which the package manager will report. */
@@ -88,9 +89,7 @@ function inBuildOrder(packages: Package[]): Package[] {
 
 /** A step that installs would fail with no network. It becomes the arguments of `true`, which keeps the script's syntax. */
 function withoutInstalls(script: string): string {
-  return script.replace(STEP, (step) =>
-    INSTALLS.test(step) ? step.replace(/^[\s(]*((then|else|do)\s+)?/, "$&true ") : step,
-  );
+  return script.replace(STEP, (step) => (INSTALLS.test(step) ? step.replace(/^[\s(]*/, "$&true ") : step));
 }
 
 function buildCommands(program: string, names: string[], { path, manifest }: Package): string[] {
@@ -98,8 +97,11 @@ function buildCommands(program: string, names: string[], { path, manifest }: Pac
     const script = fieldsOf(manifest.scripts)[name];
     if (typeof script !== "string" || script.length >= 2000) return [];
     const offline = withoutInstalls(script);
-    if ((offline.match(STEP) ?? []).every((step) => NO_BUILD.test(step))) return [];
+    const steps = (offline.match(STEP) ?? []).filter((step) => !NO_BUILD.test(step));
+    if (steps.length === 0) return [];
     if (offline === script) return `${program} run ${name}`;
+    // Any other step beside an install may belong to it, as `rm -rf node_modules` does.
+    if (!steps.every((step) => BUILDS.test(step))) return [];
     return `${program} exec ${program === "npm" ? "-c" : "-- sh -c"} ${shellQuote(offline)}`;
   });
   return path === "" ? commands : commands.map((command) => `(cd ${shellQuote(`./${path}`)} && ${command})`);

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { JAIL_PATHS } from "../../jail-protocol.ts";
 import { fieldsOf } from "../../json.ts";
+import { isOutsideProjects } from "../outside-projects.ts";
 import { shellQuote } from "../shell-quote.ts";
 import {
   groupRequirements,
@@ -70,7 +71,8 @@ function projectIn(folder: Folder): Project | undefined {
     folder.has("setup.py") ||
     (pyproject("build-system") !== undefined && pyproject("tool.poetry.package-mode") !== false);
   const isReadable = isPackage || files.length > 0 || stringsOf(pyproject("project.dependencies")).length > 0;
-  const otherTool = isReadable ? undefined : otherToolOf(folder);
+  const hasOwnCode = () => folder.files().some((path) => path.endsWith(".py") && !isOutsideProjects(path));
+  const otherTool = isReadable || !hasOwnCode() ? undefined : otherToolOf(folder);
   const isProject = isReadable || otherTool || ["project", "dependency-groups", "tool.pytest"].some(pyproject);
   if (!isProject || !folder.files().some((path) => /\.pyx?$/.test(path))) return undefined;
   if (otherTool) {

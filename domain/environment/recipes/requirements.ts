@@ -7,6 +7,12 @@ const PURPOSES = ["test", "tests", "testing", "dev", "development"];
 const INCLUDE = /^(?:-[rc]\s*|--(?:requirement|constraint)[=\s]\s*)(\S+)/;
 const LOCAL_PATH = /^(?:-e\s*|--editable[=\s]\s*)?(?:[\w.-]+\s*@\s*)?(?:file:)?(\.[^\s[;#]*|[\w-]+\/[^\s[;#]*)/;
 
+/** The folder whose main requirements file this is. */
+export function folderRequiring(path: string): string | undefined {
+  const name = MAIN_FILES.find((each) => `/${path}`.endsWith(`/${each}`));
+  return name && path.slice(0, -name.length);
+}
+
 /** The requirements files that a folder's tests need. */
 export function requirementsFilesIn(folder: Folder): string[] {
   const further = PURPOSES.flatMap((purpose) =>

@@ -88,8 +88,8 @@ test.each([
   ["vendor/lib/a.go", false],
   ["Cargo.lock", false],
   ["web/package-lock.json", false],
-  ["poetry.lock", false],
-  ["api/Gemfile.lock", false],
+  ["poetry.lock", true],
+  ["api/Gemfile.lock", true],
   ["private/member/package.json", false],
   ["requirements.txt", false],
   ["requirements-private.txt", true],
@@ -108,4 +108,11 @@ test.each([
   const [on, off] = ["auto", "off"].map((environment) => withheldBy(configForRun(FILTERED, { environment })));
   expect([on.matches(path), off.matches(path), exclusionMatcher(FILTERED)(path)]).toEqual([isWithheld, true, true]);
   expect(on.key).not.toBe(off.key);
+});
+
+test.each([
+  ['path_filters: ["!**", "src/**"]\nenvironment: {}', "package-lock.json"],
+  ['path_filters: ["!**/*.lock"]\nenvironment: { setup: poetry install }', "api/poetry.lock"],
+])("under %j, the set-up gets %s", (text, path) => {
+  expect(withheldBy(read(text).config).matches(path)).toBe(false);
 });

@@ -55,7 +55,9 @@ test.each([
     "npm exec -c 'npm run build && true npx playwright install chromium'",
   ],
   ["(cd web && npm ci) && tsc", "npm exec -c '(cd web && true npm ci) && tsc'"],
-  ["if test -d a; then npm i 2>&1; fi; tsc", "npm exec -c 'if test -d a; then true npm i 2>&1; fi; tsc'"],
+  ["if test -d a; then npm i 2>&1; fi; tsc", null],
+  ["rm -rf client/node_modules && npm ci --prefix client", null],
+  ["cd client && npm install && cd ../server && yarn", null],
   ["husky && npx playwright install || true", null],
 ])("the build of the script %j installs nothing", (prepare, build) => {
   expect(plan({ "package.json": { scripts: { prepare } } }).build).toBe(build);

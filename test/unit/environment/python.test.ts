@@ -81,6 +81,10 @@ describe("The pip recipe", () => {
     expect(installs({ "app.py": "", ...files, "requirements.txt": "" })[0]).toBe("-r requirements.txt");
   });
 
+  test("a conda file for the manual alone is no project", () => {
+    expect(plan({ "docs/conf.py": "", "environment.yml": "dependencies:\n  - sphinx" }).setup).toBeNull();
+  });
+
   test("installs a Poetry package, whose build gives pip the dependencies", () => {
     expect(installs({ "a.py": "", "pyproject.toml": POETRY.replace("false", "true") })).toEqual(["-e ."]);
   });
