@@ -30,7 +30,7 @@ export function readRequirements(folder: Folder, first: string[]) {
   const files = new Set(first);
   const lines: string[] = [];
   for (const file of files) {
-    for (const line of folder.read(file).split("\n")) {
+    for (const line of folder.read(file).split(/[\r\n]/)) {
       const included = INCLUDE.exec(line.trim())?.[1];
       if (included === undefined) lines.push(line.trim());
       else if (folder.has(posix.join(file, "..", included))) files.add(posix.join(file, "..", included));

@@ -17,7 +17,7 @@ describe("The pip recipe", () => {
   test("takes the requirements for tests, and follows their includes into the key", () => {
     const files = {
       "app.py": "",
-      "requirements.txt": "-r pins/all.txt\n-e ./examples/lib[fast]\n./wheels/a.whl",
+      "requirements.txt": "-r pins/all.txt\r-e ./examples/lib[fast]\n./wheels/a.whl",
       "requirements-dev.txt": "sphinx",
       "tests/requirements.txt": "--requirement=../requirements.txt\n-c limits.txt\n-r requirements.txt",
       "tests/limits.txt": "",
