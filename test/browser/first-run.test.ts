@@ -112,7 +112,13 @@ test("an admin goes from the first run to an approved fix", async () => {
   await press(page, "Open pull request");
   await sees(page, "Agent review: 1 blocking, 1 not blocking findings");
   expect(await page.locator(".line:has(+ #F1) code").textContent()).toBe(WRONG_LINE);
-  expect(await page.locator(".line:has(+ #F1) .t-keyword").first().textContent()).toContain("return");
+  // Colours that come late are on the next load.
+  await eventually(async () => {
+    await page.reload();
+    expect(await page.locator(".line:has(+ #F1) .t-keyword").allTextContents()).toContainEqual(
+      expect.stringContaining("return"),
+    );
+  });
   expect(await page.locator(".file .path").allInnerTexts()).toEqual([
     "src/cart.ts",
     "src/coupon.ts",
