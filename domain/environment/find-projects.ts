@@ -14,6 +14,7 @@ export interface CommitFiles {
 export interface FoundProject extends Project {
   recipe: Recipe;
   folder: Folder;
+  isMember(path: string): boolean;
 }
 
 /** Beyond these, the deeper ones are left to a repository's own `setup`. */
@@ -62,7 +63,8 @@ export function findProjects({ paths, texts }: CommitFiles): FoundProject[] {
       const project = taken.has(recipe.toolchain) ? undefined : recipe.projectIn(folder);
       if (!project) continue;
       taken.add(recipe.toolchain);
-      if (found.push({ ...project, recipe, folder }) === MAX_PROJECTS) return found;
+      if (found.push({ ...project, recipe, folder, isMember: recipe.memberMatcher(folder) }) === MAX_PROJECTS)
+        return found;
     }
   }
   return found;
@@ -74,7 +76,7 @@ function filesIn(paths: string[], folder: string): string[] {
 }
 
 /** Whether a project's set-up installs what is in this folder. */
-export function covers({ recipe, folder }: FoundProject, name: string): boolean {
+export function covers({ folder, isMember }: FoundProject, name: string): boolean {
   const member = pathBelow(folder.name, name);
-  return name === folder.name || (member !== undefined && recipe.installs(folder, member));
+  return name === folder.name || (member !== undefined && isMember(member));
 }

@@ -2,11 +2,9 @@ import type { RepositoryConfig } from "../../domain/config/schema.ts";
 import { decodeText } from "../../domain/diff/text.ts";
 import { isReadByRecipes } from "../../domain/environment/find-projects.ts";
 import { digestsOf, type PlannedCommit } from "../../domain/environment/key.ts";
-import { isOutsideProjects } from "../../domain/environment/outside-projects.ts";
+import { refuseWithheldRequirements } from "../../domain/environment/manifests.ts";
 import { planEnvironment } from "../../domain/environment/plan.ts";
-import { folderRequiring } from "../../domain/environment/recipes/requirements.ts";
-import { UserError } from "../../domain/errors.ts";
-import { type Withheld, withheldBy } from "../../domain/review/withheld.ts";
+import { withheldBy } from "../../domain/review/withheld.ts";
 import { blobsOf } from "./blobs.ts";
 import { streamRows } from "./list-files.ts";
 import type { Mirror } from "./mirror.ts";
@@ -23,24 +21,14 @@ export async function planCommit(mirror: Mirror, commit: string, config: Reposit
   for await (const rows of streamRows(mirror, ["ls-tree", "-r", "-z", commit], "\0")) {
     for (const row of rows) {
       const [, mode = "", oid = "", path] = /^(\d+) blob (\w+)\t(.+)/s.exec(row) ?? [];
-      if (path && withheld?.matches(path)) refuseIfNeeded(path, withheld, config);
-      else if (path) files.set(path, { mode, oid });
+      if (!path) continue;
+      if (!withheld?.matches(path)) files.set(path, { mode, oid });
+      else if (!config.environment?.setup) refuseWithheldRequirements(path, withheld.matches);
     }
   }
   const commitFiles = { paths: [...files.keys()], texts: await readManifests(mirror, files) };
   const plan = planEnvironment(commitFiles, config.environment ?? {});
   return { commit, plan, ...digestsOf(plan, (path) => files.get(path), withheld?.key) };
-}
-
-/** Without its requirements, pip's default set-up would succeed and install nothing. */
-function refuseIfNeeded(path: string, withheld: Withheld, { environment }: RepositoryConfig): void {
-  const folder = folderRequiring(path);
-  if (folder === undefined || environment?.setup || isOutsideProjects(path)) return;
-  // Where even a manifest would be withheld, the whole folder is, and it is no project.
-  if (withheld.matches(`${folder}setup.py`)) return;
-  throw new UserError(
-    `path_filters excludes ${JSON.stringify(path)}. List it in environment.needs, or write environment.setup.`,
-  );
 }
 
 async function readManifests(mirror: Mirror, files: Map<string, FileVersion>): Promise<Map<string, string>> {

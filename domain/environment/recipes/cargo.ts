@@ -20,7 +20,7 @@ export const cargo: Recipe = {
     folder.has("Cargo.toml")
       ? { setup: SETUP.join("\n"), byHand: "cargo fetch", test: "cargo test --workspace" }
       : undefined,
-  installs: (root, member) => !root.has(`${member}/Cargo.lock`),
+  memberMatcher: (root) => (member) => !root.has(`${member}/Cargo.lock`),
   variables: {
     always: {
       // Debugging data and incremental state are most of `target`, and a jail uses neither.

@@ -27,7 +27,7 @@ export const go: Recipe = {
     return { setup: setup.join("\n"), byHand: "go mod download", test: `go test ${packages}` };
   },
   // Go refuses to build a module that the workspace above it does not list.
-  installs: (root) => root.has("go.work"),
+  memberMatcher: (root) => () => root.has("go.work"),
   variables: {
     // By default the module cache is read-only, and cannot be removed.
     always: { GOFLAGS: "-modcacherw" },

@@ -23,7 +23,7 @@ export const maven: Recipe = {
     folder.has("pom.xml")
       ? { setup: `${MVN} test ${NO_TESTS.join(" ")}\n${MVN} --quiet clean`, test: "mvn -B -o test" }
       : undefined,
-  installs: () => true,
+  memberMatcher: () => () => true,
   variables: {
     // Java takes the home folder from /etc/passwd, where an image may not have the jail's user.
     always: { MAVEN_OPTS: `-Duser.home=${JAIL_PATHS.home}` },

@@ -1,4 +1,4 @@
-import { isWorkspaceMember, nodeProject, workspaceGlobs } from "./package-json.ts";
+import { nodeProject, workspaceGlobs, workspaceMatcher } from "./package-json.ts";
 import type { Recipe } from "./recipe.ts";
 
 const BUILD_SCRIPTS = ["postinstall", "prepare"];
@@ -20,7 +20,7 @@ export const npm: Recipe = {
       buildScripts: { root: BUILD_SCRIPTS, members: BUILD_SCRIPTS },
     });
   },
-  installs: isWorkspaceMember,
+  memberMatcher: (root) => workspaceMatcher(workspaceGlobs(root)),
   variables: {
     // Corepack would add `packageManager` to package.json.
     always: { COREPACK_ENABLE_AUTO_PIN: "0", npm_config_fund: "false" },

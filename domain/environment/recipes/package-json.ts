@@ -48,14 +48,15 @@ export function workspaceGlobs(folder: Folder): unknown {
   return isObject(workspaces) ? workspaces.packages : workspaces;
 }
 
-export function manifestMatcher(globs: unknown): (path: string) => boolean {
+function manifestMatcher(globs: unknown): (path: string) => boolean {
   const texts = Array.isArray(globs) ? globs.filter((glob) => typeof glob === "string") : [];
   if (texts.every((glob) => glob.startsWith("!"))) return () => false;
   return globMatcher(texts.map((glob) => `${glob.replace(/\/$/, "")}/package.json`));
 }
 
-export function isWorkspaceMember(root: Folder, member: string): boolean {
-  return manifestMatcher(workspaceGlobs(root))(`${member}/package.json`);
+export function workspaceMatcher(globs: unknown): (member: string) => boolean {
+  const matches = manifestMatcher(globs);
+  return (member) => matches(`${member}/package.json`);
 }
 
 function membersOf(folder: Folder, globs: unknown): Package[] {

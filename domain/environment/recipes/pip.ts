@@ -125,7 +125,10 @@ export const pip: Recipe = {
   keyFiles: MANIFEST,
   reads: new RegExp(`${MANIFEST.source}|(^|/)environment\\.ya?ml$`),
   projectIn,
-  installs: (root, member) => readRequirements(root, requirementsFilesIn(root)).local.includes(member),
+  memberMatcher(root) {
+    const { local } = readRequirements(root, requirementsFilesIn(root));
+    return (member) => local.includes(member);
+  },
   // The system's site-packages are read-only.
   forCustomSetup: (command) =>
     /\b(pip3?|uv|poetry|pdm|pipenv)\b/.test(command)

@@ -1,6 +1,6 @@
 import { readYaml } from "../../config/yaml.ts";
 import { fieldsOf } from "../../json.ts";
-import { declaredManager, manifestMatcher, nodeProject, provideIfCalled } from "./package-json.ts";
+import { declaredManager, nodeProject, provideIfCalled, workspaceMatcher } from "./package-json.ts";
 import type { Folder, Recipe } from "./recipe.ts";
 
 const BUILD_SCRIPTS = ["postinstall", "prepare"];
@@ -37,8 +37,10 @@ export const pnpm: Recipe = {
       buildScripts: { root: BUILD_SCRIPTS, members: BUILD_SCRIPTS },
     });
   },
-  installs: (root, member) =>
-    manifestMatcher(memberGlobs(root))(`${member}/package.json`) && !root.has(`${member}/pnpm-lock.yaml`),
+  memberMatcher(root) {
+    const isListed = workspaceMatcher(memberGlobs(root));
+    return (member) => isListed(member) && !root.has(`${member}/pnpm-lock.yaml`);
+  },
   forCustomSetup: provideIfCalled("pnpm", sourceOf(DEFAULT_VERSION)),
   // From version 11, pnpm reads these in place of npm's, and installs before it runs a script if any file looks newer.
   variables: { offline: { pnpm_config_offline: "true", pnpm_config_verify_deps_before_run: "false" } },

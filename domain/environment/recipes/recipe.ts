@@ -47,8 +47,8 @@ export interface Recipe {
   reads?: RegExp;
   /** Asked of each folder that holds a key file. Undefined if this package manager has nothing to install there. */
   projectIn(folder: Folder): Project | undefined;
-  /** Whether the project in `root` also installs the folder at the path `member` below it, as a workspace does. */
-  installs(root: Folder, member: string): boolean;
+  /** Asked once for each project. Tells whether it also installs the folder at a path below `root`, as a workspace does. */
+  memberMatcher(root: Folder): (member: string) => boolean;
   /** What a repository's own `setup` needs for calling this package manager, with or without a project of its kind. */
   forCustomSetup?(command: string): Pick<Project, "bootstrap" | "path"> | undefined;
   /** Apply wherever its toolchain is given: in the set-up's jail, in the later ones that have no network, or in both. */

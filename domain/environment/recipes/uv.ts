@@ -39,14 +39,6 @@ function pathSourcesOf(root: Folder): string[] {
   });
 }
 
-const installedBy = new WeakMap<Folder, Set<string>>();
-
-function installs(root: Folder, member: string): boolean {
-  const installed = installedBy.get(root) ?? new Set([...membersOf(root), ...pathSourcesOf(root)]);
-  installedBy.set(root, installed);
-  return installed.has(member);
-}
-
 function projectIn(folder: Folder): Project | undefined {
   const pyproject = pyprojectOf(folder);
   const isLocked = folder.has("uv.lock");
@@ -85,7 +77,10 @@ export const uv: Recipe = {
   keyFiles: /(^|\/)(pyproject\.toml|setup\.(py|cfg)|uv\.lock|uv\.toml)$/,
   reads: /(^|\/)pyproject\.toml$/,
   projectIn,
-  installs,
+  memberMatcher(root) {
+    const installed = new Set([...membersOf(root), ...pathSourcesOf(root)]);
+    return (member) => installed.has(member);
+  },
   forCustomSetup: (command) => (/\buvx?\b/.test(command) ? { bootstrap: ensureUv(), path: [UV_FOLDER] } : undefined),
   variables: {
     // No other Python can be downloaded, so the jail's serves whatever `.python-version` prefers.

@@ -1,4 +1,4 @@
-import { declaredManager, isWorkspaceMember, nodeProject, provideIfCalled, workspaceGlobs } from "./package-json.ts";
+import { declaredManager, nodeProject, provideIfCalled, workspaceGlobs, workspaceMatcher } from "./package-json.ts";
 import type { Folder, Recipe } from "./recipe.ts";
 
 /** For a project that names no version: the Yarn that writes each older format of the lock file. */
@@ -39,7 +39,7 @@ export const yarn: Recipe = {
       buildScripts: { root: ["postinstall"], members: ["postinstall"] },
     });
   },
-  installs: isWorkspaceMember,
+  memberMatcher: (root) => workspaceMatcher(workspaceGlobs(root)),
   forCustomSetup: provideIfCalled("yarn", "yarn@1"),
   variables: { offline: { YARN_ENABLE_NETWORK: "false", YARN_ENABLE_TELEMETRY: "false" } },
 };
