@@ -3,7 +3,7 @@ import type { Services } from "../../app/services.ts";
 import { type FixTests, faultedTests, isNoWorse, needsDecision, summarizeTests } from "../../domain/fix/fix-tests.ts";
 import { testsHeadline } from "../../domain/fix/test-report.ts";
 import { plainText } from "../../domain/markdown/text.ts";
-import type { ProposedFix } from "../../domain/review/outcome.ts";
+import type { JailOutcome, ProposedFix } from "../../domain/review/outcome.ts";
 import { paragraphs, quotePaths, section } from "../../domain/wording.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { findBaseline, findDraftTests, removeDrafts } from "../../infra/db/fixes.ts";
@@ -26,8 +26,7 @@ export async function chooseFix(services: Services, runId: string, fault: string
     const first = await findOutcome(tx, runId, "draft", 1);
     if (!first) return false;
     const choice = "fix" in first && first.fix.patch !== "" ? await choose(tx, runId, first.fix, fault) : null;
-    const outcome = choice ? { fix: choice.fix } : "fix" in first ? { fix: explained(first.fix) } : first;
-    await saveFirstOutcome(tx, { runId, part: "fix", outcome });
+    await saveFirstOutcome(tx, { runId, part: "fix", outcome: choice ? { fix: choice.fix } : withoutPatch(first) });
     await removeDrafts(tx, runId);
     if (!choice) return false;
     const strays = straysNote(choice.fix);
@@ -45,10 +44,11 @@ function straysNote({ leftOut = [] }: ProposedFix): string | null {
 }
 
 /** An empty patch has no tests whose notes could say what was left out of it. */
-const explained = (fix: ProposedFix) => ({
-  ...fix,
-  summary: paragraphs(plainText(straysNote(fix) ?? ""), fix.summary),
-});
+function withoutPatch(draft: JailOutcome): JailOutcome {
+  if (!("fix" in draft)) return draft;
+  const { fix } = draft;
+  return { fix: { ...fix, summary: paragraphs(plainText(straysNote(fix) ?? ""), fix.summary) } };
+}
 
 async function choose(tx: Db, runId: string, fix: ProposedFix, fault: string | null): Promise<Choice> {
   const baseline = await findBaseline(tx, runId);

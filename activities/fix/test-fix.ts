@@ -57,8 +57,8 @@ export async function testFix(deps: Dependencies, runId: string, attempt: number
   const context = await getRunContext(db, runId);
   const [baseline, draft] = [await findBaseline(db, runId), await findDraft(db, runId, attempt)];
   const isWanted = isActive(context.run.state) && context.run.decision?.approved !== false;
-  // To test the same patch again would let a flaky test decide.
   const earlier = attempt > 1 ? await findDraft(db, runId, attempt - 1) : undefined;
+  // To test the same patch again would let a flaky test decide.
   const isRepeated = draft?.patch === earlier?.patch;
   if (!isWanted || !baseline || !draft?.patch || isRepeated) return { hasFailed: false };
   if (!(await findDraftTests(db, runId, attempt))) {

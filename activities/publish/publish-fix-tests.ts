@@ -13,11 +13,10 @@ export async function publishFixTests({ db, forge, repository, pull, publicUrl }
   );
   await postEach(due, async ({ run, task, tests }) => {
     const text = fixComment(run, tests, taskLink(publicUrl, repository, task.number));
-    const url = taskUrl(publicUrl, repository, task.number);
+    const body = fitMarkdown(text, forge.bodyLimit, taskUrl(publicUrl, repository, task.number));
     // The body of a fix's own pull request tells of its first run only.
     const numbers = [pull.number, ...(run.number > 1 && task.fixPullNumber ? [task.fixPullNumber] : [])];
-    for (const number of numbers)
-      await forge.ensureComment(number, `${run.id}.tests`, fitMarkdown(text, forge.bodyLimit, url));
+    for (const number of numbers) await forge.ensureComment(number, `${run.id}.tests`, body);
     await saveReportedState(db, run.id, run.state);
   });
 }

@@ -45,13 +45,14 @@ function findProblem(proof: Required<Proof>): string | null {
   return tooLong ? `its "${tooLong}" is longer than ${PROOF_LIMITS[tooLong]} characters` : null;
 }
 
+/** A model may start a path with `./`, or with the clone's place in its jail. */
+export const fromCloneRoot = (path: string) => path.replace(/^(\.|\/repo)\//, "");
+
 /** The files, or what is wrong with them. */
 function readFiles(value: unknown): Record<string, string> | string {
   if (!isObject(value) || Object.values(value).some((text) => typeof text !== "string"))
     return 'its "files" is not an object of paths and texts';
-  const files = Object.entries(value).map(
-    ([path, text]) => [path.replace(/^(\.|\/repo)\//, ""), textOf(text)] as const,
-  );
+  const files = Object.entries(value).map(([path, text]) => [fromCloneRoot(path), textOf(text)] as const);
   if (files.length > PROOF_LIMITS.files) return `it has more than ${PROOF_LIMITS.files} files`;
   if (files.reduce((sum, [, text]) => sum + text.length, 0) > PROOF_LIMITS.characters)
     return `its files have more than ${PROOF_LIMITS.characters} characters`;

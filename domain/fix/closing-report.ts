@@ -1,3 +1,4 @@
+import { fromCloneRoot } from "../evidence/proof.ts";
 import { extractJson } from "../findings/extract-json.ts";
 import { storable } from "../markdown/characters.ts";
 import type { SentComment } from "../task-comment.ts";
@@ -18,6 +19,6 @@ export function readClosingReport(text: string, sent: SentComment[]) {
   return {
     prose: text.replace(CLOSING_REPORT, ""),
     addressed: sent.map(({ id }) => id).filter((id) => claimed.includes(id)),
-    kept: listed("kept").map((path) => storable(path).replace(/^(\.|\/repo)\//, "")),
+    kept: listed("kept").map((path) => fromCloneRoot(storable(path))),
   };
 }

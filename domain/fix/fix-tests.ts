@@ -98,11 +98,8 @@ export function summarizeTests(baseline: Baseline, results: FixTestResult[], pat
   );
   const has = (wanted: FixTestResult["result"]) => results.some(({ result }) => result === wanted);
   const isProven = results.every(({ kind, result }) => kind !== "proof" || result === "passed");
-  const status = has("failed")
-    ? "failed"
-    : has("passed") && isProven && doubts.length === 0
-      ? "passed"
-      : "inconclusive";
+  const isClean = has("passed") && isProven && doubts.length === 0;
+  const status = has("failed") ? "failed" : isClean ? "passed" : "inconclusive";
   return { status, results, notes: [...doubts, ...editedTests, ...baseline.notes] };
 }
 

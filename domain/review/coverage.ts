@@ -66,6 +66,10 @@ export function unreadFiles(coverage: Coverage): SkippedFile[] {
   return skippedFiles(coverage).filter(isUnread);
 }
 
+export function unreadPaths(coverage: Coverage): Set<string> {
+  return new Set(unreadFiles(coverage).map(({ path }) => path));
+}
+
 /** The coverage as reports show it. */
 export function fileLists(coverage: Coverage): { reviewed: string[]; skipped: SkippedFile[]; unchanged: number } {
   const pathsIn = (wanted: FileCoverage["state"]) =>

@@ -6,7 +6,7 @@ import type { Finding } from "../../../domain/findings/types.ts";
 import { withCode } from "../../../domain/prompts/claim-code.ts";
 import { MAX_VERIFIED, verifyPrompt } from "../../../domain/prompts/verify-prompt.ts";
 import { assembleReview } from "../../../domain/review/assemble.ts";
-import { unreadFiles } from "../../../domain/review/coverage.ts";
+import { unreadPaths } from "../../../domain/review/coverage.ts";
 import { evidenceIn } from "../../../domain/review/evidence.ts";
 import { checksIn, type JailOutcome } from "../../../domain/review/outcome.ts";
 import { planReview } from "../../../domain/review/plan.ts";
@@ -38,7 +38,7 @@ export async function verifyJob(deps: Dependencies, scope: RunScope): Promise<Jo
     diffs,
     judgements: null,
     evidence: evidenceIn(outcomes, planReview(snapshot, run.config, earlier)),
-    unread: new Set(unreadFiles(coverage).map(({ path }) => path)),
+    unread: unreadPaths(coverage),
     isAnalyzed: () => false,
   });
   const due = [...added, ...(run.config.blockOn === "reproduced" ? restated : [])]

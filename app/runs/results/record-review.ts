@@ -5,7 +5,7 @@ import type { Finding } from "../../../domain/findings/types.ts";
 import { mergeWalkthroughs } from "../../../domain/findings/walkthrough.ts";
 import { pullUrl } from "../../../domain/links.ts";
 import type { AssembledReview } from "../../../domain/review/assemble.ts";
-import { fileLists, unreadFiles, withFixedElsewhere } from "../../../domain/review/coverage.ts";
+import { fileLists, unreadPaths, withFixedElsewhere } from "../../../domain/review/coverage.ts";
 import { withDollarAdvice } from "../../../domain/review/dollar-advice.ts";
 import { evidenceIn, fixedRemark, type ReviewEvidence, rerunNotes } from "../../../domain/review/evidence.ts";
 import type { Outcomes } from "../../../domain/review/outcome.ts";
@@ -104,7 +104,7 @@ function findingsAfter(
     diffs: assembled.diffs,
     judgements: run.config.verify ? judgements : null,
     evidence,
-    unread: new Set(unreadFiles(assembled.coverage).map(({ path }) => path)),
+    unread: unreadPaths(assembled.coverage),
     isAnalyzed: (finding) =>
       !changed.has(finding.path) || (assembled.isAnalyzed(finding) && analyzed.has(finding.path)),
   });
