@@ -44,16 +44,16 @@ function holdsOutput(event: JsonObject): boolean {
   const part = event.content_block ?? event.item ?? event.part;
   if (isObject(part) && !TEXT_PARTS.includes(part.type)) return true;
   const { text, content } = fieldsOf(part);
-  const written = choicesOf(event).flatMap(({ delta, message }) =>
-    Object.values({ ...fieldsOf(delta ?? message), role: null }),
+  if (![text, content, event.delta, event.content, event.output].every(isEmpty)) return true;
+  return choicesOf(event).some(({ delta, message }) =>
+    Object.entries(fieldsOf(delta ?? message)).some(([name, value]) => name !== "role" && !isEmpty(value)),
   );
-  return ![text, content, event.delta, event.content, event.output, ...written].every(isEmpty);
 }
 
 /** Follows an answer, streamed or whole and in any provider's form, for its usage and how it ended. */
 export class AnswerReader {
   error: ProviderError | null = null;
-  private usage: JsonObject = {};
+  private readonly usage: JsonObject = {};
   private serviceTier: string | undefined;
   private hasOutput = false;
   private hasFinalUsage = false;
@@ -93,7 +93,7 @@ export class AnswerReader {
     const usage = event.usage ?? fieldsOf(event.message).usage ?? response.usage;
     if (!isObject(usage)) return;
     // Counts are cumulative, and a later event may leave some of them out or null.
-    this.usage = { ...this.usage, ...Object.fromEntries(Object.entries(usage).filter(([, value]) => value !== null)) };
+    for (const [name, value] of Object.entries(usage)) if (value !== null) this.usage[name] = value;
     const isRunningTotal = !(event.usage || this.hasLastEvent) || (choices.length > 0 && !this.hasFinishReason);
     if (!isRunningTotal && readCounts(usage)) this.hasFinalUsage = true;
   }

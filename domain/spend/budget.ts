@@ -40,11 +40,8 @@ export function dollarsOf(known: number, hasUnpriced: boolean): Pick<Usage, "usd
 }
 
 export function addUsage(a: Usage, b: Usage): Usage {
-  return {
-    requests: a.requests + b.requests,
-    tokens: a.tokens + b.tokens,
-    ...dollarsOf(knownUsd(a) + knownUsd(b), a.usd === null || b.usd === null),
-  };
+  const [requests, tokens, usd] = [a.requests + b.requests, a.tokens + b.tokens, knownUsd(a) + knownUsd(b)];
+  return a.usd === null || b.usd === null ? { requests, tokens, ...dollarsOf(usd, true) } : { requests, tokens, usd };
 }
 
 export function needsPrice({ usd, allowsUnpriced }: Allowance): boolean {
@@ -128,9 +125,11 @@ export const dollarFormat = new Intl.NumberFormat("en-US", {
 /** For example `3 requests · 4,120 tokens · $0.02`. Dollars are left out when the price is unknown. */
 export function formatUsage({ requests, tokens, usd }: Usage): string {
   const parts = [pluralize(requests, "request"), pluralize(tokens, "token")];
-  if (usd !== null)
-    parts.push(usd > 0 && usd < 0.005 ? "<$0.01" : usd.toLocaleString("en-US", { style: "currency", currency: "USD" }));
-  return parts.join(" · ");
+  return [...parts, ...(usd === null ? [] : [formatUsd(usd)])].join(" · ");
+}
+
+export function formatUsd(usd: number): string {
+  return usd > 0 && usd < 0.005 ? "<$0.01" : usd.toLocaleString("en-US", { style: "currency", currency: "USD" });
 }
 
 /** Response headers in which the proxy tells the agent what is left, counting the answered request's booking as spent. */

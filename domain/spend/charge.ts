@@ -39,11 +39,12 @@ export function bookingFor(size: RequestSize, price: Price | null, model = ""): 
 
 /** The rates that a dollar cap books at. */
 export function highestRates(price: Price): { input: number; output: number } {
-  const rates = [price.base, ...price.tiers.map((tier) => tier.rates)];
-  return {
-    input: Math.max(...rates.flatMap((rate) => [rate.input, rate.cacheRead, rate.cacheWrite])),
-    output: Math.max(...rates.map((rate) => rate.output)),
-  };
+  let [input, output] = [0, 0];
+  for (const { rates } of [{ rates: price.base }, ...price.tiers]) {
+    input = Math.max(input, rates.input, rates.cacheRead, rates.cacheWrite);
+    output = Math.max(output, rates.output);
+  }
+  return { input, output };
 }
 
 function highestCost(size: RequestSize, price: Price): number {

@@ -2,12 +2,14 @@ import { fieldsOf, type JsonObject } from "../json.ts";
 import { quoteUntrusted, RequestRefusal } from "./routes.ts";
 
 /** Each adds work, cost, state or a fetch that the request's size and output cap do not show. */
-const REFUSED = `
+const REFUSED = new Set(
+  `
   access_programs audio background background_options best_of billing_policy compaction container conversation
   fallback_credit_token fallbacks inference_geo models moderation plugins prediction preset previous_response_id prompt
   prompt_cache_options provider resumption route speed storage_routing thread transforms web_search_options`
-  .trim()
-  .split(/\s+/);
+    .trim()
+    .split(/\s+/),
+);
 
 const STANDARD_TIERS: unknown[] = ["auto", "default", "flex", "standard_only"];
 
@@ -34,9 +36,11 @@ export function isSet(value: unknown): boolean {
 export function checkFields(body: JsonObject): void {
   const refusal = (what: string) =>
     new RequestRefusal(`${what} is not allowed, because its cost cannot be booked in advance.`);
-  for (const field of REFUSED) if (isSet(body[field])) throw refusal(`\`${field}\``);
-  for (const [field, allows] of Object.entries(RESTRICTED)) {
-    if (isSet(body[field]) && !allows(body[field])) throw refusal(`This value of \`${field}\``);
+  for (const field of Object.keys(body)) {
+    if (!isSet(body[field])) continue;
+    if (REFUSED.has(field)) throw refusal(`\`${field}\``);
+    if (Object.hasOwn(RESTRICTED, field) && !RESTRICTED[field]?.(body[field]))
+      throw refusal(`This value of \`${field}\``);
   }
 }
 

@@ -80,9 +80,11 @@ export function prepareRequest(
   }
   // Left to itself OpenAI uses the project's tier, which may cost more than is booked. Other servers refuse the field.
   const asksForTier = provider === "openai" && isOpenAiModel(model) && (request.service_tier || "auto") === "auto";
-  const body = serialise(asksForTier ? { ...request, service_tier: "default" } : request);
+  const sentTier = request.service_tier;
+  if (asksForTier) request.service_tier = "default";
+  const body = serialise(request);
   const size = { bytes, rewrittenBytes: body.length, cap, images, predefinedTools };
-  const bodyWithoutTier = asksForTier ? () => serialise(request) : undefined;
+  const bodyWithoutTier = asksForTier ? () => serialise({ ...request, service_tier: sentTier }) : undefined;
   return { body, bodyWithoutTier, booking: bookingFor(size, price, model) };
 }
 

@@ -23,8 +23,13 @@ const SERVED: Record<Provider, Endpoint[]> = {
   openrouter: ["messages", "count_tokens", "chat", "responses", "models"],
 };
 
-const ROUTES = PROVIDERS.flatMap((provider) =>
-  SERVED[provider].map((endpoint): Route => ({ provider, endpoint, path: PATHS[endpoint] })),
+const ROUTES = new Map(
+  PROVIDERS.flatMap((provider) =>
+    SERVED[provider].map((endpoint): [string, Route] => [
+      `/${provider}/v1${PATHS[endpoint]}`,
+      { provider, endpoint, path: PATHS[endpoint] },
+    ]),
+  ),
 );
 
 const PASSED_PARAMETER = /^(beta=true|(limit|after_id|before_id)=[\w.-]{1,100})$/;
@@ -32,7 +37,7 @@ const PASSED_PARAMETER = /^(beta=true|(limit|after_id|before_id)=[\w.-]{1,100})$
 /** Matches the path exactly, with no decoding, so that no spelling of it can reach another endpoint. */
 export function findRoute(method: string, target: string): Route {
   const [path = "", query = ""] = target.split("?", 2);
-  const route = ROUTES.find((each) => `/${each.provider}/v1${each.path}` === path);
+  const route = ROUTES.get(path);
   if (!route || method !== (route.endpoint === "models" ? "GET" : "POST"))
     throw new RequestRefusal(`${quoteUntrusted(`${method} ${path}`)} is not a model endpoint that the proxy forwards.`);
   const passed = query.split("&").filter((parameter) => PASSED_PARAMETER.test(parameter));

@@ -44,6 +44,9 @@ export class AgentConnection {
     if ((request.headers["content-encoding"] ?? "identity") !== "identity") {
       throw new RequestRefusal("The request body must be a JSON object, sent without compression.");
     }
+    // A short request that waited for its slot has arrived whole.
+    if (request.complete && request.readableLength <= MAX_BODY_BYTES)
+      return Promise.resolve(request.read() ?? Buffer.alloc(0));
     return new Promise((resolve) => {
       const chunks: Buffer[] = [];
       let size = 0;
@@ -80,7 +83,7 @@ export class AgentConnection {
   }
 
   answer(status: number, headers: OutgoingHttpHeaders, body: string): void {
-    this.response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
+    this.response.writeHead(status, { "content-length": Buffer.byteLength(body), ...headers }).end(body);
   }
 
   /** Breaks off an answer after what has been written, so that the agent cannot take it for a whole one. */

@@ -16,11 +16,14 @@ const TO_PROVIDER = [
   "x-openai-internal-codex-responses-lite",
 ];
 const TO_JAIL = ["content-type", "request-id", "retry-after", "retry-after-ms", "x-request-id", "x-should-retry"];
+/** The usual content types, and request ids, which look as random as keys do and are what a provider's support asks for. */
+const HARMLESS = /^(application\/json|text\/event-stream|req_\w+)$/;
 
 function pick(headers: IncomingHttpHeaders, names: string[], clean: (value: string) => string): Headers {
   const picked: Headers = {};
   for (const name of names) {
-    const value = [headers[name]].flat()[0];
+    const sent = headers[name];
+    const value = Array.isArray(sent) ? sent[0] : sent;
     if (value !== undefined) picked[name] = clean(value);
   }
   return picked;
@@ -31,20 +34,20 @@ export function headersForProvider(headers: IncomingHttpHeaders): Headers {
 }
 
 export function headersForJail(headers: IncomingHttpHeaders, secrets: UpstreamSecrets): Headers {
-  // Request ids look as random as keys do, and are what a provider's support asks for.
   return pick(headers, TO_JAIL, (value) =>
-    /^req_\w+$/.test(value) ? withoutKey(value, secrets.key) : withoutKeyParts(value, secrets),
+    HARMLESS.test(value) ? withoutKey(value, secrets.key) : withoutKeyParts(value, secrets),
   );
 }
 
 export function budgetHeaders(left: Allowance, booked: Charge): Headers {
-  return {
+  const headers: Headers = {
     [BUDGET_HEADERS.requestsLeft]: String(left.requests),
     [BUDGET_HEADERS.tokensLeft]: String(left.tokens),
     [BUDGET_HEADERS.tokensBooked]: String(booked.tokens),
-    ...(left.usd !== null && {
-      [BUDGET_HEADERS.usdLeft]: left.usd.toFixed(6),
-      [BUDGET_HEADERS.usdBooked]: (booked.usd ?? 0).toFixed(6),
-    }),
   };
+  if (left.usd !== null) {
+    headers[BUDGET_HEADERS.usdLeft] = left.usd.toFixed(6);
+    headers[BUDGET_HEADERS.usdBooked] = (booked.usd ?? 0).toFixed(6);
+  }
+  return headers;
 }

@@ -168,14 +168,15 @@ function describe(error: unknown): string {
 }
 
 /** Waits for the first character that is not white space, and leaves the whole text to be read. */
-async function peek(text: UpstreamAnswer["text"]): Promise<{ first: string; all: AsyncIterable<string> }> {
-  const pieces = Array.isArray(text) ? text.values() : text[Symbol.asyncIterator]();
+async function peek(text: UpstreamAnswer["text"]): Promise<{ first: string; all: UpstreamAnswer["text"] }> {
+  if (Array.isArray(text)) return { first: text.join("").trimStart().charAt(0), all: text };
+  const pieces = text[Symbol.asyncIterator]();
   let next = await pieces.next();
   while (!next.done && next.value.trim() === "") next = await pieces.next();
   return { first: next.done ? "" : next.value.trimStart().charAt(0), all: continueFrom(next, pieces) };
 }
 
-async function* continueFrom(start: IteratorResult<string>, pieces: Iterator<string> | AsyncIterator<string>) {
+async function* continueFrom(start: IteratorResult<string>, pieces: AsyncIterator<string>) {
   for (let next = start; !next.done; next = await pieces.next()) yield next.value;
 }
 

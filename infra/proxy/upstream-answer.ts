@@ -10,6 +10,7 @@ export interface UpstreamAnswer {
 }
 
 export async function collect(text: UpstreamAnswer["text"]): Promise<string> {
+  if (Array.isArray(text)) return text.join("");
   let whole = "";
   for await (const piece of text) whole += piece;
   return whole;
@@ -17,6 +18,7 @@ export async function collect(text: UpstreamAnswer["text"]): Promise<string> {
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 const TOO_LARGE = "the answer is larger than 64 MB";
+const UTF8 = new TextDecoder();
 const DECODERS = new Map<unknown, () => Transform>([
   ["gzip", createUnzip],
   ["deflate", createUnzip],
@@ -27,6 +29,7 @@ const DECODERS = new Map<unknown, () => Transform>([
 export class AnswerReceiver implements Dispatcher.DispatchHandler {
   private readonly chunks: Buffer[] = [];
   private size = 0;
+  private hasStarted = false;
   private end: Error | "whole" | null = null;
   private wake = () => {};
   private controller: Dispatcher.DispatchController | undefined;
@@ -49,7 +52,14 @@ export class AnswerReceiver implements Dispatcher.DispatchHandler {
 
   onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
     if (status < 200) return;
-    this.listener.onAnswer({ status, headers, text: this.text(headers["content-encoding"] ?? "identity") });
+    this.hasStarted = true;
+    const encoding = headers["content-encoding"] ?? "identity";
+    // A short answer ends in the same read as its headers, and can then be handed over whole.
+    queueMicrotask(() => {
+      const isWhole = this.end === "whole" && encoding === "identity";
+      const text = isWhole ? [UTF8.decode(Buffer.concat(this.chunks))] : this.text(encoding);
+      this.listener.onAnswer({ status, headers, text });
+    });
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
@@ -66,7 +76,7 @@ export class AnswerReceiver implements Dispatcher.DispatchHandler {
 
   onResponseError(_: unknown, error: Error): void {
     this.end ??= error;
-    this.listener.onError(error);
+    if (!this.hasStarted) this.listener.onError(error);
     this.wake();
   }
 

@@ -44,6 +44,8 @@ export interface UpstreamRequest {
   signal: AbortSignal;
 }
 
+const WITHOUT_BODY = { "accept-encoding": "identity" };
+const WITH_BODY = { ...WITHOUT_BODY, "content-type": "application/json" };
 const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1\]|\[::ffff:7f\w\w:\w+\])$/;
 
 /** The connections to one provider. Redirects are not followed. */
@@ -81,7 +83,7 @@ export class Upstream {
     const { bodyWithoutTier } = request;
     const asksForTier = bodyWithoutTier !== undefined && this.takesServiceTier;
     const body = bodyWithoutTier && !asksForTier ? bodyWithoutTier() : request.body;
-    const answer = await this.dispatch(base, { ...request, body }, onSend);
+    const answer = await this.dispatch(base, request, body, onSend);
     if (answer.status < 300) this.basePaths = [base];
     if (![400, 404, 422].includes(answer.status)) return answer;
 
@@ -96,18 +98,19 @@ export class Upstream {
     return this.dispatcher.destroy(new Error("still unanswered when the run ended"));
   }
 
-  private dispatch(base: string, { path, headers, body, signal }: UpstreamRequest, onSend: () => void) {
+  private dispatch(
+    base: string,
+    { path, headers, signal }: UpstreamRequest,
+    body: Uint8Array | null,
+    onSend: () => void,
+  ) {
     const { origin, search } = this.url;
     const request = {
       origin,
       path: endpointPath(base, path) + (path.includes("?") ? search.replace("?", "&") : search),
       method: body ? "POST" : "GET",
-      headers: {
-        ...headers,
-        ...this.credentials,
-        "accept-encoding": "identity",
-        ...(body && { "content-type": "application/json" }),
-      },
+      // On Node 20, spreads would give each request's headers a shape of their own, which slows all that reads them.
+      headers: Object.assign({}, headers, this.credentials, body ? WITH_BODY : WITHOUT_BODY),
       body,
     };
     return new Promise<UpstreamAnswer>((onAnswer, onError) => {
