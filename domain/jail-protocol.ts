@@ -61,6 +61,8 @@ export interface JailJob {
   environment?: { variables: Record<string, string>; path: string[] };
   /** Whether `command` starts one of Assay's programs, which hands `environment` on and does not take it itself. */
   isOwnProgram: boolean;
+  /** Whether that program runs in the entry program's own process. */
+  sharesProcess: boolean;
   /** The record of the layer that this jail has. */
   layerRecord?: Record<string, unknown>;
   keepsLayer: boolean;

@@ -19,6 +19,8 @@ async function listenFor(socket: JailSocket, address: { host: string; port: numb
     client.pipe(host).pipe(client);
   });
   await once(server.listen(address), "listening");
+  // It must not keep alive a program that shares this process and has nothing left to wait for.
+  server.unref();
   return (server.address() as AddressInfo).port;
 }
 

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:
 import { dirname, normalize, resolve } from "node:path";
 import { messageOf } from "../domain/errors.ts";
 import { encodeFrame, type FrameKind, JAIL_PATHS, type JailJob } from "../domain/jail-protocol.ts";
+import { becomeProgram } from "./become-program.ts";
 import { asLatin1 } from "./byte-paths.ts";
 import { commandEnvironment, environmentVariables, ownProgramEnvironment } from "./command-environment.ts";
 import { listenForModelClients, openWayToGateway } from "./connect-to-host.ts";
@@ -48,7 +49,8 @@ function prepareLayer(record: LayerRecord): void {
   refreshForCommit(record, (text) => send("stderr", Buffer.from(text)));
 }
 
-async function runJob(job: JailJob, plainEnv: NodeJS.ProcessEnv): Promise<number> {
+/** Returns the exit status, or nothing if a program has taken this process over. */
+async function runJob(job: JailJob, plainEnv: NodeJS.ProcessEnv): Promise<number | undefined> {
   const env = { ...plainEnv, ...environmentVariables(job, plainEnv) };
   try {
     if (job.layerRecord) prepareLayer(job.layerRecord as LayerRecord);
@@ -62,6 +64,7 @@ async function runJob(job: JailJob, plainEnv: NodeJS.ProcessEnv): Promise<number
       writeNewFile(resolve(JAIL_PATHS.clone, path), text);
     }
     send("files", NOTHING);
+    if (job.sharesProcess) return void becomeProgram(job.command, plainEnv, send);
     if (job.keepsLayer) beforeSetUp();
     const code = await runCommand(job, job.isOwnProgram ? ownProgramEnvironment(job, plainEnv) : env, send);
     if (code !== 0) return code;
@@ -81,4 +84,5 @@ const job: JailJob = JSON.parse(readFileSync(JAIL_PATHS.job, "utf8"));
 const env = commandEnvironment(job, job.sockets.includes("model") ? await listenForModelClients() : undefined);
 if (job.gateway) await openWayToGateway(job.gateway);
 send("started", NOTHING);
-process.exit(await runJob(job, env));
+const status = await runJob(job, env);
+if (status !== undefined) process.exit(status);

@@ -1,5 +1,4 @@
 import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -15,7 +14,7 @@ const MAX_ERROR_LENGTH = 2000;
  * No new file at or under a path of `leaveOut`, given as Latin-1, enters the patch.
  */
 export async function streamPatch(commit: string, leaveOut: string[], onPiece: (piece: Buffer) => void): Promise<void> {
-  const env = { PATH: process.env.PATH, GIT_INDEX_FILE: `/tmp/index-${randomUUID()}` };
+  const env = { PATH: process.env.PATH, GIT_INDEX_FILE: `/tmp/index-${crypto.randomUUID()}` };
 
   async function git(args: string[], { onOutput = (_: Buffer) => {}, input = Buffer.alloc(0) } = {}): Promise<void> {
     const child = spawn("git", ["-c", "core.fileMode=true", ...args], { cwd: JAIL_PATHS.clone, env });

@@ -14,7 +14,13 @@ import { progress, root } from "./root.js";
 import { PRODUCT, TOOLS } from "./targets.js";
 
 const TARGETS = { ...PRODUCT, ...TOOLS };
-const COMMON_INPUTS = ["package-lock.json", "tsconfig.json", "scripts/targets.js"];
+const COMMON_INPUTS = [
+  "package-lock.json",
+  "tsconfig.json",
+  "scripts/targets.js",
+  "scripts/esbuild.js",
+  "scripts/jail-programs.js",
+];
 const CHUNKS = join(root, "dist/chunks");
 const DAY_MS = 86_400_000;
 
@@ -43,7 +49,7 @@ function publish(path, text) {
   }
   const draft = `${path}.${process.pid}.draft`;
   writeFileSync(draft, text);
-  chmodSync(draft, text.startsWith("#!") ? 0o755 : 0o644);
+  chmodSync(draft, text.slice(0, 2) === "#!" ? 0o755 : 0o644);
   const print = fingerprint(draft);
   renameSync(draft, path);
   return print;
@@ -65,8 +71,8 @@ async function buildTarget(name) {
   for (const path of [...COMMON_INPUTS, ...inputs.filter((input) => !input.includes("node_modules/"))]) {
     stamp[path] = statOf(path)?.ctimeMs > started ? "changed during the build" : fingerprint(path);
   }
-  // The entry file goes last, once everything that it imports is in place.
-  const isEntry = ({ path }) => Number(path === join(root, target.output));
+  // Entry files go last, once everything that they import is in place.
+  const isEntry = ({ path }) => Number(dirname(path) !== CHUNKS);
   for (const { path, text } of files.sort((a, b) => isEntry(a) - isEntry(b))) {
     const unchanged = dirname(path) === CHUNKS && statOf(path)?.mtimeMs > started - DAY_MS / 2;
     stamp[relative(root, path)] = unchanged ? fingerprint(path) : publish(path, text);

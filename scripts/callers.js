@@ -1,5 +1,5 @@
 import { importBuilt } from "./bundles.js";
-import { setUp } from "./set-up.js";
+import { setUpForDevelopment } from "./set-up.js";
 
-await setUp(["callers"]);
+await setUpForDevelopment(["callers"]);
 await importBuilt("callers");

@@ -21,8 +21,12 @@ const LAYERS = {
   cli: ["api", "worker", "app", "infra", CONTRACTS],
 };
 
+const { devDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
 /** Packages, and whether a file may import them. */
 const PACKAGES = [
+  // `npm start` builds and runs the product without these.
+  [new RegExp(`^(${Object.keys(devDependencies).join("|")})(/|$)`), () => false],
   [/^drizzle-orm/, (file) => /^(infra\/db|app)\//.test(file)],
   [/^node:(fs|child_process|net|http)/, (file) => !file.startsWith("domain/")],
   [/^node:/, (file) => !file.startsWith("workflows/")],

@@ -1,6 +1,6 @@
 import { importBuilt } from "./bundles.js";
-import { setUp } from "./set-up.js";
+import { setUpForDevelopment } from "./set-up.js";
 import { PRODUCT } from "./targets.js";
 
-await setUp([...Object.keys(PRODUCT), "eval"]);
+await setUpForDevelopment([...Object.keys(PRODUCT), "eval"]);
 await importBuilt("eval");

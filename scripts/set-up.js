@@ -15,13 +15,16 @@ function checkNode() {
   throw new Error(`This is Node ${process.versions.node}. Install Node ${OLDEST_NODE.join(".")} or newer.`);
 }
 
-/** Installs packages and builds the targets (by default, the product), or exits with 2. */
-export async function setUp(targets) {
+/** Installs the product's packages and builds the targets (by default, the product), or exits with 2. */
+export async function setUp(targets, { withDev = false } = {}) {
   try {
     checkNode();
-    ensurePackages();
+    ensurePackages(withDev);
     await build(targets);
   } catch (error) {
     fail(error);
   }
 }
+
+/** Also installs the packages that only tests and tools need. */
+export const setUpForDevelopment = (targets) => setUp(targets, { withDev: true });

@@ -1,26 +1,7 @@
 import { join } from "node:path";
+import { esbuild, REQUIRE_BANNER } from "./esbuild.js";
+import { forJail, forJailLibrary } from "./jail-programs.js";
 import { root } from "./root.js";
-
-async function esbuild(options) {
-  const { build } = await import("esbuild");
-  const { outputFiles, metafile } = await build({
-    absWorkingDir: root,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    target: "node20",
-    write: false,
-    metafile: true,
-    logLevel: "silent",
-    ...options,
-  });
-  return { files: outputFiles.map(({ path, text }) => ({ path, text })), inputs: Object.keys(metafile.inputs) };
-}
-
-/** Serves bundled CommonJS packages that require Node's own modules. */
-const REQUIRE_BANNER = {
-  js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-};
 
 /** Every review loads these, and as hundreds of small files they take longer to load than all else in it. */
 const START_UP_PACKAGES =
@@ -43,7 +24,7 @@ const forHost = ({ entry, output }) =>
 /** Split, so that a dynamic import loads its packages only when it runs. */
 async function command({ entry }) {
   const result = await esbuild({
-    entryPoints: { cli: entry },
+    entryPoints: { cli: entry, keeper: "cli/local/keeper/main.ts" },
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     splitting: true,
@@ -54,14 +35,6 @@ async function command({ entry }) {
   if (!main.text.startsWith("#!")) main.text = `#!/usr/bin/env node\n${main.text}`;
   return result;
 }
-
-/** The jail has no node_modules. */
-const forJail = ({ entry, output }) =>
-  esbuild({
-    entryPoints: [entry],
-    outfile: output,
-    banner: REQUIRE_BANNER,
-  });
 
 async function workflows(target) {
   // Temporal's bundler does not say which files it read, so esbuild lists them.
@@ -78,16 +51,17 @@ export const PRODUCT = {
   cli: { entry: "cli/main.ts", output: "dist/cli.js", bundle: command },
   workflows: { entry: "workflows/index.ts", output: "dist/workflows.js", bundle: workflows },
   highlighter: { entry: "api/web/highlighting/thread.ts", output: "dist/highlighter.js", bundle: forHost },
-  entry: { entry: "reviewer/entry.ts", output: "dist/reviewer/entry.mjs", bundle: forJail },
-  agent: { entry: "reviewer/agent/main.ts", output: "dist/reviewer/agent.mjs", bundle: forJail },
-  toolServer: { entry: "reviewer/agent/tool-server.ts", output: "dist/reviewer/tool-server.mjs", bundle: forJail },
-  relay: { entry: "reviewer/relay/main.ts", output: "dist/reviewer/relay.mjs", bundle: forJail },
-  unpackLayer: { entry: "reviewer/layer/main.ts", output: "dist/reviewer/unpack-layer.mjs", bundle: forJail },
-  runtimes: { entry: "reviewer/runtimes/main.ts", output: "dist/reviewer/runtimes.mjs", bundle: forJail },
-  map: { entry: "reviewer/map/main.ts", output: "dist/reviewer/map.mjs", bundle: forJail },
+  entry: { entry: "reviewer/entry.ts", output: "dist/reviewer/entry.cjs", bundle: forJail },
+  agent: { entry: "reviewer/agent/main.ts", output: "dist/reviewer/agent.cjs", bundle: forJail },
+  toolServer: { entry: "reviewer/agent/tool-server.ts", output: "dist/reviewer/tool-server.cjs", bundle: forJail },
+  relay: { entry: "reviewer/relay/main.ts", output: "dist/reviewer/relay.cjs", bundle: forJail },
+  unpackLayer: { entry: "reviewer/layer/main.ts", output: "dist/reviewer/unpack-layer.cjs", bundle: forJail },
+  runtimes: { entry: "reviewer/runtimes/main.ts", output: "dist/reviewer/runtimes.cjs", bundle: forJail },
+  codecs: { entry: "domain/diff/codecs.cjs", output: "dist/reviewer/codecs.cjs", bundle: forJailLibrary },
+  map: { entry: "reviewer/map/main.ts", output: "dist/reviewer/map.cjs", bundle: forJail },
   analyzers: {
     entry: "reviewer/analyzers/main.ts",
-    output: "dist/reviewer/analyzers.mjs",
+    output: "dist/reviewer/analyzers.cjs",
     bundle: forJail,
   },
 };

@@ -1,5 +1,5 @@
 import { runJest } from "./jest.js";
-import { setUp } from "./set-up.js";
+import { setUpForDevelopment } from "./set-up.js";
 
-await setUp([]);
+await setUpForDevelopment([]);
 process.exitCode = await runJest();

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { importBuilt } from "./bundles.js";
 import { runJest } from "./jest.js";
 import { progress } from "./root.js";
-import { fail, setUp } from "./set-up.js";
+import { fail, setUpForDevelopment } from "./set-up.js";
 import { PRODUCT } from "./targets.js";
 
 const needsDocker = process.argv.some((argument) => argument.includes("<rootDir>/test/environments/"));
@@ -35,7 +35,7 @@ async function test(home, signal) {
   }
 }
 
-await setUp([...Object.keys(PRODUCT), "stack", ...(needsDocker ? ["docker"] : [])]);
+await setUpForDevelopment([...Object.keys(PRODUCT), "stack", ...(needsDocker ? ["docker"] : [])]);
 
 const interruption = new AbortController();
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => interruption.abort());

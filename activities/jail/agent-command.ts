@@ -66,7 +66,7 @@ async function installedAgent(
   if (!provider || !upstreams[provider] || !model)
     throw new UserError(`${agent.title} has no model key. Set one and try again.`);
   return {
-    command: `exec node ${JAIL_PROGRAMS}/runtimes.mjs ${agent.name} ${JAIL_TOOLS}/${agent.name}/${agent.program}`,
+    command: `exec node ${JAIL_PROGRAMS}/runtimes.cjs ${agent.name} ${JAIL_TOOLS}/${agent.name}/${agent.program}`,
     env: modelVariables(config),
     tools: { [agent.name]: await ensureAgent(agent, () => {}, signal) },
   };

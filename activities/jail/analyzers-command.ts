@@ -29,7 +29,7 @@ export function analyzersCommand(
   }
   return {
     kind: "command",
-    command: `exec node ${JAIL_PROGRAMS}/analyzers.mjs`,
+    command: `exec node ${JAIL_PROGRAMS}/analyzers.cjs`,
     files: { [ANALYZER_INPUT]: JSON.stringify({ ...change, programs } satisfies AnalyzerInput) },
     tools,
     env: build?.env,

@@ -19,7 +19,7 @@ export interface JailLaunch {
 /** What a jail is asked to do, and how to read what it returns. */
 export type Job = AgentJob | CommandJob;
 
-interface BaseJob extends Pick<JailSpec, "checkout" | "layers" | "patchAgainst"> {
+interface BaseJob extends Pick<JailSpec, "checkout" | "cloneKey" | "layers" | "patchAgainst"> {
   /** Set when standard output is text for people. It is redacted before `read` can cut or escape a secret. */
   isProse?: boolean;
 }
@@ -40,7 +40,7 @@ export interface AgentJob extends BaseJob, Pick<JailSpec, "environment" | "files
 }
 
 /** Runs a shell command, with no prompt, no proxy and no way out of the jail. */
-export interface CommandJob extends BaseJob, Pick<JailSpec, "command" | "files" | "env" | "tools"> {
+export interface CommandJob extends BaseJob, Pick<JailSpec, "command" | "onlyReadsClone" | "files" | "env" | "tools"> {
   kind: "command";
   /** Called with any exit status, but not when the jail was stopped at a limit. */
   read(exit: Exit): JailOutcome | Promise<JailOutcome>;

@@ -15,7 +15,7 @@ import type { JailLaunch } from "./job.ts";
 import { prepareJob } from "./jobs/registry.ts";
 import { runJob } from "./run-job.ts";
 
-/** Runs one part of a run in a jail, stores its outcome and counts its findings. It throws only for a fault. */
+/** Runs one part of a run in a jail, stores its outcome, counts its findings and closes its grant. It throws only for a fault. */
 export async function launchJail(deps: Dependencies, launch: JailLaunch): Promise<JailTally> {
   const startedAt = Date.now();
   const { runId, part, attempt = 1, grant } = launch;
@@ -41,6 +41,8 @@ export async function launchJail(deps: Dependencies, launch: JailLaunch): Promis
     findings: "answer" in outcome ? outcome.answer.findings.length : 0,
     ...("judgements" in outcome && { proofs: judgementsWithProofs(outcome).length }),
     seconds: (Date.now() - startedAt - waitedMs) / 1000,
+    // This spares the workflow a step, which it still takes if this fails.
+    usage: await settleUsage(deps, runId, grant.id).catch(() => undefined),
   };
 }
 

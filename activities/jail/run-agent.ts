@@ -90,7 +90,9 @@ export async function runAgentJob(
   } finally {
     stop.abort();
     await output.flush();
-    report = await proxy.close(cancelled.aborted ? { drainMs: DRAIN_AFTER_CANCEL_MS } : {});
+    // On the command line no day is charged, and someone is waiting for Ctrl-C to work.
+    const drainMs = deps.spendGuard ? DRAIN_AFTER_CANCEL_MS : 0;
+    report = await proxy.close(cancelled.aborted ? { drainMs } : {});
   }
   cancelled.throwIfAborted();
 

@@ -49,14 +49,16 @@ export function cloneLayers(
         throw error;
       }
     },
-    async writeLower(folder) {
-      await checkout(mirror, folder, base, {}, withheld);
+    async writeLower(folder, signal) {
+      await checkout(mirror, folder, base, {}, withheld, signal);
       // Git rereads each file that is as new as the index, in case it has changed since. These never do.
       const later = new Date(Date.now() + 1000);
       await utimes(join(folder, ".git", "index"), later, later);
     },
     async writeUpper(folder, lower) {
-      await mirror.fillWithHealing(folder, () => cloneHistory(mirror, folder, head, branches, withheld, lower));
+      await mirror.fillWithHealing(folder, () =>
+        cloneHistory(mirror, { cwd: folder }, head, branches, withheld, lower),
+      );
       await appendFile(join(folder, ".git", "config"), TRUST_SIZE_AND_TIME);
     },
   };

@@ -51,7 +51,7 @@ export interface CloneLayers {
   isWorthKeeping(): Promise<boolean>;
   /** Whether a lower layer that was made for another commit is still near enough. */
   canBuildOn(commit: string): Promise<boolean>;
-  writeLower(folder: string): Promise<void>;
+  writeLower(folder: string, signal?: AbortSignal): Promise<void>;
   /** Writes the branches, and the objects that the lower layer lacks. The jail then updates the files. */
   writeUpper(folder: string, lower: { folder: string; commit: string }): Promise<void>;
 }
@@ -68,8 +68,12 @@ export interface JailEnvironment {
 }
 
 export interface JailSpec {
-  /** Fills an empty host folder with the clone. The jail makes the folder and removes it. */
-  checkout(folder: string): Promise<void>;
+  /** Fills an empty host folder with the clone. The jail makes the folder and removes it, and passes its own signal. */
+  checkout(folder: string, signal?: AbortSignal): Promise<void>;
+  /** Equal for the jobs whose `checkout` makes the same clone. */
+  cloneKey?: string;
+  /** Lets the jail mount the clone read-only, and then keep it briefly for the next job with this `cloneKey`. */
+  onlyReadsClone?: boolean;
   /** The same clone, for a jail that can make it faster this way. */
   layers?: CloneLayers;
   /** Runs under `bash -c` at the root of the clone. */
@@ -121,6 +125,9 @@ export function socketsOf(spec: JailSpec): Map<JailSocket, (connection: Duplex) 
   return sockets;
 }
 
+/** The programs that run none of a repository's commands, and leave no work for the entry program when they end. */
+const SELF_CONTAINED = new RegExp(`^exec node ${JAIL_PROGRAMS}/(agent|map|analyzers)\\.cjs( [\\w-]+)*$`);
+
 /** The files that tell the programs inside what to do, by name in the folder of `JAIL_PATHS.job`. */
 export function jobFiles(spec: JailSpec): Record<string, string> {
   const { command, job, prompt, files = {}, replacesFiles, build, env = {}, patchAgainst = null } = spec;
@@ -136,6 +143,7 @@ export function jobFiles(spec: JailSpec): Record<string, string> {
     env,
     environment: environment && { variables: environment.variables, path: environment.path },
     isOwnProgram: command.startsWith(`exec node ${JAIL_PROGRAMS}/`),
+    sharesProcess: SELF_CONTAINED.test(command) && !environment && !keepLayerIn && patchAgainst === null,
     layerRecord: environment?.layer ? readSummary(environment.layer).record : undefined,
     keepsLayer: keepLayerIn !== undefined,
     patchAgainst,
@@ -155,7 +163,7 @@ export type JailResult =
   { end: "exited"; code: number; stdout: string; patch: Buffer | null } | { end: "stopped"; reason: JailStop };
 
 export interface Jail {
-  /** Resolves once every process is gone and the clone is removed. Rejects only when the jail itself failed. */
+  /** Resolves once every process is gone and the clone is removed, or kept by `onlyReadsClone`. Rejects only when the jail itself failed. */
   run(spec: JailSpec): Promise<JailResult>;
   /** The version of each of these toolchains' programs that works in the jail, and the entry `PLATFORM`. */
   toolchainVersions(toolchains: Toolchain[]): Promise<Record<string, string>>;

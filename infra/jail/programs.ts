@@ -8,14 +8,14 @@ import { JAIL_PROGRAMS, type JailSpec } from "./jail.ts";
 export const GRAMMARS = dirname(createRequire(import.meta.url).resolve("@vscode/tree-sitter-wasm"));
 const tools = { [basename(JAIL_PATHS.grammars)]: GRAMMARS };
 
-/** Node would otherwise spend longer on optimizing a grammar than the map spends in it. */
 export const MAP_COMMAND = {
-  command: `exec node --liftoff-only ${JAIL_PROGRAMS}/map.mjs`,
+  command: `exec node ${JAIL_PROGRAMS}/map.cjs`,
+  onlyReadsClone: true,
   tools,
 } satisfies Partial<JailSpec>;
 
 export const BUILTIN_AGENT = {
   tools,
-  command: `exec node ${JAIL_PROGRAMS}/agent.mjs`,
-  toolServer: `exec node ${JAIL_PROGRAMS}/tool-server.mjs`,
+  command: `exec node ${JAIL_PROGRAMS}/agent.cjs`,
+  toolServer: `exec node ${JAIL_PROGRAMS}/tool-server.cjs`,
 } satisfies Partial<JailSpec>;

@@ -26,10 +26,10 @@ class ToolJail {
       onCheckedOut = resolve;
     });
     // Each field is named, so that nothing meant for the agent gets here by default.
-    const { checkout, layers, tools, job, patchAgainst, limits } = spec;
+    const { checkout, cloneKey, layers, tools, job, patchAgainst, limits } = spec;
     const { environment, build, files, replacesFiles, leaveOutOfPatch } = spec;
     this.result = jail.run({
-      ...{ checkout, layers, tools, job, patchAgainst, limits, command, signal, prompt: "", env: {} },
+      ...{ checkout, cloneKey, layers, tools, job, patchAgainst, limits, command, signal, prompt: "", env: {} },
       ...{ environment, build, files, replacesFiles, leaveOutOfPatch },
       beforeStart() {
         onCheckedOut();
@@ -139,6 +139,7 @@ async function runWithToolJail(jail: Jail, spec: JailSpec, toolServer: string): 
     const answer = await jail.run({
       ...spec,
       checkout: async () => {},
+      cloneKey: undefined,
       layers: undefined,
       tools: undefined,
       environment: undefined,

@@ -48,8 +48,8 @@ export class Codebase {
     for await (const chunk of grep.stdout.setEncoding("utf8")) {
       const rows = rest + chunk;
       let end = 0;
-      // A path may hold a line break, and a name may not.
-      for (const [row, inFile = "", name = ""] of rows.matchAll(/([^\0]*)\0(.*)\n/gy)) {
+      // A path may hold a line break, and a name may not. A row's repeats are skipped with it.
+      for (const [row, , inFile = "", name = ""] of rows.matchAll(/(([^\0]*)\0(.*)\n)\1*/gy)) {
         end += row.length;
         // Copied, as a slice would keep the whole chunk in memory.
         if (inFile !== path) [path, isWanted] = [Buffer.from(inFile).toString(), isCode(inFile)];

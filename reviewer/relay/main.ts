@@ -68,7 +68,7 @@ async function runEntry(): Promise<number> {
   setTimeout(abandon, Math.min((limits.seconds + OVERTIME_SECONDS) * 1000, LONGEST_TIMER_MS));
 
   const output = open("output").resume();
-  const program = fileURLToPath(new URL("entry.mjs", import.meta.url));
+  const program = fileURLToPath(new URL("entry.cjs", import.meta.url));
   const entry = spawn(process.execPath, [program], { stdio: ["ignore", "pipe", "inherit"] });
   entry.stdout.pipe(output, { end: false });
   await once(entry, "close");

@@ -2,7 +2,7 @@ import { parseJson } from "../../../domain/json.ts";
 import { MAP_INPUT, mapInput } from "../../../domain/map/input.ts";
 import { changeMapSchema } from "../../../domain/map/result.ts";
 import { getSnapshot } from "../../../infra/db/run-data.ts";
-import type { RunScope } from "../../../infra/db/runs.ts";
+import { getRunContext, type RunScope } from "../../../infra/db/runs.ts";
 import { MAP_COMMAND } from "../../../infra/jail/programs.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { cloneFor } from "../../support/job-inputs.ts";
@@ -11,12 +11,16 @@ import type { Job } from "../job.ts";
 
 /** Finds the functions around the hunks, and the callers and definitions that the agents would look up first. */
 export async function mapJob(deps: Dependencies, scope: RunScope): Promise<Job> {
-  const snapshot = await getSnapshot(deps.db, scope.run.id);
+  const [snapshot, { pull }] = await Promise.all([
+    getSnapshot(deps.db, scope.run.id),
+    getRunContext(deps.db, scope.run.id),
+  ]);
   return {
     kind: "command",
     ...MAP_COMMAND,
     files: { [MAP_INPUT]: JSON.stringify(mapInput(snapshot)) },
-    ...(await cloneFor(deps, await ensureMirror(deps, scope), scope, snapshot)),
+    // The same clone as a reviewing agent's, so that the first one can take it over.
+    ...(await cloneFor(deps, await ensureMirror(deps, scope), scope, snapshot, pull.reviewedSha)),
     read(exit) {
       if (exit.code !== 0) return { failure: exitFailure("command", exit) };
       const map = changeMapSchema.safeParse(parseJson(exit.stdout)).data;

@@ -10,6 +10,7 @@ import { JAIL_PROGRAMS, type Jail } from "../jail.ts";
 import { withToolchainSettings } from "../toolchain-settings.ts";
 import { versionReader } from "../toolchain-versions.ts";
 import { CheckoutCache } from "./checkout-cache.ts";
+import { isOpenToJail } from "./copy-readable.ts";
 import { explainFailure } from "./explain-failure.ts";
 import type { HostSettings } from "./host-settings.ts";
 import { chownToJailUser } from "./jail-user.ts";
@@ -17,6 +18,7 @@ import { LayerCache } from "./layer-cache.ts";
 import { type Mount, SYSTEM_PATHS } from "./layout.ts";
 import { nodeFiles } from "./node-files.ts";
 import { runJob } from "./run-job.ts";
+import { SpareClones } from "./spare-clones.ts";
 import { type Launch, startBubblewrap } from "./start-bubblewrap.ts";
 import { removeUnusedCopies, toolMounts } from "./tool-mounts.ts";
 import { describePlatform, mountToolchains } from "./toolchain-mounts.ts";
@@ -55,23 +57,42 @@ function listedMounts({ mounts }: HostSettings): Mount[] {
   });
 }
 
+/** Starts a jail, and finds what every other needs from this machine. */
+async function proveHost(bubblewrap: string, settings: HostSettings, programsFolder: string) {
+  const [launch, node, isOpen] = await Promise.all([
+    getWorkingLaunch(bubblewrap, settings),
+    nodeFiles(process.execPath),
+    isOpenToJail(programsFolder),
+  ]);
+  let overlays: Promise<boolean> | undefined;
+  return {
+    launch,
+    programs: [...node, { source: programsFolder, target: JAIL_PROGRAMS, isOpen }],
+    hasOverlays: () => (overlays ??= canOverlay(launch, settings.workspaces)),
+  };
+}
+
+/** A process that serves many commands opens a jail for each, and tests the machine once. */
+const provenHosts = new Map<string, Awaited<ReturnType<typeof proveHost>>>();
+
 export async function openBubblewrapJail(bubblewrap: string, settings: HostSettings, env = process.env): Promise<Jail> {
-  const entry = findRealPath(join(packageRoot, "dist/reviewer/entry.mjs"));
+  const entry = findRealPath(join(packageRoot, "dist/reviewer/entry.cjs"));
   if (!entry) throw new UserError("The jail's programs are not built. Run: npm run build");
   if (!existsSync(`/proc/self/task/${process.pid}/children`)) {
     throw new UserError("The jail's caps need a Linux kernel built with CONFIG_PROC_CHILDREN, as distributions' are.");
   }
-  const [launch, node] = await Promise.all([getWorkingLaunch(bubblewrap, settings), nodeFiles(process.execPath)]);
-  const programs = [...node, { source: dirname(entry), target: JAIL_PROGRAMS }];
-  let overlays: Promise<boolean> | undefined;
-  const hasOverlays = () => (overlays ??= canOverlay(launch, settings.workspaces));
+  const key = JSON.stringify([bubblewrap, settings.workspaces, settings.home]);
+  const host = provenHosts.get(key) ?? (await proveHost(bubblewrap, settings, dirname(entry)));
+  provenHosts.set(key, host);
+  const { launch, programs, hasOverlays } = host;
   const cache = new CheckoutCache(settings.workspaces, hasOverlays);
+  const spares = new SpareClones(settings.workspaces);
   const layers = new LayerCache(settings.workspaces, { ...launch, mounts: programs }, hasOverlays);
   const hostToolchains = new HostToolchains(env);
   const readVersions = versionReader((spec) => jail.run(spec));
   const jail: Jail = {
     run: (spec) =>
-      cache.withLayer(spec.layers, (lower) =>
+      cache.withLayer(spec, (lower) =>
         layers.withUnpacked(spec.environment?.layer, spec.signal, (unpacked) =>
           withWorkspace(settings.workspaces, async (workspace) => {
             const tools = await toolMounts(spec.tools, settings.workspaces);
@@ -81,7 +102,7 @@ export async function openBubblewrapJail(bubblewrap: string, settings: HostSetti
               workspace,
               { ...launch, mounts: [...programs, ...tools, ...toolchains.mounts, ...listedMounts(settings)] },
               withToolchainSettings(spec, toolchains),
-              { lower, unpacked },
+              { lower, unpacked, spares },
             );
           }),
         ),

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KeyedQueue } from "../../system/keyed-queue.ts";
-import type { CloneLayers } from "../jail.ts";
+import type { CloneLayers, JailSpec } from "../jail.ts";
 import { chownToJailUser } from "./jail-user.ts";
 import { KEPT_LIFETIME_MS, makeKeptWorkspace, removeWorkspace } from "./workspace.ts";
 
@@ -36,8 +36,11 @@ export class CheckoutCache {
   ) {}
 
   /** `use` gets no layer when the clone has to be made whole. */
-  async withLayer<T>(layers: CloneLayers | undefined, use: (lower?: LowerLayer) => Promise<T>): Promise<T> {
-    const cached = layers && (await this.#queue.run(layers.source, () => this.#take(layers)));
+  async withLayer<T>(
+    { layers, signal }: Pick<JailSpec, "layers" | "signal">,
+    use: (lower?: LowerLayer) => Promise<T>,
+  ): Promise<T> {
+    const cached = layers && (await this.#queue.run(layers.source, () => this.#take(layers, signal)));
     if (!cached) return use();
     try {
       return await use(cached);
@@ -62,7 +65,7 @@ export class CheckoutCache {
     }
   }
 
-  async #take(layers: CloneLayers): Promise<CachedCheckout | undefined> {
+  async #take(layers: CloneLayers, signal: AbortSignal): Promise<CachedCheckout | undefined> {
     const { source } = layers;
     const last = this.#current.get(source);
     // It may have been removed while git was asked.
@@ -73,7 +76,7 @@ export class CheckoutCache {
       this.#onDisk.has(last) &&
       isUsable(last);
     if (!fits && !((await layers.isWorthKeeping()) && (await this.canOverlay()))) return undefined;
-    const cached = fits ? last : await this.#make(layers);
+    const cached = fits ? last : await this.#make(layers, signal);
     if (!cached) return undefined;
     cached.users++;
     this.#onDisk.add(cached);
@@ -82,11 +85,11 @@ export class CheckoutCache {
     return cached;
   }
 
-  async #make(layers: CloneLayers): Promise<CachedCheckout | undefined> {
+  async #make(layers: CloneLayers, signal: AbortSignal): Promise<CachedCheckout | undefined> {
     const workspace = await makeKeptWorkspace(this.workspaces);
     const folder = join(workspace, "kept");
     try {
-      await layers.writeLower(folder);
+      await layers.writeLower(folder, signal);
       await chownToJailUser(folder);
     } catch {
       // Only the base may be damaged. If the head is too, the full clone fails next and says why.

@@ -22,11 +22,12 @@ const ENTRIES_PER_YIELD = 500;
  * Gives a tree that no jail has touched yet to the jail's user, and returns the bytes that it takes up.
  * A hard link, such as `git clone` makes, would let the jail write to the original, so each becomes a copy.
  */
-export async function chownToJailUser(root: string): Promise<number> {
+export async function chownToJailUser(root: string, leaveOut?: string): Promise<number> {
   // Paths are bytes here: a name in a repository need not be UTF-8.
   const pending = [Buffer.from(root)];
   let bytes = 0;
   for (let path = pending.pop(), seen = 1; path; path = pending.pop(), seen++) {
+    if (leaveOut && path.toString() === leaveOut) continue;
     const stats = lstatSync(path);
     bytes += stats.blocks * 512;
     if (stats.isDirectory()) {

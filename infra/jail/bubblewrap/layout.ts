@@ -27,6 +27,12 @@ export const WRITABLE = { clone: JAIL_PATHS.clone, home: JAIL_PATHS.home, tmp: "
 /** The read-only layers under a writable folder, lowest first. Writes never reach them. */
 export type Overlays = Partial<Record<keyof typeof WRITABLE, string[]>>;
 
+export interface FolderOptions {
+  overlays?: Overlays;
+  /** Applies to a clone with no overlay. */
+  isCloneReadOnly?: boolean;
+}
+
 /** An overlay's work folder. The kernel makes it unreadable, so it lies outside what the disk gauge walks. */
 export const overlayWork = (workspace: string, name: string) => join(workspace, `overlay-work-${name}`);
 
@@ -77,22 +83,27 @@ function systemArguments(home: string | undefined): string[] {
   });
 }
 
-function writableArguments(workspace: string, overlays: Overlays): string[] {
+function writableArguments(workspace: string, { overlays = {}, isCloneReadOnly }: FolderOptions): string[] {
   return Object.entries(WRITABLE).flatMap(([name, target]) => {
     const source = join(workspace, "writable", name);
     const lowers = (overlays[name as keyof Overlays] ?? []).flatMap((lower) => ["--overlay-src", lower]);
-    if (lowers.length === 0) return ["--bind", source, target];
+    if (lowers.length === 0) return [name === "clone" && isCloneReadOnly ? "--ro-bind" : "--bind", source, target];
     return [...lowers, "--overlay", source, overlayWork(workspace, name), target];
   });
 }
 
 /** The jail's whole file system, as arguments for bubblewrap. */
-export function layoutArguments(workspace: string, mounts: Mount[], assayHome: string, overlays: Overlays): string[] {
+export function layoutArguments(
+  workspace: string,
+  mounts: Mount[],
+  assayHome: string,
+  folders: FolderOptions,
+): string[] {
   const home = findRealPath(assayHome);
   return [
     ...systemArguments(home),
     ...["--proc", "/proc", "--dev", "/dev"],
-    ...writableArguments(workspace, overlays),
+    ...writableArguments(workspace, folders),
     ...Object.keys(ETC_FILES).flatMap((name) => ["--ro-bind", join(workspace, name), `/etc/${name}`]),
     ...["--ro-bind", join(workspace, "run"), dirname(JAIL_PATHS.job)],
     ...readOnly(mounts, home),

@@ -15,6 +15,7 @@ import type { LowerLayer } from "./checkout-cache.ts";
 import { DiskGauge, diskUsage } from "./disk-gauge.ts";
 import { chownToJailUser } from "./jail-user.ts";
 import { openSocket } from "./open-socket.ts";
+import type { SpareClones } from "./spare-clones.ts";
 import { CLOSE_INHERITED, type Launch, type RunningJail, startBubblewrap } from "./start-bubblewrap.ts";
 import { unpackLayer } from "./unpack-layer.ts";
 import { watchLimits } from "./watch-limits.ts";
@@ -32,6 +33,7 @@ export interface Cached {
   lower?: LowerLayer;
   /** The environment's layer, as the folders `clone` and `home`. */
   unpacked?: string;
+  spares: SpareClones;
 }
 
 function withOverlays(launch: Launch, { lower, unpacked }: Cached): Launch {
@@ -52,7 +54,7 @@ function startScript({ processes, diskBytes }: JailLimits, { lower, unpacked }: 
     "umask 022",
     // The overlay exists only inside the jail, so the files are updated to the head here. Nothing of the change has run yet.
     lower ? `git -C ${JAIL_PATHS.clone} read-tree --reset -u ${lower.commit} HEAD >&2 || exit` : "",
-    `node ${JAIL_PROGRAMS}/entry.mjs ${lower && unpacked ? lower.commit : ""}`,
+    `node ${JAIL_PROGRAMS}/entry.cjs ${lower && unpacked ? lower.commit : ""}`,
     // Without a last line, bash would exec Node, and no longer be the init process.
     "exit $?",
   ].join("\n");
@@ -88,17 +90,26 @@ async function supervise(jail: RunningJail, spec: JailSpec, disk: DiskGauge): Pr
   return exitResult(spec, exit, collected);
 }
 
+/** Gives the jail's user the clone, and returns the bytes that it takes up. */
+async function fillClone(clone: string, spec: JailSpec, { lower, spares }: Cached): Promise<number> {
+  const spareBytes = !lower && spec.cloneKey ? await spares.take(spec.cloneKey, clone) : undefined;
+  if (spareBytes !== undefined) return spareBytes;
+  await (lower && spec.layers ? spec.layers.writeUpper(clone, lower) : spec.checkout(clone, spec.signal));
+  return chownToJailUser(clone);
+}
+
 export async function runJob(workspace: string, launch: Launch, spec: JailSpec, cached: Cached): Promise<JailResult> {
   const { lower, unpacked } = cached;
   const layer = unpacked ? undefined : spec.environment?.layer;
   const writable = join(workspace, "writable");
   const clone = join(writable, "clone");
   let bytesBefore: number;
+  let cloneBytes: number;
   let failure: string | undefined;
   try {
     spec.signal.throwIfAborted();
-    await (lower && spec.layers ? spec.layers.writeUpper(clone, lower) : spec.checkout(clone));
-    bytesBefore = await chownToJailUser(writable);
+    cloneBytes = await fillClone(clone, spec, cached);
+    bytesBefore = cloneBytes + (await chownToJailUser(writable, clone));
     if (layer) {
       failure = await unpackLayer(workspace, launch, { layer, bytesBefore, signal: spec.signal });
       bytesBefore = (await diskUsage(writable)).bytes;
@@ -120,8 +131,16 @@ export async function runJob(workspace: string, launch: Launch, spec: JailSpec, 
   const closers: (() => Promise<void>)[] = [];
   try {
     for (const [name, accept] of socketsOf(spec)) closers.push(await openSocket(onHost(socketPath(name)), accept));
-    const jail = await startBubblewrap(workspace, withOverlays(launch, cached), startScript(spec.limits, cached));
-    return await supervise(jail, spec, disk);
+    const isCloneReadOnly = spec.onlyReadsClone && !lower && !spec.environment;
+    const jail = await startBubblewrap(
+      workspace,
+      { ...withOverlays(launch, cached), isCloneReadOnly },
+      startScript(spec.limits, cached),
+    );
+    const result = await supervise(jail, spec, disk);
+    if (isCloneReadOnly && spec.cloneKey && !spec.signal.aborted)
+      await cached.spares.keep(spec.cloneKey, clone, cloneBytes);
+    return result;
   } finally {
     for (const close of closers) await close();
   }

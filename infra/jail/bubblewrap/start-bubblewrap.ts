@@ -11,7 +11,15 @@ import { SYSTEM_PATH } from "../../system/processes.ts";
 import type { JailExit } from "../collect-output.ts";
 import { copyReadable, isOpenToJail } from "./copy-readable.ts";
 import { chownToJailUser, jailUser } from "./jail-user.ts";
-import { HOSTNAME, INSIDE_ID, layoutArguments, type Mount, NODE_PREFIX, type Overlays, overlayWork } from "./layout.ts";
+import {
+  type FolderOptions,
+  HOSTNAME,
+  INSIDE_ID,
+  layoutArguments,
+  type Mount,
+  NODE_PREFIX,
+  overlayWork,
+} from "./layout.ts";
 import { systemCallFilter } from "./system-call-filter.ts";
 
 const MAX_ERROR_LENGTH = 4000;
@@ -21,12 +29,11 @@ const FILTER_FD = 4;
 /** Starts every script. Node and bubblewrap both pass on descriptors that Assay itself inherited, and those lead to the host. */
 export const CLOSE_INHERITED = "cd /proc/self/fd && for fd in *; do ((fd < 3)) || exec {fd}>&-; done; cd /";
 
-export interface Launch {
+export interface Launch extends FolderOptions {
   program: string;
   forbidsUserNamespaces: boolean;
   mounts: Mount[];
   home: string;
-  overlays?: Overlays;
 }
 
 export interface RunningJail {
@@ -69,7 +76,7 @@ export async function startBubblewrap(
     ...["--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"],
     ...["--uid", INSIDE_ID, "--gid", INSIDE_ID, "--hostname", HOSTNAME, "--info-fd", String(INFO_FD)],
     ...(filter ? ["--seccomp", String(FILTER_FD)] : []),
-    ...layoutArguments(workspace, await reachableMounts(workspace, launch), launch.home, overlays),
+    ...layoutArguments(workspace, await reachableMounts(workspace, launch), launch.home, launch),
     ...["/bin/bash", "-c", script],
   ];
   const child = spawn(launch.program, args, {

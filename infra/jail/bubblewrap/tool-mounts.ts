@@ -1,19 +1,25 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { chmod, chown, lstat, mkdir, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { findRealPath } from "../../system/files.ts";
 import { KeyedQueue } from "../../system/keyed-queue.ts";
 import { runSystemCommand } from "../../system/processes.ts";
 import { JAIL_TOOLS, type JailSpec } from "../jail.ts";
 import { copyReadable, isOpenToJail, isReadableByAll, makeOpenFolder } from "./copy-readable.ts";
-import { jailUser } from "./jail-user.ts";
+import { canEnter, jailUser } from "./jail-user.ts";
 import type { Mount } from "./layout.ts";
 
 const SHARED_COPY_NAME = /^assay-tool-[0-9a-f]{32}$/;
 const DAY_MS = 24 * 3600 * 1000;
 const UNUSED_LIFETIME_MS = 7 * DAY_MS;
+
+/** Whether the jail's user can read a folder that does not change. Finding out takes a walk. */
+const openness = new LRUCache<string, boolean, string>({
+  max: 1000,
+  fetchMethod: (_identity, _stale, { context }) => isOpenToJail(context),
+});
 
 export function toolMounts(tools: JailSpec["tools"] = {}, workspaces: string): Promise<Mount[]> {
   return Promise.all(
@@ -21,7 +27,10 @@ export function toolMounts(tools: JailSpec["tools"] = {}, workspaces: string): P
       const source = findRealPath(folder);
       if (!source) throw new Error(`The folder of ${name}, ${folder}, is gone`);
       const target = join(JAIL_TOOLS, name);
-      if (await isOpenToJail(source)) return { source, target, isOpen: true };
+      const { ino, ctimeMs } = await stat(source);
+      const isOpen =
+        canEnter(dirname(source)) && (await openness.fetch(`${source} ${ino} ${ctimeMs}`, { context: source }));
+      if (isOpen) return { source, target, isOpen: true };
       const shared = (await canBeLinked(source, workspaces)) ? undefined : await ensureSharedCopy(source, workspaces);
       return { source: shared ?? source, target, isOpen: shared !== undefined };
     }),
@@ -57,10 +66,6 @@ async function ensureSharedCopy(source: string, workspaces: string): Promise<str
   return shared && join(shared, "files");
 }
 
-const openness = new LRUCache<string, boolean, string>({
-  max: 1000,
-  fetchMethod: (_identity, _stale, { context }) => isOpenToJail(context),
-});
 const fillings = new KeyedQueue();
 
 /**

@@ -20,7 +20,7 @@ export async function unpackLayer(
   const limits = { ...DEFAULT_JAIL_LIMITS, seconds: UNPACK_SECONDS, diskBytes: roomForLayer(layer) };
   const disk = new DiskGauge(join(workspace, "writable"), bytesBefore, limits.diskBytes);
   for (const part of LAYER_PARTS) {
-    const script = `${CLOSE_INHERITED}\numask 022\nnode ${JAIL_PROGRAMS}/unpack-layer.mjs ${part}`;
+    const script = `${CLOSE_INHERITED}\numask 022\nnode ${JAIL_PROGRAMS}/unpack-layer.cjs ${part}`;
     const jail = await startBubblewrap(workspace, launch, script, () => readArchive(layer, part));
     let reason: JailStop | undefined;
     const stop = (why: JailStop) => {

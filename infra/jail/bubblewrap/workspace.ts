@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
-import { chmod, chown, lstat, mkdtemp, readdir, writeFile } from "node:fs/promises";
+import { chmod, chown, lstat, mkdtemp, readdir, rmdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { runSystemCommand, SYSTEM_PATH } from "../../system/processes.ts";
 import { makeOpenFolder } from "./copy-readable.ts";
@@ -37,17 +37,29 @@ export async function writeOpenFile(path: string, text: string): Promise<void> {
 /** Neither tool follows a link that it meets, and both cope with trees deeper than a path can name. */
 export async function removeWorkspace(workspace: string): Promise<void> {
   kept.delete(workspace);
-  if ((await runSystemCommand("rm", ["-rf", workspace])).ok) return;
+  const isEmpty = await rmdir(workspace).then(
+    () => true,
+    () => false,
+  );
+  if (isEmpty || (await runSystemCommand("rm", ["-rf", workspace])).ok) return;
   await runSystemCommand("chmod", ["-R", "u+rwX", workspace]);
   const { ok, stderr } = await runSystemCommand("rm", ["-rf", workspace]);
   if (!ok) throw new Error(`A jail's workspace could not be removed: ${stderr.slice(0, 500)}`);
 }
 
-/** An empty folder that only this user and the jail's can enter. */
-async function makeWorkspace(parent: string): Promise<string> {
+/** Removes every workspace that this process still has. If a jail still writes to one, the next command finishes the job. */
+export function removeKeptWorkspaces(): void {
+  if (kept.size > 0) spawnSync("rm", ["-rf", ...kept], { env: { PATH: SYSTEM_PATH } });
+  kept.clear();
+}
+
+/** An empty folder that only this user and the jail's can enter. If it is still there when this process exits, it is removed then. */
+export async function makeKeptWorkspace(parent: string): Promise<string> {
   const workspace = await mkdtemp(
     join(parent, `assay-jail-${processNamespace()}-${process.pid}-${startTimeOf("self")}-`),
   );
+  if (!process.listeners("exit").includes(removeKeptWorkspaces)) process.once("exit", removeKeptWorkspaces);
+  kept.add(workspace);
   if (jailUser) {
     await chown(workspace, 0, jailUser.gid);
     await chmod(workspace, 0o710);
@@ -55,21 +67,9 @@ async function makeWorkspace(parent: string): Promise<string> {
   return workspace;
 }
 
-function removeKept(): void {
-  if (kept.size > 0) spawnSync("rm", ["-rf", ...kept], { env: { PATH: SYSTEM_PATH } });
-}
-
-/** A workspace for a cache. If it is still there when this process exits, it is removed then. */
-export async function makeKeptWorkspace(parent: string): Promise<string> {
-  const workspace = await makeWorkspace(parent);
-  if (!process.listeners("exit").includes(removeKept)) process.once("exit", removeKept);
-  kept.add(workspace);
-  return workspace;
-}
-
 /** Runs `use` with a new workspace that holds the folders and files of layout.ts, and then removes it. */
 export async function withWorkspace<T>(parent: string, use: (workspace: string) => Promise<T>): Promise<T> {
-  const workspace = await makeWorkspace(parent);
+  const workspace = await makeKeptWorkspace(parent);
   try {
     const folders = ["run", ...Object.keys(WRITABLE).map((name) => join("writable", name))];
     for (const folder of folders) await makeOpenFolder(join(workspace, folder));

@@ -18,7 +18,7 @@ const SPARE_BYTES = 1024 * 1024;
  * Bash is the first process, which nothing inside can signal, and it collects orphans. With job control on, it goes
  * on to exit when the relay is suspended, as it does when the relay is killed.
  */
-const START_SCRIPT = `set -m; umask 022; node ${JAIL_PROGRAMS}/relay.mjs "$1"; exit $?`;
+const START_SCRIPT = `set -m; umask 022; node ${JAIL_PROGRAMS}/relay.cjs "$1"; exit $?`;
 
 /** Setting this replaces the engine's own list, so that is repeated here, with all of /sys in place of its parts. */
 const MASKED_PATHS = [

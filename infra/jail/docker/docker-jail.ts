@@ -50,7 +50,7 @@ export async function openDockerJail(
   progress: (line: string) => void,
   signal = new AbortController().signal,
 ): Promise<Jail> {
-  const relay = findRealPath(join(packageRoot, "dist/reviewer/relay.mjs"));
+  const relay = findRealPath(join(packageRoot, "dist/reviewer/relay.cjs"));
   if (!relay) throw new UserError("The jail's programs are not built. Run: npm run build");
   listedFolders(settings);
   const connection = await connectEngine(env, signal);

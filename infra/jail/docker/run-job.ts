@@ -38,7 +38,7 @@ export function runJob(
     const clone = join(workspace, "clone");
     await mkdir(clone);
     spec.signal.throwIfAborted();
-    await spec.checkout(clone);
+    await spec.checkout(clone, spec.signal);
     await spec.beforeStart?.();
     spec.signal.throwIfAborted();
     return runContainer(engine, clone, volumes, spec);

@@ -37,8 +37,8 @@ export function describeIsolation(open?: () => Promise<Jail>) {
       const run = await runAgent(ANTHROPIC, script);
 
       const [processes, environment, ports, model, tools, forgery] = script.turns[1].toolResults;
-      expect(processes).toContain("tool-server.mjs");
-      expect(processes).not.toContain("agent.mjs");
+      expect(processes).toContain("tool-server.cjs");
+      expect(processes).not.toContain("agent.cjs");
       expect(environment).toMatch(/ASSAY_JOB=review.*\n0\n\[Exit status 0/s);
       expect(environment).not.toMatch(/BASE_URL|API_KEY|ASSAY_MODEL/);
       expect([ports, model, tools]).toEqual(["0\n[Exit status 0.]", "[Exit status 0.]", "open\n[Exit status 0.]"]);

@@ -45,6 +45,20 @@ describe("The bubblewrap jail", () => {
     await expect(open(env)).rejects.toThrow(message);
   });
 
+  test("a clone that a jail could only read goes unchanged to one later job with its key", async () => {
+    const TMPDIR = folder(0o755);
+    const jail = await open({ TMPDIR });
+    let clones = 0;
+    const checkout = (clone) => fs.writeFileSync(join(clone, "number"), String(++clones));
+    const run = async (cloneKey, onlyReadsClone = false) => {
+      const command = "cat number; chmod 600 number && echo ' writable' | tee -a number";
+      return (await runJailed(jail, command, { checkout, cloneKey, onlyReadsClone })).printed.stdout;
+    };
+    const outputs = [await run("a", true), await run("b"), await run("a"), await run("a")];
+    expect(outputs).toEqual(["1", "2 writable\n", "1 writable\n", "3 writable\n"]);
+    expect(fs.readdirSync(TMPDIR)).toEqual([]);
+  });
+
   test("says why bubblewrap cannot start", async () => {
     const tools = folder(0o755, { bwrap: "#!/bin/sh\necho 'bwrap: No permissions to create namespace' >&2; exit 1" });
     const opening = openBubblewrapJail(join(tools, "bwrap"), readHostSettings({}));
@@ -94,7 +108,11 @@ describe("The bubblewrap jail", () => {
   async function startOwner(command, TMPDIR, inherited = []) {
     const checkout = folder(0o700, {
       "package.json": "{}",
-      "dist/reviewer/entry.mjs": fs.readFileSync(join(packageRoot, "dist/reviewer/entry.mjs")),
+      ...Object.fromEntries(
+        ["", ".code", ".cache"]
+          .map((ending) => `dist/reviewer/entry.cjs${ending}`)
+          .map((path) => [path, fs.readFileSync(join(packageRoot, path))]),
+      ),
     });
     const contents = `
       import { openJail } from "./infra/jail/open-jail.ts";

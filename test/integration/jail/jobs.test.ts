@@ -51,8 +51,9 @@ async function openReview() {
   const budget = new Budget(runId, config.limits);
   async function launch(part, attempt?) {
     const grant = budget.grant();
-    await asActivity(() => launchJail(deps, { runId, part, attempt, grant, seconds: 100 }));
-    budget.settle(grant, await settleUsage(deps, runId, grant.id));
+    const { usage } = await asActivity(() => launchJail(deps, { runId, part, attempt, grant, seconds: 100 }));
+    expect(await settleUsage(deps, runId, grant.id)).toEqual(usage);
+    budget.settle(grant, usage);
     return findOutcome(db, runId, part);
   }
   return { deps, runId, budget, launch };
