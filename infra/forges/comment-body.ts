@@ -1,5 +1,8 @@
+import type { DiffLine } from "../../domain/diff/lines.ts";
+import { lineOn } from "../../domain/findings/anchor.ts";
 import type { CommentEvent } from "../../domain/forge-events.ts";
 import { fitMarkdown } from "../../domain/markdown/fit.ts";
+import type { InlineComment } from "./types.ts";
 
 const MARKER = /\n\n<!-- assay:([\w.%]*) -->\s*$/;
 const MAX_LISTED_COMMENTS = 500;
@@ -31,6 +34,17 @@ export function latestComments(comments: CommentEvent[]): CommentEvent[] {
     .filter(({ body }) => body.trim() !== "")
     .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt))
     .slice(-MAX_LISTED_COMMENTS);
+}
+
+/** Where an inline comment goes. `excerpt` is its finding's. */
+export function anchorOf(
+  { path, side, line, startLine }: Pick<InlineComment, "path" | "side" | "line" | "startLine">,
+  excerpt: DiffLine[],
+  oldPath: string | null,
+): Omit<InlineComment, "key" | "body" | "plainBody"> {
+  const anchored = excerpt.find((each) => lineOn(side, each) === line);
+  const contextOldLine = anchored?.kind === "context" ? anchored.oldLine : null;
+  return { path, oldPath, side, line, startLine, contextOldLine };
 }
 
 /** `fitMarkdown` for a limit that the forge counts in bytes of UTF-8. */

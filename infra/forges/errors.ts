@@ -8,6 +8,8 @@ export class ForgeError extends UserError {
     readonly kind: ForgeErrorKind,
     message: string,
     readonly retryAfterMs: number | null = null,
+    /** The message without the fix, where that is meant for the service's operator. */
+    readonly said = message,
   ) {
     super(message);
   }
@@ -43,7 +45,7 @@ export function httpError(
 ): ForgeError {
   const kind = STATUS_KINDS[status] ?? (status >= 500 ? "unavailable" : "rejected");
   const text = fixes[kind] ? `${message} ${fixes[kind]}` : message;
-  return new ForgeError(kind, text, kind === "rate-limited" ? retryAfterMs(headers) : null);
+  return new ForgeError(kind, text, kind === "rate-limited" ? retryAfterMs(headers) : null, message);
 }
 
 /** At least a second, and a minute when the answer names no wait. */

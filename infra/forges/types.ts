@@ -158,6 +158,29 @@ export interface HostedForge extends Forge {
   ensureResolved(pullNumber: number, threadId: string, resolved: boolean): Promise<void>;
 }
 
+/** A comment by our own account that ends with our marker. */
+export interface OwnComment {
+  /** The key that it was posted with. */
+  key: string;
+  body: string;
+  /** Set for the first comment of an inline thread. */
+  thread: { id: string; edit(markdown: string): Promise<unknown> } | null;
+}
+
+type SharedCalls = "bodyLimit" | "remote" | "getPull" | "listComments" | "listClosingIssues" | "readIssues";
+
+/** One repository, reached with a person's or a CI job's token. It has no way to write a check. */
+export interface TokenForge
+  extends Pick<HostedForge, SharedCalls | "ensureReview" | "ensureComment" | "ensureResolved"> {
+  repository: HostedRepository;
+  /** Oldest first. */
+  listOwnComments(pullNumber: number): Promise<OwnComment[]>;
+  /** Fails with "rejected" if the token may comment, since no forge saves an empty comment, and each checks rights first. */
+  sendEmptyComment(pullNumber: number): Promise<unknown>;
+  /** Whether the account has begun a review by hand, which posting would discard. GitLab keeps such drafts apart. */
+  hasDraftReview?(pullNumber: number): Promise<boolean>;
+}
+
 export interface HostedRepository extends RepositoryName {
   /** The forge's own id, which outlives a renaming. On GitLab, `owner` holds nested groups, joined by "/". */
   forgeId: string;
@@ -187,6 +210,16 @@ export interface WebhookFormat {
   eventsOf(headers: IncomingHttpHeaders, payload: unknown): ForgeEvent[];
 }
 
+/** Where the environment keeps a token, and the one site that may be sent it. */
+export interface TokenVariables {
+  /** The first that is set counts. */
+  names: [string, ...string[]];
+  /** An address or a host name. */
+  site: string | undefined;
+  /** The variable that chooses another site. */
+  siteVariable: string;
+}
+
 /** All that Assay needs to know about one kind of hosted forge. Each is listed in registry.ts. */
 export interface ForgeAdapter {
   /** Its name in forms and links, such as "GitLab". */
@@ -195,7 +228,14 @@ export interface ForgeAdapter {
   defaultUrl: string;
   /** The path between a repository's address and a pull request's number. */
   pullsPath: string;
+  /** Set where a repository's owner may have several parts. */
+  hasNestedGroups?: true;
   /** Checks the form of its arguments, and sends no request. */
   connect(url: string, credentials: Credentials): Connection;
+  /** For `assay review --pr`. */
+  openWithToken(url: string, token: string, name: RepositoryName): Promise<TokenForge>;
+  tokenVariables(env: NodeJS.ProcessEnv): TokenVariables[];
+  /** What a token needs to read a pull request, and to comment on it. */
+  tokenNeeds: { read: string; post: string };
   webhooks: WebhookFormat;
 }

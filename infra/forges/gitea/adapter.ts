@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { RepositoryName } from "../../../domain/links.ts";
 import { KeyedQueue } from "../../system/keyed-queue.ts";
 import { remoteWithToken, siteUrlOf, tokenOf } from "../credentials.ts";
-import { nullIfNotFound } from "../errors.ts";
-import type { Connection, Credentials, ForgeAdapter, HostedForge, HostedRepository } from "../types.ts";
+import { isForgeError, nullIfNotFound } from "../errors.ts";
+import type { Connection, Credentials, ForgeAdapter, HostedForge, HostedRepository, TokenForge } from "../types.ts";
 import { isProtected, mayStillWrite, permissionOf } from "./access.ts";
 import type { Repo } from "./client.ts";
 import { Client } from "./client.ts";
@@ -11,10 +11,10 @@ import { ensureComment } from "./comments.ts";
 import { SCOPES } from "./errors.ts";
 import { ensurePull, getPull, listOpenPulls, readIssues } from "./pulls.ts";
 import { listComments, listCommentsSince, listReviewRequestsSince } from "./recent-comments.ts";
-import { ensureReview } from "./reviews.ts";
+import { ensureReview, hasDraftReview } from "./reviews.ts";
 import { Id, User } from "./shapes.ts";
 import { ensureStatus } from "./statuses.ts";
-import { ensureReply, ensureResolved, isResolved, listResolutions } from "./threads.ts";
+import { ensureReply, ensureResolved, isResolved, listOwnComments, listResolutions } from "./threads.ts";
 import { ensureWebhook, webhooks } from "./webhooks.ts";
 
 const ADDRESS_FIX = "Give the address of Gitea's home page, such as https://gitea.example.com.";
@@ -41,6 +41,16 @@ export const gitea: ForgeAdapter = {
   defaultUrl: "",
   pullsPath: "pulls",
   connect,
+  openWithToken,
+  // Gitea Actions uses GitHub's name for the server's address.
+  tokenVariables: (env) => [
+    {
+      names: ["GITEA_TOKEN"],
+      site: env.GITEA_SERVER_URL || (env.GITEA_ACTIONS && env.GITHUB_SERVER_URL),
+      siteVariable: "GITEA_SERVER_URL",
+    },
+  ],
+  tokenNeeds: { read: "the scopes read:repository, read:issue and read:user", post: `the scopes ${SCOPES}` },
   webhooks,
 };
 
@@ -58,12 +68,29 @@ function connect(url: string, credentials: Credentials): Connection {
   };
 }
 
+async function openWithToken(url: string, token: string, name: RepositoryName): Promise<TokenForge> {
+  const client = new Client(url, token);
+  const repository = await client.get(`/repos/${slug(name)}`, Repository);
+  const repo = repoOf(client, repository);
+  return {
+    ...forgeOf(client, token, repository.forgeId, repository),
+    repository,
+    listOwnComments: (number) => listOwnComments(repo, number),
+    async sendEmptyComment(number) {
+      // Each of the two needs a scope of its own.
+      const review = client.send("POST", `${repo.path}/pulls/${number}/reviews`, { event: "COMMENT" });
+      await review.catch((error) => isForgeError(error, "rejected") || Promise.reject(error));
+      return client.send("POST", `${repo.path}/issues/${number}/comments`, { body: "" });
+    },
+    hasDraftReview: (number) => hasDraftReview(repo, number),
+  };
+}
+
 /** An account's reviews of a pull request share one draft, and an edit overwrites a comment, so these writes are queued. */
 const writes = new KeyedQueue();
 
 /** Routes take a repository's name, and after a renaming the old one may pass to another, so it is first found by its id. */
-function forgeOf(client: Client, token: string, forgeId: string): HostedForge {
-  let known: HostedRepository | undefined;
+function forgeOf(client: Client, token: string, forgeId: string, known?: HostedRepository): HostedForge {
   async function located(): Promise<HostedRepository> {
     known ??= await client.get(`/repositories/${forgeId}`, Repository);
     return known;

@@ -35,6 +35,11 @@ async function adoptPending(repo: Repo, number: number, reviewKey: string, wante
   return [];
 }
 
+export async function hasDraftReview(repo: Repo, number: number): Promise<boolean> {
+  const pending = (await ourReviews(repo, number)).filter(isPending);
+  return (await listCodeComments(repo, number, pending)).some(({ body }) => keyOf(body) === null);
+}
+
 /**
  * One call, with no claim: an account's attempts all add to the same pending review, so its id cannot tell them apart.
  * A submitted review can be deleted, so a double is removed afterwards.

@@ -1,8 +1,10 @@
-import type { Resolution } from "../types.ts";
+import { keyOf } from "../comment-body.ts";
+import type { OwnComment, Resolution } from "../types.ts";
 import type { Repo } from "./client.ts";
 import { editComment, ensureComment } from "./comments.ts";
 import { isPending, listCodeComments, listReviews, ourReviews } from "./review-lists.ts";
 import { ensureReplyOnLine } from "./reviews.ts";
+import { Comment } from "./shapes.ts";
 import { readThread, writeThread } from "./thread-text.ts";
 
 /** Null unless we started the thread and it is still there. As an administrator we could edit anyone's. */
@@ -50,4 +52,20 @@ export async function listResolutions(repo: Repo, number: number): Promise<Resol
 export async function ensureResolved(repo: Repo, number: number, threadId: string, resolved: boolean): Promise<void> {
   const thread = await findOwnThread(repo, number, threadId);
   if (thread && thread.resolved !== resolved) await editComment(repo, threadId, writeThread({ ...thread, resolved }));
+}
+
+export async function listOwnComments(repo: Repo, number: number): Promise<OwnComment[]> {
+  const login = await repo.client.login();
+  const conversation = await repo.client.get(`${repo.path}/issues/${number}/comments`, Comment.array());
+  const submitted = (await ourReviews(repo, number)).filter((review) => !isPending(review));
+  const inline = await listCodeComments(repo, number, submitted);
+  return [...conversation, ...inline].flatMap((comment): OwnComment | [] => {
+    const { id, user, body } = comment;
+    const key = user.login === login ? keyOf(body) : null;
+    if (key === null) return [];
+    const thread = "path" in comment && readThread(body);
+    if (!thread) return { key, body, thread: null };
+    const edit = (text: string) => editComment(repo, id, writeThread({ ...thread, text }));
+    return { key: thread.key, body, thread: { id, edit } };
+  });
 }

@@ -12,12 +12,19 @@ import { ReviewWriter } from "./reviews.ts";
 import { signCommit } from "./signed-commit.ts";
 import { ensureResolved, isResolved } from "./threads.ts";
 import { webhooks } from "./webhooks.ts";
+import { openWithToken, tokenVariables } from "./with-token.ts";
 
 export const github: ForgeAdapter = {
   title: "GitHub",
   defaultUrl: "https://github.com",
   pullsPath: "pull",
   connect,
+  openWithToken,
+  tokenVariables,
+  tokenNeeds: {
+    read: "the permissions contents: read and pull-requests: read",
+    post: "the permissions contents: read and pull-requests: write (a fork's pull_request job is never given write)",
+  },
   webhooks,
 };
 

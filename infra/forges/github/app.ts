@@ -4,14 +4,11 @@ import { ForgeError, isForgeError } from "../errors.ts";
 import type { Credentials, HostedRepository } from "../types.ts";
 import { type Addresses, addressesOf, Client, type TokenSource } from "./client.ts";
 import { GRANT_PERMISSION } from "./errors.ts";
+import type { Permissions, Repo } from "./repo.ts";
 import { Id } from "./shapes.ts";
 
 /** Longer than a git transfer may take. */
 const MIN_TOKEN_LIFE_MS = 20 * 60_000;
-
-export type Permissions = Partial<
-  Record<"checks" | "contents" | "issues" | "merge_queues" | "metadata" | "pull_requests", "read" | "write">
->;
 
 interface Scope {
   permissions: Permissions;
@@ -78,7 +75,7 @@ export class App {
 }
 
 /** A repository that the App is installed on. */
-export class InstalledRepo {
+export class InstalledRepo implements Repo {
   constructor(
     readonly app: App,
     readonly repository: HostedRepository,
@@ -96,9 +93,8 @@ export class InstalledRepo {
     return new Client(this.app.addresses, this.tokenSource(permissions), { owner, repo: name });
   }
 
-  async writtenByApp<T extends { user: { login: string } }>(items: T[]): Promise<T[]> {
-    const { login } = await this.app.identity();
-    return items.filter((item) => item.user.login === login);
+  async login(): Promise<string> {
+    return (await this.app.identity()).login;
   }
 }
 

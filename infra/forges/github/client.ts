@@ -59,7 +59,8 @@ export class Client {
     if (!error) return parse(shape, data, route);
     const said = `GitHub refused a query: ${error.message}`;
     if (error.type?.startsWith("RATE_LIMIT")) throw rateLimited(answer.headers);
-    if (error.type === "FORBIDDEN") throw new ForgeError("permission", `${said}. ${GRANT_PERMISSION}`);
+    if (error.type === "FORBIDDEN")
+      throw new ForgeError("permission", `${said}. ${GRANT_PERMISSION}`, null, `${said}.`);
     if (error.type === "NOT_FOUND") throw new ForgeError("not-found", said);
     throw new ForgeError(error.type === "UNPROCESSABLE" ? "rejected" : "unavailable", said);
   }

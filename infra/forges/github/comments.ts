@@ -3,7 +3,8 @@ import type { CommentEvent } from "../../../domain/forge-events.ts";
 import { fitMarkdown } from "../../../domain/markdown/fit.ts";
 import { keyOf, latestComments, withMarker } from "../comment-body.ts";
 import { ensureOnce } from "../ensure-once.ts";
-import type { InstalledRepo } from "./app.ts";
+import type { OwnComment } from "../types.ts";
+import { ownAmong, type Repo } from "./repo.ts";
 import { discardPendingReviews, isPendingReviewConflict, reviewInProgress } from "./reviews.ts";
 import { Comment, commentEvent, Review, reviewBodyEvents } from "./shapes.ts";
 
@@ -16,7 +17,7 @@ export const MAX_BODY_LENGTH = 65_000;
 
 const bodyOf = (text: string, key: string) => withMarker(fitMarkdown(text, MAX_BODY_LENGTH, null), key);
 
-export async function ensureComment(repo: InstalledRepo, number: number, key: string, text: string): Promise<void> {
+export async function ensureComment(repo: Repo, number: number, key: string, text: string): Promise<void> {
   const client = repo.client({ pull_requests: "write" });
   const body = bodyOf(text, key);
   const path = `${ISSUES}/{issue_number}/comments`;
@@ -30,7 +31,7 @@ export async function ensureComment(repo: InstalledRepo, number: number, key: st
 }
 
 /** A thread's id is that of its first comment. */
-export async function ensureReply(repo: InstalledRepo, number: number, threadId: string, key: string, text: string) {
+export async function ensureReply(repo: Repo, number: number, threadId: string, key: string, text: string) {
   const client = repo.client({ pull_requests: "write" });
   const path = `${PULLS}/{pull_number}/comments`;
   const reply = { pull_number: number, in_reply_to: BigInt(threadId), body: bodyOf(text, key) };
@@ -57,7 +58,7 @@ export async function ensureReply(repo: InstalledRepo, number: number, threadId:
   });
 }
 
-export async function listCommentsSince(repo: InstalledRepo, since: Date): Promise<CommentEvent[]> {
+export async function listCommentsSince(repo: Repo, since: Date): Promise<CommentEvent[]> {
   const client = repo.client({ pull_requests: "read" });
   // GitHub keeps whole seconds, and its `since` also lets through old comments that were edited.
   const from = Math.floor(since.getTime() / 1000) * 1000;
@@ -73,7 +74,7 @@ export async function listCommentsSince(repo: InstalledRepo, since: Date): Promi
     .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
 }
 
-export async function listComments(repo: InstalledRepo, number: number): Promise<CommentEvent[]> {
+export async function listComments(repo: Repo, number: number): Promise<CommentEvent[]> {
   const client = repo.client({ pull_requests: "read" });
   const { forgeId } = repo.repository;
   const reviews = await client.list(`GET ${PULLS}/{pull_number}/reviews`, { pull_number: number }, z.array(Review));
@@ -85,6 +86,19 @@ export async function listComments(repo: InstalledRepo, number: number): Promise
   ]);
 }
 
-async function ownWithKey(repo: InstalledRepo, comments: Comment[], key: string): Promise<Comment[]> {
-  return (await repo.writtenByApp(comments)).filter((comment) => keyOf(comment.body) === key);
+export async function listOwnComments(repo: Repo, number: number): Promise<OwnComment[]> {
+  const client = repo.client({ pull_requests: "write" });
+  const conversation = await client.list(`GET ${ISSUES}/{issue_number}/comments`, { issue_number: number }, Comments);
+  const inline = await client.list(`GET ${PULLS}/{pull_number}/comments`, { pull_number: number }, Comments);
+  return (await ownAmong(repo, [...conversation, ...inline])).flatMap(({ id, body, path, in_reply_to_id }) => {
+    const key = keyOf(body);
+    if (key === null || in_reply_to_id) return [];
+    const edit = (text: string) =>
+      client.send(`PATCH ${PULLS}/comments/{comment_id}`, { comment_id: id, body: bodyOf(text, key) });
+    return { key, body, thread: path ? { id, edit } : null };
+  });
+}
+
+async function ownWithKey(repo: Repo, comments: Comment[], key: string): Promise<Comment[]> {
+  return (await ownAmong(repo, comments)).filter((comment) => keyOf(comment.body) === key);
 }

@@ -33,15 +33,20 @@ export function classify(error: unknown, route: string): ForgeError {
   if (status === 422 && /submitted too quickly/i.test(reason)) return rateLimited(headers);
   if (status === 401) {
     const fix = "Check the App's id, its private key and this machine's clock.";
-    return new ForgeError("credentials", `${said} (${reason}). ${fix}`);
+    return new ForgeError("credentials", `${said} (${reason}). ${fix}`, null, `${said} (${reason}).`);
   }
   if (status === 403) {
     const needed = headers["x-accepted-github-permissions"];
     const needs = needed ? ` It needs the permission ${needed}.` : "";
-    return new ForgeError("permission", `${said} (${reason}).${needs} ${GRANT_PERMISSION}`);
+    return new ForgeError(
+      "permission",
+      `${said} (${reason}).${needs} ${GRANT_PERMISSION}`,
+      null,
+      `${said} (${reason}).`,
+    );
   }
   if (status === 404 || status === 410) {
-    return new ForgeError("not-found", `${said}. It is gone, or the App is not installed there.`);
+    return new ForgeError("not-found", `${said}. It is gone, or the App is not installed there.`, null, `${said}.`);
   }
   if (status >= 500 || status === 408) return new ForgeError("unavailable", `${said}. Try again later.`);
   return new ForgeError("rejected", `${said}: ${reason}`);

@@ -7,7 +7,7 @@ import { Client } from "./client.ts";
 import { Id } from "./shapes.ts";
 
 const Installation = z.object({ id: Id, suspended_at: z.string().nullish() });
-const Repository = z.object({ id: Id, name: z.string(), owner: z.object({ login: z.string() }) });
+export const Repository = z.object({ id: Id, name: z.string(), owner: z.object({ login: z.string() }) });
 const Repositories = z.object({ repositories: z.array(Repository) }).transform((page) => page.repositories);
 
 /** Every repository that the App reaches now. A suspended installation reaches none. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { nullIfNotFound } from "../errors.ts";
 import type { ForgeIssue } from "../types.ts";
-import type { InstalledRepo } from "./app.ts";
+import type { Repo } from "./repo.ts";
 import { Text } from "./shapes.ts";
 
 /** A number may be a pull request's, and reading that needs its permission too. */
@@ -21,7 +21,7 @@ const Closing = z.object({
 });
 
 /** Those linked in the sidebar too. */
-export async function listClosingIssues(repo: InstalledRepo, number: number): Promise<number[]> {
+export async function listClosingIssues(repo: Repo, number: number): Promise<number[]> {
   const { owner, name } = repo.repository;
   const { repository } = await repo.client(PERMISSIONS).graphql(CLOSING, { owner, name, number }, Closing);
   const nodes = repository.pullRequest.closingIssuesReferences?.nodes ?? [];
@@ -35,7 +35,7 @@ const Issue = z.object({
   pull_request: z.object({}).nullish(),
 });
 
-export async function readIssues(repo: InstalledRepo, numbers: number[]): Promise<ForgeIssue[]> {
+export async function readIssues(repo: Repo, numbers: number[]): Promise<ForgeIssue[]> {
   const client = repo.client(PERMISSIONS);
   const home = `/repos/${repo.repository.owner}/${repo.repository.name}`.toLowerCase();
   const issues: ForgeIssue[] = [];

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { findOrCreate } from "../ensure-once.ts";
 import { nullIfNotFound } from "../errors.ts";
 import type { ForgePull, NewPull } from "../types.ts";
-import type { InstalledRepo } from "./app.ts";
+import type { Repo } from "./repo.ts";
 import { Id, PullNumber, Sha, Text, User } from "./shapes.ts";
 
 const PULLS = "/repos/{owner}/{repo}/pulls";
@@ -23,20 +23,20 @@ const Pull = z.object({
   html_url: z.string(),
 });
 
-export async function getPull(repo: InstalledRepo, number: number): Promise<ForgePull> {
+export async function getPull(repo: Repo, number: number): Promise<ForgePull> {
   const client = repo.client({ pull_requests: "read" });
   const pull = await client.get(`GET ${PULLS}/{pull_number}`, { pull_number: number }, Pull);
   return forgePull(repo, pull, await tipOf(repo, pull.base.ref));
 }
 
-export async function listOpenPulls(repo: InstalledRepo): Promise<ForgePull[]> {
+export async function listOpenPulls(repo: Repo): Promise<ForgePull[]> {
   const pulls = await listOpen(repo, { direction: "asc" });
   const tips = new Map<string, string | null>();
   for (const branch of new Set(pulls.map((pull) => pull.base.ref))) tips.set(branch, await tipOf(repo, branch));
   return pulls.map((pull) => forgePull(repo, pull, tips.get(pull.base.ref) ?? null));
 }
 
-export async function ensurePull(repo: InstalledRepo, { head, base, title, body }: NewPull): Promise<number> {
+export async function ensurePull(repo: Repo, { head, base, title, body }: NewPull): Promise<number> {
   const find = async () => (await listOpen(repo, { head: `${repo.repository.owner}:${head}` })).find(isFromHead);
   const isFromHead = (pull: z.infer<typeof Pull>) =>
     pull.head.ref === head && pull.head.repo?.id === repo.repository.forgeId;
@@ -45,18 +45,18 @@ export async function ensurePull(repo: InstalledRepo, { head, base, title, body 
   return (await findOrCreate(find, create, "rejected")).number;
 }
 
-function listOpen(repo: InstalledRepo, filter: Record<string, string>) {
+function listOpen(repo: Repo, filter: Record<string, string>) {
   return repo.client({ pull_requests: "read" }).list(`GET ${PULLS}`, { state: "open", ...filter }, z.array(Pull));
 }
 
 /** A pull request's own `base.sha` stays behind when the branch moves. */
-async function tipOf(repo: InstalledRepo, branch: string): Promise<string | null> {
+async function tipOf(repo: Repo, branch: string): Promise<string | null> {
   const Tip = z.object({ object: z.object({ sha: Sha }) }).transform((ref) => ref.object.sha);
   const client = repo.client({ contents: "read" });
   return client.get("GET /repos/{owner}/{repo}/git/ref/{ref}", { ref: `heads/${branch}` }, Tip).catch(nullIfNotFound);
 }
 
-function forgePull(repo: InstalledRepo, pull: z.infer<typeof Pull>, baseTip: string | null): ForgePull {
+function forgePull(repo: Repo, pull: z.infer<typeof Pull>, baseTip: string | null): ForgePull {
   const { number, title, body, state, draft, head, base } = pull;
   return {
     number,

@@ -3,8 +3,8 @@ import { isWithinHunk } from "../../../domain/findings/anchor.ts";
 import { keyOf, withMarker } from "../comment-body.ts";
 import { ForgeError, isForgeError, nullIfNotFound } from "../errors.ts";
 import type { InlineComment, PostedReview, ReviewPost } from "../types.ts";
-import type { InstalledRepo } from "./app.ts";
 import type { Client } from "./client.ts";
+import { ownAmong, type Repo } from "./repo.ts";
 import { Id, Review, Text } from "./shapes.ts";
 
 const REVIEWS = "/repos/{owner}/{repo}/pulls/{pull_number}/reviews";
@@ -16,7 +16,7 @@ export class ReviewWriter {
   private readonly client: Client;
 
   constructor(
-    private readonly repo: InstalledRepo,
+    private readonly repo: Repo,
     private readonly number: number,
     private readonly post: ReviewPost,
   ) {
@@ -110,17 +110,22 @@ export class ReviewWriter {
   }
 }
 
-export async function discardPendingReviews(repo: InstalledRepo, number: number): Promise<void> {
+export async function discardPendingReviews(repo: Repo, number: number): Promise<void> {
   for (const { id } of (await ourReviews(repo, number)).filter(isPending)) await discard(repo, number, id);
 }
 
-async function ourReviews(repo: InstalledRepo, pull_number: number): Promise<Review[]> {
-  return repo.writtenByApp(
+export async function hasDraftReview(repo: Repo, number: number): Promise<boolean> {
+  return (await ourReviews(repo, number)).some((review) => isPending(review) && keyOf(review.body) === null);
+}
+
+async function ourReviews(repo: Repo, pull_number: number): Promise<Review[]> {
+  return ownAmong(
+    repo,
     await repo.client({ pull_requests: "write" }).list(`GET ${REVIEWS}`, { pull_number }, z.array(Review)),
   );
 }
 
-async function discard(repo: InstalledRepo, pull_number: number, review_id: string): Promise<void> {
+async function discard(repo: Repo, pull_number: number, review_id: string): Promise<void> {
   // A refusal means that it has been submitted in the meantime.
   await repo
     .client({ pull_requests: "write" })

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { InstalledRepo } from "./app.ts";
+import type { Repo } from "./repo.ts";
 import { Id, PageInfo } from "./shapes.ts";
 
 const THREADS = `query ($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -25,22 +25,22 @@ const Answer = z
   .transform((answer) => answer.repository.pullRequest.reviewThreads);
 
 /** Null when the thread has been deleted. */
-export async function isResolved(repo: InstalledRepo, number: number, threadId: string): Promise<boolean | null> {
+export async function isResolved(repo: Repo, number: number, threadId: string): Promise<boolean | null> {
   return (await findThread(repo, number, threadId))?.isResolved ?? null;
 }
 
-export async function ensureResolved(repo: InstalledRepo, number: number, threadId: string, resolved: boolean) {
+export async function ensureResolved(repo: Repo, number: number, threadId: string, resolved: boolean) {
   const thread = await findThread(repo, number, threadId);
   if (!thread || thread.isResolved === resolved) return;
   // GraphQL gives a bot's login without "[bot]", so a person can have the same one.
   const author = thread.comments.nodes[0]?.author;
-  if (author?.__typename !== "Bot" || author.login !== (await repo.app.identity()).slug) return;
+  if (!author || author.login + (author.__typename === "Bot" ? "[bot]" : "") !== (await repo.login())) return;
   const action = resolved ? "resolveReviewThread" : "unresolveReviewThread";
   const mutation = `mutation ($id: ID!) { ${action}(input: { threadId: $id }) { thread { id } } }`;
   await repo.client({ contents: "write", pull_requests: "write" }).graphql(mutation, { id: thread.id }, z.unknown());
 }
 
-async function findThread(repo: InstalledRepo, number: number, threadId: string) {
+async function findThread(repo: Repo, number: number, threadId: string) {
   const client = repo.client({ pull_requests: "read" });
   const { owner, name } = repo.repository;
   let after: string | null = null;

@@ -1,11 +1,19 @@
 import { z } from "zod";
+import type { RepositoryName } from "../../../domain/links.ts";
 import type { Remote } from "../../git/remote.ts";
 import { remoteWithToken, siteUrlOf, tokenOf } from "../credentials.ts";
 import { nullIfNotFound } from "../errors.ts";
-import type { Connection, Credentials, ForgeAdapter, HostedForge, HostedRepository } from "../types.ts";
+import type { Connection, Credentials, ForgeAdapter, HostedForge, HostedRepository, TokenForge } from "../types.ts";
 import { isProtected, permissionOf } from "./access.ts";
 import { type Client, createClient, type Project } from "./client.ts";
-import { ensureComment, ensureReply, ensureResolved, isResolved, listResolutions } from "./comments.ts";
+import {
+  ensureComment,
+  ensureReply,
+  ensureResolved,
+  isResolved,
+  listOwnComments,
+  listResolutions,
+} from "./comments.ts";
 import { listClosingIssues, readIssues } from "./issues.ts";
 import { ensurePull, getPull, listOpenPulls } from "./pulls.ts";
 import { listComments, listCommentsSince, listReviewRequestsSince } from "./recent-notes.ts";
@@ -20,7 +28,21 @@ export const gitlab: ForgeAdapter = {
   title: "GitLab",
   defaultUrl: "https://gitlab.com",
   pullsPath: "-/merge_requests",
+  hasNestedGroups: true,
   connect,
+  openWithToken,
+  // As `glab` and GitLab CI have them.
+  tokenVariables: (env) => [
+    {
+      names: ["GITLAB_TOKEN"],
+      site: env.GITLAB_HOST || env.CI_SERVER_URL || gitlab.defaultUrl,
+      siteVariable: "GITLAB_HOST",
+    },
+  ],
+  tokenNeeds: {
+    read: "the Reporter role and the scopes read_api and read_repository (CI_JOB_TOKEN will not do)",
+    post: "the Reporter role and the scope api (CI_JOB_TOKEN will not do)",
+  },
   webhooks,
 };
 
@@ -34,6 +56,18 @@ function connect(url: string, credentials: Credentials): Connection {
     findRepository: ({ owner, name }) => readRepository(client, `${owner}/${name}`).catch(nullIfNotFound),
     ensureWebhook: ({ forgeId }, hookUrl, secret) => ensureWebhook({ client, id: forgeId }, hookUrl, secret),
     forgeOf: ({ forgeId }) => forgeOf({ client, id: forgeId }),
+  };
+}
+
+async function openWithToken(url: string, token: string, { owner, name }: RepositoryName): Promise<TokenForge> {
+  const client = createClient(url, token);
+  const repository = await readRepository(client, `${owner}/${name}`);
+  const project = { client, id: repository.forgeId };
+  return {
+    ...forgeOf(project),
+    repository,
+    listOwnComments: (number) => listOwnComments(project, number),
+    sendEmptyComment: (number) => client.MergeRequestNotes.create(project.id, number, ""),
   };
 }
 

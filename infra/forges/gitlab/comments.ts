@@ -1,6 +1,7 @@
+import { keyOf } from "../comment-body.ts";
 import { ensureOnce } from "../ensure-once.ts";
 import { nullIfNotFound } from "../errors.ts";
-import type { Resolution } from "../types.ts";
+import type { OwnComment, Resolution } from "../types.ts";
 import type { Project } from "./client.ts";
 import {
   editNote,
@@ -31,6 +32,17 @@ export async function ensureComment(project: Project, number: number, key: strin
   const note = await ensureNote(project, number, `comment.${key}`, markdown);
   const body = noteBody(markdown, `comment.${key}`);
   if (note.body !== body) await editNote(project, number, note, body);
+}
+
+export async function listOwnComments(project: Project, number: number): Promise<OwnComment[]> {
+  const ownId = await project.client.ownId();
+  return (await listThreads(project, number)).flatMap(([note]) => {
+    const marker = note?.author.id === ownId && !note.system ? keyOf(note.body) : null;
+    if (!note || marker === null) return [];
+    const edit = (markdown: string) => editNote(project, number, note, noteBody(markdown, marker));
+    const key = marker.replace(/^(?:comment|thread\.[^.]+)\./, "");
+    return { key, body: note.body, thread: note.position ? { id: note.threadId, edit } : null };
+  });
 }
 
 export async function ensureReply(project: Project, number: number, threadId: string, key: string, markdown: string) {

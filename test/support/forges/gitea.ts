@@ -5,8 +5,8 @@ import { Site } from "./gitea/site.ts";
 import type { ForgeWorld } from "./world.ts";
 
 /** The real Gitea. Our account's token has only the scopes that the docs ask for. */
-export async function startGiteaWorld(): Promise<ForgeWorld & { site: Site }> {
-  const { url, stop } = await startGitea();
+export async function startGiteaWorld(options: { hasActions?: boolean } = {}): Promise<ForgeWorld & { site: Site }> {
+  const { url, stop } = await startGitea(options);
   const site = new Site(url);
   const clones = repositories();
   let count = 0;

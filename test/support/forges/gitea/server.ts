@@ -14,7 +14,7 @@ export const PASSWORD = "a-password-for-tests";
 const NOBODY = 65534;
 
 /** Pages hold three items, so that every list is paged. */
-const settings = (folder: string, port: number) => `
+const settings = (folder: string, port: number, hasActions: boolean) => `
 WORK_PATH = ${folder}
 [server]
 HTTP_ADDR = ${LOOPBACK}
@@ -43,7 +43,7 @@ ISSUE_INDEXER_TYPE = db
 [cron.update_checker]
 ENABLED = false
 [actions]
-ENABLED = false
+ENABLED = ${hasActions}
 [packages]
 ENABLED = false
 [oauth2]
@@ -71,7 +71,7 @@ async function findGitea(): Promise<string> {
 }
 
 /** A new Gitea on loopback with one account, the site's administrator. It dies with this process. */
-export async function startGitea() {
+export async function startGitea({ hasActions = false } = {}) {
   const path = await findGitea();
   const folder = mkdtempSync(join(tmpdir(), "assay-gitea-"));
   const config = join(folder, "app.ini");
@@ -85,7 +85,7 @@ export async function startGitea() {
   async function serve() {
     const port = await freePort();
     const url = `http://${LOOPBACK}:${port}`;
-    writeFileSync(config, settings(folder, port));
+    writeFileSync(config, settings(folder, port, hasActions));
     if (user) for (const owned of [folder, config]) chownSync(owned, user.uid, user.gid);
     const server = supervise({
       title: "Gitea",

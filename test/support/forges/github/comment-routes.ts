@@ -1,4 +1,4 @@
-import { BOT, found, unprocessable } from "./hub.ts";
+import { actorOf, found, unprocessable } from "./hub.ts";
 import { checkLength } from "./repo.ts";
 import type { Call, Routes } from "./rest.ts";
 
@@ -28,17 +28,18 @@ function editComment(call: Call) {
 
 function createReview(call: Call) {
   const { hub, repo, pull } = call;
+  const by = actorOf(call.token);
   const { commit_id = pull.headSha, body = "", comments = [], event } = call.body;
-  if (repo.reviews.some((review) => review.pull === pull && review.state === "PENDING")) {
+  if (repo.reviews.some((review) => review.pull === pull && review.by === by && review.state === "PENDING")) {
     throw unprocessable("User can only have one pending review per pull request");
   }
   if (!repo.bare.hasCommit(commit_id)) throw unprocessable("The commitOID is not part of the pull request");
   checkLength(body);
   const files = repo.bare.hunks(`refs/heads/${pull.base}`, commit_id);
   for (const comment of comments) checkComment(comment, files.get(comment.path));
-  const review = { id: hub.nextId(), pull, by: BOT, body, commit_id, state: event ? "COMMENTED" : "PENDING" };
+  const review = { id: hub.nextId(), pull, by, body, commit_id, state: event ? "COMMENTED" : "PENDING" };
   repo.reviews.push(review);
-  for (const { body, ...place } of comments) repo.addComment(pull, BOT, body, { ...place, review });
+  for (const { body, ...place } of comments) repo.addComment(pull, by, body, { ...place, review });
   return call.repo.reviewView(review);
 }
 
@@ -77,17 +78,21 @@ export const commentRoutes: Routes = {
   [`GET ${R}/issues/{issue_number}/comments`]: [READ, listed(false)],
   [`POST ${R}/issues/{issue_number}/comments`]: [
     WRITE,
-    ({ repo, pull, body }) => repo.commentView(repo.addComment(pull, BOT, body.body)),
+    ({ repo, pull, body, token }) => {
+      if (body.body.trim() === "") throw unprocessable("Body cannot be blank");
+      return repo.commentView(repo.addComment(pull, actorOf(token), body.body));
+    },
   ],
   [`PATCH ${R}/issues/comments/{comment_id}`]: [WRITE, editComment],
   [`DELETE ${R}/issues/comments/{comment_id}`]: [WRITE, removeComment],
   [`GET ${R}/pulls/comments`]: [READ, listed(true)],
   [`GET ${R}/pulls/comments/{comment_id}`]: [READ, (call) => call.repo.commentView(commentOf(call))],
+  [`PATCH ${R}/pulls/comments/{comment_id}`]: [WRITE, editComment],
   [`DELETE ${R}/pulls/comments/{comment_id}`]: [WRITE, removeComment],
   [`GET ${R}/pulls/{pull_number}/comments`]: [READ, listed(true)],
   [`POST ${R}/pulls/{pull_number}/comments`]: [
     WRITE,
-    ({ repo, pull, body }) => repo.commentView(repo.addReply(pull, body.in_reply_to, BOT, body.body)),
+    ({ repo, pull, body, token }) => repo.commentView(repo.addReply(pull, body.in_reply_to, actorOf(token), body.body)),
   ],
   [`GET ${REVIEWS}`]: [
     READ,

@@ -1,5 +1,5 @@
 import { execute, parse, validate } from "graphql";
-import { BOT, found, type Hub, Refusal } from "./hub.ts";
+import { actorOf, found, type Hub, Refusal } from "./hub.ts";
 import { graphqlSchema } from "./published.ts";
 import type { Repo } from "./repo.ts";
 import { demand, PAGE_SIZE } from "./rest.ts";
@@ -21,10 +21,11 @@ export async function answerGraphql(hub: Hub, bearer: string, { query, variables
     needing("pull_requests=write,contents=write", ({ input }) => {
       const isRoot = ({ id }) => `PRRT_${id}` === input.threadId;
       const repo = found(hub.repos.find((each) => hub.reaches(token, each) && each.comments.some(isRoot)));
-      repo.setResolved(repo.comments.find(isRoot), resolved, BOT);
+      repo.setResolved(repo.comments.find(isRoot), resolved, actorOf(token));
       return { thread: { id: input.threadId } };
     });
   const rootValue = {
+    viewer: { login: actorOf(token) },
     resolveReviewThread: resolving(true),
     unresolveReviewThread: resolving(false),
     repository({ owner, name }) {

@@ -29,7 +29,11 @@ export interface Token {
   /** Null reaches the whole installation. */
   repositories: Repo[] | null;
   permissions: Record<string, string>;
+  /** Whose it is, unless it is the App's. */
+  login?: string;
 }
+
+export const actorOf = (token: Token) => token.login ?? BOT;
 
 export function holds(permissions: Record<string, string>, name: string, level: string): boolean {
   return permissions[name] === "write" || permissions[name] === level;

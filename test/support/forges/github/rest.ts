@@ -2,7 +2,7 @@ import { verify } from "node:crypto";
 import { appRoutes } from "./app-routes.ts";
 import { commentRoutes } from "./comment-routes.ts";
 import { gitDataRoutes } from "./git-data-routes.ts";
-import { APP, found, type Hub, holds, Refusal, type Token, unprocessable } from "./hub.ts";
+import { APP, actorOf, found, type Hub, holds, Refusal, type Token, unprocessable } from "./hub.ts";
 import { departures } from "./published.ts";
 import type { Repo } from "./repo.ts";
 import { repositoryRoutes } from "./repository-routes.ts";
@@ -48,7 +48,10 @@ export function answerRest(hub: Hub, method: string, url: URL, bearer: string, b
   if (problems.length > 0) throw unprocessable(problems[0]);
 
   const repo = hub.repo(`${path.owner}/${path.repo}`);
-  const [token, person] = [hub.tokens.get(bearer), hub.userTokens.get(bearer)];
+  const token = hub.tokens.get(bearer);
+  const isPersonal = token && hub.user(actorOf(token)).type === "User";
+  const person = isPersonal ? { login: token.login } : hub.userTokens.get(bearer);
+  if (needs === "person" && token && !person) throw new Refusal(403, "Resource not accessible by integration");
   const isKnown = { anyone: true, app: !hub.revoked && isAppJwt(hub, bearer), person: Boolean(person) }[needs];
   if (!(isKnown ?? (token && !hub.revoked))) throw new Refusal(401, "Bad credentials");
   if (isKnown === undefined) {
