@@ -27,7 +27,7 @@ export function bind<Context, Steps extends Record<string, (context: Context, ..
 /** The activities that start jails. In the service they have a queue of their own. */
 export const JAIL_STEPS = { launchJail, setUpEnvironment, runCheck, runProof, runBaseline, testFix };
 
-/** What a review or an audit needs. The command line loads only these. */
+/** What a review or an audit needs, in the service and on the command line. */
 export function createReviewActivities(deps: Dependencies) {
   return bind(deps, { snapshotRules, ...JAIL_STEPS, settleUsage, postResult, beginAudit, concludeAudit: concludeRun });
 }

@@ -14,6 +14,9 @@ import type { AuditOptions } from "./local/options.ts";
 import { Progress } from "./progress.ts";
 import { withScratchStack } from "./with-scratch-stack.ts";
 
+/** An interrupted audit still writes a report of the parts that were paid for. */
+const INTERRUPT_GRACE_MS = 10_000;
+
 /** Returns the exit code. */
 export async function audit(path: string, options: AuditOptions): Promise<number> {
   const watch = { signal: interruption(), progress: new Progress() };
@@ -41,9 +44,12 @@ async function auditLocally(path: string, options: AuditOptions, watch: { progre
   const { limits, prices } = access.config;
   const order = { auditors, brief, parts: options.part ?? [], limits, prices };
   return withScratchStack(
-    watch,
+    { ...watch, graceMs: INTERRUPT_GRACE_MS },
     () => import("./local/audit-pipeline.ts"),
-    ({ runAudit }, stack, jail) => runAudit({ ...access, ...watch, source, sha, order }, stack, jail),
+    ({ runAudit, withLocalWorker }, stack, jail) =>
+      withLocalWorker(stack, (worker) =>
+        runAudit({ ...access, ...watch, source, sha, order, dataFolder: stack.scratchFolder }, worker, jail),
+      ),
   );
 }
 

@@ -3,8 +3,11 @@ import { join } from "node:path";
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../domain/errors.ts";
 import { packageRoot } from "../infra/system/files.ts";
+import { addHookCommands } from "./hook/commands.ts";
+import { addInitCommand } from "./init/commands.ts";
 import { Interrupted } from "./interruption.ts";
 import { withAuditOptions, withDoctorOptions, withReviewOptions } from "./local/options.ts";
+import { addMcpCommand } from "./mcp/commands.ts";
 
 const { version, description } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
 const program = new Command("assay").description(description).version(version).exitOverride().enablePositionalOptions();
@@ -13,10 +16,17 @@ let exitCode = 0;
 // Each command is loaded when it is run, which keeps the others' packages off its start-up.
 withReviewOptions(program.command("review"))
   .description("review a local repository's change (exit 0: nothing blocking, 1: blocking findings, 2: no review)")
-  .argument("[path]", "the repository", ".")
-  .action(async (path, options) => {
-    exitCode = await (await import("./review.ts")).review(path, options);
+  .argument("[paths...]", 'a folder of the repository, or files to narrow the review to; folders narrow it after "--"')
+  .action(async (paths, options) => {
+    const afterDashes = args.includes("--") ? args.length - 1 - args.indexOf("--") : 0;
+    exitCode = await (await import("./review.ts")).review(paths, afterDashes, options);
   });
+
+addHookCommands(program, (code) => {
+  exitCode = code;
+});
+addMcpCommand(program);
+addInitCommand(program);
 
 withAuditOptions(program.command("audit"))
   .description("ask several models about a whole codebase, part by part (exit 0: a report, 2: none)")

@@ -1,18 +1,27 @@
 import { shorten, withoutControls } from "../domain/markdown/characters.ts";
 import type { TranscriptEntry } from "../domain/report.ts";
-import { addUsage, formatUsage, NO_USAGE, type Usage } from "../domain/spend/budget.ts";
+import type { RunStep } from "../domain/run.ts";
+import { addUsage, formatUsage, formatUsd, NO_USAGE, type Usage } from "../domain/spend/budget.ts";
+import { pluralize } from "../domain/wording.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const ERASE_LINE = "\r\u001b[2K";
 const MAX_AGENT_LINES = 1000;
 const MAX_LINE_LENGTH = 160;
 
-/** Tells what is happening on standard error. On a terminal, the last line shows the time and the spend so far. */
+/** How a command is followed and stopped. */
+export interface Watch {
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+/** Tells what is happening on standard error. On a terminal, the last line shows the step, the files and the spend. */
 export class Progress {
   private readonly isLive: boolean;
   private readonly startedAt = Date.now();
   private readonly timer: NodeJS.Timeout | undefined;
   private doing = "";
+  private files: RunStep["files"] = null;
   private readonly byGrant = new Map<string, Usage>();
   private usage = NO_USAGE;
   private partial = "";
@@ -34,8 +43,26 @@ export class Progress {
     this.showDoing(text);
   }
 
-  showDoing(text: string): void {
-    this.doing = text;
+  /** The step, the files done and the spend so far, on one line. */
+  get summary(): string {
+    const { doing, files, usage } = this;
+    return [
+      doing,
+      files && `${files.done.toLocaleString("en-US")} of ${pluralize(files.total, "file")}`,
+      usage.requests > 0 &&
+        `${pluralize(usage.requests, "request")} · ${usage.usd === null ? pluralize(usage.tokens, "token") : formatUsd(usage.usd)}`,
+    ]
+      .filter(Boolean)
+      .join(" · ");
+  }
+
+  showDoing(name: string): void {
+    this.onStep({ name, files: null });
+  }
+
+  onStep({ name, files }: RunStep): void {
+    this.doing = name;
+    this.files = files;
     this.draw();
   }
 
@@ -69,8 +96,7 @@ export class Progress {
   private draw(): void {
     if (!this.isLive || this.doing === "") return;
     const elapsed = Date.now() - this.startedAt;
-    const spend = this.usage.requests > 0 ? ` · ${formatUsage(this.usage)}` : "";
-    const text = `${FRAMES[Math.floor(elapsed / 100) % FRAMES.length]} ${this.doing} · ${Math.floor(elapsed / 1000)} s${spend}`;
+    const text = `${FRAMES[Math.floor(elapsed / 100) % FRAMES.length]} ${Math.floor(elapsed / 1000)} s · ${this.summary}`;
     this.stream.write(ERASE_LINE + shorten(text, (this.stream.columns || 80) - 1));
   }
 }

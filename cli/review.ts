@@ -1,78 +1,51 @@
-import { completedCheck } from "../domain/check.ts";
-import { messageOf, UserError } from "../domain/errors.ts";
-import { withoutControls } from "../domain/markdown/characters.ts";
-import { plainText } from "../domain/markdown/text.ts";
-import { PROVIDER_NAMES } from "../domain/providers.ts";
-import { isBlocked, type Report } from "../domain/report.ts";
-import { NO_USAGE } from "../domain/spend/budget.ts";
-import { ensureAgent } from "../infra/agents/ensure-agent.ts";
-import { findAgentPackage } from "../infra/agents/packages.ts";
-import { Interrupted, interruption } from "./interruption.ts";
+import { UserError } from "../domain/errors.ts";
+import type { Report } from "../domain/report.ts";
+import { interruption } from "./interruption.ts";
 import { localChange } from "./local/local-change.ts";
-import { modelAccess } from "./local/model-access.ts";
-import type { Format, ReviewOptions } from "./local/options.ts";
-import { Progress } from "./progress.ts";
-import { withScratchStack } from "./with-scratch-stack.ts";
+import type { ReviewOptions } from "./local/options.ts";
+import { splitPathArguments } from "./local/path-arguments.ts";
+import { reviewChange } from "./local/review-change.ts";
+import { exitCodeOf, print, reportOfError } from "./output/outcome.ts";
+import { Progress, type Watch } from "./progress.ts";
 
-/** Returns the exit code. */
-export async function review(path: string, options: ReviewOptions): Promise<number> {
-  const signal = interruption();
-  const progress = new Progress();
-  const report = await reviewLocally(path, options, { progress, signal }).catch(reportOfError);
-  progress.end();
+/** A pull request says which commits to review, and has no work tree. */
+const LOCAL_FLAGS = {
+  base: "--base",
+  head: "--head",
+  uncommitted: "--uncommitted",
+  staged: "--staged",
+  localRules: "--local-rules",
+  fix: "--fix",
+} as const;
+
+/** Returns the exit code. The last `afterDashes` of the arguments followed `--`. */
+export async function review(args: string[], afterDashes: number, options: ReviewOptions): Promise<number> {
+  const watch = { signal: interruption(), progress: new Progress() };
+  const report = await reviewAsAsked(args, afterDashes, options, watch).catch(reportOfError);
+  watch.progress.end();
   await print(report, options.format);
-  if (signal.reason instanceof Interrupted) return signal.reason.exitCode;
-  if (isBlocked(report)) return 1;
-  return report.check.conclusion === "success" ? 0 : 2;
+  return exitCodeOf(report, watch.signal);
 }
 
-async function reviewLocally(
-  path: string,
+async function reviewAsAsked(
+  args: string[],
+  afterDashes: number,
   options: ReviewOptions,
-  watch: { progress: Progress; signal: AbortSignal },
+  watch: Watch,
 ): Promise<Report> {
   if (options.refusal) throw new UserError(options.refusal);
-  const change = await localChange(path, options);
-  const access = await modelAccess(options, process.env);
-  for (const note of change.notes) watch.progress.line(note);
-  const program = findAgentPackage(access.config.runtime);
-  if (program) await ensureAgent(program, watch.progress.line, watch.signal);
-  return withScratchStack(
-    watch,
-    () => import("./local/pipeline.ts"),
-    ({ runPipeline }, stack, jail) => {
-      const { provider, model, runtime } = access.config;
-      const agent =
-        runtime !== "custom" && provider
-          ? `${model} (${program?.title ?? PROVIDER_NAMES[provider]})`
-          : runtime === "static"
-            ? "the static analyzers alone"
-            : "a custom command";
-      watch.progress.line(`Reviewing ${change.pull.headRef} against ${change.pull.baseRef} with ${agent}`);
-      watch.progress.showDoing("Reviewing");
-      return runPipeline({ ...change, ...access, ...watch }, stack, jail);
-    },
-  );
-}
-
-function reportOfError(error: unknown): Report {
-  const message =
-    error instanceof UserError ? error.message : `Assay met a fault (${messageOf(error)}). "assay doctor" may say why.`;
-  return {
-    check: completedCheck("failure", "The review could not run", plainText(message)),
-    summary: "",
-    baseSha: null,
-    reviewedSha: null,
-    findings: [],
-    files: { reviewed: [], skipped: [] },
-    run: { number: 1, kind: "review", state: "failed", error: message, usage: NO_USAGE },
-    transcript: [],
-  };
-}
-
-export async function print(report: Report, format: Format): Promise<void> {
-  const { formatReport, terminalOptions } = await import("./output/format.ts");
-  const { stdout, stderr } = process;
-  stdout.write(formatReport(report, format, terminalOptions()));
-  if (report.run.error) stderr.write(`assay: ${withoutControls(report.run.error)}\n`);
+  const { folder, paths } = splitPathArguments(args, afterDashes);
+  const flag = paths.find((path) => path.startsWith("--"));
+  if (flag) throw new UserError(`${flag} follows "--", so it would be read as a path. Put the flags first.`);
+  if (options.pr === undefined) {
+    if (options.post) throw new UserError("--post needs a pull request to post on. Name one with --pr URL.");
+    const change = await localChange(folder, { ...options, paths });
+    if (args.length > 0 && paths.length === 0 && (await change.source.git(["rev-parse", "--show-prefix"])))
+      watch.progress.line(`The whole change is reviewed. To narrow it to ${folder}, put "--" before that.`);
+    return reviewChange(change, options, watch);
+  }
+  const local =
+    Object.entries(LOCAL_FLAGS).find(([name]) => name in options)?.[1] ?? (args[0] && `the path ${args[0]}`);
+  if (local) throw new UserError(`--pr reviews a whole pull request as its forge has it. Leave out ${local}.`);
+  return (await import("./pull/review-pull.ts")).reviewPull(options.pr, options, watch);
 }

@@ -5,13 +5,14 @@ import type { Jail } from "../infra/jail/jail.ts";
 import { openJail } from "../infra/jail/open-jail.ts";
 import { type ScratchStack, startScratchStack } from "../infra/stack/scratch-stack.ts";
 import { assayHome } from "../infra/system/home.ts";
-import type { Progress } from "./progress.ts";
+import type { Watch } from "./progress.ts";
 
-const INTERRUPT_GRACE_MS = 10_000;
+/** How long an interrupted run may take to conclude. With the stop, Ctrl-C takes under two seconds. */
+const INTERRUPT_GRACE_MS = 1600;
 
 /** Runs `use` with a jail and services of its own, and stops them whatever happens. `load` runs while they start. */
 export async function withScratchStack<Module, Result>(
-  { progress, signal }: { progress: Progress; signal: AbortSignal },
+  { progress, signal, graceMs = INTERRUPT_GRACE_MS }: Watch & { graceMs?: number },
   load: () => Promise<Module>,
   use: (module: Module, stack: ScratchStack, jail: Jail) => Promise<Result>,
 ): Promise<Result> {
@@ -23,7 +24,7 @@ export async function withScratchStack<Module, Result>(
     const [stack, module] = await Promise.all([starting, sleep(30).then(load), jail.removeOrphans()]);
     const died = stack.ended.then((message) => Promise.reject(new UserError(`${message} Try again.`)));
     const stuck = (signal.aborted ? Promise.resolve() : once(signal, "abort"))
-      .then(() => sleep(INTERRUPT_GRACE_MS))
+      .then(() => sleep(graceMs))
       .then(() => Promise.reject(signal.reason));
     return await Promise.race([use(module, stack, jail), died, stuck]);
   } finally {

@@ -1,7 +1,7 @@
 import type { BlockOn } from "./evidence/types.ts";
 import type { Effort } from "./models.ts";
 import type { Provider } from "./providers.ts";
-import type { Allowance } from "./spend/budget.ts";
+import type { Allowance, Usage } from "./spend/budget.ts";
 import type { Prices } from "./spend/prices.ts";
 
 export const RUNTIMES = ["builtin", "claude-code", "codex", "custom", "static"] as const;
@@ -17,6 +17,8 @@ export function isActive(state: RunState): boolean {
 
 export const TASK_KINDS = ["review", "fix", "audit", "answer"] as const;
 export type TaskKind = (typeof TASK_KINDS)[number];
+
+export const ENVIRONMENT_MODES = ["off", "auto"] as const;
 
 export const DELIVERIES = ["commit", "pull_request"] as const;
 export type FixDelivery = (typeof DELIVERIES)[number];
@@ -45,6 +47,8 @@ export interface RunConfig {
   blockOn?: BlockOn;
   /** What the person who asked for a review wants it to look at, in their words. */
   instructions?: string;
+  /** The changed files that the person narrowed a local review to. Absent is all. */
+  selected?: string[];
   /** The login whose stored key pays. Null on the command line. */
   payer: string | null;
   /** The login that its review or commit goes out under. */
@@ -75,7 +79,7 @@ export interface Failure {
   message: string;
 }
 
-/** One of a run's steps that use a jail. */
+/** One of a run's steps that use a jail. On the command line, `earlier-secrets` holds what the command's other runs found. */
 export type Part =
   | "analyze"
   | "map"
@@ -92,7 +96,8 @@ export type Part =
   | "fix"
   | "fix-tests"
   | `audit/${number}`
-  | "answer";
+  | "answer"
+  | "earlier-secrets";
 
 /** Null and undefined take the runtime's default. */
 export function stepsOf(
@@ -103,10 +108,18 @@ export function stepsOf(
   return { verify: chosen.verify ?? runtime !== "custom", analyzers: chosen.analyzers ?? runtime === "builtin" };
 }
 
+/** How far a run is. A file is done once the agent that was given it has answered. */
+export interface RunStep {
+  name: string;
+  files: { done: number; total: number } | null;
+}
+
 export interface JailTally {
   findings: number;
   /** How many a verifier offered. */
   proofs?: number;
   /** Without the wait for a worker, which does not count against a run's time. */
   seconds: number;
+  /** What the grant spent, if the launch has closed it. */
+  usage?: Usage;
 }

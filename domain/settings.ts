@@ -3,11 +3,10 @@ import { BLOCK_ON } from "./evidence/types.ts";
 import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "./limits.ts";
 import { EFFORTS } from "./models.ts";
 import { PROVIDERS } from "./providers.ts";
-import { DELIVERIES, RUNTIMES } from "./run.ts";
+import { DELIVERIES, ENVIRONMENT_MODES, RUNTIMES } from "./run.ts";
 import { pricesSchema } from "./spend/prices.ts";
 
 export const DEFAULT_AGENT = "assay";
-export const ENVIRONMENT_MODES = ["off", "auto"] as const;
 
 const whole = (range: Range) => {
   const hint = `must be ${wholeNumberIn(range)}`;

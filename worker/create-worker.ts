@@ -45,6 +45,8 @@ export function createWorker({
     maxCachedWorkflows: MAX_CACHED_WORKFLOWS,
     // A cancellation reaches an activity only with a heartbeat.
     maxHeartbeatThrottleInterval: "1s",
+    // Activities go through their queue, so that they spread over the workers.
+    maxEagerActivityReservationsPerWorkflowTask: 0,
     ...TOLERATE_FREEZES,
     ...options,
   });

@@ -1,7 +1,6 @@
-import { changePull } from "../../app/pulls/change-pull.ts";
-import type { Services } from "../../app/services.ts";
-import { type FixTests, faultedTests, isNoWorse, needsDecision, summarizeTests } from "../../domain/fix/fix-tests.ts";
-import { testsHeadline } from "../../domain/fix/test-report.ts";
+import { type ChangeScope, changePull } from "../../app/pulls/change-pull.ts";
+import { type FixTests, faultedTests, isNoWorse, summarizeTests } from "../../domain/fix/fix-tests.ts";
+import { needsDecision, testsHeadline } from "../../domain/fix/test-report.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import type { JailOutcome, ProposedFix } from "../../domain/review/outcome.ts";
 import { paragraphs, quotePaths, section } from "../../domain/wording.ts";
@@ -20,9 +19,9 @@ interface Choice {
  * Makes the best of the agent's drafts the run's patch, and holds it for approval if its tests failed. Nobody sees a draft,
  * so a run's patch never changes. `fault` says why a step of the testing, or the second attempt, did not finish.
  */
-export async function chooseFix(services: Services, runId: string, fault: string | null): Promise<void> {
-  const { pull } = await getRunContext(services.db, runId);
-  await changePull(services, pull.id, async (tx) => {
+export async function chooseFix(scope: ChangeScope, runId: string, fault: string | null): Promise<void> {
+  const { pull } = await getRunContext(scope.db, runId);
+  await changePull(scope, pull.id, async (tx) => {
     const first = await findOutcome(tx, runId, "draft", 1);
     if (!first) return false;
     const choice = "fix" in first && first.fix.patch !== "" ? await choose(tx, runId, first.fix, fault) : null;

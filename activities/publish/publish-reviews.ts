@@ -1,5 +1,3 @@
-import type { FileDiff } from "../../domain/diff/types.ts";
-import { lineOn } from "../../domain/findings/anchor.ts";
 import { renderComment, renderFindingList } from "../../domain/findings/render.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { pullUrl } from "../../domain/links.ts";
@@ -20,8 +18,9 @@ import {
 import { withPullLocked } from "../../infra/db/pulls.ts";
 import { findSnapshot } from "../../infra/db/run-data.ts";
 import type { Comment, Review } from "../../infra/db/schema/postings.ts";
+import { anchorOf } from "../../infra/forges/comment-body.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
-import type { InlineComment, PostedReview, ReviewPost } from "../../infra/forges/types.ts";
+import type { PostedReview, ReviewPost } from "../../infra/forges/types.ts";
 import type { Publishing } from "./publishing.ts";
 
 /** A forge may answer 500 to one review for ever. Past this age that counts as a refusal, so that the check concludes. */
@@ -66,7 +65,9 @@ async function postOf({ db, forge, repository, pull, publicUrl }: Publishing, re
     commitSha: review.commitSha,
     comments: rows.map((comment) => {
       const finding = all.find(({ commentId }) => commentId === comment.id);
-      return { ...anchorOf(comment, finding, diffs), body: comment.body, plainBody: plainBodyOf(comment, finding) };
+      const oldPath = diffs.find(({ path }) => path === comment.path)?.oldPath ?? null;
+      const anchor = anchorOf(comment, finding?.excerpt ?? [], oldPath);
+      return { ...anchor, key: comment.id, body: comment.body, plainBody: plainBodyOf(comment, finding) };
     }),
     body(rejected) {
       const moved = all.filter(({ commentId }) => commentId && rejected.includes(commentId));
@@ -78,18 +79,6 @@ async function postOf({ db, forge, repository, pull, publicUrl }: Publishing, re
     claim: (id) => ensurePendingId(db, review.id, id),
     unclaim: (id) => clearPendingId(db, review.id, id),
   };
-}
-
-function anchorOf(
-  comment: Comment,
-  finding: Finding | undefined,
-  diffs: FileDiff[],
-): Omit<InlineComment, "body" | "plainBody"> {
-  const { id: key, path, side, line, startLine } = comment;
-  const anchored = finding?.excerpt.find((each) => lineOn(side, each) === line);
-  const contextOldLine = anchored?.kind === "context" ? anchored.oldLine : null;
-  const oldPath = diffs.find((diff) => diff.path === path)?.oldPath ?? null;
-  return { key, path, oldPath, side, line, startLine, contextOldLine };
 }
 
 async function recordPosted(tx: Db, review: Review, post: ReviewPost, { id, threads }: PostedReview): Promise<void> {

@@ -1,9 +1,9 @@
-import type { Discussion } from "../../app/pulls/read-discussion.ts";
+import type { Discussion } from "../../app/pulls/gather-discussion.ts";
 import type { Wait } from "../../domain/outage.ts";
 import type { TranscriptEntry } from "../../domain/report.ts";
 import type { Commit } from "../../domain/review/change-intent.ts";
 import type { ReviewResult } from "../../domain/review/result.ts";
-import type { Part } from "../../domain/run.ts";
+import type { Part, RunStep } from "../../domain/run.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
 import type { Upstreams } from "../../infra/config/model-upstreams.ts";
 import type { Db } from "../../infra/db/database.ts";
@@ -24,6 +24,7 @@ export interface RunObserver {
   onOutput(stream: TranscriptEntry["stream"], text: string): void;
   /** What one of the run's grants has spent so far. */
   onSpend(grantId: string, usage: Usage): void;
+  onStep(step: RunStep): void;
 }
 
 export interface GuardedJail {
@@ -51,7 +52,7 @@ export interface Dependencies {
   log: Log;
   /** Holds this worker's mirrors. */
   dataFolder: string;
-  /** Absent on the command line, which has no forge. */
+  /** Absent from a local review, which has no forge. */
   readDiscussion?(target: PullTarget, commits: Commit[]): Promise<Discussion | null>;
   layerStore: LayerStore;
   /** Set where more reviews will follow, so that keeping a large checkout pays. */
@@ -62,7 +63,7 @@ export interface Dependencies {
   publicUrl: string | null;
   remoteOf(repository: Repository): Promise<Remote>;
   upstreamsOf(context: RunScope): Promise<Upstreams>;
-  /** Absent on the command line, where whoever runs it has chosen the change. */
+  /** Absent from a local review, where whoever runs it has chosen the change. */
   authorWrites?(repository: Repository, pull: Pull): Promise<boolean>;
   leftToday?(repository: Repository): Promise<ReviewResult["leftToday"]>;
   /** Shows that a run no longer waits. Set where outages are waited out, which is not on the command line. */

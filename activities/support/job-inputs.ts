@@ -26,15 +26,16 @@ export async function readChange(mirror: Mirror, { run }: RunScope) {
 export async function cloneFor(
   deps: Dependencies,
   mirror: Mirror,
-  { run: { headSha } }: RunScope,
+  { run: { id, headSha } }: RunScope,
   { mergeBase, config }: { mergeBase: string; config: RepositoryConfig },
   reviewedSha: string | null = null,
-): Promise<Pick<JailSpec, "checkout" | "layers"> & { cloneNote?: string }> {
+): Promise<Pick<JailSpec, "checkout" | "cloneKey" | "layers"> & { cloneNote?: string }> {
   const [reviewed] = reviewedSha ? await mirror.kept([reviewedSha]) : [];
   const branches = { base: mergeBase, ...(reviewed && { reviewed }) };
   const withheld = withheldBy(config);
   return {
-    checkout: (folder) => checkout(mirror, folder, headSha, branches, withheld),
+    checkout: (folder, signal) => checkout(mirror, folder, headSha, branches, withheld, signal),
+    cloneKey: JSON.stringify([id, headSha, branches, withheld?.key]),
     ...(deps.keepsCheckouts && { layers: cloneLayers(mirror, headSha, branches, { withheld }) }),
     cloneNote: withheld?.note,
   };

@@ -5,18 +5,19 @@ import { getRunScope } from "../../infra/db/runs.ts";
 import { borrowCommit } from "../../infra/git/borrow-local.ts";
 import { type AuditOrder, planAudit } from "../../infra/git/read-audit.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
-import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
+import type { LocalWorker } from "../../worker/local-worker.ts";
 import { type LocalRun, runLocally } from "./local-run.ts";
 
-export function runAudit(audit: LocalRun & { sha: string; order: AuditOrder }, stack: ScratchStack, jail: Jail) {
+export { withLocalWorker } from "../../worker/local-worker.ts";
+
+export function runAudit(audit: LocalRun & { sha: string; order: AuditOrder }, worker: LocalWorker, jail: Jail) {
   const { source, sha, order, config, progress } = audit;
-  return runLocally(audit, stack, jail, {
+  return runLocally(audit, worker, jail, {
     async createRun(db, repository, mirror) {
       await borrowCommit(mirror, source, sha);
       const plan = await planAudit(mirror, sha, order);
       const models = plan.auditors.map(auditorName).join(", ");
       progress.line(`Auditing ${shortSha(sha)} in ${pluralize(plan.parts.length, "part")} with ${models}`);
-      progress.showDoing("Auditing");
       return (await addAudit(db, repository, { sha, plan, config, by: null })).run;
     },
     readResult: async (db, runId) => ({

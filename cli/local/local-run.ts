@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { parseExtraAnalyzers } from "../../domain/analyzers/linters/registry.ts";
 import { withoutQueryData } from "../../domain/errors.ts";
 import { readEnvironmentBytes } from "../../infra/config/read-config.ts";
-import { type Db, openDatabase } from "../../infra/db/database.ts";
+import type { Db } from "../../infra/db/database.ts";
 import { addLocalRepository, forgetLocalReviews } from "../../infra/db/local-review.ts";
 import type { RunScope } from "../../infra/db/runs.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
@@ -12,15 +12,17 @@ import type { LocalRepository } from "../../infra/git/local-repository.ts";
 import { type Mirror, mirrorOf } from "../../infra/git/mirror.ts";
 import { Remote } from "../../infra/git/remote.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
-import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
 import { assayHome } from "../../infra/system/home.ts";
-import { createLog } from "../../infra/system/log.ts";
-import { reviewOnce } from "../../worker/review-once.ts";
+import type { LocalWorker } from "../../worker/local-worker.ts";
 import type { Progress } from "../progress.ts";
 import type { ModelAccess } from "./model-access.ts";
 
 export interface LocalRun extends ModelAccess {
   source: LocalRepository;
+  /** Holds the mirror. */
+  dataFolder: string;
+  /** Set for a pull request on a forge. */
+  forge?: Pick<Parameters<LocalWorker["run"]>[0], "readDiscussion" | "authorWrites">;
   progress: Progress;
   signal: AbortSignal;
 }
@@ -32,23 +34,23 @@ export interface LocalSteps<Result> {
 
 /** Creates a run on a plain git repository, and runs the service's own workflow on it. */
 export async function runLocally<Result>(
-  { source, upstreams, progress, signal }: LocalRun,
-  stack: ScratchStack,
+  { source, dataFolder, upstreams, forge, progress, signal }: LocalRun,
+  worker: LocalWorker,
   jail: Jail,
   steps: LocalSteps<Result>,
   /** Runs with the same id share a mirror. */
   id = randomUUID(),
 ): Promise<Result> {
-  const { db, close } = await openDatabase(stack.databaseUrl);
+  const { db, log } = worker;
   try {
     await forgetLocalReviews(db);
     const repository = await addLocalRepository(db, { id, url: source.commonFolder });
-    const run = await steps.createRun(db, repository, mirrorOf(stack.scratchFolder, repository.id));
+    const run = await steps.createRun(db, repository, mirrorOf(dataFolder, repository.id));
     const deps = {
       db,
       jail,
-      log: createLog(process.env.ASSAY_LOG_LEVEL || "silent"),
-      dataFolder: stack.scratchFolder,
+      log,
+      dataFolder,
       layerStore: new LayerStore(assayHome(), readEnvironmentBytes(process.env)),
       extraAnalyzers: parseExtraAnalyzers(process.env.ASSAY_EXTRA_ANALYZERS),
       publicUrl: null,
@@ -58,14 +60,14 @@ export async function runLocally<Result>(
         return provider ? { [provider]: upstreams[provider] } : upstreams;
       },
       observer: progress,
+      ...forge,
     };
-    await reviewOnce(deps, stack.temporalAddress, run, signal);
-    const result = await steps.readResult(db, run.id);
-    await forgetLocalReviews(db);
-    return result;
+    await worker.run(deps, run, signal);
+    return await steps.readResult(db, run.id);
   } catch (error) {
     throw withoutQueryData(error);
   } finally {
-    await close();
+    // If the database is gone, the next run does this first.
+    await forgetLocalReviews(db).catch(() => {});
   }
 }

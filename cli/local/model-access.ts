@@ -5,9 +5,7 @@ import { type RunConfig, stepsOf } from "../../domain/run.ts";
 import { CREDENTIAL, WORKSPACE_VARIABLE } from "../../domain/upstream/address.ts";
 import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
 import { readOpenAiApi, type Upstreams, upstreamUrl } from "../../infra/config/model-upstreams.ts";
-import { limitsOf, type ReviewOptions } from "./options.ts";
-
-type AgentOptions = Omit<ReviewOptions, "format">;
+import { type AgentOptions, limitsOf } from "./options.ts";
 
 export interface ModelAccess {
   config: RunConfig;
@@ -19,6 +17,8 @@ export interface ModelAccess {
 /** Works out the agent, provider, model and limits from the flags and the environment. */
 export async function modelAccess(options: AgentOptions, env: NodeJS.ProcessEnv): Promise<ModelAccess> {
   const runtime = runtimeOf(options);
+  if (runtime === "static" && options.instructions)
+    throw new UserError("--instructions are for an agent, and --runtime static has none. Leave one of them out.");
   const choose = (available: Provider[]) =>
     agentChoice(runtime, options.provider ?? null, options.model?.trim() || null, available);
   const { provider: fixed, conflict } = choose([]);
@@ -53,6 +53,7 @@ export async function modelAccess(options: AgentOptions, env: NodeJS.ProcessEnv)
       ...stepsOf(runtime, options),
       environment: options.environment ?? "if configured",
       blockOn: options.blockOn,
+      instructions: options.instructions || undefined,
       agent: "assay",
     },
     upstreams,

@@ -2,19 +2,20 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../domain/errors.ts";
 import { BLOCK_ON, type BlockOn } from "../../domain/evidence/types.ts";
 import { DEFAULT_USD, MAX_USD, type Range, RUN_LIMITS, wholeNumberIn } from "../../domain/limits.ts";
+import { shorten } from "../../domain/markdown/characters.ts";
 import { EFFORTS, type Effort } from "../../domain/models.ts";
 import { PROVIDERS, type Provider } from "../../domain/providers.ts";
-import { RUNTIMES, type Runtime } from "../../domain/run.ts";
-import { ENVIRONMENT_MODES, type Settings } from "../../domain/settings.ts";
+import { MAX_REVIEW_INSTRUCTIONS } from "../../domain/pull/intent.ts";
+import { ENVIRONMENT_MODES, RUNTIMES, type Runtime } from "../../domain/run.ts";
+import type { Settings } from "../../domain/settings.ts";
 import type { Allowance } from "../../domain/spend/budget.ts";
 
 export const FORMATS = ["text", "json", "markdown", "sarif"] as const;
 export type Format = (typeof FORMATS)[number];
 
-export interface ReviewOptions {
-  base?: string;
-  head?: string;
-  uncommitted?: boolean;
+/** How a change is reviewed. */
+export interface AgentOptions {
+  instructions?: string;
   runtime?: Runtime;
   command?: string;
   provider?: Provider;
@@ -30,9 +31,28 @@ export interface ReviewOptions {
   analyzers?: boolean;
   environment?: Settings["environment"];
   blockOn?: BlockOn;
-  format: Format;
   /** Why a flag's value was refused. It is told later, so that the report can take the chosen format. */
   refusal?: string;
+}
+
+/** Which change is reviewed. */
+export interface ChangeOptions {
+  base?: string;
+  head?: string;
+  uncommitted?: boolean;
+  staged?: boolean;
+  /** Files and folders to narrow it to, from the repository's folder as it was given, or absolute. */
+  paths?: string[];
+  /** Takes the rules and the configuration from the work tree. */
+  localRules?: boolean;
+  /** Fixes the findings in the work tree, and reviews again. */
+  fix?: boolean;
+}
+
+export interface ReviewOptions extends AgentOptions, ChangeOptions {
+  pr?: string;
+  post?: boolean;
+  format: Format;
 }
 
 export interface AuditOptions
@@ -60,7 +80,19 @@ export function withReviewOptions(command: Command): Command {
   command
     .option("--base <ref>", "what the change is compared with (default: the default branch)")
     .option("--head <ref>", "the change to review (default: HEAD)")
-    .addOption(new Option("--uncommitted", "also review the work tree's changes and new files"))
+    .option("--uncommitted", "also review the work tree's changes and new files")
+    .option("--staged", "review what is staged, and with --base the branch's commits too")
+    .option("--local-rules", "take the rules and .assay.yaml from the work tree, to try them")
+    .option("--fix", "fix the findings in the work tree, without committing, and review again")
+    .option("--pr <url>", "review this pull request on GitHub, GitLab or Gitea, with your own token")
+    .option("--post", "post the result on the pull request");
+  return withAgentOptions(command).addOption(formatOption());
+}
+
+/** The flags of `AgentOptions`. */
+export function withAgentOptions(command: Command): Command {
+  command
+    .option("--instructions <text>", "what the reviewer should look at in particular", instructions)
     .option("--model <name>", "default: the provider's default model")
     .option("--verify", "have a second agent try to refute each finding (default: on, except for custom and static)")
     .option("--no-verify", "post findings without verification")
@@ -75,7 +107,7 @@ export function withReviewOptions(command: Command): Command {
     .addOption(
       new Option("--block-on <findings>", "which blocking findings fail the review (default: any)").choices(BLOCK_ON),
     );
-  return withModelOptions(command, RUNTIMES).addOption(formatOption());
+  return withModelOptions(command, RUNTIMES);
 }
 
 export function withAuditOptions(command: Command): Command {
@@ -129,10 +161,19 @@ function deferRefusal(command: Command, option: Option): void {
     try {
       return parse(text, previous);
     } catch (error) {
-      command.setOptionValue("refusal", `${option.long} cannot be ${JSON.stringify(text)}. ${messageOf(error)}`);
+      command.setOptionValue(
+        "refusal",
+        `${option.long} cannot be ${JSON.stringify(shorten(text, 60))}. ${messageOf(error)}`,
+      );
       return previous;
     }
   });
+}
+
+function instructions(text: string): string | undefined {
+  if (text.trim().length <= MAX_REVIEW_INSTRUCTIONS) return text.trim() || undefined;
+  const most = MAX_REVIEW_INSTRUCTIONS.toLocaleString("en-US");
+  throw new InvalidArgumentError(`It must be at most ${most} characters. Put lasting rules in REVIEW.md.`);
 }
 
 function wholeNumber(range: Range): (text: string) => number {
@@ -143,11 +184,7 @@ function wholeNumber(range: Range): (text: string) => number {
   };
 }
 
-export function limitsOf({
-  maxTokens: tokens,
-  maxRequests: requests,
-  maxUsd,
-}: Omit<ReviewOptions, "format">): Allowance {
+export function limitsOf({ maxTokens: tokens, maxRequests: requests, maxUsd }: AgentOptions): Allowance {
   if (maxUsd === undefined) return { tokens, requests, usd: DEFAULT_USD.perRun, allowsUnpriced: true };
   return { tokens, requests, usd: Number.isFinite(maxUsd) ? maxUsd : null };
 }

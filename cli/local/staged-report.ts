@@ -3,12 +3,11 @@ import type { Finding } from "../../domain/findings/types.ts";
 import type { Report } from "../../domain/report.ts";
 import { fileLists } from "../../domain/review/coverage.ts";
 import { verdictOf } from "../../domain/review/verdict.ts";
-import { addUsage } from "../../domain/spend/budget.ts";
 import { paragraphs } from "../../domain/wording.ts";
 
 const INCOMPLETE = "The review of what is staged is incomplete";
 
-export const isEmpty = ({ files }: Report) => files.reviewed.length + files.skipped.length === 0;
+const isEmpty = ({ files }: Report) => files.reviewed.length + files.skipped.length === 0;
 
 /** Merges the report of a work tree that passed with that of the index. The two differ in `paths`. */
 export function withStaged(workTree: Report, staged: Report, paths: string[]): Report {
@@ -40,8 +39,7 @@ export function withStaged(workTree: Report, staged: Report, paths: string[]): R
     check: completedCheck(conclusion, title, shown.check.output.summary),
     findings,
     files: { reviewed, skipped },
-    run: { ...shown.run, error: gap?.message ?? null, usage: addUsage(workTree.run.usage, staged.run.usage) },
-    transcript: [...workTree.transcript, ...staged.transcript.map((entry) => ({ ...entry, run: 2 }))],
+    run: { ...shown.run, error: gap?.message ?? null },
   };
 }
 

@@ -1,5 +1,6 @@
+import { testsHeadline } from "../../domain/fix/test-report.ts";
 import { showControls, storable } from "../../domain/markdown/characters.ts";
-import type { Report } from "../../domain/report.ts";
+import type { Report, WorkTreeFix } from "../../domain/report.ts";
 import { findingsJson, resultJson } from "../../domain/review/result.ts";
 
 export function formatJson(report: Report): string {
@@ -13,8 +14,19 @@ export function formatJson(report: Report): string {
     files: report.files,
     run: { number, kind, state, error, model_requests: usage.requests, tokens: usage.tokens, cost_usd: usage.usd },
     ...(report.details && resultJson(report.details)),
+    ...(report.fix && { fix: fixJson(report.fix) }),
     transcript: report.transcript,
   });
+}
+
+function fixJson({ files, summary, tests, patchFile, problem }: WorkTreeFix) {
+  return {
+    files,
+    summary,
+    tests: tests && { ...tests, summary: testsHeadline(tests) },
+    patch_file: patchFile,
+    error: problem?.message ?? null,
+  };
 }
 
 /** JSON.stringify leaves C1 controls and bidi characters raw, and a terminal would act on them. */

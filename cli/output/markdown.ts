@@ -1,14 +1,17 @@
 import { renderFindingList } from "../../domain/findings/render.ts";
 import { codeBlock, codeSpan, plainText } from "../../domain/markdown/text.ts";
-import type { Report } from "../../domain/report.ts";
+import { openFindings, type Report } from "../../domain/report.ts";
 import { guidanceBlock, issuesText, remarksBlock } from "../../domain/review/details-text.ts";
 import { environmentLogs, environmentText } from "../../domain/review/environment-text.ts";
 import { excusedText, notesText, preMergeText } from "../../domain/review/summary-and-check.ts";
 import { areaTable } from "../../domain/review/summary-comment.ts";
 import { formatUsage } from "../../domain/spend/budget.ts";
 import { paragraphs, pluralize, shortSha } from "../../domain/wording.ts";
+import { followUpSections } from "./follow-up.ts";
 
-export function formatMarkdown({ check, run, summary, findings, files, reviewedSha, details }: Report): string {
+export function formatMarkdown(report: Report): string {
+  const { check, run, summary, files, reviewedSha, details } = report;
+  const findings = openFindings(report);
   const skipped = files.skipped.map(({ path, reason }) => `- ${codeSpan(path)}: ${reason}`);
   const commit = reviewedSha === null ? "" : `${codeSpan(shortSha(reviewedSha))} · `;
   return paragraphs(
@@ -21,6 +24,7 @@ export function formatMarkdown({ check, run, summary, findings, files, reviewedS
       : "",
     details?.walkthrough.diagram ? codeBlock(details.walkthrough.diagram, "mermaid") : "",
     findings.length > 0 ? `### Findings\n\n${renderFindingList(findings, details?.blockOn)}` : "",
+    ...followUpSections(report).map(({ heading, text }) => `### ${heading}\n\n${text}`),
     issuesText(details?.issues),
     remarksBlock(details?.remarks),
     environmentText(details?.environment),

@@ -7,7 +7,7 @@ import type { Finding, Remark, Severity } from "../../domain/findings/types.ts";
 import { WHOLE_FILE } from "../../domain/findings/types.ts";
 import { storable } from "../../domain/markdown/characters.ts";
 import { plainText } from "../../domain/markdown/text.ts";
-import { isBlocked, type Report } from "../../domain/report.ts";
+import { isBlocked, openFindings, type Report } from "../../domain/report.ts";
 import { environmentSteps } from "../../domain/review/environment-text.ts";
 import { issueVerdict } from "../../domain/review/linked-issues.ts";
 import { findingJson } from "../../domain/review/result.ts";
@@ -29,7 +29,9 @@ export function formatSarif(report: Report): string {
     toolExecutionNotifications:
       failure === null ? notifications : [{ level: "error", message: message(failure) }, ...notifications],
   };
-  const results = report.findings.toSorted(reproducedFirst).map((each) => result(each, report.details?.blockOn));
+  const results = openFindings(report)
+    .toSorted(reproducedFirst)
+    .map((each) => result(each, report.details?.blockOn));
   const run = {
     tool: { driver: { name: "Assay", rules: RULES } },
     invocations: [invocation],

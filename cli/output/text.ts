@@ -5,12 +5,13 @@ import { byImportance } from "../../domain/findings/place.ts";
 import { locationOf } from "../../domain/findings/types.ts";
 import { showControls } from "../../domain/markdown/characters.ts";
 import { codeSpan, plainText } from "../../domain/markdown/text.ts";
-import type { Report } from "../../domain/report.ts";
+import { openFindings, type Report } from "../../domain/report.ts";
 import { issueRow, remarkRow } from "../../domain/review/details-text.ts";
 import { endOfLog, environmentSteps, stepLine } from "../../domain/review/environment-text.ts";
 import { excusedText, preMergeLine } from "../../domain/review/summary-and-check.ts";
 import { formatUsage } from "../../domain/spend/budget.ts";
 import { pluralize } from "../../domain/wording.ts";
+import { followUpSections } from "./follow-up.ts";
 import { indent, readableLines, spaced } from "./readable.ts";
 import { findingLines } from "./text-finding.ts";
 import { quotedLines } from "./text-proof.ts";
@@ -30,7 +31,13 @@ export function formatText(report: Report, options: TextOptions): string {
   const blockOn = report.details?.blockOn;
   const summary = report.summary === report.run.error ? [] : readableLines(report.summary, width - 3);
   const sections = spaced([
-    ...report.findings.toSorted(byImportance).map((finding) => findingLines(finding, colors, width, { blockOn })),
+    ...openFindings(report)
+      .toSorted(byImportance)
+      .map((finding) => findingLines(finding, colors, width, { blockOn })),
+    ...followUpSections(report).map(({ heading, text }) => [
+      colors.bold(heading),
+      ...indent(readableLines(text, width - 3), "   "),
+    ]),
     summary.length > 0 ? [colors.bold("Summary"), ...indent(summary, "   ")] : [],
     ...detailLines(report.details, colors, width - 3),
     environmentLines(report.details, colors, width - 3),

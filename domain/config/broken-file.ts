@@ -1,7 +1,8 @@
 import { UserError } from "../errors.ts";
 import { quotePaths } from "../wording.ts";
+import { CONFIG_FILES } from "./file-names.ts";
 import { bareGlob, globsIn, isExclusion } from "./globs.ts";
-import { CONFIG_FILES, type ParsedConfig } from "./parse.ts";
+import type { ParsedConfig } from "./parse.ts";
 import { exclusionMatcher } from "./paths.ts";
 import { DEFAULT_CONFIG, LIMITS, type RepositoryConfig } from "./schema.ts";
 

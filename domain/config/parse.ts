@@ -9,9 +9,6 @@ import { readAutoReview, readSkip } from "./skip.ts";
 import { type ConfigValue, entriesOf, type Remark, ValueReader } from "./values.ts";
 import { readYaml } from "./yaml.ts";
 
-/** In order of preference. */
-export const CONFIG_FILES = [".assay.yaml", ".assay.yml", ".coderabbit.yaml", ".coderabbit.yml"];
-
 /**
  * `notes` warn of each value that was corrected or ignored, and `unused` names CodeRabbit's own keys.
  * A `problem` means that the file cannot be used at all.

@@ -26,12 +26,17 @@ const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", 
 
 /** Undoes git's C-style quoting of a path. The quotes may be missing, as when a model copies a name from a diff. */
 export function unquotePath(written: string): string {
+  return unquotePathBytes(written).toString();
+}
+
+/** For the file system, where a name need not be UTF-8. */
+export function unquotePathBytes(written: string): Buffer {
   const bytes = Buffer.from(written.replace(/^"(.*)"$/s, "$1"))
     .toString("latin1")
     .replace(/\\([0-3][0-7]{2}|.)/g, (_, code: string) =>
       code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
     );
-  return Buffer.from(bytes, "latin1").toString();
+  return Buffer.from(bytes, "latin1");
 }
 
 /** The path in a line `diff --git a/PATH b/PATH`. Git must have run without rename detection, so that both are equal. */

@@ -26,7 +26,15 @@ export interface FileDiff {
 }
 
 /** Files that need no review. */
-const HARMLESS_SKIPS = ["lock file", "binary", "generated", "submodule", "excluded", "Git LFS"] as const;
+const HARMLESS_SKIPS = [
+  "lock file",
+  "binary",
+  "generated",
+  "submodule",
+  "excluded",
+  "Git LFS",
+  "not selected",
+] as const;
 /** Files that needed a review and did not get one. Any of these fails the check. */
 type UnreadReason = "too large" | "unreadable" | "source newly in Git LFS" | "not reviewed";
 

@@ -84,7 +84,7 @@ function stoppingAtFailure(script: string | null): string | null {
   return script?.includes("\n") ? `(set -e\n${script}\n)` : script;
 }
 
-function inFolder(name: string, command: string): string {
+export function inFolder(name: string, command: string): string {
   return name === "" ? command : `(cd ${shellQuote(name.replace(/^-/, "./-"))} || exit; ${command})`;
 }
 

@@ -19,20 +19,21 @@ interface CommentOptions {
   blockOn?: BlockOn;
   /** Shows the suggestion as code, for a forge that cannot apply it. */
   isPlain?: boolean;
+  limit?: number;
 }
 
 /** An inline comment. If it is too long, the body is cut, since a suggestion is posted whole or not at all. */
 export function renderComment(finding: Finding, restUrl: string | null, options: CommentOptions = {}): string {
   const { suggestion } = finding;
+  const { limit = MAX_COMMENT_LENGTH } = options;
   const text = paragraphs(heading(finding), finding.body);
   const remarks = remarksText(finding, options.blockOn);
   const block =
     suggestion !== null && (options.isPlain ? suggestedCode(suggestion) : codeBlock(suggestion, "suggestion"));
   const ending = paragraphs(collapsedPrompt([finding]), block);
-  const roomBeside = (...blocks: string[]) => MAX_COMMENT_LENGTH - paragraphs(...blocks).length - 2;
+  const roomBeside = (...blocks: string[]) => limit - paragraphs(...blocks).length - 2;
   const room = roomBeside(remarks, ending);
-  if (room < 1000)
-    return fitMarkdown(paragraphs(text, remarks, suggestedCode(suggestion ?? "")), MAX_COMMENT_LENGTH, restUrl);
+  if (room < 1000) return fitMarkdown(paragraphs(text, remarks, suggestedCode(suggestion ?? "")), limit, restUrl);
   const proof = proofFolds(finding.evidence, room - Math.min(text.length, MIN_TEXT_BESIDE_PROOF) - 2);
   return paragraphs(fitMarkdown(text, roomBeside(remarks, proof, ending), restUrl), remarks, proof, ending);
 }

@@ -50,11 +50,6 @@ export interface PatchedPaths {
   changed: string[];
 }
 
-/** Whether the patch must wait for a person, whatever the settings and the earlier approvals say. */
-export function needsDecision({ status, isSuspect }: FixTests): boolean {
-  return status === "failed" || status === "faulted" || isSuspect === true;
-}
-
 /** Compares what a command did on the patch with what it did on the head. */
 export function judgeTest(
   { kind, name, command, head }: Baseline["tests"][number],

@@ -2,7 +2,7 @@ import { shorten } from "../markdown/characters.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
 import type { Failure, RunState } from "../run.ts";
 import { paragraphs, pluralize, section, shortSha } from "../wording.ts";
-import { type FixTestResult, type FixTests, needsDecision } from "./fix-tests.ts";
+import type { FixTestResult, FixTests } from "./fix-tests.ts";
 import type { ApprovalDecision } from "./order.ts";
 
 const MAX_OUTPUTS = 3;
@@ -63,4 +63,9 @@ function whereItStands({ state, commitSha, decision, failure }: ReportedRun, tas
   if (state !== "ready" || !commitSha) return `Nothing was pushed. The patch waits for approval in ${task}.`;
   const approval = decision && !decision.standing ? `, approved by ${plainText(decision.by)}` : "";
   return `The fix from ${task} is commit ${shortSha(commitSha)}${approval}.`;
+}
+
+/** Whether the patch must wait for a person, whatever the settings and the earlier approvals say. */
+export function needsDecision({ status, isSuspect }: FixTests): boolean {
+  return status === "failed" || status === "faulted" || isSuspect === true;
 }

@@ -15,6 +15,8 @@ export interface FileCoverage {
 /** The record that a verdict rests on: one entry for each changed file. */
 export type Coverage = FileCoverage[];
 
+export const NO_CHANGE = "There is no change against the base, so there is nothing to review.";
+
 /** A file that nothing accounts for is on record as not reviewed. */
 export function coverageOf(
   { fingerprints, skipped, unchanged }: Change & { unchanged: string[] },

@@ -55,7 +55,8 @@ export function environmentJson({ setup, problem, checks }: EnvironmentReport) {
 }
 
 export function stepLine({ name, command, state, result }: EnvironmentStep): string {
-  const shown = command === null ? "" : ` (${codeSpan(shorten(command.trim(), MAX_COMMAND))})`;
+  const firstLine = command?.trim().replace(/\r?\n.*/s, " …");
+  const shown = firstLine === undefined ? "" : ` (${codeSpan(shorten(firstLine, MAX_COMMAND))})`;
   return `${MARKS[state]} ${plainText(name.replace(/\s+/g, " "))}${shown}: ${plainText(result)}`;
 }
 

@@ -22,6 +22,7 @@ export type JailOutcome = (
   | { fix: ProposedFix }
   | { fixTests: FixTests }
   | { reply: string }
+  | { secrets: string[] }
   | { failure: Failure }
 ) & {
   /** Newly found secrets that the agent read or wrote. They are redacted from later jobs and excerpts too. */

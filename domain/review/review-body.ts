@@ -4,6 +4,7 @@ import type { Finding } from "../findings/types.ts";
 import { cleanMarkdown } from "../markdown/clean.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { paragraphs, section, shortSha } from "../wording.ts";
+import { NO_CHANGE } from "./coverage.ts";
 import { environmentLogs, environmentText } from "./environment-text.ts";
 import type { Reconciled } from "./reconcile.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -22,11 +23,11 @@ export function cleanSummary(text: string): string {
 /** Why no agent read the change, when none did. */
 export function shortcutText(shortcut: Snapshot["shortcut"] | "static", earlierSha: string | null): string {
   if (shortcut === null) return "";
-  if (shortcut === "no change") return "There is no change against the base, so there is nothing to review.";
+  if (shortcut === "no change") return NO_CHANGE;
   if (shortcut === "nothing to read") return "No file was read: each new change is in a skipped file.";
   if (shortcut === "static") return "Only the static analyzers ran. No model read this change.";
   const earlier = earlierSha ? ` from ${shortSha(earlierSha)}` : "";
-  return `Only a rebase: the files and the rules are the same, and the base's new commits are unrelated, so the verdict is carried over${earlier} with no model request.`;
+  return `The changed files and the rules are the same, and the base has gained nothing related, so the review is carried over${earlier} with no model request.`;
 }
 
 export function reviewBody(

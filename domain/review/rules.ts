@@ -1,4 +1,4 @@
-import { CONFIG_FILES } from "../config/parse.ts";
+import { CONFIG_FILES } from "../config/file-names.ts";
 import type { RepositoryConfig } from "../config/schema.ts";
 import { foldersAbove, refuseLongPaths } from "../diff/paths.ts";
 

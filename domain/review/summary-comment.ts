@@ -16,7 +16,8 @@ const EFFORTS = ["trivial", "simple", "moderate", "complex", "very complex"];
 const STATE_LABELS = { fixed: "✅ Fixed", dismissed: "⚪ Dismissed" };
 const MAX_MAIN_TEXT = 25_000;
 
-export function summaryComment(status: ReviewStatus): string {
+/** `extra` follows the main text whole. */
+export function summaryComment(status: ReviewStatus, extra = "", limit = MAX_BODY): string {
   const { result, findings } = status;
   const { areas, diagram, effort } = result.walkthrough;
   const main = paragraphs(
@@ -46,8 +47,11 @@ export function summaryComment(status: ReviewStatus): string {
   const footer = `${signature(status)} ${costText(status.usage, result.leftToday)}`;
   // A collapsed block is kept whole or left out, since a cut one would swallow all that follows.
   const appendIfFits = (text: string, block: string) =>
-    text.length + block.length + footer.length + 4 <= MAX_BODY ? paragraphs(text, block) : text;
-  return paragraphs(details.reduce(appendIfFits, fitMarkdown(main, MAX_MAIN_TEXT, status.url)), footer);
+    text.length + block.length + footer.length + 4 <= limit ? paragraphs(text, block) : text;
+  return paragraphs(
+    details.reduce(appendIfFits, paragraphs(fitMarkdown(main, MAX_MAIN_TEXT, status.url), extra)),
+    footer,
+  );
 }
 
 function findingRow(finding: Finding): string {

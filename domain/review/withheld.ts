@@ -35,7 +35,7 @@ export function withheldBy({
     isNeeded(path) || (isManifest(path, environment?.setup !== undefined) && !isInExcludedFolder(path));
   const isKept = (path: string) => configuresReview(path) || (environment && isForSetUp(path));
   return {
-    key: JSON.stringify([path_filters, exclusions_ignore_case, environment?.needs]),
+    key: JSON.stringify([path_filters, exclusions_ignore_case, environment?.needs, environment?.setup !== undefined]),
     matches: (path) => isExcluded(path) && !isKept(path),
     note: `The repository's filters ${quotePaths(exclusions, 20)} keep some files out of your clone and its history. \`git ls-files\` still names them. They exist, so do not report them as missing, and do not write them.`,
   };

@@ -6,37 +6,61 @@ import type { Mirror } from "./mirror.ts";
 import { checkFilesPresent } from "./missing-files.ts";
 import { copyIfPresent, storeWorkTree } from "./work-tree.ts";
 
-interface BorrowedChange {
-  /** With `uncommitted`, a commit of the work tree that exists only in the mirror. */
+export interface BorrowedChange {
+  /** With `uncommitted` or `onlyStaged`, a commit of the work tree or the index that exists only in the mirror. */
   head: string;
   /** A commit of the index, when it holds versions of files that are neither committed nor in the work tree. */
   staged: { head: string; paths: string[] } | null;
+  /** A commit of the work tree, if that was read. */
+  workTree: string | null;
+  /** Where the index, if it was read, differs from the last commit. */
+  stagedPaths: string[];
   /** What was left out. */
   notes: string[];
 }
 
+interface Loan {
+  base: string;
+  head: string;
+  uncommitted: boolean;
+  onlyStaged?: boolean;
+  /** Reads the work tree even if it is no part of the change. */
+  needsWorkTree?: boolean;
+}
+
 /** Lets the mirror read a local repository's objects in place, which takes no time whatever its size. */
-export async function borrowLocal(
-  mirror: Mirror,
-  source: LocalRepository,
-  { base, head, uncommitted }: { base: string; head: string; uncommitted: boolean },
-): Promise<BorrowedChange> {
+export async function borrowLocal(mirror: Mirror, source: LocalRepository, loan: Loan): Promise<BorrowedChange> {
+  const { base, head, uncommitted, onlyStaged = false, needsWorkTree = false } = loan;
   await mirror.ensureCreated(head);
   // Before the objects are shared: git would touch the source's copy of any object that it writes again.
-  const stored = uncommitted ? await storeWorkTree(mirror, source, head) : null;
+  const withWorkTree = uncommitted || needsWorkTree;
+  const stored = withWorkTree || onlyStaged ? await storeWorkTree(mirror, source, head, withWorkTree) : null;
   if (stored) await emptyCommit((args, input) => mirror.git([...args, "-w"], { input }));
   await shareObjects(mirror, source);
-  const identity = ["-c", "user.name=Assay", "-c", "user.email=assay@localhost"];
-  const parents = [head, ...source.mergeHeads()].flatMap((sha) => ["-p", sha]);
-  const commit = (tree: string) =>
-    mirror.git([...identity, "commit-tree", tree, ...parents, "-m", "Uncommitted changes"]);
-  const tip = stored ? await commit(stored.workTree) : head;
+  const commit = (tree: string) => commitLocally(mirror, tree, [head, ...source.mergeHeads()], "Uncommitted changes");
+  const workTree = stored?.workTree ? await commit(stored.workTree) : null;
+  const tip = (uncommitted && workTree) || (stored && onlyStaged ? await commit(stored.index) : head);
   const missing = await checkFilesPresent(mirror, source, { base, head: tip });
-  const paths = stored ? await hiddenByWorkTree(mirror, head, stored) : [];
+
+  const differing = async (tree: string | null) => {
+    if (!stored || !tree) return [];
+    const args = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules", tree, stored.index];
+    return (await mirror.git(args)).split("\0").filter(Boolean);
+  };
+  const [stagedPaths, edited] = await Promise.all([differing(head), differing(uncommitted ? workTree : null)]);
+  const isEdited = new Set(edited);
+  const paths = stagedPaths.filter((path) => isEdited.has(path));
   const staged = stored && paths.length > 0 ? { head: await commit(stored.index), paths } : null;
   await mirror.keep([base, tip, ...(staged ? [staged.head] : [])]);
   const missingNote = `This clone lacks ${quotePaths(missing)}, which the change does not touch. The reviewer had to do without.`;
-  return { head: tip, staged, notes: [...(stored?.notes ?? []), ...(missing.length > 0 ? [missingNote] : [])] };
+  const notes = [...((uncommitted && stored?.notes) || []), ...(missing.length > 0 ? [missingNote] : [])];
+  return { head: tip, staged, workTree, stagedPaths, notes };
+}
+
+/** A commit that only the mirror has. */
+export function commitLocally(mirror: Mirror, tree: string, parents: string[], message: string): Promise<string> {
+  const identity = ["-c", "user.name=Assay", "-c", "user.email=assay@localhost"];
+  return mirror.git([...identity, "commit-tree", tree, ...parents.flatMap((sha) => ["-p", sha]), "-m", message]);
 }
 
 /** As `borrowLocal`, for all the files of one commit. */
@@ -55,15 +79,7 @@ export async function emptyCommit(git: (args: string[], input: string) => Promis
   return git(["hash-object", "-t", "commit", "--stdin"], text);
 }
 
-async function shareObjects(mirror: Mirror, source: LocalRepository): Promise<void> {
+export async function shareObjects(mirror: Mirror, source: LocalRepository): Promise<void> {
   await writeFile(join(mirror.folder, "objects/info/alternates"), `${join(source.commonFolder, "objects")}\n`);
   await copyIfPresent(source.commonFolder, mirror.folder, "shallow");
-}
-
-async function hiddenByWorkTree(mirror: Mirror, head: string, trees: { index: string; workTree: string }) {
-  const differing = async (tree: string) =>
-    (await mirror.git(["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules", tree, trees.index])).split("\0");
-  const [staged, edited] = await Promise.all([differing(head), differing(trees.workTree)]);
-  const isEdited = new Set(edited);
-  return staged.filter((path) => path !== "" && isEdited.has(path));
 }

@@ -44,8 +44,11 @@ const ISOLATED_ENV = {
   GIT_TERMINAL_PROMPT: "0",
   GIT_OPTIONAL_LOCKS: "0",
   GIT_NO_REPLACE_OBJECTS: "1",
+  // Otherwise glibc grows and shrinks the heap for each object that git compresses, which doubles the time.
+  MALLOC_TOP_PAD_: "4194304",
 };
 const SETTINGS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
+const TOO_SLOW = "it did not answer in time";
 const MAX_STDERR = 8000;
 
 /** A shortage of processes or file descriptors may pass, so only a git that is missing is the user's to fix. */
@@ -58,6 +61,8 @@ function throwSpawnError(error: NodeJS.ErrnoException): never {
 /** Yields git's output as it comes. `args` may start with `-c` settings. */
 export async function* gitStream(args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
   const { timeout } = options;
+  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg)) ?? "";
+  if (timeout?.aborted) throw new GitError(command, TOO_SLOW);
   const child = spawn("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
     cwd: options.cwd,
     env: { PATH: process.env.PATH, ...ISOLATED_ENV, ...options.env },
@@ -72,6 +77,7 @@ export async function* gitStream(args: string[], options: GitOptions = {}): Asyn
     if (child.pid) signalGroup(child.pid, "SIGTERM");
   };
   timeout?.addEventListener("abort", expire);
+  if (timeout?.aborted) expire();
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     stderr = (stderr + text).slice(-MAX_STDERR);
@@ -85,8 +91,7 @@ export async function* gitStream(args: string[], options: GitOptions = {}): Asyn
     const code = await ended;
     const isAnswer = code === 0 || (code !== null && options.okCodes?.includes(code));
     if (isAnswer && !(options.isStrict && /^(error|fatal): /m.test(stderr))) return;
-    const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg)) ?? "";
-    throw new GitError(command, timeout?.aborted ? "it did not answer in time" : stderr.trim());
+    throw new GitError(command, timeout?.aborted ? TOO_SLOW : stderr.trim());
   } finally {
     timeout?.removeEventListener("abort", expire);
     child.kill();

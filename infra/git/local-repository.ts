@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { stat } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { GitError, type GitOptions, git } from "./git.ts";
 import { commitIdsIn } from "./kept-refs.ts";
@@ -19,7 +19,7 @@ export interface Branch {
   target: string;
 }
 
-/** A person's own repository. It is only ever read, and only by commands that run none of its hooks or filters. */
+/** A person's own repository. This class only reads it, and only by commands that run none of its hooks or filters. */
 export class LocalRepository {
   private constructor(
     readonly folder: string,
@@ -54,10 +54,9 @@ export class LocalRepository {
 
   async findCommit(ref: string): Promise<string | null> {
     // In two steps, since a suffix would become part of a ref such as `:/text`.
-    const resolve = (name: string) =>
-      this.git(["rev-parse", "--quiet", "--verify", "--end-of-options", name], [1, 128]);
-    const object = await resolve(ref);
-    return (/^[0-9a-f]+$/.test(object) && (await resolve(`${object}^{commit}`))) || null;
+    const verify = (name: string) => this.git(["rev-parse", "--quiet", "--verify", "--end-of-options", name], [1, 128]);
+    const object = await verify(ref);
+    return (/^[0-9a-f]+$/.test(object) && (await verify(`${object}^{commit}`))) || null;
   }
 
   async getCommit(ref: string, flag: string): Promise<string> {
@@ -99,6 +98,18 @@ export class LocalRepository {
   mergeHeads(): string[] {
     const file = join(this.gitFolder, "MERGE_HEAD");
     return existsSync(file) ? commitIdsIn(readFileSync(file, "utf8")) : [];
+  }
+
+  /** In a pre-commit hook, "git commit -a" and "git commit FILE" name an index of their own, which is what they commit. */
+  get indexFile(): string {
+    const named = resolve(process.env.GIT_INDEX_FILE || "index");
+    const isOurs = existsSync(named) && realpathSync(dirname(named)) === realpathSync(this.gitFolder);
+    return isOurs ? named : join(this.gitFolder, "index");
+  }
+
+  async listUnmerged(): Promise<string[]> {
+    const rows = await this.git(["ls-files", "--unmerged", "-z", "--full-name", "--", ":/"]);
+    return [...new Set(Array.from(rows.matchAll(/\t([^\0]*)\0/g), ([, path = ""]) => path))];
   }
 
   isRebasing(): boolean {

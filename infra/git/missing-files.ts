@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { CONFIG_FILES } from "../../domain/config/parse.ts";
+import { CONFIG_FILES } from "../../domain/config/file-names.ts";
 import { UserError } from "../../domain/errors.ts";
 import { CONTEXT_NAMES, pathsAbove, RULES_NAMES } from "../../domain/review/rules.ts";
 import { quotePaths } from "../../domain/wording.ts";

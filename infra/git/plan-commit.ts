@@ -10,9 +10,9 @@ import { streamRows } from "./list-files.ts";
 import type { Mirror } from "./mirror.ts";
 import type { FileVersion } from "./tree-entries.ts";
 
-const MAX_MANIFEST_BYTES = 4_000_000;
+export const MAX_MANIFEST_BYTES = 4_000_000;
 /** For all of a commit's manifests. Those nearest the root are read first. */
-const MAX_TOTAL_BYTES = 32_000_000;
+export const MAX_TOTAL_BYTES = 32_000_000;
 
 /** Plans a commit's environment from the files that its clone will hold. */
 export async function planCommit(mirror: Mirror, commit: string, config: RepositoryConfig): Promise<PlannedCommit> {

@@ -19,12 +19,15 @@ export async function readChange(
   entries: TreeEntry[],
   isExcluded: (path: string) => boolean,
   steersReviews: (path: string) => Promise<boolean> = async () => false,
+  /** The only files that are wanted, by their old or new names. */
+  selected?: Set<string>,
 ): Promise<Change> {
   const marked = await markedPaths(mirror, commits.base, entries.flatMap(namesOf));
   const byName = new Map(entries.map((entry) => [entry, skipByName(entry, marked.generated, isExcluded)]));
   for (const [entry, reason] of byName) {
-    if (reason !== "generated" && reason !== "excluded") continue;
-    for (const name of namesOf(entry)) if (await steersReviews(name)) byName.set(entry, null);
+    if (selected && !namesOf(entry).some((name) => selected.has(name))) byName.set(entry, "not selected");
+    else if (reason === "generated" || reason === "excluded")
+      for (const name of namesOf(entry)) if (await steersReviews(name)) byName.set(entry, null);
   }
   const needsContent = (entry: TreeEntry) => byName.get(entry) === null;
   const deleted = entries.filter((entry) => entry.status === "deleted" && needsContent(entry));
@@ -80,6 +83,6 @@ function modeNotes({ before, after }: TreeEntry): string[] {
 }
 
 /** Git's ids are of the raw bytes, so no decoding or choice of context can make two versions look alike. */
-function fingerprint({ oldPath, before, after }: TreeEntry): string {
+export function fingerprint({ oldPath, before, after }: TreeEntry): string {
   return hash("sha256", JSON.stringify([oldPath, before, after]), "base64url");
 }

@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import { type ConfigFile, configDuringRepair } from "../../domain/config/broken-file.ts";
+import { CONFIG_FILES } from "../../domain/config/file-names.ts";
 import { isExclusion } from "../../domain/config/globs.ts";
-import { CONFIG_FILES, parseConfig } from "../../domain/config/parse.ts";
+import { parseConfig } from "../../domain/config/parse.ts";
 import { filterNotes, rootOnlyNotes, unmatchedGlobs } from "../../domain/config/paths.ts";
 import { DEFAULT_CONFIG, type RepositoryConfig } from "../../domain/config/schema.ts";
 import { UserError } from "../../domain/errors.ts";
@@ -59,12 +60,16 @@ export async function readGuidance(
 
 /** The configuration alone. It throws as `readGuidance` does. */
 export async function readRepositoryConfig(mirror: Mirror, base: string, changedPaths: string[], head?: string) {
-  return (await resolveConfig(mirror, await configIn(await openTree(mirror, base, [])), changedPaths, head)).config;
+  return (await resolveConfig(mirror, await readConfigFile(mirror, base), changedPaths, head)).config;
+}
+
+export async function readConfigFile(mirror: Mirror, sha: string): Promise<ConfigFile> {
+  return configIn(await openTree(mirror, sha, []));
 }
 
 async function resolveConfig(mirror: Mirror, file: ConfigFile, changedPaths: string[], head?: string) {
   if (!("problem" in file)) return file;
-  return configDuringRepair(file, head ? await configIn(await openTree(mirror, head, [])) : null, changedPaths);
+  return configDuringRepair(file, head ? await readConfigFile(mirror, head) : null, changedPaths);
 }
 
 /** Warnings about filters that match nothing or hide files. Files are listed only until every filter has matched. */

@@ -23,12 +23,15 @@ export async function readSnapshot(
   const guidance = await readGuidance(mirror, base, entries.flatMap(namesOf), head);
   guidance.config = configForRun(guidance.config, setting.runConfig);
   const steers = steeringMatcher(commitFiles(mirror, base), guidance.config);
+  const { selected } = setting.runConfig;
+  const commits = { base, mergeBase, head };
   const change = await readChange(
     mirror,
-    { base, mergeBase, head },
+    commits,
     entries,
     exclusionMatcher(guidance.config),
     steers,
+    selected && new Set(selected),
   );
   const withheld = withheldBy(guidance.config);
   change.diffs = change.diffs.map((file) => withoutWithheldLines(file, withheld));

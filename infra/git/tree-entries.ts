@@ -28,8 +28,10 @@ export const onlyPaths = (paths: string[]) => ["--", ...paths.map((path) => `:(l
 /** A row of `diff-tree --raw -z`: both modes, both ids, the status, a rename's old path, and the path. */
 const RAW_ROW = /:(\d+) (\d+) (\w+) (\w+) ([A-Z])(?:\d+\0([^\0]*))?\0([^\0]*)\0/g;
 
+/** `from` and `to` are ids of commits or trees. */
 export async function changedEntries(mirror: Mirror, from: string, to: string, paths: string[] = []) {
-  const listing = await mirror.git([...DIFF_ARGS, "--raw", "-z", "--no-abbrev", from, to, ...onlyPaths(paths)]);
+  const args = [...DIFF_ARGS, "--raw", "-z", "--no-abbrev", from, to, ...onlyPaths(paths)];
+  const listing = await mirror.cached(args, () => mirror.git(args));
   return [...listing.matchAll(RAW_ROW)].map((row): TreeEntry => {
     const [, oldMode = "", newMode = "", oldOid = "", newOid = "", letter = "", oldPath = null, path = ""] = row;
     const status = STATUSES[letter] ?? "modified";

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { cp, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { UserError } from "../../domain/errors.ts";
 import { quotePaths } from "../../domain/wording.ts";
 import { asInput, GitError } from "./git.ts";
@@ -13,7 +13,7 @@ const WORK_TREE_SETTINGS =
   "^core\\.(excludesfile|attributesfile|autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|sparsecheckout(cone)?)$";
 
 /** Runs git in the person's work tree, on the mirror's copy of their index. Paths are Latin-1, which keeps every byte. */
-type Git = (args: string[], paths?: string[], env?: NodeJS.ProcessEnv) => Promise<string>;
+type Git = (args: string[], input?: string[] | Buffer, env?: NodeJS.ProcessEnv) => Promise<string>;
 
 interface IndexEntry {
   /** As `ls-files -v` gives it: `S` for skip-worktree, lower case for assume-unchanged. */
@@ -28,33 +28,52 @@ const decoded = (path: string) => Buffer.from(path, "latin1").toString();
 const pathsIn = (listing: string) => listing.split("\0").filter(Boolean);
 const pathsOf = (entries: IndexEntry[]) => [...new Set(entries.map(({ path }) => path))];
 
-/** Writes the trees of the index and of the work tree into the mirror. */
-export async function storeWorkTree(mirror: Mirror, source: LocalRepository, head: string) {
-  if (source.isBare) throw new UserError(`${source.folder} is a bare repository. Leave out --uncommitted.`);
-  const indexFiles = (await readdir(source.gitFolder)).filter((name) => /^(index$|sharedindex\.)/.test(name));
-  for (const name of [...indexFiles, "info/sparse-checkout"])
-    await copyIfPresent(source.gitFolder, mirror.folder, name);
+/** Lends a git that works in the person's work tree with their settings, though it runs none of their filters. */
+export async function inWorkTree<Result>(
+  mirror: Mirror,
+  source: LocalRepository,
+  use: (git: Git, folder: string) => Promise<Result>,
+): Promise<Result> {
+  if (source.isBare)
+    throw new UserError(`${source.folder} is a bare repository. Leave out --uncommitted, --staged and --fix.`);
   for (const name of ["info/exclude", "info/attributes"]) await copyIfPresent(source.commonFolder, mirror.folder, name);
-  const settings = pathsIn(await source.git(["config", "-z", "--get-regexp", WORK_TREE_SETTINGS], [1])).flatMap(
-    (setting) => ["-c", setting.replace("\n", "=")],
-  );
   try {
-    const cwd = await source.git(["rev-parse", "--show-toplevel"]);
+    const [listing, cwd] = await Promise.all([
+      source.git(["config", "-z", "--get-regexp", WORK_TREE_SETTINGS], [1]),
+      source.git(["rev-parse", "--show-toplevel"]),
+    ]);
+    const settings = pathsIn(listing).flatMap((setting) => ["-c", setting.replace("\n", "=")]);
     const own = { GIT_WORK_TREE: cwd, HOME: process.env.HOME, XDG_CONFIG_HOME: process.env.XDG_CONFIG_HOME };
     const git: Git = async (args, paths = [], env = {}) => {
-      const input = Buffer.from(asInput(paths, "\0"), "latin1");
+      const input = Array.isArray(paths) ? Buffer.from(asInput(paths, "\0"), "latin1") : paths;
       return (await mirror.bytes([...settings, ...args], { cwd, env: { ...own, ...env }, input })).toString("latin1");
     };
-    if ((await source.git(["config", "--bool", "index.sparse"], [1])) === "true") await copyTrees(mirror, source, head);
-    return await stage(mirror, source, git, cwd);
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    throw new UserError(`The uncommitted changes could not be read: ${error.reason} Commit them and try again.`);
+    return await use(git, cwd);
   } finally {
     // They would outrank the base's attributes, which say what is generated.
     await rm(join(mirror.folder, "info/attributes"), { force: true });
   }
 }
+
+/** Writes the tree of the index into the mirror, and with `withWorkTree` that of the work tree too. */
+export function storeWorkTree(mirror: Mirror, source: LocalRepository, head: string, withWorkTree: boolean) {
+  return inWorkTree(mirror, source, async (git, folder) => {
+    const shared = (await readdir(source.gitFolder)).filter((name) => name.startsWith("sharedindex."));
+    for (const name of [...shared, "info/sparse-checkout"]) await copyIfPresent(source.gitFolder, mirror.folder, name);
+    const { indexFile } = source;
+    await copyIfPresent(dirname(indexFile), mirror.folder, basename(indexFile), "index");
+    if ((await source.git(["config", "--bool", "index.sparse"], [1])) === "true") await copyTrees(mirror, source, head);
+    if (withWorkTree) return stage(mirror, source, git, folder);
+    const index = await writeTree(git);
+    return { index, workTree: null, notes: [] };
+  }).catch((error) => {
+    if (!(error instanceof GitError)) throw error;
+    throw new UserError(`The uncommitted changes could not be read: ${error.reason} Commit them and try again.`);
+  });
+}
+
+/** In the work tree: git saves the index here, and must see the files that changed in the second when it was made. */
+const writeTree = async (git: Git) => (await git(["write-tree", "--missing-ok"])).trim();
 
 async function stage(mirror: Mirror, source: LocalRepository, git: Git, folder: string) {
   const [entries, others, touched] = await Promise.all([
@@ -74,10 +93,8 @@ async function stage(mirror: Mirror, source: LocalRepository, git: Git, folder: 
   await copyObjects(mirror, source, compared);
   const update = (paths: string[]) =>
     git(["update-index", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin"], paths);
-  // In the work tree: git saves the index here, and must see the files that changed in the second when it was made.
-  const writeTree = async () => (await git(["write-tree", "--missing-ok"])).trim();
   if (unmerged.length > 0) await update(unmerged);
-  const index = await writeTree();
+  const index = await writeTree(git);
   // Submodules are staged apart: `git add` would run `git status` in each, and with it their filters.
   const pathspecs = [".", ...[...submodules, ...nested].map((path) => `:(exclude,literal)${path}`)];
   await git(["add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"], pathspecs);
@@ -90,7 +107,7 @@ async function stage(mirror: Mirror, source: LocalRepository, git: Git, folder: 
     ["Conflicts not yet marked as resolved, read as they are in the work tree", unmerged],
   ];
   const notes = notices.flatMap(([text, paths]) => (paths.length ? `${text}: ${quotePaths(paths.map(decoded))}.` : []));
-  return { index, workTree: await writeTree(), notes };
+  return { index, workTree: await writeTree(git), notes };
 }
 
 async function readIndex(git: Git): Promise<IndexEntry[]> {
@@ -101,12 +118,17 @@ async function readIndex(git: Git): Promise<IndexEntry[]> {
 }
 
 /** Compares the files with their entries in an index of their own, where no flag hides them. */
-async function editedAmong(mirror: Mirror, git: Git, entries: IndexEntry[]): Promise<string[]> {
+export async function editedAmong(
+  mirror: Mirror,
+  git: Git,
+  entries: Pick<IndexEntry, "mode" | "oid" | "path">[],
+): Promise<string[]> {
   if (entries.length === 0) return [];
-  const env = { GIT_INDEX_FILE: join(mirror.folder, "unwatched-index") };
   const rows = entries.map(({ mode, oid, path }) => `${mode} ${oid}\t${path}`);
-  await git(["update-index", "-z", "--index-info"], rows, env);
-  return pathsIn(await git(["ls-files", "-z", "--modified"], [], env));
+  return mirror.withIndex(async (env) => {
+    await git(["update-index", "-z", "--index-info"], rows, env);
+    return pathsIn(await git(["ls-files", "-z", "--modified"], [], env));
+  });
 }
 
 /** Reads each one's index under the mirror's configuration, so that none of its own filters runs. */
@@ -138,8 +160,8 @@ async function copyObjects(mirror: Mirror, source: LocalRepository, oids: string
   await mirror.git(["pack-objects", "--quiet", "--window=0", "objects/pack/pack"], { env, input });
 }
 
-export async function copyIfPresent(from: string, to: string, name: string): Promise<void> {
+export async function copyIfPresent(from: string, to: string, name: string, newName = name): Promise<void> {
   // The index's own time tells git which of its entries to trust.
   const options = { preserveTimestamps: true, dereference: true };
-  if (existsSync(join(from, name))) await cp(join(from, name), join(to, name), options);
+  if (existsSync(join(from, name))) await cp(join(from, name), join(to, newName), options);
 }

@@ -39,6 +39,8 @@ const DYNAMIC_CONFIG = [
   "history.transferProcessorMaxPollRPS=1000",
   "history.timerProcessorMaxPollRPS=1000",
   'history.timerProcessorMaxTimeShift="10ms"',
+  // The command line's worker gets each activity with the answer to the task that scheduled it.
+  "system.enableActivityEagerExecution=true",
   // Fair scheduling between repositories in the queue of jails.
   "matching.useNewMatcher=true",
   "matching.enableFairness=true",

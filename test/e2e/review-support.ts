@@ -1,5 +1,6 @@
 import { afterAll } from "@jest/globals";
 import { startAssay } from "../support/command.ts";
+import { KEEP_WARM, stopKeeper } from "../support/keeper.ts";
 import { answer, startProvider } from "../support/provider.ts";
 import { repositories } from "../support/repository.ts";
 
@@ -23,11 +24,13 @@ export const sample = repos.withChange(
 const providers = [];
 afterAll(async () => {
   await Promise.all(providers.map((provider) => provider.close()));
+  await stopKeeper(home);
   repos.remove();
 });
 
+/** A file's reviews share a keeper, as a developer's do, unless they have a home of their own. */
 export const start = (flags: string[], env = {}, folder = sample.folder) =>
-  startAssay(["review", folder, ...flags], { ASSAY_HOME: home, ...env });
+  startAssay(["review", folder, ...flags], { ...(!("ASSAY_HOME" in env) && KEEP_WARM), ASSAY_HOME: home, ...env });
 
 export const review = (...args: Parameters<typeof start>) => start(...args).ended;
 

@@ -9,11 +9,13 @@ import { processTree } from "../support/command.ts";
 
 /** Starts a review whose agent never ends, and notes what it has made by then. */
 async function startEndless() {
-  const command = start(["--command", "echo waiting >&2; sleep 600", "--format", "json"]);
+  const command = start(["--command", "echo waiting >&2; sleep 600", "--format", "json"], {
+    ASSAY_KEEP_WARM_SECONDS: "0",
+  });
   await command.said("waiting");
   const processes = processTree(command.pid).map(identify).filter(Boolean);
   const jail = readdirSync(tmpdir()).find((name) => new RegExp(`^assay-jail-\\d+-${command.pid}-`).test(name));
-  const folders = [join(tmpdir(), jail), join(home, "slots/1/scratch")];
+  const folders = [join(tmpdir(), jail), join(home, "slots/files-1/scratch")];
   const leftovers = () => [...processes.filter(isAlive), ...folders.filter(existsSync)];
   expect(leftovers().length).toBeGreaterThan(6);
   return { ...command, processes, leftovers };

@@ -16,15 +16,22 @@ const INHERITED = ["PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "ASSAY_CACHE", "D
 /** So that a test whose change has a Python file, a script or a workflow needs no registry. */
 export const NO_EXTRA_ANALYZERS = { ASSAY_EXTRA_ANALYZERS: "none" };
 
+/** So that a command leaves no process behind. */
+const NO_KEEPER = { ASSAY_KEEP_WARM_SECONDS: "0" };
+
 /** Enough to find the installed programs, and none of the developer's keys. */
 export function plainEnvironment(): NodeJS.ProcessEnv {
-  return { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...NO_EXTRA_ANALYZERS };
+  return {
+    ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    ...NO_EXTRA_ANALYZERS,
+    ...NO_KEEPER,
+  };
 }
 
 /** Without the settings that `npm run` passes down, which belong to the checkout. */
 export function shellEnvironment(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => !/^(npm_|NODE_OPTIONS$)/i.test(name));
-  return { ...Object.fromEntries(kept), ...NO_EXTRA_ANALYZERS };
+  return { ...Object.fromEntries(kept), ...NO_EXTRA_ANALYZERS, ...NO_KEEPER };
 }
 
 /** A service asks the provider about each key that is saved. Nothing can listen on port 0, so these lead nowhere. */

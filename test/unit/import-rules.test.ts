@@ -15,6 +15,7 @@ test.each([
   ["infra/git/a.ts", "drizzle-orm/pg-core", "drizzle-orm/pg-core"],
   ["domain/a.ts", "node:fs/promises", "node:fs/promises"],
   ["workflows/a.ts", "node:crypto", "node:crypto"],
+  ["reviewer/a.ts", "picomatch/posix", "picomatch/posix"],
 ])("%s may not import %s", (file, name, target) => {
   expect(findImportProblems({ [file]: from(name) })).toEqual([`${file} may not import ${target}`]);
 });

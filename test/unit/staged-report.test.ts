@@ -14,8 +14,7 @@ function report(conclusion, states, { findings = [], error = null, preMerge = []
     findings,
     files: fileLists(coverage),
     details: states ? { coverage, preMerge } : undefined,
-    run: { error, usage: { requests: 1, tokens: 10, usd: 1 } },
-    transcript: [],
+    run: { error },
   };
 }
 
@@ -30,7 +29,6 @@ test.each([
 ])("after a work tree that passed, the index gives %s: %s", (conclusion, title, staged) => {
   expect(withStaged(workTree, staged, ["a"])).toMatchObject({
     check: { conclusion, output: { title: expect.stringMatching(title) } },
-    run: { usage: { requests: 2, tokens: 20, usd: 2 } },
   });
 });
 

@@ -48,7 +48,10 @@ export async function runPart(run: OpenRun, { share, ...launch }: PartLaunch): P
       else if (!outage) faults++;
       if (faults === MAX_FAULTS || lostWorkers === MAX_LOST_WORKERS || !isRetryable(error)) throw error;
     } finally {
-      usage = await CancellationScope.nonCancellable(() => steps.settleUsage(runId, grant.id));
+      usage =
+        tally?.usage && patched("launch-settles-its-grant")
+          ? tally.usage
+          : await CancellationScope.nonCancellable(() => steps.settleUsage(runId, grant.id));
       budget.settle(grant, usage);
     }
     if (tally) {

@@ -77,7 +77,7 @@ function projectIn(folder: Folder): Project | undefined {
   if (!isProject || !folder.files().some((path) => /\.pyx?$/.test(path))) return undefined;
   if (otherTool) {
     const problem = `The dependencies in ${folder.name || "the root folder"} are listed only for ${otherTool}, which Assay does not read. Write environment.setup in .assay.yaml to install them.`;
-    return { ...venvProject(folder), bootstrap: MAKE_VENV, setup: `echo ${shellQuote(problem)}; false` };
+    return { ...venvProject(folder), problem, bootstrap: MAKE_VENV, setup: `echo ${shellQuote(problem)}; false` };
   }
 
   const required = readRequirements(folder, files);

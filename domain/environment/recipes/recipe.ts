@@ -25,6 +25,8 @@ export interface Project {
   /** Runs with no network on each commit that is tested, unless the repository has a `setup` or `build` of its own. */
   build?: string;
   test?: string;
+  /** Why it cannot be installed, if that is known beforehand. `setup` then says so, and fails. */
+  problem?: string;
   /** Further files, or whole folders, that decide what is installed, such as patches. From the project's folder. */
   keyFiles?: string[];
   /** Whether `setup` compiles the native sources in its folder, if there are any, which no default `build` repeats. */

@@ -1,15 +1,8 @@
 import { expect, test } from "@jest/globals";
 import { readClosingReport } from "../../../domain/fix/closing-report.ts";
-import {
-  asSecondAttempt,
-  faultedTests,
-  isNoWorse,
-  judgeTest,
-  needsDecision,
-  summarizeTests,
-} from "../../../domain/fix/fix-tests.ts";
+import { asSecondAttempt, faultedTests, isNoWorse, judgeTest, summarizeTests } from "../../../domain/fix/fix-tests.ts";
 import { findStrays, NO_LEFTOVERS, withListing } from "../../../domain/fix/leftovers.ts";
-import { fixComment, testsReport } from "../../../domain/fix/test-report.ts";
+import { fixComment, needsDecision, testsReport } from "../../../domain/fix/test-report.ts";
 
 const exited = (code, hasExpected = false) => ({ end: "exited", code, hasExpected, output: "printed" });
 const RAN = {
