@@ -1,15 +1,10 @@
-import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
 import type { Caller } from "../access.ts";
 import { parse, type WithBody, type WithQuery } from "../input.ts";
+import type { ToolDescription } from "./tool-server.ts";
 
-export interface Tool<Input extends z.ZodObject = z.ZodObject, Given = unknown> {
-  name: string;
-  title: string;
-  description: string;
-  input: Input;
-  annotations: ToolAnnotations;
+export interface Tool<Input extends z.ZodObject = z.ZodObject, Given = unknown> extends ToolDescription<Input> {
   run(services: Services, caller: Caller, given: Given): Promise<object>;
 }
 
