@@ -1,5 +1,7 @@
 import { startAssay } from "../support/command.ts";
+import { stopKeeper } from "../support/keeper.ts";
 import { answer, startProvider } from "../support/provider.ts";
+import type { Files } from "../support/repository.ts";
 import type { Context } from "./benchmark.ts";
 
 const LINES_PER_FILE = 40;
@@ -10,9 +12,9 @@ export function fileOf(number: number): string {
 }
 
 /** A repository whose change adds this many lines. */
-export function changeOf({ repos }: Context, lines: number): string {
+export function changeOf({ repos }: Context, lines: number, base: Files = {}): string {
   const files = Array.from({ length: lines / LINES_PER_FILE }, (_, n) => [`src/${n % 50}/${n}.js`, fileOf(n)]);
-  return repos.withChange({ "REVIEW.md": "Check the sums.\n" }, Object.fromEntries(files)).folder;
+  return repos.withChange({ ...base, "REVIEW.md": "Check the sums.\n" }, Object.fromEntries(files)).folder;
 }
 
 export interface InstantReview {
@@ -22,20 +24,24 @@ export interface InstantReview {
 }
 
 /** Lends out the `review` command, with a home of its own and a model that answers at once. */
-export async function withInstantReview<T>({ repos }: Context, use: (tools: InstantReview) => Promise<T>): Promise<T> {
+export async function withInstantReview<T>(
+  { repos }: Context,
+  use: (tools: InstantReview) => Promise<T>,
+  options: { env?: NodeJS.ProcessEnv; program?: string } = {},
+): Promise<T> {
   const provider = await startProvider({ script: () => ({ text: answer() }) });
-  const env = { ASSAY_HOME: repos.folder(), ASSAY_UPSTREAM_ANTHROPIC: provider.url };
+  const env = { ...options.env, ASSAY_HOME: repos.folder(), ASSAY_UPSTREAM_ANTHROPIC: provider.url };
   try {
     return await use({
       modelUrl: provider.url,
       async review(folder, onStart) {
-        const command = startAssay(["review", folder], env);
+        const command = startAssay(["review", folder], env, options.program);
         onStart?.(command.pid);
         const { stdout, stderr } = await command.ended;
         if (!stdout.includes("Reviewed.")) throw new Error(`The review failed:\n${stderr}`);
       },
     });
   } finally {
-    await provider.close();
+    await Promise.all([provider.close(), stopKeeper(env.ASSAY_HOME)]);
   }
 }

@@ -4,6 +4,8 @@ import { environmentBenchmarks } from "./cached-environment.ts";
 import { cachedPrefix } from "./cached-prefix.ts";
 import { mapBenchmarks } from "./change-map.ts";
 import { cleanChangeRuns } from "./clean-change-runs.ts";
+import { dailyLoopBenchmarks } from "./daily-loop.ts";
+import { firstInstall } from "./first-install.ts";
 import { laterReview } from "./later-review.ts";
 import { listBenchmarks } from "./lists.ts";
 import { pullPage, transcriptPage } from "./pages.ts";
@@ -24,6 +26,7 @@ const BENCHMARKS = [
   ...proxyBenchmarks,
   webhookBurst,
   reviewCommand,
+  ...dailyLoopBenchmarks,
   reviewMemory,
   reviewScaling,
   reviewVsFloor,
@@ -41,6 +44,7 @@ const BENCHMARKS = [
   ...textSizeBenchmarks,
   ...serviceSizeBenchmarks,
   ...workerBenchmarks,
+  firstInstall,
 ];
 
 type Result = Benchmark & Figures & { ratio: number };

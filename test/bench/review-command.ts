@@ -7,7 +7,7 @@ import { built } from "./program.ts";
 
 export const reviewCommand: Benchmark = {
   name: "review",
-  what: "the whole command, 40 lines",
+  what: "the whole command, 40 lines, no keeper",
   against: "services, worker, checkout, agent",
   unit: "ms",
   target: "at most 2x",

@@ -30,8 +30,8 @@ export const reviewVsFloor: Benchmark = {
   what: "push to posted review",
   against: "fetch, checkout, agent, empty workflow",
   unit: "ms",
-  target: "at most 1.5x",
-  meetsTarget: ({ measured, baseline }) => measured <= 1.5 * baseline,
+  target: "at most 1.3x",
+  meetsTarget: ({ measured, baseline }) => measured <= 1.3 * baseline,
   run(context) {
     const repository = new TestRepository(changeOf(context, 40));
     const base = repository.git("rev-parse", "main");

@@ -10,7 +10,9 @@ import { callerOf, startRole } from "./real-service.ts";
 
 const REVIEWS = 1000;
 const STEADILY = 8;
-const AT_ONCE = 50;
+const AT_ONCE = 200;
+/** Of those, this many are on their way to the model at a time, and the rest wait there. */
+const ARRIVING = 50;
 const REPOSITORIES = 25;
 const STALL_MS = 300_000;
 
@@ -61,7 +63,7 @@ async function startCounter(databaseUrl: string) {
   const client = new pg.Client(databaseUrl);
   await client.connect();
   let [last, lastAt] = [0, Date.now()];
-  async function posted(): Promise<number> {
+  async function progress(): Promise<{ ready: number; booked: number }> {
     const { rows } = await client.query(
       `select count(*) filter (where state = 'ready')::int as ready, max(failure::text) as failure,
         (select count(*)::int from bookings) as booked from runs`,
@@ -71,9 +73,19 @@ async function startCounter(databaseUrl: string) {
     if (ready + booked > last) [last, lastAt] = [ready + booked, Date.now()];
     if (Date.now() - lastAt > STALL_MS)
       throw new Error(`The worker stalled after ${booked} model requests and ${ready} reviews.`);
-    return ready;
+    return { ready, booked };
   }
-  return { posted, stop: () => client.end() };
+  /** With one request to a review, the requests that waited at the model together were of as many running jails. */
+  async function checkPassed(total: number): Promise<void> {
+    const { rows } = await client.query(
+      `select (select count(*)::int from checks where "check" ->> 'conclusion' = 'success') as passed,
+        (select count(*)::int from bookings) as booked`,
+    );
+    const [{ passed, booked }] = rows;
+    if (passed !== total || booked !== total)
+      throw new Error(`Of ${total} reviews, ${passed} passed, with ${booked} model requests.`);
+  }
+  return { progress, checkPassed, stop: () => client.end() };
 }
 
 async function watchWorker(context: Context, keep: Keep) {
@@ -90,24 +102,26 @@ async function watchWorker(context: Context, keep: Keep) {
   const { pid } = await keep(startRole("worker", env));
   const idle = megabytes(pid, "VmRSS");
   const open = await enroll(context, callerOf(api));
-  const { posted } = await keep(startCounter(stack.databaseUrl));
+  const { progress, checkPassed } = await keep(startCounter(stack.databaseUrl));
   const samples: { done: number; size: number }[] = [];
   let opened = 0;
 
-  async function reviewUpTo(total: number, atOnce: number): Promise<void> {
-    for (let done = await posted(); done < total; done = await posted()) {
-      samples.push({ done, size: megabytes(pid, "VmRSS") });
-      const room = Math.min(total, done + atOnce) - opened;
+  /** Keeps `ahead` pull requests open that have not reached `stage`, until `total` reviews have ended. */
+  async function reviewUpTo(total: number, ahead: number, stage: "ready" | "booked"): Promise<void> {
+    for (let now = await progress(); now.ready < total; now = await progress()) {
+      samples.push({ done: now.ready, size: megabytes(pid, "VmRSS") });
+      const room = Math.min(total, now[stage] + ahead) - opened;
       await Promise.all([sleep(250), ...Array.from({ length: room }, () => open(opened++))]);
     }
   }
   const sizeInFifth = (fifth: number) =>
     median(samples.filter(({ done }) => Math.ceil((done * 5) / REVIEWS) === fifth).map(({ size }) => size));
 
-  await reviewUpTo(REVIEWS, STEADILY);
+  await reviewUpTo(REVIEWS, STEADILY, "ready");
   const drift = { measured: sizeInFifth(5), baseline: sizeInFifth(2) };
   model.gather(AT_ONCE);
-  await reviewUpTo(REVIEWS + AT_ONCE, AT_ONCE);
+  await reviewUpTo(REVIEWS + AT_ONCE, ARRIVING, "booked");
+  await checkPassed(REVIEWS + AT_ONCE);
   return { drift, peak: { measured: megabytes(pid, "VmHWM"), baseline: idle } };
 }
 
@@ -116,7 +130,7 @@ const measure = shared((context) => stoppingAfter((keep) => watchWorker(context,
 export const workerBenchmarks: Benchmark[] = [
   {
     name: "worker_memory",
-    what: "a worker's peak, 50 reviews at once",
+    what: `a worker's peak, ${AT_ONCE} reviews at once`,
     against: "the worker at its start",
     unit: "MB",
     target: "under 1,000 MB",
