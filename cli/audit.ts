@@ -11,7 +11,7 @@ import { LocalRepository } from "../infra/git/local-repository.ts";
 import { Interrupted, interruption } from "./interruption.ts";
 import { modelAccess } from "./local/model-access.ts";
 import type { AuditOptions } from "./local/options.ts";
-import { Progress } from "./progress.ts";
+import { Progress, type Watch } from "./progress.ts";
 import { withScratchStack } from "./with-scratch-stack.ts";
 
 /** An interrupted audit still writes a report of the parts that were paid for. */
@@ -33,7 +33,7 @@ export async function audit(path: string, options: AuditOptions): Promise<number
   return report ? 0 : 2;
 }
 
-async function auditLocally(path: string, options: AuditOptions, watch: { progress: Progress; signal: AbortSignal }) {
+async function auditLocally(path: string, options: AuditOptions, watch: Watch) {
   if (options.refusal) throw new UserError(options.refusal);
   if (options.out !== undefined) await checkWritable(options.out);
   const brief = options.brief === undefined ? null : await readBrief(options.brief);

@@ -33,3 +33,8 @@ export function waitingCheck({ what, cause }: Wait): Check {
   const summary = `${plainText(cause)}\n\nThe review will go on by itself. Assay keeps trying for an hour.`;
   return { ...pendingCheck("in_progress"), output: { title: `Waiting for ${what}`, summary } };
 }
+
+/** The check as a failure, with `reason` after its own title. */
+export function failedFor({ output }: Check, reason: string): Check {
+  return completedCheck("failure", `${output.title}; ${reason}`, output.summary);
+}

@@ -9,16 +9,11 @@ import { isReproduced } from "../../domain/evidence/types.ts";
 import { isActive } from "../../domain/run.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import type { ScratchStack } from "../../infra/stack/scratch-stack.ts";
-import type { Progress } from "../progress.ts";
+import type { Watch } from "../progress.ts";
 import { Narrator } from "./narrator.ts";
 import { createSample } from "./sample.ts";
 import { type ScratchService, withScratchService } from "./scratch-service.ts";
 import { SCRIPTED_MODEL, startScriptedModel } from "./scripted-model.ts";
-
-interface Watch {
-  progress: Progress;
-  signal: AbortSignal;
-}
 
 const MAX_WAIT_MS = 180_000;
 const [REVIEW_TASK, FIX_TASK] = [1, 2];

@@ -10,6 +10,9 @@ export const HOOK_FOLDER = "assay-hook";
 export const LAUNCHER = "review";
 export const PROGRAM = join(packageRoot, "dist/cli.js");
 
+/** Where git looks for hooks unless `core.hooksPath` is set. */
+export const ownHooksFolder = (source: LocalRepository) => join(source.commonFolder, "hooks");
+
 export const hookFile = (source: LocalRepository, ...names: string[]) =>
   join(source.commonFolder, HOOK_FOLDER, ...names);
 
@@ -30,7 +33,7 @@ export const isOurs = (path: string) => readIfPresent(path)?.includes(SCRIPT_MAR
 
 /** Moves somebody's file out of harm's way, into the repository's hooks folder. Returns a note that says so. */
 export function keep(source: LocalRepository, file: string, name: string, what = file): string {
-  const folder = join(source.commonFolder, "hooks");
+  const folder = ownHooksFolder(source);
   mkdirSync(folder, { recursive: true });
   let kept = join(folder, name);
   while (isThere(kept)) kept += "~";

@@ -2,7 +2,7 @@ import { constants, existsSync, mkdirSync, readlinkSync, renameSync, rmdirSync, 
 import { join } from "node:path";
 import type { LocalRepository } from "../../infra/git/local-repository.ts";
 import { canAccess, listIfPresent, orElse, readIfPresent } from "../../infra/system/files.ts";
-import { hookFile, isOurs, isThere, keep, RUN_BOTH, SCRIPT_START, writeScript } from "./files.ts";
+import { hookFile, isOurs, isThere, keep, ownHooksFolder, RUN_BOTH, SCRIPT_START, writeScript } from "./files.ts";
 import { isLefthookScript } from "./lefthook.ts";
 
 /** Beside `hooks`, so that a hook which is moved here keeps its name, and relative paths from it still hold. */
@@ -34,7 +34,7 @@ export function isHookedIn(folder: string): boolean {
 
 /** Puts Assay's script in the repository's own hooks folder. Returns what the person should know. */
 export function addToHooksFolder(source: LocalRepository): string[] {
-  const folder = join(source.commonFolder, "hooks");
+  const folder = ownHooksFolder(source);
   if (mkdirSync(folder, { recursive: true })) writeFileSync(hookFile(source, MADE_FOLDER), "");
   const place = placeIn(folder);
   const saved = join(source.commonFolder, ASIDE, "pre-push");
@@ -49,7 +49,7 @@ export function addToHooksFolder(source: LocalRepository): string[] {
 
 /** Puts the earlier hook back. Whatever somebody else wrote meanwhile is kept. */
 export function removeFromHooksFolder(source: LocalRepository): string[] {
-  const folder = join(source.commonFolder, "hooks");
+  const folder = ownHooksFolder(source);
   const notes: string[] = [];
   const ours = NAMES.map((name) => join(folder, name)).find(isOurs);
   if (ours && readIfPresent(ours) === SCRIPT) rmSync(ours);

@@ -9,7 +9,7 @@ import { LocalRepository } from "../../infra/git/local-repository.ts";
 import { orElse, replaceFile } from "../../infra/system/files.ts";
 import { modelAccess } from "../local/model-access.ts";
 import { describeFinding } from "./dismiss.ts";
-import { assayCommand, hookFile, LAUNCHER } from "./files.ts";
+import { assayCommand, hookFile, LAUNCHER, ownHooksFolder } from "./files.ts";
 import { addToHooksFolder, isHookedIn, removeFromHooksFolder } from "./in-hooks-folder.ts";
 import { launcherScript, typedFlags } from "./launcher.ts";
 import { addLefthookJob, isLefthookJob, isLefthookScript, removeLefthookJob } from "./lefthook.ts";
@@ -78,7 +78,7 @@ export async function status(path: string): Promise<number> {
 }
 
 async function connect(source: LocalRepository): Promise<string[]> {
-  const own = join(source.commonFolder, "hooks");
+  const own = ownHooksFolder(source);
   const isLink = orElse(() => lstatSync(own).isSymbolicLink(), false);
   const theirs = (await findHooksPath(source)) ?? (isLink ? own : null);
   if (theirs) return overrideHooksPath(source, theirs);
@@ -95,7 +95,7 @@ async function disconnect(source: LocalRepository): Promise<string[]> {
 async function isConnected(source: LocalRepository): Promise<boolean> {
   const folder = await findHooksPath(source);
   if (folder) return isHookedIn(folder);
-  return isHookedIn(join(source.commonFolder, "hooks")) || isLefthookJob(source, await topFolder(source));
+  return isHookedIn(ownHooksFolder(source)) || isLefthookJob(source, await topFolder(source));
 }
 
 function withWriteErrors<T>(work: () => Promise<T>): Promise<T> {

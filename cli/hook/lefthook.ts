@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "no
 import { dirname, join, relative } from "node:path";
 import type { LocalRepository } from "../../infra/git/local-repository.ts";
 import { listIfPresent, readIfPresent } from "../../infra/system/files.ts";
-import { HOOK_FOLDER, hookFile, LAUNCHER, SCRIPT_MARK } from "./files.ts";
+import { HOOK_FOLDER, hookFile, LAUNCHER, ownHooksFolder, SCRIPT_MARK } from "./files.ts";
 
 const LOCAL_FILE = "lefthook-local.yml";
 const JOB_FILE = "lefthook.yml";
@@ -40,7 +40,7 @@ async function workTrees(source: LocalRepository): Promise<string[]> {
 /** Whether lefthook runs the review from this work tree. */
 export function isLefthookJob(source: LocalRepository, top: string): boolean {
   const config = readIfPresent(findLocalConfig(top) ?? "") ?? "";
-  return isLefthookScript(join(source.commonFolder, "hooks/pre-push")) && config.includes(`${HOOK_FOLDER}/${JOB_FILE}`);
+  return isLefthookScript(join(ownHooksFolder(source), "pre-push")) && config.includes(`${HOOK_FOLDER}/${JOB_FILE}`);
 }
 
 /**

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { lineOn } from "../../domain/findings/anchor.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { shortSha } from "../../domain/wording.ts";
-import { shareObjects } from "../../infra/git/borrow-local.ts";
+import { shareObjects, undatedCommit } from "../../infra/git/borrow-local.ts";
 import { GitError, git, objectFormatOf } from "../../infra/git/git.ts";
 import type { LocalRepository } from "../../infra/git/local-repository.ts";
 import { Mirror } from "../../infra/git/mirror.ts";
@@ -94,15 +94,8 @@ async function startOf(scratch: Mirror, [first, ...others]: string[]): Promise<{
   }
 }
 
-/** A commit with the files of `like`. It has no message and no date, so the same input gives the same id. */
+/** A commit with the files of `like`. */
 async function commit(scratch: Mirror, like: string, parents: string[]): Promise<string> {
   const tree = await scratch.git(["rev-parse", "--verify", `${like}^{tree}`]);
-  const signature = "Assay <assay@localhost> 0 +0000";
-  const lines = [
-    `tree ${tree}`,
-    ...parents.map((sha) => `parent ${sha}`),
-    `author ${signature}`,
-    `committer ${signature}`,
-  ];
-  return scratch.git(["hash-object", "-t", "commit", "-w", "--stdin"], { input: `${lines.join("\n")}\n\n` });
+  return scratch.git(["hash-object", "-t", "commit", "-w", "--stdin"], { input: undatedCommit(tree, parents) });
 }

@@ -1,6 +1,6 @@
 import { UserError } from "../../domain/errors.ts";
 import { asInput } from "../../infra/git/git.ts";
-import { chooseBase } from "../../infra/git/local-base.ts";
+import { chooseBase, findDefaultBase } from "../../infra/git/local-base.ts";
 import type { Branch, LocalRepository } from "../../infra/git/local-repository.ts";
 
 /** A line of git's input. The local ref is as it was typed, so it may hold spaces. */
@@ -99,10 +99,7 @@ async function trackedBranches(source: LocalRepository, remote: string): Promise
 
 /** The base that `assay review` would take. A local one that holds the head is no base: the push would set its own rules. */
 async function findBase(source: LocalRepository, head: { ref: string; sha: string }, given: string | undefined) {
-  const base = await chooseBase(source, head, given).catch((error) => {
-    if (given === undefined && error instanceof UserError) return null;
-    throw error;
-  });
+  const base = await (given === undefined ? findDefaultBase(source, head) : chooseBase(source, head, given));
   if (!base) return null;
   const isRemote = source.branches.some(({ remote, sha }) => remote !== null && sha === base.sha);
   return isRemote || !(await source.isAncestor(head.sha, base.sha)) ? base : null;

@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { UserError } from "../../domain/errors.ts";
 import { isBlocked, openFindings, type Report } from "../../domain/report.ts";
 import { blocks } from "../../domain/review/verdict.ts";
 import { pluralize, shortSha } from "../../domain/wording.ts";
 import { LocalRepository } from "../../infra/git/local-repository.ts";
-import { packageRoot } from "../../infra/system/files.ts";
+import { assayVersion } from "../../infra/system/files.ts";
 import { interruption } from "../interruption.ts";
 import { modelAccess } from "../local/model-access.ts";
 import { reviewChange } from "../local/review-change.ts";
@@ -98,8 +97,7 @@ function refuseBuriedSecret(source: LocalRepository, { commits }: PushedRef, { b
 
 /** A pass holds only for the agent, model and limits that gave it. */
 async function reviewerOf(options: HookOptions): Promise<string> {
-  const { version } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
-  return hash("sha256", JSON.stringify([version, (await modelAccess(options, process.env)).config]));
+  return hash("sha256", JSON.stringify([assayVersion(), (await modelAccess(options, process.env)).config]));
 }
 
 function adviceOn(report: Report): string {

@@ -1,7 +1,7 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { completedCheck } from "../../domain/check.ts";
+import { completedCheck, failedFor } from "../../domain/check.ts";
 import { shellQuote } from "../../domain/environment/shell-quote.ts";
 import { messageOf, UserError } from "../../domain/errors.ts";
 import { needsDecision, testsHeadline } from "../../domain/fix/test-report.ts";
@@ -65,9 +65,7 @@ export async function fixAndReviewAgain(change: PreparedChange & LocalRun, serie
 
 /** A fix that was asked for and is not where it counts is no pass. */
 function withFix(report: Report, fix: WorkTreeFix): Report {
-  if (!fix.problem) return { ...report, fix };
-  const { title, summary } = report.check.output;
-  return { ...report, fix, check: completedCheck("failure", `${title}; ${fix.problem.title}`, summary) };
+  return { ...report, fix, check: fix.problem ? failedFor(report.check, fix.problem.title) : report.check };
 }
 
 /** A patch that was paid for is never lost. */

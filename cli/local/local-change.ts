@@ -4,7 +4,7 @@ import type { ReviewMemory } from "../../domain/review/memory.ts";
 import { quotePaths } from "../../domain/wording.ts";
 import type { LocalPull } from "../../infra/db/local-review.ts";
 import { emptyCommit } from "../../infra/git/borrow-local.ts";
-import { chooseBase } from "../../infra/git/local-base.ts";
+import { chooseBase, findDefaultBase } from "../../infra/git/local-base.ts";
 import { LocalRepository } from "../../infra/git/local-repository.ts";
 import type { LocalRun } from "./local-run.ts";
 import type { ChangeOptions } from "./options.ts";
@@ -56,9 +56,7 @@ async function endsOf(source: LocalRepository, options: ChangeOptions): Promise<
   if (staged && options.base === undefined) {
     const pull = { ...NO_COMMITS, headRef, headSha: head.sha, baseRef: "HEAD", baseSha: head.sha };
     // With no default branch, the rules are those of HEAD.
-    const rulesFrom = await chooseBase(source, head, undefined).catch((error) =>
-      error instanceof UserError ? undefined : Promise.reject(error),
-    );
+    const rulesFrom = await findDefaultBase(source, head);
     return { pull, rulesFrom, notes: [], emptyNote: NOTHING_STAGED };
   }
   const base = await chooseBase(source, head, options.base);

@@ -14,17 +14,15 @@ import { Remote } from "../../infra/git/remote.ts";
 import type { Jail } from "../../infra/jail/jail.ts";
 import { assayHome } from "../../infra/system/home.ts";
 import type { LocalWorker } from "../../worker/local-worker.ts";
-import type { Progress } from "../progress.ts";
+import type { Watch } from "../progress.ts";
 import type { ModelAccess } from "./model-access.ts";
 
-export interface LocalRun extends ModelAccess {
+export interface LocalRun extends ModelAccess, Watch {
   source: LocalRepository;
   /** Holds the mirror. */
   dataFolder: string;
   /** Set for a pull request on a forge. */
   forge?: Pick<Parameters<LocalWorker["run"]>[0], "readDiscussion" | "authorWrites">;
-  progress: Progress;
-  signal: AbortSignal;
 }
 
 export interface LocalSteps<Result> {

@@ -35,13 +35,15 @@ export async function prepareChange(change: LocalChange, dataFolder: string): Pr
   });
   const { head, staged, workTree } = borrowed;
   const mergeBase = (await mirror.findMergeBase(pull.baseSha, head)) ?? pull.baseSha;
-  const commits = [mergeBase, head, ...(staged ? [staged.head] : [])];
-  const trees = await mirror.git(["rev-parse", ...commits.map((sha) => `${sha}^{tree}`)]);
   if (fix) await refuseDirtyTree(mirror, borrowed, change);
   const rules = await rulesOf(mirror, change, borrowed);
   const notes = [...change.notes, ...borrowed.notes, ...rules.notes];
   const prepared = { ...change, ...borrowed, id, dataFolder, mirror, rulesSha: rules.sha, notes };
-  if (paths.length === 0) return { ...prepared, isEmpty: new Set(trees.split("\n")).size === 1 };
+  if (paths.length === 0) {
+    const commits = [mergeBase, head, ...(staged ? [staged.head] : [])];
+    const trees = await mirror.git(["rev-parse", ...commits.map((sha) => `${sha}^{tree}`)]);
+    return { ...prepared, isEmpty: new Set(trees.split("\n")).size === 1 };
+  }
 
   const { changed, edited } = await selectPaths(
     mirror,

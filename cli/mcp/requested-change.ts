@@ -5,6 +5,7 @@ import { configuresReview } from "../../domain/review/withheld.ts";
 import { paragraphs, quotePaths } from "../../domain/wording.ts";
 import { checkoutDigest } from "../../infra/git/checkout-files.ts";
 import type { LocalRepository } from "../../infra/git/local-repository.ts";
+import { changedPaths } from "../../infra/git/tree-entries.ts";
 import { type LocalChange, localChange } from "../local/local-change.ts";
 import type { ChangeOptions } from "../local/options.ts";
 
@@ -47,8 +48,7 @@ async function refuseUnmergedRules({ source, pull }: LocalChange): Promise<void>
   if (!usual || usual.pull.baseSha === pull.baseSha) return;
   const { baseRef, baseSha } = usual.pull;
   const fork = (await source.findMergeBase([baseSha, pull.baseSha])) ?? baseSha;
-  const changed = await source.git(["diff-tree", "-r", "-z", "--name-only", fork, pull.baseSha]);
-  const rules = changed.split("\0").filter(configuresReview);
+  const rules = (await changedPaths(source, fork, pull.baseSha)).filter(configuresReview);
   if (rules.length === 0) return;
   throw new UserError(
     `Rules come from the base, and ${pull.baseRef} has changes to ${quotePaths(rules)} that ${baseRef} lacks. Give base: ${JSON.stringify(baseRef)}, or ask the person for --local-rules.`,

@@ -1,5 +1,5 @@
 import { gatherDiscussion } from "../../app/pulls/gather-discussion.ts";
-import { completedCheck } from "../../domain/check.ts";
+import { failedFor } from "../../domain/check.ts";
 import { messageOf, UserError } from "../../domain/errors.ts";
 import type { Report } from "../../domain/report.ts";
 import { isForgeError } from "../../infra/forges/errors.ts";
@@ -90,9 +90,5 @@ function explanationOf(error: unknown, { adapter, variable }: PullAddress, acces
 function asUnposted(report: Report, reason: string): Report {
   const { check, run } = report;
   const error = [run.error, `The result was not posted in full. ${reason}`].filter(Boolean).join(" ");
-  return {
-    ...report,
-    check: completedCheck("failure", `${check.output.title}; not posted`, check.output.summary),
-    run: { ...run, error },
-  };
+  return { ...report, check: failedFor(check, "not posted"), run: { ...run, error } };
 }

@@ -19,6 +19,11 @@ export class ForgeError extends UserError {
   }
 }
 
+/** An error whose `fix` is for the service's operator, and so is no part of `said`. */
+export function errorWithFix(kind: ForgeErrorKind, said: string, fix: string): ForgeError {
+  return new ForgeError(kind, `${said} ${fix}`, null, said);
+}
+
 export function isForgeError(error: unknown, ...kinds: [ForgeErrorKind, ...ForgeErrorKind[]]): error is ForgeError {
   return error instanceof ForgeError && kinds.includes(error.kind);
 }

@@ -4,6 +4,7 @@ import { quotePaths } from "../../domain/wording.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import type { Mirror } from "./mirror.ts";
 import { checkFilesPresent } from "./missing-files.ts";
+import { changedPaths } from "./tree-entries.ts";
 import { copyIfPresent, storeWorkTree } from "./work-tree.ts";
 
 export interface BorrowedChange {
@@ -42,11 +43,8 @@ export async function borrowLocal(mirror: Mirror, source: LocalRepository, loan:
   const tip = (uncommitted && workTree) || (stored && onlyStaged ? await commit(stored.index) : head);
   const missing = await checkFilesPresent(mirror, source, { base, head: tip });
 
-  const differing = async (tree: string | null) => {
-    if (!stored || !tree) return [];
-    const args = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules", tree, stored.index];
-    return (await mirror.git(args)).split("\0").filter(Boolean);
-  };
+  const differing = async (tree: string | null) =>
+    stored && tree ? changedPaths(mirror, "--ignore-submodules", tree, stored.index) : [];
   const [stagedPaths, edited] = await Promise.all([differing(head), differing(uncommitted ? workTree : null)]);
   const isEdited = new Set(edited);
   const paths = stagedPaths.filter((path) => isEdited.has(path));
@@ -74,9 +72,14 @@ export async function borrowCommit(mirror: Mirror, source: LocalRepository, sha:
 /** The id of a commit with no files, which stands in for the head of a branch that has no commit yet. */
 export async function emptyCommit(git: (args: string[], input: string) => Promise<string>): Promise<string> {
   const tree = await git(["hash-object", "-t", "tree", "--stdin"], "");
+  return git(["hash-object", "-t", "commit", "--stdin"], undatedCommit(tree, [], "No files\n"));
+}
+
+/** The text of a commit with no date, so that the same input gives the same id. */
+export function undatedCommit(tree: string, parents: string[], message = ""): string {
   const signature = "Assay <assay@localhost> 0 +0000";
-  const text = `tree ${tree}\nauthor ${signature}\ncommitter ${signature}\n\nNo files\n`;
-  return git(["hash-object", "-t", "commit", "--stdin"], text);
+  const links = [`tree ${tree}`, ...parents.map((sha) => `parent ${sha}`)];
+  return [...links, `author ${signature}`, `committer ${signature}`, "", message].join("\n");
 }
 
 export async function shareObjects(mirror: Mirror, source: LocalRepository): Promise<void> {

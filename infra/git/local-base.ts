@@ -31,6 +31,13 @@ export async function chooseBase(source: LocalRepository, head: Head, given: str
   return newerBase(source, head, base, copies);
 }
 
+/** As `chooseBase` with none given, for a repository that may have no default branch. */
+export function findDefaultBase(source: LocalRepository, head: Head): Promise<LocalBase | undefined> {
+  return chooseBase(source, head, undefined).catch((error) =>
+    error instanceof UserError ? undefined : Promise.reject(error),
+  );
+}
+
 async function guessBase(source: LocalRepository, head: Head) {
   const { branches } = source;
   const fullName = await source.git(["rev-parse", "--symbolic-full-name", "--verify", "--quiet", head.ref], [1, 128]);

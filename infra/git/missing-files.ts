@@ -7,6 +7,7 @@ import { asInput, GitError } from "./git.ts";
 import { listFiles } from "./list-files.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import type { Mirror } from "./mirror.ts";
+import { changedPaths } from "./tree-entries.ts";
 
 async function missingObjects(mirror: Mirror, commits: string[]): Promise<Set<string>> {
   const args = ["rev-list", "--quiet", "--objects", "--no-walk", "--missing=print", ...commits, "--"];
@@ -39,10 +40,10 @@ export async function checkFilesPresent(
   const [inBase = [], before = [], after = []] = await Promise.all(
     commits.map((commit) => missingFiles(mirror, commit)),
   ).catch((error) => (error instanceof GitError ? refuse("the list of a folder's files") : Promise.reject(error)));
-  const changed = new Set((await mirror.git(["diff-tree", "-r", "-z", "--name-only", mergeBase, head])).split("\0"));
+  const changed = new Set(await changedPaths(mirror, mergeBase, head));
   const needed = new Set([
     ...[...before, ...after].filter((path) => changed.has(path)),
-    ...(base ? await missingGuidance(mirror, base, [...changed].filter(Boolean), new Set(inBase)) : inBase),
+    ...(base ? await missingGuidance(mirror, base, [...changed], new Set(inBase)) : inBase),
   ]);
   return needed.size > 0 ? refuse(quotePaths([...needed], 3)) : after;
 }

@@ -1,8 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { UserError } from "../../domain/errors.ts";
+import { isWithin } from "../system/files.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import type { Mirror } from "./mirror.ts";
+import { changedPaths } from "./tree-entries.ts";
 
 interface Commits {
   mergeBase: string;
@@ -25,11 +27,10 @@ export async function selectPaths(mirror: Mirror, source: LocalRepository, commi
     const path = resolve(source.folder, text);
     // A link means both itself and what it leads to.
     const meanings = text === "" ? [] : [await withRealFolder(path), await realPath(path)];
-    const inside = meanings.map((each) => relative(root, each)).filter((each) => !/^\.\.(\/|$)/.test(each));
+    const inside = meanings.filter((each) => isWithin(each, root)).map((each) => relative(root, each));
     async function differing(from: string, to: string | null | undefined): Promise<string[]> {
       if (!to || inside.length === 0) return [];
-      const args = ["diff-tree", "-r", "-z", "--name-only", from, to, "--", ...inside.map((each) => `:(top)${each}`)];
-      return (await mirror.git(args)).split("\0").filter(Boolean);
+      return changedPaths(mirror, from, to, "--", ...inside.map((each) => `:(top)${each}`));
     }
     const [inHead, inStaged, inWorkTree] = await Promise.all([
       differing(mergeBase, head),

@@ -39,6 +39,11 @@ export async function changedEntries(mirror: Mirror, from: string, to: string, p
   });
 }
 
+/** The paths that differ, with a rename as both of its names. `args` are the two ends, with any flags and pathspecs. */
+export async function changedPaths(repository: { git(args: string[]): Promise<string> }, ...args: string[]) {
+  return (await repository.git(["diff-tree", "-r", "-z", "--name-only", ...args])).split("\0").filter(Boolean);
+}
+
 export function isBlob(version: FileVersion | null): version is FileVersion {
   return version !== null && version.mode !== MODES.submodule;
 }

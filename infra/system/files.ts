@@ -21,6 +21,10 @@ function findRoot(folder: string): string {
 /** The same folder whether this code runs from source or from a bundle in `dist/`. */
 export const packageRoot = findRoot(dirname(fileURLToPath(import.meta.url)));
 
+export function assayVersion(): string {
+  return JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version;
+}
+
 /** The result of `look`, or `fallback` if the path is missing or out of reach. */
 export function orElse<T, Fallback>(look: () => T, fallback: Fallback): T | Fallback {
   try {

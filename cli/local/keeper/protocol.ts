@@ -30,14 +30,12 @@ export type FromKeeper = { identity: string } | { call: keyof Progress; args: un
 
 /** Messages over a socket, one to a line. */
 export class Channel<In, Out> {
-  readonly closed: Promise<unknown>;
   private readonly lines: AsyncIterator<string>;
 
   constructor(readonly socket: Socket) {
-    this.closed = new Promise((resolve) => socket.on("close", resolve).on("error", () => {}));
     const lines = createInterface({ input: socket }).on("error", () => {});
     this.lines = lines[Symbol.asyncIterator]();
-    void this.closed.then(() => lines.close());
+    socket.on("close", () => lines.close()).on("error", () => {});
   }
 
   /** Resolves once the message is out, or cannot be sent. */

@@ -1,7 +1,7 @@
 import { request } from "@octokit/request";
 import { z } from "zod";
 import { UserError } from "../../../domain/errors.ts";
-import { ForgeError, isForgeError } from "../errors.ts";
+import { errorWithFix, ForgeError, isForgeError } from "../errors.ts";
 import { fetchForge, redirectOf } from "../http.ts";
 import { classify, GRANT_PERMISSION, rateLimited } from "./errors.ts";
 
@@ -59,8 +59,7 @@ export class Client {
     if (!error) return parse(shape, data, route);
     const said = `GitHub refused a query: ${error.message}`;
     if (error.type?.startsWith("RATE_LIMIT")) throw rateLimited(answer.headers);
-    if (error.type === "FORBIDDEN")
-      throw new ForgeError("permission", `${said}. ${GRANT_PERMISSION}`, null, `${said}.`);
+    if (error.type === "FORBIDDEN") throw errorWithFix("permission", `${said}.`, GRANT_PERMISSION);
     if (error.type === "NOT_FOUND") throw new ForgeError("not-found", said);
     throw new ForgeError(error.type === "UNPROCESSABLE" ? "rejected" : "unavailable", said);
   }

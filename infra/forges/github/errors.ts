@@ -1,7 +1,7 @@
 import { RequestError } from "@octokit/request-error";
 import { messageOf } from "../../../domain/errors.ts";
 import { shorten } from "../../../domain/markdown/characters.ts";
-import { ForgeError } from "../errors.ts";
+import { errorWithFix, ForgeError } from "../errors.ts";
 
 type Headers = Record<string, string | number | undefined>;
 
@@ -33,20 +33,15 @@ export function classify(error: unknown, route: string): ForgeError {
   if (status === 422 && /submitted too quickly/i.test(reason)) return rateLimited(headers);
   if (status === 401) {
     const fix = "Check the App's id, its private key and this machine's clock.";
-    return new ForgeError("credentials", `${said} (${reason}). ${fix}`, null, `${said} (${reason}).`);
+    return errorWithFix("credentials", `${said} (${reason}).`, fix);
   }
   if (status === 403) {
     const needed = headers["x-accepted-github-permissions"];
-    const needs = needed ? ` It needs the permission ${needed}.` : "";
-    return new ForgeError(
-      "permission",
-      `${said} (${reason}).${needs} ${GRANT_PERMISSION}`,
-      null,
-      `${said} (${reason}).`,
-    );
+    const needs = needed ? `It needs the permission ${needed}. ` : "";
+    return errorWithFix("permission", `${said} (${reason}).`, needs + GRANT_PERMISSION);
   }
   if (status === 404 || status === 410) {
-    return new ForgeError("not-found", `${said}. It is gone, or the App is not installed there.`, null, `${said}.`);
+    return errorWithFix("not-found", `${said}.`, "It is gone, or the App is not installed there.");
   }
   if (status >= 500 || status === 408) return new ForgeError("unavailable", `${said}. Try again later.`);
   return new ForgeError("rejected", `${said}: ${reason}`);

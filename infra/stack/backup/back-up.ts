@@ -2,13 +2,12 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../../../domain/errors.ts";
-import { withTemporaryFolder } from "../../system/files.ts";
+import { assayVersion, withTemporaryFolder } from "../../system/files.ts";
 import { stopLeftoverProcess } from "../../system/processes.ts";
 import { tryLock } from "../lock.ts";
 import { findRunningServices } from "../service-stack.ts";
 import { type ArchiveWriter, writeArchive } from "./archive-writer.ts";
 import {
-  assayVersion,
   isBackedUp,
   KEY_FILES,
   MANIFEST,

@@ -1,7 +1,4 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
-import { packageRoot } from "../../system/files.ts";
 import { DATABASE_FILE, VERSION_FILE } from "../temporal-version.ts";
 
 // A backup is a gzipped tar: the manifest, then these paths of the home, as plain files and folders.
@@ -29,7 +26,3 @@ export function isBackedUp(path: string): boolean {
 
 export const manifestSchema = z.object({ assay: z.string().regex(/^\d+\.\d+\.\d+[\w.-]*$/), madeAt: z.iso.datetime() });
 export type Manifest = z.infer<typeof manifestSchema>;
-
-export function assayVersion(): string {
-  return JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version;
-}

@@ -6,12 +6,11 @@ import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
 import { messageOf, UserError } from "../../../domain/errors.ts";
-import { listIfPresent } from "../../system/files.ts";
+import { assayVersion, listIfPresent } from "../../system/files.ts";
 import { ensurePrivateFolder, isRoot } from "../../system/home.ts";
 import { tryLock } from "../lock.ts";
 import { ensureOwner } from "../ownership.ts";
 import {
-  assayVersion,
   CHUNK_BYTES,
   isBackedUp,
   KEY_FILES,

@@ -16,9 +16,10 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "@jest/globals";
 import { pack } from "tar-stream";
 import { backUp } from "../../../infra/stack/backup/back-up.ts";
-import { assayVersion, MANIFEST } from "../../../infra/stack/backup/layout.ts";
+import { MANIFEST } from "../../../infra/stack/backup/layout.ts";
 import { restore } from "../../../infra/stack/backup/restore.ts";
 import { tryLock } from "../../../infra/stack/lock.ts";
+import { assayVersion } from "../../../infra/system/files.ts";
 import { startAssay } from "../../support/command.ts";
 import { temporaryFolder } from "./support.ts";
 
