@@ -106,7 +106,7 @@ async function reviewsTwice(
   ]);
   const edited = await summaries();
   expect(edited).toMatchObject([{ id: summary.id, body: containing("0 blocking, 2 not blocking findings") }]);
-  expect(edited[0].body).not.toContain("F4");
+  expect(edited[0].body.match(/(?<=^- .* · )F\d+(?= · )/gm)).toEqual(["F1", "F2", "F3"]);
   expect(await repository.checks(sha)).not.toContainEqual(expect.objectContaining({ name: containing("Agent") }));
   expect(sentToModel()).toContain("WORDS-OF-A-COMMENT");
   expect(sentToModel()).toContain(`before, at ${firstSha}`);

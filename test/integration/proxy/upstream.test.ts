@@ -48,11 +48,11 @@ test("a 404 for the model is not sent elsewhere", async () => {
 });
 
 test("an address's query is sent beside the request's own, and comes back in no error", async () => {
-  await start("/?token=open%20sesame&s=abc", ({ url }) => noRoute({ url: `${url}, given open sesame` }));
+  await start("/?token=open%20sesame&s=xyz", ({ url }) => noRoute({ url: `${url}, given open sesame` }));
   const response = await rig.send({}, `${MESSAGES}?beta=true`);
-  expect(urls()).toEqual(["/v1/messages?beta=true&token=open%20sesame&s=abc"]);
+  expect(urls()).toEqual(["/v1/messages?beta=true&token=open%20sesame&s=xyz"]);
   expect(response.body).toContain("No route for /v1/messages");
-  expect(JSON.stringify([response, await rig.end()])).not.toMatch(/sesame|abc/);
+  expect(JSON.stringify([response, await rig.end()])).not.toMatch(/sesame|xyz/);
 });
 
 const tiersSent = () => rig.received.map(({ body }) => JSON.parse(body).service_tier);
