@@ -107,6 +107,8 @@ async function reviewsTwice(
   const edited = await summaries();
   expect(edited).toMatchObject([{ id: summary.id, body: containing("0 blocking, 2 not blocking findings") }]);
   expect(edited[0].body.match(/(?<=^- .* · )F\d+(?= · )/gm)).toEqual(["F1", "F2", "F3"]);
+  // The hidden block is base64, which can spell an id by chance.
+  expect(edited[0].body.replace(/<!-- assay-findings:\S* -->/, "")).not.toContain("F4");
   expect(await repository.checks(sha)).not.toContainEqual(expect.objectContaining({ name: containing("Agent") }));
   expect(sentToModel()).toContain("WORDS-OF-A-COMMENT");
   expect(sentToModel()).toContain(`before, at ${firstSha}`);
