@@ -23,8 +23,19 @@ export class Problem extends UserError {
   }
 }
 
+export interface FieldFault {
+  field: string;
+  message: string;
+}
+
 export function invalid(field: string, message: string): Problem {
-  return new Problem(422, "invalid_value", message, { field });
+  return invalidFields([{ field, message }]);
+}
+
+/** A 422 whose message and `field` are the first fault's. With several, `faults` lists them all. */
+export function invalidFields(faults: [FieldFault, ...FieldFault[]]): Problem {
+  const [{ field, message }] = faults;
+  return new Problem(422, "invalid_value", message, { field, ...(faults.length > 1 && { faults }) });
 }
 
 /** A failed query's own message lists its parameters, which may be keys or code. Its cause is the database's error. */
