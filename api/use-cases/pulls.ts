@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { commitCheck } from "../../app/pulls/commit-check.ts";
+import { commitChecks } from "../../app/pulls/commit-check.ts";
 import { editPull, openPull } from "../../app/pulls/git-pulls.ts";
 import type { Services } from "../../app/services.ts";
 import { waitingCheck } from "../../domain/check.ts";
@@ -7,7 +7,6 @@ import { invalid, Problem } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
 import { FULL_SHA } from "../../domain/wording.ts";
 import { pageOfComments, pageOfPulls, pageOfReviews } from "../../infra/db/lists/pulls.ts";
-import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { isDiskFull } from "../../infra/system/disk.ts";
 import { authorizePull, authorizeRepository, type Caller, type NumberedRef, type RepositoryRef } from "../access.ts";
@@ -48,11 +47,9 @@ export async function listPulls(services: Services, caller: Caller, input: Repos
 export async function listPullsWithChecks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
   const { repository } = await authorizeRepository(services, caller, input, "read");
   const { items, next } = await pageOfPulls(services.db, repository.id, parse(pullsQuery, input.query));
-  const withCheck = async (pull: Pull) => ({
-    ...showPull(pull),
-    check: await findShownCheck(services, repository, pull.headSha),
-  });
-  return { items: await Promise.all(items.map(withCheck)), next };
+  const heads = items.map(({ headSha }) => headSha);
+  const checks = await findShownChecks(services, repository, heads);
+  return { items: items.map((pull, index) => ({ ...showPull(pull), check: checks[index] })), next };
 }
 
 export async function getPull(services: Services, caller: Caller, input: NumberedRef) {
@@ -82,15 +79,17 @@ export async function listCheckRuns(services: Services, caller: Caller, input: R
   const sha = input.sha.toLowerCase();
   if (!FULL_SHA.test(sha))
     throw new Problem(404, "commit_not_found", "Name the commit by its full SHA, such as a pull request's `head.sha`.");
-  const check = await findShownCheck(services, repository, sha);
+  const [check] = await findShownChecks(services, repository, [sha]);
   return { items: check ? [{ ...check, head_sha: sha }] : [], next: null };
 }
 
-async function findShownCheck(services: Services, repository: Repository, sha: string) {
-  const stored = await commitCheck(services.db, repository, sha);
+async function findShownChecks(services: Services, repository: Repository, shas: string[]) {
+  const stored = await commitChecks(services.db, repository, shas);
   // The database may be on the disk that is full, and then no run can record that it waits.
-  const isHeldUp = stored?.status === "in_progress" && (await isDiskFull(services.config.home));
-  return isHeldUp ? { ...stored, output: waitingCheck(DISK_FULL).output } : stored;
+  if (!stored.some((check) => check?.status === "in_progress") || !(await isDiskFull(services.config.home)))
+    return stored;
+  const { output } = waitingCheck(DISK_FULL);
+  return stored.map((check) => (check?.status === "in_progress" ? { ...check, output } : check));
 }
 
 function refuseIfHosted(repository: Repository): void {

@@ -70,13 +70,9 @@ export async function listTasks(services: Services, caller: Caller, input: Repos
   return { items: await showTasks(services.db, caller, await withShares(services, caller, list)), next: page.next };
 }
 
-export async function listToday(services: Services, caller: Caller, { query }: WithQuery) {
-  const page = await pageOfUserTasks(
-    services.db,
-    await reachOf(services, caller),
-    caller.user.login,
-    parse(todayQuery, query),
-  );
+export async function listToday(services: Services, caller: Caller, input: WithQuery & { toDecide?: boolean }) {
+  const wanted = { ...parse(todayQuery, input.query), toDecide: input.toDecide };
+  const page = await pageOfUserTasks(services.db, await reachOf(services, caller), caller.user.login, wanted);
   const list = page.items.map((row) => ({ ...row, permission: listedPermission(services, caller, row.permission) }));
   return { items: await showTasks(services.db, caller, await withShares(services, caller, list)), next: page.next };
 }

@@ -1,4 +1,5 @@
-import { and, eq, isNotNull, not, or, sql } from "drizzle-orm";
+import { and, eq, inArray, not, sql } from "drizzle-orm";
+import { union } from "drizzle-orm/pg-core";
 import { type Check, pendingCheck } from "../../domain/check.ts";
 import { shownCheck } from "../../domain/pull/shown-check.ts";
 import { failureCheck } from "../../domain/review/verdict.ts";
@@ -11,20 +12,51 @@ import type { Repository } from "../../infra/db/schema/repositories.ts";
 
 /** The one check that a commit shows, combined from those of the pull requests that have or had it as their head. */
 export async function commitCheck(db: Db, repository: Repository, sha: string): Promise<Check | null> {
-  const isLive = and(eq(pulls.state, "open"), eq(pulls.headSha, sha));
-  const stored = await db
+  return combine(repository, await listPullChecks(db, repository.id, [sha]));
+}
+
+/** `commitCheck` for several commits, in one query. */
+export async function commitChecks(db: Db, repository: Repository, shas: string[]): Promise<(Check | null)[]> {
+  const stored = await listPullChecks(db, repository.id, shas);
+  return shas.map((sha) =>
+    combine(
+      repository,
+      stored.filter((row) => row.sha === sha),
+    ),
+  );
+}
+
+/** A row for each pull request that has a check on one of the commits, or that needs one there. */
+function listPullChecks(db: Db, repositoryId: string, shas: string[]) {
+  const [isHere, isOpen] = [eq(pulls.repositoryId, repositoryId), eq(pulls.state, "open")];
+  const heads = union(
+    db
+      .select({ pullId: checks.pullId, sha: checks.sha })
+      .from(checks)
+      .innerJoin(pulls, eq(pulls.id, checks.pullId))
+      .where(and(isHere, inArray(checks.sha, shas))),
+    db
+      .select({ pullId: pulls.id, sha: pulls.headSha })
+      .from(pulls)
+      .where(and(isHere, isOpen, not(pulls.draft), inArray(pulls.headSha, shas))),
+  ).as("heads");
+  return db
     .select({
+      sha: heads.sha,
       check: checks.check,
       override: checks.override,
       number: pulls.number,
-      isLive: sql<boolean>`${isLive}`,
+      isLive: sql<boolean>`${and(isOpen, eq(pulls.headSha, heads.sha))}`,
       review: { id: reviews.id, forgeId: reviews.forgeId, refusal: reviews.refusal },
     })
-    .from(pulls)
-    .leftJoin(checks, and(eq(checks.pullId, pulls.id), eq(checks.sha, sha)))
+    .from(heads)
+    .innerJoin(pulls, eq(pulls.id, heads.pullId))
+    .leftJoin(checks, and(eq(checks.pullId, pulls.id), eq(checks.sha, heads.sha)))
     .leftJoin(reviews, eq(reviews.runId, checks.verdictRunId))
-    .where(and(eq(pulls.repositoryId, repository.id), or(isNotNull(checks.sha), and(isLive, not(pulls.draft)))))
     .orderBy(pulls.number);
+}
+
+function combine(repository: Repository, stored: Awaited<ReturnType<typeof listPullChecks>>): Check | null {
   if (!stored.some(({ check }) => check)) return null;
   const rows = stored.map(({ review, ...row }) =>
     repository.forge !== "git" && review?.forgeId === null ? { ...row, check: whileUnposted(review.refusal) } : row,

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { and, eq, not, type SQL, sql } from "drizzle-orm";
-import { dollarsOf, type Usage } from "../../domain/spend/budget.ts";
+import { and, eq, inArray, not, type SQL, sql } from "drizzle-orm";
+import { dollarsOf, NO_USAGE, type Usage } from "../../domain/spend/budget.ts";
 import type { MeterEntry } from "../../domain/spend/meter.ts";
 import type { Db } from "./database.ts";
 import { bookings, grants } from "./schema/spend.ts";
@@ -31,20 +31,35 @@ export function runUsage(db: Db, runId: string): Promise<Usage> {
   return usageOf(db, eq(grants.runId, runId));
 }
 
-async function usageOf(db: Db, which: SQL): Promise<Usage> {
-  const [total] = await db
+/** The runs with their usage. One that has not concluded shows what its journal holds so far. */
+export async function withUsage<Row extends { id: string; usage: Usage | null }>(db: Db, runs: Row[]) {
+  const unfinished = runs.flatMap(({ id, usage }) => (usage ? [] : [id]));
+  const sofar = await usageByRun(db, inArray(grants.runId, unfinished));
+  return runs.map((run) => ({ ...run, usage: run.usage ?? sofar.get(run.id) ?? NO_USAGE }));
+}
+
+async function usageOf(db: Db, ofOneRun: SQL): Promise<Usage> {
+  const [usage = NO_USAGE] = (await usageByRun(db, ofOneRun)).values();
+  return usage;
+}
+
+async function usageByRun(db: Db, which: SQL): Promise<Map<string, Usage>> {
+  const rows = await db
     .select({
+      runId: grants.runId,
       requests: sql`count(*)`.mapWith(Number),
-      tokens: sql`coalesce(sum(${bookings.tokens}), 0)`.mapWith(Number),
+      tokens: sql`sum(${bookings.tokens})`.mapWith(Number),
       // A sum of floats would depend on the order of the rows.
       usd: sql`coalesce(sum(${bookings.usd}::numeric), 0)`.mapWith(Number),
       unpriced: sql`count(*) - count(${bookings.usd})`.mapWith(Number),
     })
     .from(bookings)
     .innerJoin(grants, eq(grants.id, bookings.grantId))
-    .where(which);
-  if (!total) throw new Error("The usage query returned no row.");
-  return { requests: total.requests, tokens: total.tokens, ...dollarsOf(total.usd, total.unpriced > 0) };
+    .where(which)
+    .groupBy(grants.runId);
+  return new Map(
+    rows.map(({ runId, usd, unpriced, ...sums }) => [runId, { ...sums, ...dollarsOf(usd, unpriced > 0) }]),
+  );
 }
 
 /** The share lock makes this and `closeGrant` take turns. A late copy of a booking never undoes its settlement. */

@@ -3,7 +3,7 @@ import { unionAll } from "drizzle-orm/pg-core";
 import type { RunState, TaskKind } from "../../../domain/run.ts";
 import type { Usage } from "../../../domain/spend/budget.ts";
 import type { Db } from "../database.ts";
-import { runUsage } from "../journal.ts";
+import { withUsage } from "../journal.ts";
 import { pulls } from "../schema/pulls.ts";
 import { collaborators, repositories } from "../schema/repositories.ts";
 import { shares } from "../schema/sharing.ts";
@@ -38,12 +38,15 @@ export function pageOfTasks(
   return pageOf(query, page, (row) => row.task.number);
 }
 
-/** Tasks shared with the user, and fixes that they asked for, that are on their pull requests or that they may decide. */
+/**
+ * Tasks shared with the user, fixes and audits that they asked for, and fixes that are on their pull requests or that they
+ * may decide. With `toDecide`, only the last.
+ */
 export function pageOfUserTasks(
   db: Db,
   reach: Reach,
   login: string,
-  page: PageRequest<string> & { status?: RunState },
+  page: PageRequest<string> & { status?: RunState; toDecide?: boolean },
 ) {
   const mayDecide = reach.everywhere ? undefined : ne(collaborators.permission, "read");
   const isFixInReach = and(eq(tasks.kind, "fix"), isVisible(reach));
@@ -60,13 +63,17 @@ export function pageOfUserTasks(
       .where(and(...reasons, page.status && eq(tasks.state, page.status), page.cursor ? older : undefined))
       .orderBy(...newestFirst)
       .limit(page.limit + 1);
+  const decidable = pageWhere(isFixInReach, eq(tasks.state, "waiting"), mayDecide);
   // A page for each reason, since no index serves an `or` across tables.
-  const candidates = unionAll(
-    pageWhere(inArray(tasks.id, shared), isNull(repositories.removedAt)),
-    pageWhere(isFixInReach, eq(tasks.createdBy, login)),
-    pageWhere(isFixInReach, eq(pulls.author, login)),
-    pageWhere(isFixInReach, eq(tasks.state, "waiting"), mayDecide),
-  );
+  const candidates = page.toDecide
+    ? decidable
+    : unionAll(
+        pageWhere(inArray(tasks.id, shared), isNull(repositories.removedAt)),
+        pageWhere(isFixInReach, eq(tasks.createdBy, login)),
+        pageWhere(eq(tasks.kind, "audit"), isVisible(reach), eq(tasks.createdBy, login)),
+        pageWhere(isFixInReach, eq(pulls.author, login)),
+        decidable,
+      );
   const query = db
     .select({ task: tasks, pull: pulls, repository: repositories, permission: collaborators.permission })
     .from(tasks)
@@ -78,15 +85,8 @@ export function pageOfUserTasks(
   return pageOf(query, page, (row) => row.task.id);
 }
 
-/** A run that has not concluded shows what its journal holds so far. */
-async function metered<Row extends Pick<Run, "id" | "usage">>(db: Db, rows: Row[]) {
-  const list: (Row & { usage: Usage })[] = [];
-  for (const run of rows) list.push({ ...run, usage: run.usage ?? (await runUsage(db, run.id)) });
-  return list;
-}
-
 export async function listRunsWithUsage(db: Db, taskIds: string[]): Promise<RunWithUsage[]> {
-  return metered(db, await db.select().from(runs).where(inArray(runs.taskId, taskIds)).orderBy(runs.number));
+  return withUsage(db, await db.select().from(runs).where(inArray(runs.taskId, taskIds)).orderBy(runs.number));
 }
 
 export async function findRunByNumber(db: Db, taskId: string, number: number): Promise<Run | undefined> {
@@ -103,7 +103,7 @@ export async function spendSince(db: Db, repositoryId: string, since: Date) {
     .from(runs)
     .innerJoin(tasks, eq(tasks.id, runs.taskId))
     .where(and(eq(tasks.repositoryId, repositoryId), gte(runs.createdAt, since)));
-  return metered(db, rows);
+  return withUsage(db, rows);
 }
 
 export function pageOfTranscript(db: Db, taskId: string, page: PageRequest<number> & { run?: number }) {

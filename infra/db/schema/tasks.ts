@@ -51,6 +51,7 @@ export const tasks = pgTable(
     index().on(table.repositoryId, table.kind, table.number),
     index("fixes_by_age").on(table.createdAt, table.id).where(sql`kind = 'fix'`),
     index("fixes_by_creator").on(table.createdBy, table.createdAt, table.id).where(sql`kind = 'fix'`),
+    index("audits_by_creator").on(table.createdBy, table.createdAt, table.id).where(sql`kind = 'audit'`),
     index("waiting_tasks").on(table.createdAt, table.id).where(sql`state = 'waiting'`),
   ],
 );
