@@ -1,0 +1,1 @@
+CREATE INDEX "audits_by_creator" ON "tasks" USING btree ("created_by","created_at","id") WHERE kind = 'audit';
