@@ -47,6 +47,7 @@ export const INSTANCE_RULES = {
   createApp: { doing: "create a GitHub App", permission: "admin", only: "session" },
   addRepository: { doing: "add a repository", permission: "admin" },
   useTemporalUi: { doing: "use Temporal's web UI", permission: "admin", only: "session" },
+  readEvents: { doing: "read the audit log", permission: "admin", scope: "read" },
   readDefaults: { doing: "read the instance's settings", permission: "admin", scope: "read" },
   configureDefaults: { doing: "change the instance's settings", permission: "admin", only: "session" },
 } satisfies Record<string, Rule>;

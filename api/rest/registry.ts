@@ -1,5 +1,6 @@
 import { accountRoutes } from "./account-routes.ts";
 import { connectionRoutes } from "./connection-routes.ts";
+import { eventRoutes } from "./event-routes.ts";
 import { pullRoutes } from "./pull-routes.ts";
 import { repositoryRoutes } from "./repository-routes.ts";
 import type { Route } from "./route.ts";
@@ -9,6 +10,7 @@ import { taskRoutes } from "./task-routes.ts";
 export const ROUTES: Route[] = [
   ...accountRoutes,
   ...connectionRoutes,
+  ...eventRoutes,
   ...repositoryRoutes,
   ...pullRoutes,
   ...taskRoutes,

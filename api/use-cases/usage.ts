@@ -1,18 +1,12 @@
 import { z } from "zod";
 import { quotaStatus } from "../../app/quota/client.ts";
 import type { Services } from "../../app/services.ts";
-import { fullName } from "../../domain/links.ts";
 import { lastDays } from "../../domain/quota/days.ts";
 import type { QuotaRefusal, QuotaStatus } from "../../domain/quota/types.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
-import { repositoriesNearLimits } from "../../infra/db/lists/repositories.ts";
 import { spendSince } from "../../infra/db/lists/tasks.ts";
-import { authorizeRepository, type Caller, type RepositoryRef, reachOf } from "../access.ts";
+import { authorizeRepository, type Caller, type RepositoryRef } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
-
-/** The day on which the clocks go back. */
-const LONGEST_DAY_MS = 25 * 3_600_000;
-const MAX_NEAR_LIMITS = 100;
 
 export const usageQuery = z.object({ days: queryNumber(90).default(30) });
 
@@ -44,16 +38,4 @@ export async function getUsage(services: Services, caller: Caller, input: Reposi
   for (const { createdAt, usage } of runs) days.find(({ start }) => start <= createdAt.getTime())?.spent.push(usage);
   const items = days.filter(({ spent }) => spent.length > 0).map(({ date, spent }) => showDay(date, spent));
   return { items, next: null, time_zone, today: status && showToday(status) };
-}
-
-/** Empty also when today's totals are unknown. */
-export async function listReachedLimits(services: Services, caller: Caller, input: RepositoryRef) {
-  const { repository } = await authorizeRepository(services, caller, input, "read");
-  return (await quotaStatus(services, repository))?.reached.map(showRefusal) ?? [];
-}
-
-/** Names the caller's repositories that are worth asking for their reached limits, which takes a workflow query each. */
-export async function listNearLimits(services: Services, caller: Caller): Promise<string[]> {
-  const wanted = { since: new Date(Date.now() - LONGEST_DAY_MS), most: MAX_NEAR_LIMITS };
-  return (await repositoriesNearLimits(services.db, await reachOf(services, caller), wanted)).map(fullName);
 }

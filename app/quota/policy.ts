@@ -5,27 +5,35 @@ import type { QuotaPolicy } from "../../domain/quota/policy.ts";
 import { settingsSchema } from "../../domain/settings.ts";
 import { only } from "../../infra/db/database.ts";
 import { users } from "../../infra/db/schema/accounts.ts";
-import { instanceSettings, repositories } from "../../infra/db/schema/repositories.ts";
+import { instanceSettings, type Repository, repositories } from "../../infra/db/schema/repositories.ts";
 import type { Services } from "../services.ts";
 
-async function readInstancePolicy({ db }: Services): Promise<QuotaPolicy["instance"]> {
+export async function readInstancePolicy({ db }: Services): Promise<QuotaPolicy["instance"]> {
   const [row] = await db.select().from(instanceSettings);
   return { usdPerDay: row?.usdPerDay ?? null, timeZone: row?.settings?.time_zone ?? "UTC" };
 }
 
 export async function readPolicy(services: Services, repositoryId: string): Promise<QuotaPolicy> {
-  const { repository, payer } = only(
+  const row = only(
     await services.db
       .select({ repository: repositories, payer: users.login })
       .from(repositories)
       .leftJoin(users, eq(users.id, repositories.payerId))
       .where(eq(repositories.id, repositoryId)),
   );
+  return policyOf(services, row, await readInstancePolicy(services));
+}
+
+export function policyOf(
+  services: Services,
+  { repository, payer }: { repository: Repository; payer: string | null },
+  instance: QuotaPolicy["instance"],
+): QuotaPolicy {
   return {
     name: fullName(repository),
     payer,
     settings: repository.settings ?? settingsSchema.parse({}),
-    instance: await readInstancePolicy(services),
+    instance,
     hourMs: services.config.durations.hourMs,
   };
 }

@@ -1,4 +1,4 @@
-import { and, eq, gte, inArray, or, sql } from "drizzle-orm";
+import { and, count, eq, gte, inArray, or, sql } from "drizzle-orm";
 import type { Hold } from "../../domain/quota/types.ts";
 import { ACTIVE_STATES } from "../../domain/run.ts";
 import type { Db } from "./database.ts";
@@ -13,6 +13,7 @@ const hasReviewed = sql`${runs.state} <> 'cancelled' and exists (
   select from ${outcomes} where ${outcomes.runId} = ${runs.id} and (${outcomes.outcome} ?| array['answer', 'judgements', 'fix', 'reply']
     or (${outcomes.outcome} ? 'analysis' and ${runs.config} ->> 'runtime' = 'static')))`;
 const counts = sql`(${hasSpent} or (${hasReviewed}))`;
+const isSpending = sql<boolean>`(${runs.state} in ('queued', 'running') and ${runs.usage} is null)`;
 
 /** Whether a run that is done spending counts against the day's limits. */
 export async function isCounted(db: Db, runId: string): Promise<boolean> {
@@ -26,7 +27,6 @@ export async function isCounted(db: Db, runId: string): Promise<boolean> {
 
 /** Those that are under way or ended since then, oldest first, with what each of their jails has spent or booked. */
 export function listCountedRuns(db: Db, repositoryId: string | null, since: Date) {
-  const isSpending = sql<boolean>`(${runs.state} in ('queued', 'running') and ${runs.usage} is null)`;
   return db
     .select({
       runId: runs.id,
@@ -52,4 +52,24 @@ export function listCountedRuns(db: Db, repositoryId: string | null, since: Date
       ),
     )
     .orderBy(runs.createdAt);
+}
+
+/** By repository: the counted runs that began since its `since`, and what they have spent or booked. */
+export function sumCountedRuns(db: Db, days: { repositoryId: string; since: Date }[]) {
+  const isInDay = days.map(({ repositoryId, since }) =>
+    and(eq(tasks.repositoryId, repositoryId), gte(runs.createdAt, since)),
+  );
+  return db
+    .select({
+      repositoryId: tasks.repositoryId,
+      runs: count(),
+      usd: sql`coalesce(sum((select sum(${bookings.usd}::numeric) from ${itsBookings})), 0)`.mapWith(Number),
+      unpriced: sql`count(*) filter (where exists (select from ${itsBookings} and ${bookings.usd} is null))`.mapWith(
+        Number,
+      ),
+    })
+    .from(runs)
+    .innerJoin(tasks, eq(tasks.id, runs.taskId))
+    .where(and(or(sql`false`, ...isInDay), or(isSpending, counts)))
+    .groupBy(tasks.repositoryId);
 }

@@ -1,4 +1,5 @@
 import { asc, eq } from "drizzle-orm";
+import { withoutSecrets } from "../../domain/analyzers/without-secrets.ts";
 import type { NewEvent } from "../../domain/events.ts";
 import { type Db, only } from "./database.ts";
 import { type EventRow, events } from "./schema/events.ts";
@@ -7,7 +8,7 @@ import { repositories } from "./schema/repositories.ts";
 
 /** Call it in the transaction that makes the change, so that neither is stored without the other. */
 export async function recordEvent(db: Db, event: NewEvent & { pullId?: string }): Promise<void> {
-  await db.insert(events).values(event);
+  await db.insert(events).values(await withoutSecrets(event));
 }
 
 /** Records an event that is also shown on the pull request's timeline. */

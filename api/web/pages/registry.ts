@@ -1,5 +1,6 @@
 import type { Page } from "../page.ts";
 import { accountPage } from "./account.tsx";
+import { auditLogPage } from "./audit-log.tsx";
 import { collaboratorsPage } from "./collaborators.tsx";
 import { newTaskPage } from "./new-task.tsx";
 import { pullPage } from "./pull.tsx";
@@ -16,6 +17,7 @@ export const PAGES: Page[] = [
   setupPage,
   accountPage,
   instancePage,
+  auditLogPage,
   repositoryPage,
   newPullPage,
   pullPage,

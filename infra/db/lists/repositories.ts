@@ -1,6 +1,5 @@
 import { and, count, desc, eq, gt, isNotNull, isNull, notInArray, sql } from "drizzle-orm";
 import { storable } from "../../../domain/markdown/characters.ts";
-import type { Settings } from "../../../domain/settings.ts";
 import type { Db } from "../database.ts";
 import { users } from "../schema/accounts.ts";
 import { collaborators, type Repository, repositories } from "../schema/repositories.ts";
@@ -49,21 +48,18 @@ export function pageOfRepositories(db: Db, reach: Reach, page: PageRequest<strin
   return pageOf(query, page, (row) => row.repository.slug);
 }
 
-/** Those that may be at a limit of their own, going by their runs since then. The busiest come first. */
-export function repositoriesNearLimits(db: Db, reach: Reach, { since, most }: { since: Date; most: number }) {
-  const setting = (key: keyof Settings) => sql`${repositories.settings} ->> ${key}`;
+/** Those that have had a run since then, the busiest first, each with its payer's login. */
+export function listBusyRepositories(db: Db, reach: Reach, { since, most }: { since: Date; most: number }) {
   return db
-    .select({ owner: repositories.owner, name: repositories.name })
+    .select({ repository: repositories, payer: users.login })
     .from(runs)
     .innerJoin(tasks, eq(tasks.id, runs.taskId))
     .innerJoin(repositories, eq(repositories.id, tasks.repositoryId))
+    .leftJoin(users, eq(users.id, repositories.payerId))
     .leftJoin(collaborators, membership(reach))
-    .where(and(isVisible(reach), eq(repositories.enabled, true), gt(runs.createdAt, since)))
-    .groupBy(repositories.id)
-    .having(
-      sql`count(*) >= (${setting("daily_limit")})::int or sum((${runs.usage} ->> 'usd')::float8) >= (${setting("usd_per_day")})::float8 / 2`,
-    )
-    .orderBy(desc(count()))
+    .where(and(isVisible(reach), gt(runs.createdAt, since)))
+    .groupBy(repositories.id, users.id)
+    .orderBy(desc(count()), repositories.slug)
     .limit(most);
 }
 

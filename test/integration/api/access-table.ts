@@ -43,6 +43,7 @@ export const ROUTE_TABLE: Record<string, Row> = {
   "POST /connections": [INSTANCE, 422],
   "PUT /connections/{id}/credentials": [INSTANCE, 404],
   "POST /connections/github-manifest": [INSTANCE, 422],
+  "GET /instance/events": [INSTANCE, 200],
   "GET /instance/settings": [INSTANCE, 200],
   "PUT /instance/settings": [INSTANCE, 422],
 

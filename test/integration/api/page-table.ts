@@ -53,6 +53,7 @@ export const PAGE_TABLE: Record<string, [...Row, fields?: Record<string, string>
   "POST /setup createApp": [INSTANCE, 422, { url: "no address" }],
   "POST /setup addHosted": [INSTANCE, 422],
   "POST /setup addGit": [INSTANCE, 422],
+  "GET /audit-log": [INSTANCE, 200],
   "GET /settings": [INSTANCE, 200],
   "POST /settings save": [INSTANCE, 422, { daily_limit: "0" }],
 
