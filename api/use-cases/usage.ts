@@ -4,6 +4,7 @@ import type { Services } from "../../app/services.ts";
 import { lastDays } from "../../domain/quota/days.ts";
 import type { QuotaRefusal, QuotaStatus } from "../../domain/quota/types.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
+import { sumDollars } from "../../domain/spend/totals.ts";
 import { spendSince } from "../../infra/db/lists/tasks.ts";
 import { authorizeRepository, type Caller, type RepositoryRef } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
@@ -12,8 +13,9 @@ export const usageQuery = z.object({ days: queryNumber(90).default(30) });
 
 function showDay(date: string, spent: Usage[]) {
   const total = (part: keyof Usage) => spent.reduce((sum, usage) => sum + (usage[part] ?? 0), 0);
-  const cost_usd = spent.some(({ usd }) => usd === null) ? null : Number(total("usd").toFixed(9));
-  return { date, runs: spent.length, model_requests: total("requests"), tokens: total("tokens"), cost_usd };
+  const dollars = sumDollars(spent);
+  const cost_usd = dollars.unpriced_runs > 0 ? null : dollars.known_usd;
+  return { date, runs: spent.length, model_requests: total("requests"), tokens: total("tokens"), cost_usd, ...dollars };
 }
 
 const showRefusal = ({ limit, message, liftsAt }: QuotaRefusal) => ({ limit, message, lifts_at: liftsAt });

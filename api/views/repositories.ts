@@ -44,7 +44,11 @@ export const settingsView = settingsSchema
 const refusalView = z.object({ limit: z.string(), message: z.string(), lifts_at: timeView });
 
 export const spendView = z.object({ model_requests: z.int(), tokens: z.int(), cost_usd: z.number().nullable() });
-const dayView = spendView.extend({ date: z.iso.date(), runs: z.int() });
+export const dollarTotalView = z.object({
+  known_usd: z.number().describe("The dollars of all that had a price"),
+  unpriced_runs: z.int().describe("Runs that used a model with no known price"),
+});
+const dayView = spendView.extend({ date: z.iso.date(), runs: z.int(), ...dollarTotalView.shape });
 
 export const usageView = listView(dayView).extend({
   time_zone: z.string(),

@@ -29,10 +29,11 @@ export function countRepositoriesWithProblem(db: Db): Promise<number> {
 /** The columns of `folded_runs`, summed over some rows of `runs`, and the time of the oldest. */
 function summed(rows: SQL): SQL {
   const spent = (field: string) => sql`coalesce(sum((usage ->> ${field}::text)::numeric), 0)`;
+  const usd = sql`${spent("usd")} + ${spent("pricedUsd")}`;
   const bounds = DURATION_BOUNDS.map((bound) => sql`when seconds <= ${bound} then ${bound}::float`);
   return sql`
     select kind, run.state, case ${sql.join(bounds, sql` `)} else 'infinity' end as bound, count(*) as runs,
-      ${spent("requests")} as requests, ${spent("tokens")} as tokens, ${spent("usd")} as usd,
+      ${spent("requests")} as requests, ${spent("tokens")} as tokens, ${usd} as usd,
       coalesce(sum(seconds), 0) as seconds, min(run.created_at) as oldest
     from ${rows} run join tasks on tasks.id = run.task_id, extract(epoch from finished_at - run.created_at) as seconds
     group by 1, 2, 3`;

@@ -17,7 +17,7 @@ beforeAll(async () => {
      from tasks, (values
        (1, 'ready', 5, '{"requests": 1, "tokens": 10, "usd": 0.1}'),
        (2, 'ready', 90, '{"requests": 2, "tokens": 20, "usd": 0.2}'),
-       (3, 'ready', 120, '{"requests": 4, "tokens": 40, "usd": null}'),
+       (3, 'ready', 120, '{"requests": 4, "tokens": 40, "usd": null, "pricedUsd": 0.4}'),
        (4, 'ready', 4000, '{"requests": 8, "tokens": 80, "usd": 1}'),
        (5, 'cancelled', 1, null),
        (6, 'running', null, null)
@@ -28,7 +28,7 @@ afterAll(() => database?.close());
 
 test("folding old runs changes no total, however often it happens, and waits for a run's usage", async () => {
   const expected = {
-    ready: { runs: 4, requests: 15, tokens: 150, usd: 1.3, seconds: 4215, within: [1, 1, 1, 1, 3, 3, 3, 3, 3] },
+    ready: { runs: 4, requests: 15, tokens: 150, usd: 1.7, seconds: 4215, within: [1, 1, 1, 1, 3, 3, 3, 3, 3] },
     cancelled: { runs: 1, tokens: 0 },
     running: { runs: 1 },
   };

@@ -1,4 +1,5 @@
 import { lastDays } from "../../../domain/quota/days.ts";
+import { pluralize } from "../../../domain/wording.ts";
 import { countFindings } from "../../use-cases/findings.ts";
 import { createPull, listPullsWithChecks } from "../../use-cases/pulls.ts";
 import { getRepository, sync } from "../../use-cases/repositories.ts";
@@ -10,6 +11,7 @@ import { Badge, Card, Columns, checkState, dollars, Entry, Heading, Rows, whole 
 import { DayChart, ShareChart } from "../parts/charts.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
 import { mayWrite } from "../parts/repository-bar.tsx";
+import { dailySeries } from "../parts/spend.ts";
 import { TaskRows } from "../parts/task-rows.tsx";
 import { pullPath, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 
@@ -21,9 +23,13 @@ async function charts({ services, caller, ref }: PageRequest) {
     getSettings(services, caller, ref),
     countFindings(services, caller, ref),
   ]);
-  const days = lastDays(DAYS, usage.time_zone).reverse();
-  const daily = (part: "runs" | "cost_usd") =>
-    days.map(({ date }) => ({ date, value: usage.items.find((day) => day.date === date)?.[part] ?? 0 }));
+  const days = dailySeries(
+    lastDays(DAYS, usage.time_zone)
+      .map(({ date }) => date)
+      .reverse(),
+    usage.items,
+  );
+  const unpriced = usage.items.reduce((sum, day) => sum + day.unpriced_runs, 0);
   const limits = "daily_limit" in settings ? settings : null;
   const shares = [
     { label: "fixed", count: fixed, tone: "good" },
@@ -36,11 +42,11 @@ async function charts({ services, caller, ref }: PageRequest) {
         {usage.today?.reached.map(({ message }) => (
           <p class="notice warn">{message}</p>
         ))}
-        <DayChart label="Dollars" days={daily("cost_usd")} limit={limits?.usd_per_day ?? null} show={dollars} />
-        {usage.items.some(({ cost_usd }) => cost_usd === null) && (
-          <p class="muted">Days that used a model with no known price show no dollars.</p>
+        <DayChart label="Dollars" days={days.dollars} limit={limits?.usd_per_day ?? null} show={dollars} />
+        {unpriced > 0 && (
+          <p class="muted">The bars leave out what {pluralize(unpriced, "run")} spent on a model with no price.</p>
         )}
-        <DayChart label="Reviews and fixes" days={daily("runs")} limit={limits?.daily_limit ?? null} show={whole} />
+        <DayChart label="Reviews and fixes" days={days.runs} limit={limits?.daily_limit ?? null} show={whole} />
       </Card>
       <Card title="Findings">
         {open + fixed + dismissed > 0 ? <ShareChart shares={shares} /> : <p class="empty">None so far.</p>}

@@ -5,28 +5,33 @@ const STEP = 10;
 
 interface DaysProps {
   label: string;
-  /** Oldest first. */
-  days: { date: string; value: number }[];
-  limit: number | null;
+  /** Oldest first. A `note` goes after the day's value. */
+  days: { date: string; value: number; note?: string }[];
+  /** Null is no cap. Leave it out where no cap could apply. */
+  limit?: number | null;
+  /** What the last day is called. */
+  last?: string;
   show(value: number): string;
 }
 
-export function DayChart({ label, days, limit, show }: DaysProps) {
+export function DayChart({ label, days, limit, last = "today", show }: DaysProps) {
   const peak = Math.max(...days.map(({ value }) => value));
   const top = Math.max(peak, limit ?? 0) || 1;
   const heightOf = (value: number) => Math.max(value > 0 ? 3 : 0, (value / top) * (HEIGHT - 2));
   const width = days.length * STEP;
-  const lookOf = (value: number) => (limit !== null && value >= limit ? "bad" : "busy");
+  const lookOf = (value: number) => (typeof limit === "number" && value >= limit ? "bad" : "busy");
   return (
     <figure class="chart">
       <figcaption>
         <span>{label}</span>
-        <span class="muted">{limit === null ? "no cap" : `┄ limit ${show(limit)}`}</span>
+        <span class="muted">
+          {limit === undefined ? `at most ${show(peak)}` : limit === null ? "no cap" : `┄ limit ${show(limit)}`}
+        </span>
       </figcaption>
       <svg viewBox={`0 0 ${width} ${HEIGHT}`} role="img" aria-label={`${label} by day. The most was ${show(peak)}.`}>
-        {days.map(({ date, value }, index) => (
+        {days.map(({ date, value, note = "" }, index) => (
           <g>
-            <title>{`${date}: ${show(value)}`}</title>
+            <title>{`${date}: ${show(value)}${note}`}</title>
             <rect class="track" x={index * STEP + 1} width={STEP - 2} height={HEIGHT} />
             <rect
               class={lookOf(value)}
@@ -37,11 +42,14 @@ export function DayChart({ label, days, limit, show }: DaysProps) {
             />
           </g>
         ))}
-        {limit !== null && <path d={`M0 ${HEIGHT - heightOf(limit)}H${width}`} />}
+        {typeof limit === "number" && <path d={`M0 ${HEIGHT - heightOf(limit)}H${width}`} />}
       </svg>
       <div class="axis muted">
         <span>{days[0]?.date}</span>
-        <span>today: {show(days.at(-1)?.value ?? 0)}</span>
+        <span>
+          {last}: {show(days.at(-1)?.value ?? 0)}
+          {days.at(-1)?.note}
+        </span>
       </div>
     </figure>
   );
