@@ -38,6 +38,13 @@ export function invalidFields(faults: [FieldFault, ...FieldFault[]]): Problem {
   return new Problem(422, "invalid_value", message, { field, ...(faults.length > 1 && { faults }) });
 }
 
+/** The fields that an error blames, if any. */
+export function faultsOf(error: unknown): FieldFault[] {
+  if (!(error instanceof Problem)) return [];
+  const { field, faults } = (error.details ?? {}) as { field?: string; faults?: FieldFault[] };
+  return faults ?? (field ? [{ field, message: error.message }] : []);
+}
+
 /** A failed query's own message lists its parameters, which may be keys or code. Its cause is the database's error. */
 export function withoutQueryData(error: unknown): unknown {
   return error instanceof Error && "query" in error && "params" in error ? error.cause : error;

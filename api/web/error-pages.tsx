@@ -1,6 +1,8 @@
 import type { Middleware } from "koa";
 import type { Services } from "../../app/services.ts";
 import { listSignIns } from "../use-cases/github-sign-in.ts";
+import { refusalOf } from "./forms/faults.tsx";
+import { readUnauthenticated } from "./forms/posted.ts";
 import type { View } from "./page.ts";
 import { rewordForPage } from "./parts/form.tsx";
 import { withQuery } from "./paths.ts";
@@ -81,6 +83,8 @@ export function errorPages(services: Services): Middleware {
     const failure = ctx.body as Failure;
     const reason = failure.message.startsWith("Sign in") ? null : failure.message;
     const wanted = ctx.state.isPage ? ctx.url : undefined;
-    sendPage(ctx, ctx.status === 401 ? await signInView(services, reason, wanted) : failureView(ctx.status, failure));
+    const view = ctx.status === 401 ? await signInView(services, reason, wanted) : failureView(ctx.status, failure);
+    const posted = ctx.state.posted ?? (await readUnauthenticated(ctx));
+    sendPage(ctx, view, { refused: posted && refusalOf(posted) });
   };
 }

@@ -13,6 +13,8 @@ export interface PageRequest {
   /** The owner, repository and number, as far as the page's path has them. */
   ref: NumberedRef;
   query: Fields;
+  /** The titles of the questions that the sender of this form has confirmed. See `confirmFirst`. */
+  confirmed?: string[];
 }
 
 export interface View {
@@ -27,21 +29,28 @@ export interface View {
 
 export interface Redirect {
   goTo: string;
+  /** Shown once on that page, as a success. */
+  notice?: string;
 }
 
 /** Where to go next, or what to show once above the page. With neither, the page loads again. */
-export type ActionResult = Redirect | { show: ComponentChildren; formTarget?: string };
+export type ActionResult = Partial<Redirect> | { show: ComponentChildren; formTarget?: string };
 
 export interface Page {
   path: string;
   view(request: PageRequest): Promise<View | Redirect>;
   /** A form posts to its own page, and names one of these in its field `do`. */
   actions?: Record<string, (request: PageRequest, fields: Fields) => Promise<unknown>>;
+  /** The actions that ask their own question when the same text is sent again from a freshly loaded page. */
+  asksWhenRepeated?: string[];
 }
 
 const ACTION_RESULT = Symbol("action result");
 
-export const goTo = (address: string) => ({ [ACTION_RESULT]: { goTo: address } });
+export const goTo = (address: string, notice?: string) => ({ [ACTION_RESULT]: { goTo: address, notice } });
+
+/** Loads the page again, and says once what was done. */
+export const done = (notice: string) => ({ [ACTION_RESULT]: { notice } });
 
 /** `formTarget` is another site to which what is shown may post. */
 export const showOnce = (show: ComponentChildren, formTarget?: string) => ({ [ACTION_RESULT]: { show, formTarget } });

@@ -1,48 +1,13 @@
-import Router, { type RouterContext } from "@koa/router";
+import Router from "@koa/router";
 import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
-import { Problem } from "../../domain/errors.ts";
 import type { Authenticator } from "../http/authenticator.ts";
-import { problemOf } from "../http/errors.ts";
-import { readBytes } from "../http/read-body.ts";
 import { isApiPath } from "./error-pages.tsx";
-import { actionResultOf, type Fields, type Page, type PageRequest, type Redirect, type View } from "./page.ts";
+import { takeNotice } from "./forms/notice.ts";
+import { fieldsIn } from "./forms/posted.ts";
 import { PAGES } from "./pages/registry.ts";
-import { ASSETS, type Extras, sendPage } from "./send-page.tsx";
-
-/** Browsers send a text area's line breaks as CRLF. */
-function fieldsIn(encoded: string): Fields {
-  return Object.fromEntries(
-    [...new URLSearchParams(encoded)].map(([name, value]) => [name, value.replaceAll("\r\n", "\n")]),
-  );
-}
-
-function send(ctx: RouterContext, answer: View | Redirect, extras?: Extras): void {
-  if ("goTo" in answer) {
-    ctx.status = 303;
-    ctx.redirect(answer.goTo);
-  } else sendPage(ctx, answer, extras);
-}
-
-async function submit(ctx: RouterContext, { view, actions = {} }: Page, request: PageRequest): Promise<void> {
-  const { do: name = "", ...fields } = fieldsIn((await readBytes(ctx, 1)).toString());
-  const action = Object.hasOwn(actions, name) ? actions[name] : undefined;
-  if (!action) throw new Problem(400, "unknown_form", "This page has no such form. Load it again.");
-  let result: unknown;
-  try {
-    result = await action(request, fields);
-  } catch (error) {
-    const problem = problemOf(error);
-    if (!problem) throw error;
-    const field = String(problem.details?.field ?? "").split(".")[0];
-    send(ctx, await view(request), { refused: { name, fields, field, message: problem.message } });
-    ctx.status = problem.status;
-    return;
-  }
-  const outcome = actionResultOf(result) ?? { goTo: ctx.path + ctx.search };
-  if ("show" in outcome) return send(ctx, await view(request), outcome);
-  send(ctx, outcome);
-}
+import { ASSETS, send } from "./send-page.tsx";
+import { submit } from "./submit.ts";
 
 export function pageRouter(services: Services, auth: Authenticator): Router {
   const router = new Router();
@@ -64,9 +29,10 @@ export function pageRouter(services: Services, auth: Authenticator): Router {
         services,
         caller,
         ref: { owner, repo, number: Number(number) },
-        query: fieldsIn(ctx.querystring),
+        query: fieldsIn(new URLSearchParams(ctx.querystring)),
       };
-      return ctx.method === "POST" ? submit(ctx, page, request) : send(ctx, await page.view(request));
+      if (ctx.method === "POST") return submit(ctx, auth, page, request);
+      send(ctx, await page.view(request), { show: takeNotice(ctx, auth, request) });
     });
   }
   return router;

@@ -1,12 +1,13 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "koa";
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { packageRoot } from "../../infra/system/files.ts";
-import type { View } from "./page.ts";
-import { type Refused, RefusedForm, rewordForPage } from "./parts/form.tsx";
+import { FaultSummary, openFoldsWithFaults, type Refused } from "./forms/faults.tsx";
+import type { Redirect, View } from "./page.ts";
+import { PageForms } from "./parts/form.tsx";
 import { MarkdownBudget } from "./parts/markdown.tsx";
 import { RepositoryBar } from "./parts/repository-bar.tsx";
 
@@ -38,6 +39,9 @@ function TopBar({ ctx }: { ctx: Context }) {
       {login && (
         <nav aria-label="Site">
           {link("/", "Today")}
+          {isAdmin && link("/usage", "Usage")}
+          {isAdmin && link("/people", "People")}
+          {isAdmin && link("/audit-log", "Audit log")}
           {isAdmin && link("/setup", "Set up")}
           {isAdmin && link("/settings", "Instance")}
           {link("/account", "Account")}
@@ -54,8 +58,15 @@ export function sendPage(ctx: Context, view: View, { refused, show, formTarget }
     "Content-Security-Policy",
     formTarget ? `${POLICY} ${new URL(formTarget).origin.replace(/[;,']/g, "")}` : POLICY,
   );
-  ctx.type = "html";
-  ctx.body = `<!doctype html>${renderToString(
+  const content = (
+    <PageForms.Provider value={{ once: randomUUID(), refused }}>
+      {repository && <RepositoryBar repository={repository} current={tab} />}
+      <MarkdownBudget>{body}</MarkdownBudget>
+    </PageForms.Provider>
+  );
+  // A first pass finds the refused form and its labels, which the summary above it needs.
+  if (refused) renderToString(content);
+  const html = renderToString(
     <html lang="en">
       <head>
         <meta charset="utf-8" />
@@ -68,24 +79,26 @@ export function sendPage(ctx: Context, view: View, { refused, show, formTarget }
       <body>
         <TopBar ctx={ctx} />
         <main id="main" data-changing={isLive ? "" : undefined}>
-          {refused && (
-            <p class="notice bad refusal" role="alert">
-              <strong>That did not go through.</strong> {rewordForPage(refused.message)}
-            </p>
-          )}
+          {refused && <FaultSummary refused={refused} />}
           {show && (
             <div class="notice good" role="status">
               {show}
             </div>
           )}
-          {repository && <RepositoryBar repository={repository} current={tab} />}
-          <RefusedForm.Provider value={refused}>
-            <MarkdownBudget>{body}</MarkdownBudget>
-          </RefusedForm.Provider>
+          {content}
         </main>
       </body>
     </html>,
-  )}`;
+  );
+  ctx.type = "html";
+  ctx.body = `<!doctype html>${refused ? openFoldsWithFaults(html) : html}`;
+}
+
+export function send(ctx: Context, answer: View | Redirect, extras?: Extras): void {
+  if ("goTo" in answer) {
+    ctx.status = 303;
+    ctx.redirect(answer.goTo);
+  } else sendPage(ctx, answer, extras);
 }
 
 function asset(name: string) {

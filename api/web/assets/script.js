@@ -47,7 +47,7 @@ const foldName = (fold) => `${fold.closest("[id]").id} ${fold.querySelector("sum
  * person saw when they began.
  */
 function keepForm(form, fresh) {
-  const twin = [...fresh.querySelectorAll("form")].find(({ dataset }) => dataset.name === form.dataset.name);
+  const twin = [...fresh.querySelectorAll("form")].find((each) => each.getAttribute("id") === form.getAttribute("id"));
   if (twin) twin.replaceWith(form);
   else if (hasText(form)) {
     const card = element("div", { className: "card kept" });

@@ -1,62 +1,61 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
+import { FieldFaults, FormFaults, faultsAt, type Refused, takesFocus } from "../forms/faults.tsx";
+import { LABEL_PREFIX, ONCE } from "../forms/posted.ts";
 import type { Fields } from "../page.ts";
 
-/** A submitted form that was rejected, with what was typed and the reason. */
-export interface Refused {
-  name: string;
-  fields: Fields;
-  field: string | undefined;
-  message: string;
-}
+export { rewordForPage } from "../forms/faults.tsx";
 
+/** What the forms of a page share. `once` names this showing of the page, so that a submission counts one time. */
+export const PageForms = createContext<{ once: string; refused?: Refused }>({ once: "" });
+/** Set inside the form that was refused. */
 export const RefusedForm = createContext<Refused | undefined>(undefined);
-/** Ids come from names, not a counter, so that they stay unique when the script replaces a part of the page. */
+/** Ids come from names, not a counter, so that a form keeps its id while the page around it changes. */
 const FormId = createContext("");
-
-/** Error messages name the API's keys and routes. This words them for someone who fills in a form. */
-export function rewordForPage(message: string): ComponentChildren {
-  return message
-    .replace(/Send `accept_terms: true`/, "Tick the box")
-    .replace(/first: PUT \/api\/\S+/, "first, under Account.")
-    .replace(/POST \/api\/v1\/agents makes one/, "Make one under Account")
-    .split("`")
-    .map((part, index) => (index % 2 ? <code>{part}</code> : part));
-}
 
 interface FormProps {
   /** The name of the page's action that handles it. */
   name: string;
-  /** Hidden fields. They also tell apart the forms that share a name. */
+  /** Hidden fields that say what it acts on. They also tell apart the forms that share a name. */
   about?: Fields;
+  /** Hidden fields that say what the person saw, such as a version. They stay as they were until a 409 has said so. */
+  seen?: Fields;
   action?: string;
   children: ComponentChildren;
 }
 
+const idOf = ({ name, about = {} }: FormProps) => encodeURIComponent(["form", name, ...Object.values(about)].join("-"));
+
 function useRefusal({ name, about = {} }: FormProps): Refused | undefined {
-  const refused = useContext(RefusedForm);
+  const { refused } = useContext(PageForms);
   const isThis = refused?.name === name && Object.entries(about).every(([key, value]) => refused.fields[key] === value);
   return isThis ? refused : undefined;
 }
 
 export function Form(props: FormProps) {
-  const id = [props.name, ...Object.values(props.about ?? {})].join("-");
+  const id = idOf(props);
+  const refused = useRefusal(props);
+  if (refused) refused.formId = id;
+  const sent = refused?.isConflict ? undefined : refused?.fields;
+  const seen = Object.entries(props.seen ?? {}).map(([name, value]) => [name, sent?.[name] ?? value]);
+  const hidden = { do: props.name, [ONCE]: useContext(PageForms).once, ...props.about };
   return (
-    <form method="post" action={props.action} data-name={id}>
-      {Object.entries({ do: props.name, ...props.about }).map(([name, value]) => (
+    <form method="post" action={props.action} id={id} data-refused={refused && ""}>
+      {[...Object.entries(hidden), ...seen].map(([name, value]) => (
         <input type="hidden" name={name} value={value} />
       ))}
+      {refused && <FormFaults refused={refused} />}
       <FormId.Provider value={id}>
-        <RefusedForm.Provider value={useRefusal(props)}>{props.children}</RefusedForm.Provider>
+        <RefusedForm.Provider value={refused}>{props.children}</RefusedForm.Provider>
       </FormId.Provider>
     </form>
   );
 }
 
-/** A form behind a button. It opens by itself when it was refused. */
+/** A form behind a button. */
 export function FoldedForm({ label, ...props }: FormProps & { label: string }) {
   return (
-    <details class="folded" open={useRefusal(props) !== undefined}>
+    <details class="folded" id={`fold-${idOf(props)}`}>
       <summary class="button">{label}</summary>
       <Form {...props} />
     </details>
@@ -89,21 +88,25 @@ interface FieldProps {
   /** Labels by value, which make it a select. */
   options?: Fields;
   required?: boolean;
+  /** The key under which the use case reports this field's faults, where it differs from `name`. */
+  apiName?: string;
 }
 
-export function Field({ name, label, hint, value = "", kind = "text", options, required }: FieldProps) {
-  const id = encodeURIComponent(`${useContext(FormId)}-${name}`);
+export function Field({ name, label, hint, value = "", kind = "text", options, required, apiName = name }: FieldProps) {
+  const formId = useContext(FormId);
+  const id = `${formId}-${encodeURIComponent(name)}`;
   const refused = useContext(RefusedForm);
-  const error = refused?.field === name ? refused.message.replace(new RegExp(`^\`${name}\``), "This") : undefined;
+  refused?.shown.set(apiName, { id, label });
+  const isInvalid = refused !== undefined && faultsAt(refused, apiName).length > 0;
   const typed = refused && !kind.startsWith("secret") ? (refused.fields[name] ?? "") : value;
-  const described = error || hint ? `${id}-note` : undefined;
+  const isText = (kind === "text" && !options) || kind === "area";
   const shared = {
     id,
     name,
     required,
-    autofocus: Boolean(error),
-    "aria-invalid": error ? true : undefined,
-    "aria-describedby": described,
+    autofocus: isInvalid && takesFocus(refused),
+    "aria-invalid": isInvalid || undefined,
+    "aria-describedby": [isInvalid && `${id}-fault`, hint && `${id}-hint`].filter(Boolean).join(" ") || undefined,
   };
   return (
     <div class={`field ${kind}`}>
@@ -120,15 +123,20 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
       )}
       {kind.endsWith("area") && (
         <textarea rows={3} {...shared}>
-          {typed}
+          {/* A browser drops a first line break. */}
+          {typed.replace(/^\n/, "\n\n")}
         </textarea>
       )}
       {kind === "secret" && <input type="password" autocomplete="off" {...shared} />}
       {kind === "text" && !options && <input type="text" value={typed} autocomplete="off" {...shared} />}
-      {described && (
-        <p id={described} class={error ? "error" : "hint"}>
-          {error ? rewordForPage(error) : hint}
+      {isInvalid && <FieldFaults refused={refused} apiName={apiName} id={`${id}-fault`} />}
+      {hint && (
+        <p id={`${id}-hint`} class="hint">
+          {hint}
         </p>
+      )}
+      {isText && formId && (
+        <input type="hidden" name={LABEL_PREFIX + name} value={typeof label === "string" ? label : "Text"} />
       )}
     </div>
   );
