@@ -13,6 +13,12 @@ export interface Check {
   output: { title: string; summary: string };
 }
 
+/** What a review concluded. Of a review that 0.1.0 posted, only the title may be known. */
+export interface Verdict {
+  conclusion: "success" | "failure" | null;
+  title: string;
+}
+
 export interface Override {
   by: string;
   reason: string;

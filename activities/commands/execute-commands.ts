@@ -71,7 +71,9 @@ async function executeCommand(services: Services, target: PullTarget, row: Comma
     case "resolve":
       return resolve(services, target, row, inThread);
     case "thread resolved":
-      return inThread?.state === "open" ? resolve(services, target, row, inThread) : null;
+      return inThread?.state === "open" && target.pull.state === "open"
+        ? resolve(services, target, row, inThread)
+        : null;
     case "override":
       return override(services, target, row, command.reason);
     case "pause":

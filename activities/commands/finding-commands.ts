@@ -17,7 +17,8 @@ export async function dismiss(
   const id = finding ?? inThread?.id;
   if (!id || reason === "") return "Name the finding and give a reason: `dismiss F1 REASON`.";
   await setFindingState(services, target, id, { state: "dismissed", reason, by });
-  return inThread?.id === id && inThread.state === "open" ? null : `Dismissed ${id}.`;
+  const isRepeat = inThread?.dismissals?.some((note) => note.by === by && note.reason === reason);
+  return inThread?.id === id && !isRepeat ? null : `Dismissed ${id}.`;
 }
 
 /** Dismisses those that are not blocking: the thread's finding, or else all. */

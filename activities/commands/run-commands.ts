@@ -7,7 +7,9 @@ import { threadForFix } from "../../domain/commands/thread.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import { fixIntentOf, type RunIntent } from "../../domain/pull/intent.ts";
+import { overrideWarning } from "../../domain/pull/shown-check.ts";
 import { paragraphs } from "../../domain/wording.ts";
+import { findCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { addIntent, findIntent } from "../../infra/db/intents.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
@@ -55,7 +57,11 @@ export async function requestRun(
     );
   if (row.isClick) return null;
   if (intent.kind !== "review") return paragraphs(`Working on it: ${link}.`, withheld);
-  return `Reviewing${intent.instructions ? ", with your instructions" : ""}: ${link}.`;
+  const override = (await findCheck(db, pull.id, pull.headSha))?.override;
+  return paragraphs(
+    `Reviewing${intent.instructions ? ", with your instructions" : ""}: ${link}.`,
+    override && plainText(overrideWarning(override)),
+  );
 }
 
 /** A fix is given its thread. In the conversation it gets one only where its words may point back at what was said. */

@@ -11,10 +11,12 @@ import { OutageError } from "../../domain/outage.ts";
 import {
   AWAITING_REQUEST,
   isAutofixDue,
+  isEmpty,
   isOurFix,
   isReview,
   isReviewDue,
   isTrusted,
+  nothingToMerge,
   outsideAuthor,
   PAUSED,
 } from "../../domain/pull/policy.ts";
@@ -104,6 +106,7 @@ async function findDueRun(services: Services, { repository, pull }: PullTarget, 
 
 async function findRefusal(services: Services, target: PullTarget, settings: Settings, runs: Run[]) {
   const { repository, pull } = target;
+  if (isEmpty(pull)) return nothingToMerge(pull);
   if (pull.paused) return PAUSED;
   // Or a fix would never be confirmed.
   if (pull.isOwn || isOurFix(pull, runs)) return null;

@@ -23,6 +23,7 @@ import {
   startFix,
   startReview,
 } from "../use-cases/reviews.ts";
+import { listTimeline, timelineQuery, timelineView } from "../use-cases/timeline.ts";
 import { listView } from "../views/common.ts";
 import { agentReviewView, checkView, commentView, findingView, pullView, reviewView } from "../views/pulls.ts";
 import { taskView } from "../views/tasks.ts";
@@ -54,6 +55,11 @@ export const pullRoutes = [
     body: reviewInput,
     response: taskView,
     status: 202,
+  }),
+  route("GET", `${PULL}/timeline`, listTimeline, {
+    summary: "List who did what, and why, oldest first",
+    query: timelineQuery,
+    response: listView(timelineView),
   }),
   route("GET", `${PULL}/reviews`, listReviews, {
     summary: "List posted reviews",

@@ -31,5 +31,6 @@ export async function listLearnings(services: Services, caller: Caller, input: R
 
 export async function deleteLearning(services: Services, caller: Caller, input: RepositoryRef & { id: string }) {
   const { repository } = await authorizeRepository(services, caller, input, "deleteLearning");
-  if (!isId(input.id) || !(await removeLearning(services.db, repository.id, input.id))) throw notFound("learning");
+  if (!isId(input.id) || !(await removeLearning(services.db, repository.id, input.id, caller.user.login)))
+    throw notFound("learning");
 }

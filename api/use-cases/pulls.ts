@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { commitChecks } from "../../app/pulls/commit-check.ts";
+import { commitCheck, headChecks } from "../../app/pulls/commit-check.ts";
 import { editPull, openPull } from "../../app/pulls/git-pulls.ts";
 import type { Services } from "../../app/services.ts";
-import { waitingCheck } from "../../domain/check.ts";
+import { type Check, waitingCheck } from "../../domain/check.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { DISK_FULL } from "../../domain/outage.ts";
 import { FULL_SHA } from "../../domain/wording.ts";
 import { pageOfComments, pageOfPulls, pageOfReviews } from "../../infra/db/lists/pulls.ts";
+import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { isDiskFull } from "../../infra/system/disk.ts";
 import { authorizePull, authorizeRepository, type Caller, type NumberedRef, type RepositoryRef } from "../access.ts";
@@ -47,9 +48,16 @@ export async function listPulls(services: Services, caller: Caller, input: Repos
 export async function listPullsWithChecks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
   const { repository } = await authorizeRepository(services, caller, input, "read");
   const { items, next } = await pageOfPulls(services.db, repository.id, parse(pullsQuery, input.query));
-  const heads = items.map(({ headSha }) => headSha);
-  const checks = await findShownChecks(services, repository, heads);
-  return { items: items.map((pull, index) => ({ ...showPull(pull), check: checks[index] })), next };
+  const checks = await headChecks(services.db, repository, items);
+  const withCheck = async (pull: Pull, index: number) => {
+    const { own, shown } = checks[index] ?? {};
+    // Another pull request's check matters only while it can hold this one back.
+    return {
+      ...showPull(pull),
+      check: await withDiskWait(services, own && pull.state === "open" ? shown?.check : own),
+    };
+  };
+  return { items: await Promise.all(items.map(withCheck)), next };
 }
 
 export async function getPull(services: Services, caller: Caller, input: NumberedRef) {
@@ -61,7 +69,7 @@ export async function changePull(services: Services, caller: Caller, input: Numb
   refuseIfHosted(target.repository);
   const { head = target.pull.headRef, ...edit } = parse(pullEditInput, input.body);
   if (head !== target.pull.headRef) throw invalid("head", "`head` cannot be changed. Open another pull request.");
-  return showPull(await editPull(services, target, edit));
+  return showPull(await editPull(services, target, caller.user.login, edit));
 }
 
 export async function listReviews(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
@@ -79,17 +87,14 @@ export async function listCheckRuns(services: Services, caller: Caller, input: R
   const sha = input.sha.toLowerCase();
   if (!FULL_SHA.test(sha))
     throw new Problem(404, "commit_not_found", "Name the commit by its full SHA, such as a pull request's `head.sha`.");
-  const [check] = await findShownChecks(services, repository, [sha]);
+  const check = await withDiskWait(services, await commitCheck(services.db, repository, sha));
   return { items: check ? [{ ...check, head_sha: sha }] : [], next: null };
 }
 
-async function findShownChecks(services: Services, repository: Repository, shas: string[]) {
-  const stored = await commitChecks(services.db, repository, shas);
-  // The database may be on the disk that is full, and then no run can record that it waits.
-  if (!stored.some((check) => check?.status === "in_progress") || !(await isDiskFull(services.config.home)))
-    return stored;
-  const { output } = waitingCheck(DISK_FULL);
-  return stored.map((check) => (check?.status === "in_progress" ? { ...check, output } : check));
+/** The database may be on the disk that is full, and then no run can record that it waits. */
+export async function withDiskWait(services: Services, check: Check | null | undefined): Promise<Check | null> {
+  const isHeldUp = check?.status === "in_progress" && (await isDiskFull(services.config.home));
+  return isHeldUp ? { ...check, output: waitingCheck(DISK_FULL).output } : (check ?? null);
 }
 
 function refuseIfHosted(repository: Repository): void {

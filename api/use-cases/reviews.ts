@@ -4,6 +4,7 @@ import { setFindingState } from "../../app/pulls/finding-state.ts";
 import { overrideCheck } from "../../app/pulls/override.ts";
 import { requestFix, requestReview } from "../../app/pulls/requests.ts";
 import type { Services } from "../../app/services.ts";
+import { syncPull } from "../../app/sync/sync-pull.ts";
 import { MAX_REVIEW_INSTRUCTIONS } from "../../domain/pull/intent.ts";
 import { findingJson, findingsJson } from "../../domain/review/result.ts";
 import { DELIVERIES } from "../../domain/run.ts";
@@ -87,13 +88,19 @@ export async function getAgentReview(services: Services, caller: Caller, input: 
 export async function startReview(services: Services, caller: Caller, input: NumberedRef & WithBody) {
   const target = await authorizePull(services, caller, input, "ask");
   const { instructions } = parse(reviewInput, input.body ?? {});
-  const { taskNumber } = await requestReview(services, target, caller.user.login, instructions || undefined);
+  const { taskNumber } = await requestReview(
+    services,
+    await syncPull(services, target),
+    caller.user.login,
+    instructions || undefined,
+  );
   return getTask(services, caller, { ...input, number: taskNumber });
 }
 
 export async function startFix(services: Services, caller: Caller, input: NumberedRef & WithBody) {
   const target = await authorizePull(services, caller, input, "ask");
-  const { taskNumber } = await requestFix(services, target, caller.user.login, parse(fixInput, input.body));
+  const fix = parse(fixInput, input.body);
+  const { taskNumber } = await requestFix(services, await syncPull(services, target), caller.user.login, fix);
   return getTask(services, caller, { ...input, number: taskNumber });
 }
 

@@ -17,6 +17,7 @@ export const pullView = z.object({
   title: z.string(),
   body: z.string(),
   state: z.enum(["open", "closed"]),
+  merged: z.boolean(),
   draft: z.boolean(),
   user: loginView,
   head: branchView,
@@ -25,12 +26,13 @@ export const pullView = z.object({
 });
 
 export function showPull(pull: Pull): z.infer<typeof pullView> {
-  const { number, title, body, state, draft } = pull;
+  const { number, title, body, state, merged, draft } = pull;
   return {
     number,
     title,
     body,
     state,
+    merged,
     draft,
     user: { login: pull.author },
     head: { ref: pull.headRef, sha: pull.headSha },
@@ -103,6 +105,11 @@ export const findingView = placeView.extend({
   blocks: z
     .boolean()
     .describe("Whether it counts against the check. Under `block_on: reproduced`, a blocking finding may not."),
+  fixed_in: z.string().optional().describe("The commit whose review found it fixed"),
+  dismissals: z
+    .array(z.object({ by: loginView, reason: z.string().nullable() }))
+    .optional()
+    .describe("While it is dismissed: one for each person, oldest first"),
 });
 
 export const checkView = z.object({

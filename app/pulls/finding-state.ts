@@ -1,14 +1,16 @@
-import { and, eq } from "drizzle-orm";
 import { Problem } from "../../domain/errors.ts";
+import { withLaterDismissal } from "../../domain/findings/dismissals.ts";
 import type { Finding } from "../../domain/findings/types.ts";
-import { plainText } from "../../domain/markdown/text.ts";
-import { dismissalText } from "../../domain/review/summary-and-check.ts";
+import { problemOf } from "../../domain/pull/intent.ts";
+import { pullClosed } from "../../domain/pull/policy.ts";
+import { dismissalText, reopeningText } from "../../domain/review/summary-and-check.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { listFindings } from "../../infra/db/findings.ts";
+import { recordPullEvent } from "../../infra/db/events.ts";
+import { listFindings, saveDismissals } from "../../infra/db/findings.ts";
 import { setLearning } from "../../infra/db/learnings.ts";
 import { setThreadResolved } from "../../infra/db/postings.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
-import { findings, type Pull } from "../../infra/db/schema/pulls.ts";
+import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Services } from "../services.ts";
 import { changePull } from "./change-pull.ts";
 import { refreshSummaryAndChecks } from "./summary-and-check.ts";
@@ -27,7 +29,7 @@ export async function getFinding(db: Db, pull: Pull, findingId: string): Promise
   return finding;
 }
 
-/** Dismisses or reopens a finding, and updates the summary and the check to match. */
+/** Dismisses or reopens a finding, and updates the summary and the check to match. A second reason joins the first. */
 export function setFindingState(
   services: Services,
   target: PullTarget,
@@ -47,19 +49,27 @@ export async function saveFindingState(
   change: StateChange,
   publicUrl: string | null,
 ): Promise<Finding> {
-  const { state, by } = change;
+  const { state, by, reason } = change;
   const finding = await getFinding(tx, pull, findingId);
-  if (finding.state === state) return finding;
+  if (pull.state === "closed") throw problemOf(pullClosed(pull));
   if (finding.state === "fixed") throw new Problem(409, "already_fixed", `${finding.id} is already fixed.`);
-
   const isDismissed = state === "dismissed";
-  await tx
-    .update(findings)
-    .set({ state, dismissedBy: isDismissed ? by : null, dismissalReason: isDismissed ? change.reason : null })
-    .where(and(eq(findings.pullId, pull.id), eq(findings.number, Number(finding.id.slice(1)))));
-  await setLearning(tx, pull, finding, { text: isDismissed ? change.reason : null, by });
-  const body = isDismissed ? dismissalText(change) : plainText(`Reopened by ${by}.`);
+  const earlier = finding.dismissals ?? [];
+  const first = isDismissed ? [{ by, reason }] : [];
+  const notes = finding.state !== state ? first : isDismissed && withLaterDismissal(earlier, { by, reason });
+  if (!notes) return finding;
+
+  await saveDismissals(tx, pull.id, finding.id, notes);
+  const [taught, lesson] = [earlier, notes].map((list) => list.find((note) => note.reason));
+  if (lesson !== taught) await setLearning(tx, pull, finding, { text: lesson?.reason ?? null, by: lesson?.by ?? by });
+  await recordPullEvent(tx, pull, {
+    actor: by,
+    action: isDismissed ? "finding.dismissed" : "finding.reopened",
+    before: { state: finding.state },
+    after: { state, finding: finding.id, reason },
+  });
+  const body = isDismissed ? dismissalText(change) : reopeningText(change);
   if (finding.commentId) await setThreadResolved(tx, finding.commentId, { body, resolved: isDismissed });
   await refreshSummaryAndChecks(tx, pull, publicUrl);
-  return { ...finding, state };
+  return getFinding(tx, pull, findingId);
 }

@@ -1,5 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { invalid, Problem } from "../../domain/errors.ts";
+import { problemOf } from "../../domain/pull/intent.ts";
+import { isEmpty, nothingToMerge, pullClosed } from "../../domain/pull/policy.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { databaseTime, only } from "../../infra/db/database.ts";
@@ -42,6 +44,7 @@ export async function openOwnPull(services: Services, repository: Repository, in
 async function open(services: Services, repository: Repository, author: Author, input: PullInput): Promise<Pull> {
   const { title, body, draft, head: headRef, base: baseRef } = input;
   const tips = await tipsOf(services, repository, headRef, baseRef);
+  if (isEmpty(tips) && !author.isOwn) throw invalid("head", nothingToMerge({ headRef, baseRef }).message);
   return addPull(services, async (tx) => {
     const { number } = only(
       await tx
@@ -59,6 +62,7 @@ async function open(services: Services, repository: Repository, author: Author, 
 export async function editPull(
   services: Services,
   { repository, pull }: PullTarget,
+  by: string,
   {
     base: baseRef = pull.baseRef,
     ...edit
@@ -66,15 +70,17 @@ export async function editPull(
 ): Promise<Pull> {
   const reopens = edit.state === "open" && pull.state === "closed";
   const moves = baseRef !== pull.baseRef || reopens;
+  if (moves && pull.state === "closed" && !reopens) throw problemOf(pullClosed(pull));
   const tips = moves ? { baseRef, ...(await tipsOf(services, repository, pull.headRef, baseRef)) } : null;
-  if (reopens && tips?.mergeBase === tips?.headSha) {
+  if (tips && isEmpty(tips)) {
+    if (!reopens) throw invalid("base", nothingToMerge({ ...pull, baseRef }).message);
     const message = `${baseRef} already holds all of ${pull.headRef}, so there is nothing to reopen. Push a new commit first.`;
     throw new Problem(409, "already_merged", message);
   }
   const hasNewRules = tips !== null && (await baseHasNewRules(services, pull, tips));
   await changePull(services, pull.id, async (tx, current) => {
     if (moves) await refuseDuplicate(tx, { ...current, baseRef });
-    return applyChange(tx, current, { ...edit, ...tips, hasNewRules });
+    return applyChange(tx, current, { ...edit, ...tips, hasNewRules, by });
   });
   return (await getPullTarget(services.db, pull.id)).pull;
 }

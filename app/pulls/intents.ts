@@ -1,11 +1,12 @@
 import { fullName, type RepositoryName } from "../../domain/links.ts";
 import { MAX_REVIEW_INSTRUCTIONS, type RunDenial, type RunIntent } from "../../domain/pull/intent.ts";
+import { isEmpty, nothingToMerge, pullClosed } from "../../domain/pull/policy.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { listFindings } from "../../infra/db/findings.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 
-const denial = (status: 409 | 422, code: string, message: string): RunDenial => ({
+const denial = (status: 422, code: string, message: string): RunDenial => ({
   status,
   code,
   title: message,
@@ -36,8 +37,8 @@ export async function denialOfIntent(
   intent: RunIntent,
 ): Promise<RunDenial | null> {
   if (!repository.enabled) return notEnabled(repository);
-  if (pull.state === "closed")
-    return denial(409, "pull_closed", `Pull request #${pull.number} is closed. Reopen it first.`);
+  if (pull.state === "closed") return pullClosed(pull);
+  if (intent.kind === "review" && isEmpty(pull)) return denial(422, "nothing_to_merge", nothingToMerge(pull).message);
   if (intent.kind === "review") return denialOfInstructions(repository, intent.instructions);
   if (intent.kind === "fix" && pull.isFork)
     return denial(422, "fork", "Assay cannot push to a fork. Apply the suggestions in its comments instead.");

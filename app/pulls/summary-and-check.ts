@@ -1,4 +1,4 @@
-import { and, desc, eq, sql } from "drizzle-orm";
+import { desc, eq, sql } from "drizzle-orm";
 import { pendingCheck } from "../../domain/check.ts";
 import { pullUrl } from "../../domain/links.ts";
 import { type ReviewStatus, verdictCheck } from "../../domain/review/summary-and-check.ts";
@@ -10,7 +10,7 @@ import { listFindings } from "../../infra/db/findings.ts";
 import { findResult } from "../../infra/db/run-data.ts";
 import { getRunContext, type RunContext } from "../../infra/db/runs.ts";
 import { reviews, summaries } from "../../infra/db/schema/postings.ts";
-import { findings, type Pull } from "../../infra/db/schema/pulls.ts";
+import type { Pull } from "../../infra/db/schema/pulls.ts";
 
 async function findLastPostedRunId(db: Db, pullId: string): Promise<string | undefined> {
   const [last] = await db
@@ -59,21 +59,11 @@ async function findReviewStatus(
 ): Promise<ReviewStatus | null> {
   const result = await findResult(tx, run.id);
   if (!result) return null;
-  const dismissed = await tx
-    .select()
-    .from(findings)
-    .where(and(eq(findings.pullId, pull.id), eq(findings.state, "dismissed")))
-    .orderBy(findings.number);
   return {
     sha: run.headSha,
     summary: run.summary ?? "",
     gap: run.failure,
     findings: await listFindings(tx, pull.id),
-    dismissals: dismissed.map((row) => ({
-      id: `F${row.number}`,
-      by: row.dismissedBy ?? "",
-      reason: row.dismissalReason,
-    })),
     result,
     usage: run.usage ?? NO_USAGE,
     payer: run.config.payer,

@@ -23,11 +23,12 @@ export async function readPull({ db }: Services, { forge }: ForgeContext, number
 }
 
 function factsOf({ seen, observedAt }: ObservedPull) {
-  const { state, draft, headSha, baseRef, baseSha } = seen;
+  const { state, merged, draft, headSha, baseRef, baseSha } = seen;
   return {
     title: storable(seen.title),
     body: storable(seen.body),
     state,
+    merged,
     draft,
     labels: seen.labels.map(storable),
     headSha,
@@ -104,7 +105,8 @@ export async function refreshPull(
   const hasNewRules = await baseHasNewRules(services, known, { ...seen, mergeBase });
   await changePull(services, known.id, async (tx, current) => {
     if (current.observedAt <= observedAt) {
-      await applyChange(tx, current, { ...factsOf(observed), mergeBase, hasNewRules });
+      const by = current.merged ? undefined : seen.mergedBy;
+      await applyChange(tx, current, { ...factsOf(observed), mergeBase, hasNewRules, by });
       await updatePull(tx, current.id, { authorWrites, headRef: seen.headRef });
     }
     await storeAlso?.(tx);

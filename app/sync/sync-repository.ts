@@ -1,9 +1,11 @@
+import { isEmpty } from "../../domain/pull/policy.ts";
 import { databaseTime } from "../../infra/db/database.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
+import { findMergedHead } from "../../infra/git/merged-head.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
-import { isRemoteOutage } from "../../infra/git/remote.ts";
+import { isRemoteOutage, RemoteError } from "../../infra/git/remote.ts";
 import { applyChange, type PullChange } from "../pulls/apply-change.ts";
 import { changePull } from "../pulls/change-pull.ts";
 import { gitRemote } from "../pulls/git-pulls.ts";
@@ -15,28 +17,50 @@ import { catchUp } from "./catch-up.ts";
 /** Brings a repository's open pull requests up to date with its remote. */
 export async function syncRepository(services: Services, repository: Repository): Promise<void> {
   if (repository.forge !== "git") return catchUp(services, repository);
+  return syncGitPulls(services, repository, await listOpenPulls(services.db, repository.id));
+}
+
+/** Brings some open pull requests of a plain git repository up to date. */
+export async function syncGitPulls(services: Services, repository: Repository, open: Pull[]): Promise<void> {
   const { db } = services;
+  const mirror = () => mirrorOf(services.config.home, repository.id);
   const remote = gitRemote(services, repository);
   const source = { id: repository.id, remote: async () => remote };
-  const open = await listOpenPulls(db, repository.id);
   const observedAt = await databaseTime(db);
 
   async function changeOf(pull: Pull, branches: Map<string, string>): Promise<PullChange | null> {
     const [headSha, baseSha] = [branches.get(pull.headRef), branches.get(pull.baseRef)];
     // A remote with no branch at all is being restored, and closing everything would be hard to undo.
-    if (!headSha || !baseSha) return branches.size > 0 ? { state: "closed" } : null;
+    if (!baseSha) return branches.size > 0 ? { state: "closed" } : null;
     if (headSha === pull.headSha && baseSha === pull.baseSha) return null;
-    const mergeBase = await fetchMergeBase(services, source, { headSha, baseSha });
-    // A last push may have come just before the merge. A branch that was only reset to its base stays open.
-    if (mergeBase === headSha && !(await wasInBase(pull, headSha))) return { state: "closed" };
-    const tips = { headSha, baseSha, mergeBase };
+    if (!headSha) {
+      // A commit that is gone with its branch must not keep the pull request open.
+      const merge = await findMerge(pull, pull.headSha, baseSha).catch((error) => {
+        if (isRemoteOutage(error) || !(error instanceof RemoteError)) throw error;
+      });
+      return merge ?? { state: "closed" };
+    }
+    const merge = await findMerge(pull, headSha, baseSha);
+    if (merge) return merge;
+    const tips = { headSha, baseSha, mergeBase: await fetchMergeBase(services, source, { headSha, baseSha }) };
     return { ...tips, hasNewRules: await baseHasNewRules(services, pull, tips) };
   }
 
-  /** Git exits with 128 for a base that this mirror never had, and that a forced push has since replaced. */
-  async function wasInBase({ baseSha }: Pull, sha: string): Promise<boolean> {
-    const mirror = mirrorOf(services.config.home, repository.id);
-    return (await mirror.git(["merge-base", baseSha, sha], { okCodes: [1, 128] })) === sha;
+  /** Null unless the base has gained `tip`. A branch that was only reset to its base stays open. */
+  async function findMerge(pull: Pull, tip: string, baseSha: string): Promise<PullChange | null> {
+    if ((await fetchMergeBase(services, source, { headSha: tip, baseSha })) !== tip) return null;
+    if ((await commonCommit(pull.baseSha, tip)) === tip) return null;
+    // A last push may have come just before the merge, and the branch may since have been deleted or moved up to its base.
+    const isMergedToo = !isEmpty(pull) && (await commonCommit(pull.headSha, tip)) === pull.headSha;
+    const headSha = (isMergedToo && (await findMergedHead(mirror(), pull.headSha, baseSha))) || tip;
+    // Against the present base its diff would be empty.
+    const mergeBase = (await commonCommit(pull.baseSha, headSha)) || pull.mergeBase;
+    return { state: "closed", merged: true, headSha, mergeBase };
+  }
+
+  /** Git exits with 128 for a commit that this mirror never had, and that a forced push has since replaced. */
+  function commonCommit(old: string, sha: string): Promise<string> {
+    return mirror().git(["merge-base", old, sha], { okCodes: [1, 128] });
   }
 
   await withRemoteErrors(services, repository, async () => {
@@ -56,6 +80,6 @@ export async function syncRepository(services: Services, repository: Repository)
     }
     if (failures.length > 0) throw failures[0];
     // Throws while the mirror is still damaged, so that the repository's `problem` is not cleared.
-    await mirrorOf(services.config.home, repository.id).retryHealing();
+    await mirror().retryHealing();
   });
 }

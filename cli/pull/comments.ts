@@ -48,7 +48,6 @@ export function summaryText(
     summary,
     gap: run.error === null ? null : { title: "The review is incomplete", message: run.error },
     findings,
-    dismissals: [],
     result: { ...details, ...files, unchanged: 0, related: [], leftToday: null },
     usage: run.usage,
     payer: null,

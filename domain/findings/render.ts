@@ -29,11 +29,12 @@ export function renderComment(finding: Finding, restUrl: string | null, options:
   const text = paragraphs(heading(finding), finding.body);
   const remarks = remarksText(finding, options.blockOn);
   const block =
-    suggestion !== null && (options.isPlain ? suggestedCode(suggestion) : codeBlock(suggestion, "suggestion"));
+    suggestion !== null && (options.isPlain ? suggestedCode(suggestion, finding) : codeBlock(suggestion, "suggestion"));
   const ending = paragraphs(collapsedPrompt([finding]), block);
   const roomBeside = (...blocks: string[]) => limit - paragraphs(...blocks).length - 2;
   const room = roomBeside(remarks, ending);
-  if (room < 1000) return fitMarkdown(paragraphs(text, remarks, suggestedCode(suggestion ?? "")), limit, restUrl);
+  if (room < 1000)
+    return fitMarkdown(paragraphs(text, remarks, suggestedCode(suggestion ?? "", finding)), limit, restUrl);
   const proof = proofFolds(finding.evidence, room - Math.min(text.length, MIN_TEXT_BESIDE_PROOF) - 2);
   return paragraphs(fitMarkdown(text, roomBeside(remarks, proof, ending), restUrl), remarks, proof, ending);
 }

@@ -1,6 +1,7 @@
 import { withoutControls } from "../markdown/characters.ts";
 import { codeBlock } from "../markdown/text.ts";
 import { indentOf, restoreIndentation } from "./indent.ts";
+import { type Candidate, linesText } from "./types.ts";
 
 /** The lines that a suggestion replaces, and those around them that the diff shows. */
 export interface SuggestionTarget {
@@ -41,9 +42,9 @@ const NOT_CODE_SIGNS = [
 ];
 const SENTENCE = /^[A-Z][a-z]+ (?:`|[a-z]+ [a-z`]|.*[\w`)]\.$)|^(?:remove|delete|drop) th(?:e|is|ese) /;
 
-/** A suggestion as code to read, with no button that applies it. */
-export function suggestedCode(suggestion: string): string {
-  return `Suggested code:\n\n${codeBlock(suggestion)}`;
+/** A suggestion as code to read, with no button that applies it. A comment may sit on the last line of `range` alone. */
+export function suggestedCode(suggestion: string, range?: Pick<Candidate, "line" | "startLine">): string {
+  return `Suggested code${range?.startLine ? `, in place of ${linesText(range)}` : ""}:\n\n${codeBlock(suggestion)}`;
 }
 
 /** A model's suggestion as the exact replacement for the target's lines. Null if one click might apply it wrongly. */

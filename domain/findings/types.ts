@@ -93,11 +93,21 @@ export interface PlacedFinding extends Omit<Candidate, "id" | "side"> {
 
 export type FindingState = "open" | "fixed" | "dismissed";
 
+/** Who dismissed a finding, and why. */
+export interface DismissalNote {
+  by: string;
+  reason: string | null;
+}
+
 export interface Finding extends PlacedFinding {
   /** `F1`, `F2`, …, fixed for the life of the pull request. */
   id: string;
   state: FindingState;
   commentId: string | null;
+  /** While it is dismissed on a stored pull request: one for each person, oldest first. */
+  dismissals?: DismissalNote[];
+  /** The commit whose review found it fixed. */
+  fixedIn?: string;
 }
 
 /** The `line` of a finding that is about its whole file. */
@@ -111,4 +121,9 @@ type Location = Pick<Candidate, "path" | "line"> & { startLine?: number | null }
 export function locationOf({ path, line, startLine }: Location): string {
   if (path === WHOLE_CHANGE) return "(the whole change)";
   return line === WHOLE_FILE ? path : `${path}:${startLine ? `${startLine}-` : ""}${line}`;
+}
+
+/** "line 14" or "lines 10 to 14". */
+export function linesText({ line, startLine }: Omit<Location, "path">): string {
+  return startLine && startLine !== line ? `lines ${startLine} to ${line}` : `line ${line}`;
 }

@@ -1,5 +1,6 @@
 import type { Failure, RunReason, RunState } from "../run.ts";
 import type { Settings } from "../settings.ts";
+import type { RunDenial } from "./intent.ts";
 
 const MAX_AUTOFIX_ROUNDS = 3;
 
@@ -61,9 +62,35 @@ export function isTrusted(settings: Settings, pull: PullFacts): boolean {
   return pull.isOwn || settings.trusted_authors.some((login) => login.toLowerCase() === pull.author.toLowerCase());
 }
 
+/** Why a closed pull request takes no request, dismissal or override. */
+export function pullClosed({ number, merged }: { number: number; merged: boolean }): RunDenial {
+  const message = `Pull request #${number} is ${merged ? "merged, so its review is final." : "closed. Reopen it first."}`;
+  return { status: 409, code: "pull_closed", title: message, message };
+}
+
 export function outsideAuthor(author: string): Failure {
   const message = `${author} has no write access, so this change is not reviewed by itself. Someone with write access can request a review.`;
   return { title: "Waiting for a review request", message };
+}
+
+/** Whether the base already holds the head, as when the two branches were swapped. */
+export function isEmpty({ headSha, mergeBase }: { headSha: string; mergeBase: string | null }): boolean {
+  return headSha === mergeBase;
+}
+
+export function nothingToMerge({ headRef, baseRef }: { headRef: string; baseRef: string }): Failure {
+  const message = `${baseRef} already holds all of ${headRef}, so there is nothing to review. Push a commit, or check that the two branches are not swapped.`;
+  return { title: "Nothing to merge", message };
+}
+
+/** What to tell someone whose pull request has no check on its head. `settings` is null while reviews are off. */
+export function whyUnreviewed(settings: Settings | null, pull: PullFacts & { state: string }, runs: PastRun[]): string {
+  if (pull.state !== "open") return "The pull request ended before this commit was reviewed.";
+  if (!settings) return "Reviews are off here. An admin turns them on under Settings.";
+  if (isReviewDue(settings, pull, runs)) return "A review is about to start by itself.";
+  if (isReviewDue(settings, { ...pull, draft: false }, runs))
+    return "A draft is reviewed once it is marked as ready, or when someone with write access asks.";
+  return "The settings start no review of it. Someone with write access can ask for one.";
 }
 
 export const PAUSED: Failure = {

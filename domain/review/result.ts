@@ -94,6 +94,10 @@ export function findingJson(finding: Finding, blockOn: BlockOn | undefined) {
     suggestion_tested: isSuggestionTested(finding),
     by_hand: finding.evidence ? byHand(finding.evidence) : null,
     blocks: blocks(finding, blockOn),
+    ...(finding.fixedIn && { fixed_in: finding.fixedIn }),
+    ...(finding.dismissals && {
+      dismissals: finding.dismissals.map(({ by, reason }) => ({ by: { login: by }, reason })),
+    }),
   };
 }
 

@@ -30,10 +30,7 @@ export function shortcutText(shortcut: Snapshot["shortcut"] | "static", earlierS
   return `The changed files and the rules are the same, and the base has gained nothing related, so the review is carried over${earlier} with no model request.`;
 }
 
-export function reviewBody(
-  status: Omit<ReviewStatus, "dismissals" | "usage">,
-  { added, fixed }: Omit<Reconciled, "all">,
-): string {
+export function reviewBody(status: Omit<ReviewStatus, "usage">, { added, fixed }: Omit<Reconciled, "all">): string {
   const listed = (label: string, list: Finding[]) =>
     list.length > 0 ? `${label}: ${list.map(({ id }) => id).join(", ")}.` : "";
   const open = status.findings.filter(({ state }) => state === "open");

@@ -2,7 +2,7 @@ import { type Check, completedCheck } from "../check.ts";
 import type { PreMergeResult } from "../config/pre-merge.ts";
 import type { BlockOn } from "../evidence/types.ts";
 import { isExcused } from "../findings/evidence-text.ts";
-import type { Finding } from "../findings/types.ts";
+import type { DismissalNote, Finding } from "../findings/types.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { plainText } from "../markdown/text.ts";
 import type { Failure } from "../run.ts";
@@ -14,19 +14,12 @@ import { renderSkipped, verdictOf } from "./verdict.ts";
 
 export const MAX_BODY = 65_000;
 
-export interface Dismissal {
-  id: string;
-  by: string;
-  reason: string | null;
-}
-
 /** A pull request's latest review with any dismissals since. Its check and its summary comment are made from this. */
 export interface ReviewStatus {
   sha: string;
   summary: string;
   gap: Failure | null;
   findings: Finding[];
-  dismissals: Dismissal[];
   result: ReviewResult;
   usage: Usage;
   payer: string | null;
@@ -34,7 +27,7 @@ export interface ReviewStatus {
   url: string | null;
 }
 
-function verdictOn({ gap, findings, result }: Pick<ReviewStatus, "gap" | "findings" | "result">) {
+export function verdictOn({ gap, findings, result }: Pick<ReviewStatus, "gap" | "findings" | "result">) {
   return verdictOf({
     gap,
     findings,
@@ -64,9 +57,13 @@ export function signature({ sha, payer }: Pick<ReviewStatus, "sha" | "payer">): 
   return `Reviewed ${shortSha(sha)}${payer ? ` using ${plainText(payer)}'s model key` : ""}.`;
 }
 
-export function dismissalText({ by, reason }: Omit<Dismissal, "id">): string {
-  return plainText(`Dismissed by ${by}${reason ? `: ${reason.replace(/\s+/g, " ")}` : "."}`);
-}
+const doneBy =
+  (verb: string) =>
+  ({ by, reason }: DismissalNote) =>
+    plainText(`${verb} by ${by}${reason ? `: ${reason.replace(/\s+/g, " ")}` : "."}`);
+
+export const dismissalText = doneBy("Dismissed");
+export const reopeningText = doneBy("Reopened");
 
 export function notesText(notes: string[]): string {
   return paragraphs(...notes.map((note) => `⚠️ ${plainText(note)}`));
@@ -83,7 +80,7 @@ export function preMergeText(results: PreMergeResult[]): string {
 
 /** The check of a review that got an answer. */
 export function verdictCheck(status: ReviewStatus): Check {
-  const { gap, result, dismissals } = status;
+  const { gap, result, findings } = status;
   const { conclusion, title } = verdictOn(status);
   const summary = paragraphs(
     plainText(gap?.message ?? ""),
@@ -93,7 +90,9 @@ export function verdictCheck(status: ReviewStatus): Check {
     preMergeText(result.preMerge),
     environmentText(result.environment),
     logsText(result.environment),
-    dismissals.map((dismissal) => `- ${dismissal.id}: ${dismissalText(dismissal)}`).join("\n"),
+    findings
+      .flatMap(({ id, dismissals = [] }) => dismissals.map((note) => `- ${id}: ${dismissalText(note)}`))
+      .join("\n"),
     renderSkipped(result.skipped),
   );
   return completedCheck(conclusion, title, fitMarkdown(summary, MAX_BODY, status.url));

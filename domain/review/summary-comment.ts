@@ -5,7 +5,7 @@ import { type Area, type Finding, locationOf } from "../findings/types.ts";
 import { fitMarkdown } from "../markdown/fit.ts";
 import { codeBlock, codeSpan, plainText } from "../markdown/text.ts";
 import { formatUsage, type Usage } from "../spend/budget.ts";
-import { paragraphs, pluralize, section } from "../wording.ts";
+import { paragraphs, pluralize, section, shortSha } from "../wording.ts";
 import { guidanceBlock, issuesText, remarksBlock } from "./details-text.ts";
 import { environmentLogs, environmentText } from "./environment-text.ts";
 import type { ReviewResult } from "./result.ts";
@@ -56,7 +56,8 @@ export function summaryComment(status: ReviewStatus, extra = "", limit = MAX_BOD
 
 function findingRow(finding: Finding): string {
   const label = finding.state === "open" ? SEVERITY_LABELS[finding.severity] : STATE_LABELS[finding.state];
-  return `- ${label} · ${finding.id} · ${evidenceMark(finding)}${codeSpan(locationOf(finding))} · ${finding.title}`;
+  const commit = finding.fixedIn ? ` · fixed in ${shortSha(finding.fixedIn)}` : "";
+  return `- ${label} · ${finding.id} · ${evidenceMark(finding)}${codeSpan(locationOf(finding))} · ${finding.title}${commit}`;
 }
 
 export function areaTable(areas: Area[]): string {

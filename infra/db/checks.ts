@@ -32,12 +32,11 @@ export async function resetChecks(db: Db, which: SQL | undefined, check: Check):
   await db.update(checks).set({ check, verdictRunId: null, override: null }).where(which);
 }
 
-export async function dropOverrideBefore(db: Db, pullId: string, sha: string, time: Date): Promise<void> {
-  const isOlder = sql`(${checks.override} ->> 'at')::timestamptz < ${time.toISOString()}`;
+export async function dropOverride(db: Db, pullId: string, sha: string): Promise<void> {
   await db
     .update(checks)
     .set({ override: null })
-    .where(and(eq(checks.pullId, pullId), eq(checks.sha, sha), isOlder));
+    .where(and(eq(checks.pullId, pullId), eq(checks.sha, sha)));
 }
 
 export function listChecks(db: Db, pullId: string): Promise<CheckRow[]> {

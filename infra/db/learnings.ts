@@ -3,7 +3,9 @@ import { Problem } from "../../domain/errors.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import { ANY_FILE, chooseLessons, type Lesson, MAX_REMEMBERED_CHARACTERS } from "../../domain/lessons.ts";
 import type { Db } from "./database.ts";
+import { recordPullEvent } from "./events.ts";
 import { before, type PageRequest, pageOf } from "./lists/page.ts";
+import { getPullTarget } from "./pulls.ts";
 import { learnings, type Pull, pulls } from "./schema/pulls.ts";
 import { repositories } from "./schema/repositories.ts";
 
@@ -76,7 +78,18 @@ export function pageOfLearnings(db: Db, repositoryId: string, page: PageRequest<
 }
 
 /** False if the repository has no such learning. */
-export async function removeLearning(db: Db, repositoryId: string, id: string): Promise<boolean> {
-  const isIt = and(eq(learnings.repositoryId, repositoryId), eq(learnings.id, id));
-  return (await db.delete(learnings).where(isIt).returning()).length > 0;
+export function removeLearning(db: Db, repositoryId: string, id: string, actor: string): Promise<boolean> {
+  return db.transaction(async (tx) => {
+    const isIt = and(eq(learnings.repositoryId, repositoryId), eq(learnings.id, id));
+    const [removed] = await tx.delete(learnings).where(isIt).returning();
+    if (!removed) return false;
+    const { pullId, text, path, by, findingNumber } = removed;
+    const was = { text, path, by, finding: findingNumber === null ? null : `F${findingNumber}` };
+    await recordPullEvent(tx, (await getPullTarget(tx, pullId)).pull, {
+      actor,
+      action: "learning.deleted",
+      before: was,
+    });
+    return true;
+  });
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { and, desc, eq, inArray, isNull, or, sql } from "drizzle-orm";
+import type { Verdict } from "../../domain/check.ts";
 import type { BlockOn } from "../../domain/evidence/types.ts";
 import type { Finding } from "../../domain/findings/types.ts";
 import type { Db } from "./database.ts";
@@ -14,6 +15,7 @@ export interface ReviewPosting {
   agent: string;
   commitSha: string;
   body: string;
+  verdict: Verdict;
   inline: { finding: Finding; body: string }[];
 }
 

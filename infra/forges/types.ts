@@ -38,6 +38,9 @@ export interface ForgePull {
   body: string;
   /** A merged one is closed. */
   state: "open" | "closed";
+  merged: boolean;
+  /** A login, where the forge names one. */
+  mergedBy?: string;
   draft: boolean;
   labels: string[];
   author: ForgeAccount;

@@ -17,16 +17,19 @@ import type { ReviewResult } from "../../../domain/review/result.ts";
 import { cleanSummary, DIFF_ONLY, reviewBody, shortcutText } from "../../../domain/review/review-body.ts";
 import { guidanceSummary } from "../../../domain/review/rules.ts";
 import type { Snapshot } from "../../../domain/review/snapshot.ts";
+import { verdictOn } from "../../../domain/review/summary-and-check.ts";
 import { blocks, findGap } from "../../../domain/review/verdict.ts";
 import { paragraphs, shortSha } from "../../../domain/wording.ts";
-import { dropOverrideBefore } from "../../../infra/db/checks.ts";
+import { dropOverride, findCheck } from "../../../infra/db/checks.ts";
 import type { Db } from "../../../infra/db/database.ts";
+import { recordPullEvent } from "../../../infra/db/events.ts";
 import { listFindings, saveFindings } from "../../../infra/db/findings.ts";
 import { addReply, addReview, setThreadResolved } from "../../../infra/db/postings.ts";
 import { saveFilesAndListRelated } from "../../../infra/db/pull-files.ts";
 import { updatePull } from "../../../infra/db/pulls.ts";
 import { findResult, saveResult } from "../../../infra/db/run-data.ts";
 import { type RunContext, updateActiveRun } from "../../../infra/db/runs.ts";
+import { recordOverrideEnd } from "../../pulls/override.ts";
 import { saveSummaryAndCheck } from "../../pulls/summary-and-check.ts";
 
 interface FinishedReview extends Pick<ReviewResult, "leftToday"> {
@@ -49,6 +52,10 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
   const shortcut = snapshot.shortcut ?? (run.config.runtime === "static" ? "static" : null);
   const summary = paragraphs(shortcutText(shortcut, pull.reviewedSha), result.isDiffOnly && DIFF_ONLY, result.overview);
   const url = pullUrl(publicUrl, repository, pull.number);
+  const override = (await findCheck(tx, pull.id, run.headSha))?.override;
+  // A verdict that is carried over, as after a reopening, is the very one that was overridden.
+  const endsOverride = override && !gap && shortcut !== "carried over" && new Date(override.at) < run.createdAt;
+  if (endsOverride) result.notes.push(`This review ended ${override.by}'s override of the check.`);
 
   const commentIds = await addReview(tx, {
     pullId: pull.id,
@@ -59,12 +66,15 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
       { summary, gap, url, result, findings: findings.all, sha: run.headSha, payer: run.config.payer },
       findings,
     ),
+    verdict: verdictOn({ gap, result, findings: findings.all }),
     inline: findings.added
       .filter(({ inline }) => inline)
       .sort(reproducedFirst)
       .map((finding) => ({ finding, body: renderComment(finding, url, { blockOn: result.blockOn }) })),
   });
   for (const { id, commentId } of findings.fixed) {
+    const after = { state: "fixed", finding: id, commit: run.headSha };
+    await recordPullEvent(tx, pull, { actor: null, action: "finding.fixed", before: { state: "open" }, after });
     const body = [`Fixed in ${shortSha(run.headSha)}.`, fixedRemark(id, evidence) ?? []].flat().join(" ");
     if (commentId) await setThreadResolved(tx, commentId, { body, resolved: true });
   }
@@ -77,7 +87,11 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
   await saveFindings(
     tx,
     pull.id,
-    findings.all.map((finding) => ({ ...finding, commentId: commentIds.get(finding.id) ?? finding.commentId })),
+    findings.all.map((finding) => ({
+      ...finding,
+      commentId: commentIds.get(finding.id) ?? finding.commentId,
+      ...(findings.fixed.includes(finding) && { fixedIn: run.headSha }),
+    })),
   );
   await saveResult(tx, run.id, result);
   // After a gap the next review reads everything, so that what was missed cannot slip by as unchanged.
@@ -88,7 +102,9 @@ export async function recordReview(tx: Db, context: RunContext, review: Finished
   });
   await updateActiveRun(tx, run.id, { state: gap ? "failed" : "ready", failure: gap, summary });
   await saveSummaryAndCheck(tx, run.id, publicUrl);
-  if (!gap) await dropOverrideBefore(tx, pull.id, run.headSha, run.createdAt);
+  if (!endsOverride) return;
+  await dropOverride(tx, pull.id, run.headSha);
+  await recordOverrideEnd(tx, pull, override, "a later review reached a verdict");
 }
 
 function findingsAfter(

@@ -1,5 +1,5 @@
 import { bigserial, boolean, index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import type { Check, Override } from "../../../domain/check.ts";
+import type { Check, Override, Verdict } from "../../../domain/check.ts";
 import type { Side } from "../../../domain/findings/types.ts";
 import { CASCADE, createdAt, id } from "./columns.ts";
 import { pullId } from "./pulls.ts";
@@ -18,6 +18,8 @@ export const reviews = pgTable(
     agent: text().notNull(),
     commitSha: text().notNull(),
     body: text().notNull(),
+    /** As it was posted. The check goes on to follow dismissals. */
+    verdict: jsonb().$type<Verdict>(),
     /** On a hosted forge: the one pending review that may be submitted, the posted one, or why it was refused. */
     pendingId: text(),
     forgeId: text(),

@@ -11,7 +11,7 @@ import {
   unique,
   uuid,
 } from "drizzle-orm/pg-core";
-import type { FindingState, PlacedFinding } from "../../../domain/findings/types.ts";
+import type { DismissalNote, FindingState, PlacedFinding } from "../../../domain/findings/types.ts";
 import type { IntentAnswer, RunIntent } from "../../../domain/pull/intent.ts";
 import { CASCADE, createdAt, id } from "./columns.ts";
 import { repositoryId } from "./repositories.ts";
@@ -25,6 +25,8 @@ export const pulls = pgTable(
     title: text().notNull(),
     body: text().notNull().default(""),
     state: text().$type<"open" | "closed">().notNull().default("open"),
+    /** Only a closed one can be. 0.1.0 did not record it. */
+    merged: boolean().notNull().default(false),
     draft: boolean().notNull().default(false),
     /** Plain git has none. */
     labels: jsonb().$type<string[]>().notNull().default([]),
@@ -87,6 +89,10 @@ export const findings = pgTable(
     commentId: uuid(),
     dismissedBy: text(),
     dismissalReason: text(),
+    /** The reasons of those who dismissed it once it was already dismissed. */
+    laterDismissals: jsonb().$type<DismissalNote[]>().notNull().default([]),
+    /** The commit whose review found it fixed. */
+    fixedIn: text(),
     createdAt: createdAt(),
   },
   (table) => [primaryKey({ columns: [table.pullId, table.number] })],

@@ -13,6 +13,8 @@ const Pull = z
     title: z.string(),
     body: z.string(),
     state: z.enum(["open", "closed"]),
+    merged: z.boolean().default(false),
+    merged_by: z.object({ login: z.string() }).nullish(),
     draft: z.boolean(),
     labels: z.array(z.object({ name: z.string() })).nullish(),
     user: User,
@@ -22,9 +24,10 @@ const Pull = z
     html_url: z.string(),
   })
   .transform(
-    ({ labels, user, head, base, merge_base, html_url, ...pull }): ForgePull => ({
+    ({ labels, user, head, base, merge_base, merged_by, html_url, ...pull }): ForgePull => ({
       ...pull,
       labels: labels?.map(({ name }) => name) ?? [],
+      mergedBy: merged_by?.login,
       author: user,
       headRef: head.ref,
       headSha: head.sha,

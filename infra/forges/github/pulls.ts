@@ -15,6 +15,8 @@ const Pull = z.object({
   title: z.string(),
   body: Text,
   state: z.enum(["open", "closed"]),
+  merged: z.boolean().default(false),
+  merged_by: z.object({ login: z.string() }).nullish(),
   draft: z.boolean().default(false),
   labels: z.array(z.object({ name: z.string() })).default([]),
   user: User,
@@ -57,12 +59,14 @@ async function tipOf(repo: Repo, branch: string): Promise<string | null> {
 }
 
 function forgePull(repo: Repo, pull: z.infer<typeof Pull>, baseTip: string | null): ForgePull {
-  const { number, title, body, state, draft, head, base } = pull;
+  const { number, title, body, state, merged, draft, head, base } = pull;
   return {
     number,
     title,
     body,
     state,
+    merged,
+    mergedBy: pull.merged_by?.login,
     draft,
     labels: pull.labels.map(({ name }) => name),
     author: pull.user,

@@ -15,6 +15,7 @@ const mergeRequest = z.object({
   title: z.string(),
   description: z.string().nullable(),
   state: z.string(),
+  merge_user: z.object({ username: z.string() }).nullish(),
   draft: z.boolean(),
   labels: z.array(z.string()).default([]),
   author: user.nullable(),
@@ -83,6 +84,9 @@ function pullOf(project: Project, request: MergeRequest, headSha: string, baseSh
     body: request.description ?? "",
     // "locked" lasts while a merge is tried, and may end as "opened" again.
     state: request.state === "opened" || request.state === "locked" ? "open" : "closed",
+    merged: request.state === "merged",
+    // Before the merge, this is whoever set it to merge by itself.
+    mergedBy: request.state === "merged" ? request.merge_user?.username : undefined,
     draft: request.draft,
     labels: request.labels,
     author: request.author ? actorOf(request.author) : { login: "ghost", isBot: true },

@@ -16,7 +16,7 @@ const FOLD_TAGS = /^(<details>\n<summary>[\w ,]+<\/summary>|<\/details>)$/;
 function statusOf(findings, result = {}) {
   const empty = { reviewed: [], skipped: [], unchanged: 0, preMerge: [], related: [], notes: [], leftToday: null };
   const walkthrough = { areas: [], diagram: null, effort: null };
-  const status = { sha: "a".repeat(40), summary: "", gap: null, dismissals: [], usage: NO_USAGE, url: null };
+  const status = { sha: "a".repeat(40), summary: "", gap: null, usage: NO_USAGE, url: null };
   return { ...status, findings, result: { ...empty, walkthrough, ...result } };
 }
 const bodyOf = (status) => reviewBody(status, { added: status.findings, fixed: [] });

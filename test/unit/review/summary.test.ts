@@ -18,7 +18,6 @@ function summary(result = {}, findings = [placed()]) {
     summary: "Adds sums.",
     gap: null,
     findings,
-    dismissals: [],
     usage: { requests: 3, tokens: 12_000, usd: 0.05 },
     payer: null,
     url: null,
