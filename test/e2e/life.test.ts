@@ -22,6 +22,8 @@ async function underReview() {
   return { shop, held };
 }
 
+const timeline = async (shop) => (await shop.list("/pulls/1/timeline")).map(({ text }) => text);
+
 async function expectUnreviewed(shop, pull = 1) {
   await shop.idle(pull);
   expect(await shop.list("/tasks")).toEqual([]);
@@ -34,8 +36,10 @@ describe("when a review runs", () => {
     await shop.idle();
     expect(await shop.check()).toBeUndefined();
     await bodyOf(ask(shop, await shop.agent()), 403);
+    const unfetched = shop.commit({ "more.js": "more\n" });
     await bodyOf(ask(shop), 202);
     const runs = await shop.runsReach(1, "ready", "ready");
+    expect((await shop.get("/pulls/1/agent-review")).reviewed_sha).toBe(unfetched);
     expect(runs.map((run) => run.requested_by)).toEqual([null, { login: ADMIN }]);
   });
 
@@ -61,8 +65,10 @@ describe("when a review runs", () => {
     await shop.idle();
     expect(await shop.list("/tasks?kind=fix")).toEqual([]);
 
+    const unfetched = shop.commit({ "more.js": "more\n" });
     await bodyOf(shop.send("post", "/pulls/1/fixes"), 202);
     await shop.runsReach(1, "ready", "ready");
+    expect(shop.tip("feature~")).toBe(unfetched);
     expect((await shop.check()).conclusion).toBe("success");
   });
 
@@ -155,11 +161,39 @@ describe("what ends a review", () => {
     shop.git.git("branch", "--force", "feature", "main");
     await shop.sync();
     expect(await shop.get("/pulls/1")).toMatchObject({ state: "open", head: { sha: shop.tip("main") } });
+    expect((await bodyOf(ask(shop), 422)).code).toBe("nothing_to_merge");
     shop.git.git("branch", "--force", "main", shop.commit({ "last.js": "last\n" }, "feature", wrong));
     await shop.sync();
-    expect((await shop.get("/pulls/1")).state).toBe("closed");
+    expect(await shop.get("/pulls/1")).toMatchObject({ state: "closed", merged: true, head: { sha: shop.tip() } });
+    expect(await shop.check()).toMatchObject({
+      conclusion: "cancelled",
+      output: { title: "Merged before this commit was reviewed" },
+    });
+    const dismissal = await bodyOf(shop.send("patch", "/pulls/1/findings/F1", { state: "dismissed" }), 409);
+    expect(dismissal).toMatchObject({ code: "pull_closed", message: expect.stringContaining("merged") });
     expect((await bodyOf(shop.send("patch", "/pulls/1", { state: "open" }), 409)).code).toBe("already_merged");
     expect(await shop.findings()).toMatchObject([{ state: "open" }]);
+  });
+
+  test.concurrent("a deleted branch is merged at its last commit, or else closed; a swapped one is refused", async () => {
+    const shop = await project({ trigger: "request" });
+    const git = (...args: string[]) => shop.git.git(...args);
+    const swapped = await bodyOf(shop.send("post", "/pulls", { title: "Add", head: "main", base: "feature" }), 422);
+    expect(swapped.message).toContain("feature already holds all of main");
+    shop.commit({ "idea.js": "idea\n" }, "idea", "main");
+    await shop.open();
+    await shop.open({ head: "idea" });
+    git("branch", "copy", "feature");
+    await bodyOf(shop.send("patch", "/pulls/1", { base: "copy" }), 422);
+    const last = shop.commit({ "math.js": RIGHT });
+    const merge = git("commit-tree", "-p", "main", "-p", last, "-m", "Merge", `${last}^{tree}`);
+    git("branch", "--force", "main", merge);
+    git("branch", "-D", "feature", "idea");
+    await shop.sync();
+    expect(await shop.list("/pulls")).toMatchObject([
+      { state: "closed", merged: false },
+      { state: "closed", merged: true, head: { sha: last } },
+    ]);
   });
 
   test.concurrent.each([
@@ -238,7 +272,7 @@ describe("Green means reviewed", () => {
     expect(await shop.check()).toMatchObject({ conclusion: null, output: { title: "Waiting for a review of #2" } });
     shop.model.review = honestReview;
     await shop.send("post", "/pulls/2/agent-review");
-    await shop.concluded("failure");
+    expect((await shop.concluded("failure")).output.title).toBe("1 blocking, 0 not blocking findings (in #2)");
     await shop.send("patch", "/pulls/2", { state: "closed" });
     await shop.concluded("success");
   });
@@ -257,6 +291,37 @@ describe("Green means reviewed", () => {
     await shop.push({ "more.js": "more\n" });
     expect(await bodyOf(override({ reason: "Outage", sha: seen }), 409)).toMatchObject({ code: "head_moved" });
     await shop.concluded("failure");
+    expect(await timeline(shop)).toContain(`${ADMIN}'s override on ${seen.slice(0, 7)} ended because the head changed`);
+    shop.git.git("branch", "--force", "feature", seen);
+    await shop.sync();
+    expect((await shop.check()).conclusion).not.toBe("success");
+  });
+
+  test.concurrent("an override outlasts a reopening, and a later review says that it ended it", async () => {
+    const shop = await reviewed("failure");
+    const sha = shop.tip().slice(0, 7);
+    await bodyOf(shop.send("post", "/pulls/1/override", { reason: "Release" }), 200);
+    for (const state of ["closed", "open"]) await shop.send("patch", "/pulls/1", { state });
+    await shop.runsReach(1, "ready", "ready");
+    expect((await shop.check()).output.title).toBe(`Overridden by ${ADMIN}`);
+    await bodyOf(ask(shop), 202);
+    expect((await shop.concluded("failure")).output.summary).toContain("override of the check");
+    const verdict = `Reviewed ${sha}: 1 blocking, 0 not blocking findings`;
+    expect(await timeline(shop)).toEqual([
+      `${ADMIN} opened the pull request`,
+      verdict,
+      `${ADMIN} overrode the check on ${sha}`,
+      `${ADMIN} closed the pull request`,
+      `${ADMIN} reopened the pull request`,
+      verdict,
+      `${ADMIN} asked for a review`,
+      verdict,
+      `${ADMIN}'s override on ${sha} ended because a later review reached a verdict`,
+    ]);
+    const { next } = await shop.get("/pulls/1/timeline?limit=2");
+    expect(await shop.list(`/pulls/1/timeline?limit=1&cursor=${next}`)).toMatchObject([
+      { action: "check.overridden", actor: { login: ADMIN }, reason: "Release", commit: shop.tip() },
+    ]);
   });
 
   test.concurrent("advisory mode posts the findings under a neutral check of another name", async () => {
@@ -291,6 +356,9 @@ describe("re-review", () => {
     const edited = (await shop.get("/pulls/1/agent-review")).summary_comment;
     expect(edited.created_at).toBe(summary.created_at);
     expect(edited.body).toContain("No findings");
+    expect(edited.body).toContain(`fixed in ${fix.slice(0, 7)}`);
+    expect(await shop.findings()).toMatchObject([{ fixed_in: fix }]);
+    expect(await timeline(shop)).toContain(`F1 was fixed in ${fix.slice(0, 7)}`);
   });
 
   test.concurrent("a force-push is reviewed, and a finding that it moves keeps its id and its comment", async () => {
@@ -308,11 +376,30 @@ describe("re-review", () => {
     const shop = await reviewed("failure", {}, { review: () => says({ findings: [BUG, NIT] }) });
     await bodyOf(shop.send("patch", "/pulls/1/findings/F1", { state: "dismissed", reason: "Meant" }), 200);
     expect((await shop.check()).conclusion).toBe("success");
+    const writer = await shop.member("writer@example.com", "write");
+    for (const _ of [1, 2])
+      await shop.send("patch", "/pulls/1/findings/F1", { state: "dismissed", reason: "Known" }, writer);
+    expect((await shop.check()).output.summary).toMatch(/F1: Dismissed by .*: Meant\n- F1: Dismissed by .*: Known/);
+    const [learning] = await shop.list("/learnings");
+    expect(learning.text).toBe("Meant");
+    await shop.send("delete", `/learnings/${learning.id}`);
     await shop.push({ "math.js": `${WRONG}// More\n` });
     await shop.concluded("success");
-    expect(await shop.findings()).toMatchObject([{ state: "dismissed" }, { state: "open" }]);
-    await shop.send("patch", "/pulls/1/findings/F1", { state: "open" });
+    expect(await shop.findings()).toMatchObject([
+      {
+        state: "dismissed",
+        dismissals: [{ reason: "Meant" }, { by: { login: "writer@example.com" }, reason: "Known" }],
+      },
+      { state: "open" },
+    ]);
+    await shop.send("patch", "/pulls/1/findings/F1", { state: "open", reason: "It is not" });
     expect((await shop.check()).conclusion).toBe("failure");
+    expect((await shop.list("/pulls/1/timeline")).filter(({ finding }) => finding)).toMatchObject([
+      { text: `${ADMIN} dismissed F1`, reason: "Meant" },
+      { text: "writer@example.com also dismissed F1", reason: "Known" },
+      { text: `${ADMIN} deleted the learning from F1`, reason: null },
+      { text: `${ADMIN} reopened F1`, reason: "It is not" },
+    ]);
   });
 
   test.concurrent("a dismissal does not pass a head whose agent failed, even after a clean answer", async () => {

@@ -17,6 +17,19 @@ test.each(versions)(
     try {
       for (const [path, body] of Object.entries(answers))
         expect(await service.withToken(token).get(path)).toMatchObject({ status: 200, body });
+      const pull = (route: string) => service.withToken(token).get(`/repos/acme/shop/pulls/1${route}`);
+      const head = (await pull("")).body.head.sha;
+      expect((await pull("/agent-review")).body.findings[0]).toMatchObject({ id: "F1", fixed_in: head });
+      expect((await pull("/timeline")).body.items).toEqual(
+        expect.arrayContaining(
+          [
+            { text: expect.stringMatching(/: 1 blocking, 1 not blocking findings$/), conclusion: "failure" },
+            { text: "admin@example.com dismissed F2", reason: "Documented elsewhere." },
+            { text: "admin@example.com approved the patch", task: 2 },
+            { action: "finding.fixed", finding: "F1", commit: head },
+          ].map((entry) => expect.objectContaining(entry)),
+        ),
+      );
       const [repository] = await service.services.db.select().from(repositories);
       const payer = await checkPayer(service.services, repository, repository.settings);
       expect(upstreamsOf(service.services, payer)).toMatchObject({ anthropic: { key: MODEL_KEY } });

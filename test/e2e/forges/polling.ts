@@ -29,6 +29,22 @@ export function describePolling(on, loseDeliveries: (repository) => Promise<() =
     await restore();
   });
 
+  test("a request is about a push whose delivery was lost, and a merge is told from a closing", async () => {
+    const { repository, open, checked, path, get, sync } = await on.project({ trigger: "request" });
+    const { number } = await open();
+    await untilMatches(() => get("/pulls"), { items: [{ number }] });
+    const restore = await loseDeliveries(repository);
+    const sha = await repository.push("feature", { "math.js": RIGHT });
+    expect((await on.service.as(ADMIN).post(`${path}/pulls/${number}/agent-review`)).status).toBe(202);
+    await checked(sha, "passed");
+    await repository.merge(number);
+    await sync();
+    expect(await get(`/pulls/${number}`)).toMatchObject({ state: "closed", merged: true });
+    const last = (await get(`/pulls/${number}/timeline`)).items.at(-1);
+    expect(last).toMatchObject({ action: "pull.merged", actor: { login: expect.any(String) } });
+    await restore();
+  });
+
   test("a delivered reviewer request is not found again, and a renaming is followed", async () => {
     const { repository, open, checked, runs, sync, path, say } = await on.project({ trigger: "request" });
     const { number, sha } = await open({ "math.js": RIGHT });

@@ -68,6 +68,7 @@ export const ROUTE_TABLE: Record<string, Row> = {
   [`PATCH ${PULL}`]: [WRITERS, 422],
   [`GET ${PULL}/agent-review`]: [READERS, 200],
   [`POST ${PULL}/agent-review`]: [PEOPLE_WHO_WRITE, 422],
+  [`GET ${PULL}/timeline`]: [READERS, 200],
   [`GET ${PULL}/reviews`]: [READERS, 200],
   [`GET ${PULL}/comments`]: [READERS, 200],
   [`PATCH ${PULL}/findings/{id}`]: [PEOPLE_WHO_WRITE, 422],

@@ -136,9 +136,16 @@ export function describeForge(startWorld: () => Promise<ForgeWorld>) {
       expect(await on.forge.listOpenPulls()).toContainEqual(expect.objectContaining(edited));
 
       await on.repository.editPull(number, { state: "closed" });
-      expect((await on.forge.getPull(number)).state).toBe("closed");
+      expect(await on.forge.getPull(number)).toMatchObject({ state: "closed", merged: false });
       expect((await on.forge.listOpenPulls()).map((pull) => pull.number)).not.toContain(number);
       await expect(on.forge.getPull(9999)).rejects.toMatchObject({ kind: "not-found" });
+    });
+
+    test("that were merged say so, and by whom", async () => {
+      const { number, sha } = await openPull();
+      await on.repository.merge(number);
+      const merged = { state: "closed", merged: true, mergedBy: expect.any(String), headSha: sha };
+      expect(await on.forge.getPull(number)).toMatchObject(merged);
     });
 
     test("from a fork are fetched by commit from the base repository", async () => {

@@ -48,6 +48,8 @@ export interface WorldRepository {
     number: number,
     change: { base?: string; draft?: boolean; state?: "open" | "closed"; body?: string },
   ): Promise<void>;
+  /** The stand-ins leave the base branch as it is. */
+  merge(number: number): Promise<void>;
   setLabels(number: number, labels: string[]): Promise<void>;
   openIssue(title: string, body: string): Promise<number>;
   pulls(): Promise<{ number: number; author: string; head: string; base: string; state: string }[]>;

@@ -80,6 +80,15 @@ export async function addRepository(site: Site, name: string, clone: TestReposit
       if (change.state === "closed") pullsByHead.delete(head);
       if (change.state === "open") pullsByHead.set(head, number);
     },
+    async merge(number) {
+      // Gitea refuses until it has looked for conflicts.
+      const merged = () =>
+        site.api(`POST ${repo}/pulls/${number}/merge`, { Do: "merge" }).then(
+          () => true,
+          () => false,
+        );
+      await eventually("the merge", merged);
+    },
     async setLabels(number, names) {
       const known = await site.list(`${repo}/labels`);
       const labels = [];

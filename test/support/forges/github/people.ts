@@ -56,6 +56,7 @@ export function asPeopleSeeIt(repo: Repo): GitHubRepository {
     },
     openPull: acting((pull) => repo.openPull(pull).number),
     editPull: acting((number, change) => editPull(repo, repo.pull(number), change)),
+    merge: acting((number) => editPull(repo, repo.pull(number), { state: "closed", mergedBy: repo.owner })),
     setLabels: acting((number, labels) => {
       const pull = repo.pull(number);
       const action = labels.length > pull.labels.length ? "labeled" : "unlabeled";

@@ -163,6 +163,8 @@ export class Repo {
     return {
       ...example("pull_request").pull_request,
       ...{ number, title, body, state, draft },
+      merged: Boolean(pull.mergedBy),
+      merged_by: pull.mergedBy ? this.hub.user(pull.mergedBy) : null,
       labels: pull.labels.map((name) => ({ name })),
       user: this.hub.user(pull.by),
       html_url: this.pullUrl(pull),

@@ -14,6 +14,7 @@ export function requestEntity(request: MergeRequest) {
     description,
     labels,
     state,
+    merge_user: state === "merged" ? opening.author : null,
     draft: title.startsWith("Draft:"),
     author: opening.author,
     source_branch: opening.source,

@@ -47,6 +47,10 @@ export function worldRepository(project: Project): WorldRepository {
       if (base || state === "open") request.addVersion();
       request.announce(request.opening.author, { open: "reopen", closed: "close" }[state] ?? "update");
     },
+    async merge(number) {
+      const request = Object.assign(project.request(number), { state: "merged" });
+      request.announce(request.opening.author, "merge");
+    },
     async setLabels(number, labels) {
       const request = Object.assign(project.request(number), { labels });
       request.announce(request.opening.author, "update");
