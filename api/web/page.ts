@@ -23,7 +23,7 @@ export interface View {
   /** Puts the repository's tabs above the body, with `tab` marked as the current one. */
   repository?: RepositoryView | null;
   tab?: "Overview" | "Tasks" | "Settings" | "People";
-  /** Set while the script should keep the parts marked `data-live` up to date. */
+  /** Ignored: every page is kept up to date. */
   isLive?: boolean;
 }
 

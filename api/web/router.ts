@@ -2,11 +2,12 @@ import Router from "@koa/router";
 import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
 import type { Authenticator } from "../http/authenticator.ts";
+import { ASSETS } from "./assets.ts";
 import { isApiPath } from "./error-pages.tsx";
 import { takeNotice } from "./forms/notice.ts";
 import { fieldsIn } from "./forms/posted.ts";
 import { PAGES } from "./pages/registry.ts";
-import { ASSETS, send } from "./send-page.tsx";
+import { send } from "./send-page.tsx";
 import { submit } from "./submit.ts";
 
 export function pageRouter(services: Services, auth: Authenticator): Router {

@@ -1,10 +1,9 @@
-import { createHash, randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { randomUUID } from "node:crypto";
 import type { Context } from "koa";
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { packageRoot } from "../../infra/system/files.ts";
+import { shownVersion } from "../http/refresh.ts";
+import { ASSETS, versionOf } from "./assets.ts";
 import { FaultSummary, openFoldsWithFaults, type Refused } from "./forms/faults.tsx";
 import type { Redirect, View } from "./page.ts";
 import { PageForms } from "./parts/form.tsx";
@@ -18,6 +17,8 @@ export interface Extras {
   refused?: Refused;
   show?: ComponentChildren;
   formTarget?: string;
+  /** Whether the script keeps it up to date. */
+  isLive?: boolean;
 }
 
 function TopBar({ ctx }: { ctx: Context }) {
@@ -52,14 +53,15 @@ function TopBar({ ctx }: { ctx: Context }) {
   );
 }
 
-export function sendPage(ctx: Context, view: View, { refused, show, formTarget }: Extras = {}): void {
-  const { title, body, repository, tab, isLive } = view;
+export function sendPage(ctx: Context, view: View, { refused, show, formTarget, isLive }: Extras = {}): void {
+  const { title, body, repository, tab } = view;
+  const once = randomUUID();
   ctx.set(
     "Content-Security-Policy",
     formTarget ? `${POLICY} ${new URL(formTarget).origin.replace(/[;,']/g, "")}` : POLICY,
   );
   const content = (
-    <PageForms.Provider value={{ once: randomUUID(), refused }}>
+    <PageForms.Provider value={{ once, refused }}>
       {repository && <RepositoryBar repository={repository} current={tab} />}
       <MarkdownBudget>{body}</MarkdownBudget>
     </PageForms.Provider>
@@ -78,33 +80,37 @@ export function sendPage(ctx: Context, view: View, { refused, show, formTarget }
       </head>
       <body>
         <TopBar ctx={ctx} />
-        <main id="main" data-changing={isLive ? "" : undefined}>
-          {refused && <FaultSummary refused={refused} />}
-          {show && (
-            <div class="notice good" role="status">
-              {show}
-            </div>
-          )}
-          {content}
+        <main id="main">
+          <div id="notices">
+            {refused && <FaultSummary refused={refused} />}
+            {show && (
+              <div class="notice good" role="status">
+                {show}
+              </div>
+            )}
+          </div>
+          <div id="page" data-version={isLive ? once : undefined}>
+            {content}
+          </div>
         </main>
       </body>
     </html>,
   );
+  // `once` differs each time, so it is no part of the version, whose place it has held until now.
+  const version = versionOf(html.replaceAll(once, ""));
+  if (isLive && version === shownVersion(ctx)) {
+    ctx.status = 204;
+    return;
+  }
+  const finished = html.replace(`data-version="${once}"`, `data-version="${version}"`);
   ctx.type = "html";
-  ctx.body = `<!doctype html>${refused ? openFoldsWithFaults(html) : html}`;
+  ctx.body = `<!doctype html>${refused ? openFoldsWithFaults(finished) : finished}`;
 }
 
+/** For the answer of a page's `view`. */
 export function send(ctx: Context, answer: View | Redirect, extras?: Extras): void {
   if ("goTo" in answer) {
     ctx.status = 303;
     ctx.redirect(answer.goTo);
-  } else sendPage(ctx, answer, extras);
+  } else sendPage(ctx, answer, { ...extras, isLive: true });
 }
-
-function asset(name: string) {
-  const text = readFileSync(join(packageRoot, "api/web/assets", name), "utf8");
-  const path = `/assets/${name}`;
-  return { name, text, path, url: `${path}?v=${createHash("sha256").update(text).digest("hex").slice(0, 12)}` };
-}
-
-export const ASSETS = { style: asset("style.css"), script: asset("script.js"), icon: asset("icon.svg") };

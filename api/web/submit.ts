@@ -9,7 +9,7 @@ import { leaveNotice } from "./forms/notice.ts";
 import { runOnce } from "./forms/once.ts";
 import { readPosted, sealPosted } from "./forms/posted.ts";
 import { actionResultOf, type Page, type PageRequest } from "./page.ts";
-import { send } from "./send-page.tsx";
+import { send, sendPage } from "./send-page.tsx";
 
 /** Hands a posted form to its action, and answers with a redirect, a question, or the page with the form's faults. */
 export async function submit(ctx: Context, auth: Authenticator, page: Page, given: PageRequest): Promise<void> {
@@ -28,7 +28,7 @@ export async function submit(ctx: Context, auth: Authenticator, page: Page, give
     result = await runOnce(request, sending, () => action(request, posted.fields));
   } catch (error) {
     if (error instanceof Unconfirmed)
-      return send(ctx, questionView(error.question, sealPosted(request, posted), randomUUID()));
+      return sendPage(ctx, questionView(error.question, sealPosted(request, posted), randomUUID()));
     const problem = problemOf(error);
     if (!problem) throw error;
     send(ctx, await view(request), { refused: refusalOf(posted, problem) });

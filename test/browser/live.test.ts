@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { RIGHT, useService, WRONG } from "../e2e/life-support.ts";
+import { gated, RIGHT, says, useService, WRONG } from "../e2e/life-support.ts";
 import { ADMIN } from "../support/service.ts";
 import { field, fill, press, sees, unfold, useBrowser } from "./support.ts";
 
@@ -66,5 +66,30 @@ test("a page that cannot update says so", async () => {
   await page.context().setOffline(false);
   await page.getByRole("status").waitFor({ state: "detached" });
   await shop.send("delete", "/collaborators/reader@example.com");
-  await sees(page, "may be out of date. Your session or your access has ended.");
+  await sees(page, "Not found");
+});
+
+test("a hidden tab asks for nothing, and catches up when it is shown again", async () => {
+  const held = gated(() => `echo Printed while hidden\n${says()}`);
+  const shop = await world.project({}, { review: held.script });
+  await shop.open();
+  await shop.runsReach(1, "running");
+  const page = await person(world.service.url, ADMIN);
+  await page.clock.install();
+  const setHidden = (value: boolean) =>
+    page.evaluate(`Object.defineProperty(document, "hidden", { value: ${value}, configurable: true })`);
+  await page.goto(`/acme/${shop.name}/tasks/1`);
+  await page.waitForResponse((response) => response.status() === 204);
+  await setHidden(true);
+  const asked: string[] = [];
+  page.on("request", (request) => asked.push(request.url()));
+  held.open();
+  await shop.runsReach(1, "ready");
+  await page.clock.fastForward("05:00");
+  expect(asked).toEqual([]);
+  await setHidden(false);
+  await sees(page.locator(".heading"), "ready");
+  await sees(page.locator(".transcript"), "Printed while hidden");
+  const printed = (await shop.list("/tasks/1/transcript")).map(({ text }) => text).join("");
+  expect(await page.locator(".transcript").textContent()).toBe(printed);
 });

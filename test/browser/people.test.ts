@@ -94,14 +94,14 @@ test("markup stays text, and forms work without script", async () => {
   await fill(page, { Reason: "Checked by hand" });
   await press(page, "Override");
   await sees(page, `Overridden by ${ADMIN}`);
-  await follow(page, "People");
+  await follow(page.locator("main"), "People");
   await fill(page, { Login: GUEST });
   await press(page, "Give access");
   const reader = await person(world.service.url, GUEST);
   await reader.goto(`${home}/pull/1`);
   expect(await reader.locator("main button, main .button").count()).toBe(0);
   await inspect(reader, "markup");
-  await follow(reader, "People");
+  await follow(reader.locator("main"), "People");
   await inspect(reader, "people");
 });
 
@@ -136,27 +136,4 @@ test("a large change and a long transcript come in parts", async () => {
     parts.unshift(await printed());
   }
   expect(parts.join("")).toBe((await shop.list("/tasks/1/transcript")).map(({ text }) => text).join(""));
-});
-
-test("a hidden tab gives up its stream, and catches up when it is shown again", async () => {
-  const held = gated(() => `echo Printed while hidden\n${says()}`);
-  const shop = await world.project({}, { review: held.script });
-  await shop.open();
-  await shop.runsReach(1, "running");
-  const page = await person(world.service.url, ADMIN);
-  const setHidden = (value: boolean) =>
-    page.evaluate(`Object.defineProperty(document, "hidden", { value: ${value}, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"))`);
-  const isStream = (message) => message.url().includes("/transcript/stream");
-  await Promise.all([page.waitForResponse(isStream), page.goto(`/acme/${shop.name}/tasks/1`)]);
-  await Promise.all([page.waitForEvent("requestfailed", isStream), setHidden(true)]);
-  held.open();
-  await shop.runsReach(1, "ready");
-  await setHidden(false);
-  await sees(page.locator("#state"), "ready");
-  await setHidden(true);
-  await Promise.all([page.waitForEvent("response", isStream), setHidden(false)]);
-  const printed = (await shop.list("/tasks/1/transcript")).map(({ text }) => text).join("");
-  expect(printed).toContain("Printed while hidden");
-  expect(await page.locator(".transcript").textContent()).toBe(printed);
 });

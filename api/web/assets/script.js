@@ -1,101 +1,118 @@
 // Every page works without this. It adds local times, more files in place, and live updates.
-const POLL_MS = { first: 1000, longest: 10_000 };
-const RETRY_MS = 5000;
+// It is served after the library idiomorph.
+const POLL_MS = { shortest: 1000, longest: 10_000, unattended: 60_000 };
+const UNATTENDED_AFTER_MS = 300_000;
 const BUSY_MS = 60_000;
 const ANSWER_MS = 60_000;
-const MAX_ENTRIES = 2000;
+const PLACE = "assay-place";
 
-const liveParts = (page) => [...page.querySelectorAll("[data-live]")];
-/** Each live part as the server last sent it. */
-const served = new Map(liveParts(document).map((part) => [part.id, part.innerHTML]));
-const main = document.querySelector("main");
-
-function showLocalTimes() {
-  for (const time of document.querySelectorAll("time"))
-    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-}
-
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const element = (name, properties) => Object.assign(document.createElement(name), properties);
+/** A form's `id` property is its field of that name, if it has one. */
+const idOf = (node) => node.getAttribute("id");
+
+/** What is shown only once, such as a new token. Updates leave it alone. */
+const notices = document.getElementById("notices");
 const staleNotice = element("p", { className: "notice warn", role: "status" });
-/** Set while the server refuses the page. Further polls would count as failed sign-ins. */
-let isRefused = false;
+const shownVersion = () => document.getElementById("page").dataset.version;
+/** The folds that the person has opened or closed. */
+const toggled = new Set();
 /** How often the person has asked for more files. */
 let moreLoaded = 0;
+let changedAt = Date.now() - 5000;
+let attendedAt = Date.now();
 
-async function load(address) {
-  const response = await fetch(address, { signal: AbortSignal.timeout(ANSWER_MS) });
-  isRefused = [401, 403, 404].includes(response.status);
-  if (!response.ok) throw new Error(`${address} answered ${response.status}`);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+function prepare(page) {
+  for (const time of all("time", page))
+    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  for (const [index, form] of all("#page form:not([id])", page).entries()) form.setAttribute("id", `form-${index}`);
+  return page;
+}
+
+/** Null if the page is still at `version`. Once the session or the access has ended, it is the page that says so. */
+async function load(address, version = "none") {
+  const options = { headers: { "X-Assay-Refresh": version }, redirect: "error" };
+  const response = await fetch(address, { ...options, signal: AbortSignal.timeout(ANSWER_MS) });
+  if (response.status === 204) return null;
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const isAnswer = (response.ok || [401, 403, 404].includes(response.status)) && page.getElementById("page");
+  if (!isAnswer) throw new Error(`${address} answered ${response.status}`);
+  return prepare(page);
 }
 
 /** Replaces the "more files" link with the files that it leads to, and returns them. */
 async function loadMore(page) {
   const link = page.querySelector("a[data-more]");
   if (!link) return [];
-  const more = [...(await load(link.getAttribute("href"))).getElementById(link.dataset.more).children];
+  const next = (await load(link.getAttribute("href"))).getElementById(link.dataset.more);
+  // After a push, a file can be in two parts.
+  const more = [...(next?.children ?? [])].filter((child) => !child.id || !page.getElementById(child.id));
   link.replaceWith(...more);
   return more;
 }
 
-const hasText = (form) => [...form.querySelectorAll("textarea, input[type=text]")].some(({ value }) => value !== "");
-const isInUse = (form) => hasText(form) || form.querySelector(":focus, :checked, [aria-invalid]");
-const foldName = (fold) => `${fold.closest("[id]").id} ${fold.querySelector("summary").textContent}`;
+function isChanged(form) {
+  const untouched = form.cloneNode(true);
+  untouched.reset();
+  const [now, first] = [form, untouched].map((each) => String(new URLSearchParams(new FormData(each))));
+  return now !== first;
+}
 
-/**
- * A form that is in use moves over whole, hidden fields included, so that it still names the commit or the run that the
- * person saw when they began.
- */
-function keepForm(form, fresh) {
-  const twin = [...fresh.querySelectorAll("form")].find((each) => each.getAttribute("id") === form.getAttribute("id"));
-  if (twin) twin.replaceWith(form);
-  else if (hasText(form)) {
+const isInUse = (form) => form.matches(":focus-within, [data-refused], .folded[open] > *") || isChanged(form);
+
+const hasText = (form) =>
+  all("textarea, input:is([type=text], [type=password])", form).some(
+    ({ value, defaultValue }) => value.trim() && (value !== defaultValue || form.matches("[data-refused]")),
+  );
+
+/** Moves the forms that hold text and have left the page to its top, and lets those that have come back return. */
+function keepForms(fresh) {
+  for (const card of all(".kept:has(form)", notices)) {
+    document.getElementById("page").append(card.querySelector("form"));
+    card.remove();
+  }
+  for (const form of all("#page form").filter((each) => !fresh.getElementById(idOf(each)) && hasText(each))) {
     const card = element("div", { className: "card kept" });
     const textContent = "The page has changed and no longer offers this form. It is kept for what you typed.";
     card.append(element("p", { className: "notice warn", textContent }), form);
-    fresh.prepend(card);
+    notices.append(card);
   }
 }
 
-function replacePart(part, fresh) {
+/** A form in use stays whole, hidden fields included, so that it still names what the person saw when they began. */
+function morphInto(fresh) {
   const focused = document.activeElement;
-  const forms = [...part.querySelectorAll("form")].filter(isInUse);
-  const toggled = new Map([...part.querySelectorAll("[data-toggled]")].map((fold) => [foldName(fold), fold.open]));
-  for (const form of forms) keepForm(form, fresh);
-  for (const fold of fresh.querySelectorAll("details")) {
-    const isOpen = toggled.get(foldName(fold));
-    fold.toggleAttribute("data-toggled", isOpen !== undefined);
-    fold.open = isOpen ?? (fold.open || forms.some((form) => fold.contains(form)));
-  }
-  part.replaceWith(fresh);
-  if (fresh.contains(focused)) focused.focus({ preventScroll: true });
+  const forms = all("#main form").filter(isInUse);
+  const followed = all(".transcript").filter((box) => box.scrollHeight - box.scrollTop - box.clientHeight < 40);
+  const staysAsItIs = (fold) => toggled.has(fold) || forms.some((form) => fold.contains(form));
+  keepForms(fresh);
+  Idiomorph.morph(document.body, [...fresh.body.childNodes], {
+    morphStyle: "innerHTML",
+    restoreFocus: false,
+    callbacks: {
+      beforeNodeMorphed: (node) => node !== notices && !forms.includes(node.form ?? node),
+      beforeAttributeUpdated: (name, node) => name !== "open" || !staysAsItIs(node),
+    },
+  });
+  document.title = fresh.title;
+  for (const box of followed) box.scrollTop = box.scrollHeight;
+  if (focused !== document.activeElement) focused.focus({ preventScroll: !notices.contains(focused) });
 }
 
-let pollMs = POLL_MS.first;
-
-async function update() {
-  const page = await load(location.href);
-  const isLive = page.querySelector("main").hasAttribute("data-changing");
-  const changed = liveParts(page)
-    .map((fresh) => ({ fresh, html: fresh.innerHTML }))
-    .filter(({ fresh, html }) => served.has(fresh.id) && served.get(fresh.id) !== html);
-  if (changed.length > 0) for (let count = 0; count < moreLoaded; count++) await loadMore(page);
-  for (const { fresh, html } of changed) {
-    replacePart(document.getElementById(fresh.id), fresh);
-    served.set(fresh.id, html);
-    pollMs = POLL_MS.first;
-  }
-  document.title = page.title;
-  main.toggleAttribute("data-changing", isLive);
+async function update(version) {
+  const fresh = await load(location.href, version);
+  if (fresh) for (let count = 0; count < moreLoaded; count++) await loadMore(fresh);
   staleNotice.remove();
-  if (changed.length > 0) showLocalTimes();
+  // A form that is on its way would be taken for one that has left the page.
+  if (!fresh || document.querySelector("form[aria-busy]")) return;
+  morphInto(fresh);
+  if (shownVersion()) changedAt = Date.now();
 }
 
 function showStale(error) {
   console.warn(error);
-  const reason = isRefused ? "Your session or your access has ended." : "Assay does not answer. Trying again.";
-  staleNotice.textContent = `This page may be out of date. ${reason}`;
-  if (!staleNotice.isConnected) main.prepend(staleNotice);
+  staleNotice.textContent = "This page may be out of date. Assay does not answer. Trying again.";
+  if (!staleNotice.isConnected) notices.prepend(staleNotice);
 }
 
 let updates = Promise.resolve();
@@ -104,71 +121,66 @@ function inTurn(step) {
   updates = updates.then(step).catch(showStale);
   return updates;
 }
-const refresh = () => inTurn(update);
+
+/** The longer a page has not changed, or the longer it takes to render, the less often it is asked for. */
+function pollDelay(lastTookMs) {
+  const longest = Date.now() - attendedAt > UNATTENDED_AFTER_MS ? POLL_MS.unattended : POLL_MS.longest;
+  return Math.max(POLL_MS.shortest, Math.min((Date.now() - changedAt) / 4, longest), Math.min(lastTookMs * 4, longest));
+}
 
 async function poll() {
-  const isLive = () => main.hasAttribute("data-changing");
-  document.addEventListener("visibilitychange", () => isLive() && !document.hidden && refresh());
-  while (isLive()) {
-    await new Promise((resolve) => setTimeout(resolve, pollMs));
-    pollMs = Math.min(pollMs * 1.5, POLL_MS.longest);
-    if (!document.hidden && !isRefused) await refresh();
+  for (let endedAt = Date.now(), tookMs = 0; ; ) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS.shortest / 4));
+    const startedAt = Date.now();
+    if (document.hidden || startedAt - endedAt < pollDelay(tookMs)) continue;
+    await inTurn(() => update(shownVersion()));
+    endedAt = Date.now();
+    tookMs = endedAt - startedAt;
   }
 }
 
-function follow(transcript) {
-  const address = new URL(transcript.dataset.stream, location.href);
-  let shownRun = Number(transcript.dataset.run);
-  let source;
-  const append = (className, textContent) => {
-    const isAtEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40;
-    transcript.append(element("span", { className, textContent }));
-    if (transcript.childElementCount > MAX_ENTRIES) transcript.firstElementChild.remove();
-    if (isAtEnd) transcript.scrollTop = transcript.scrollHeight;
-  };
-  // A browser keeps six connections to a host, so six tabs that each held a stream would block every page.
-  function listenWhileVisible() {
-    source?.close();
-    if (document.hidden) return;
-    source = new EventSource(address);
-    source.addEventListener("transcript", ({ data }) => {
-      const { id, run, stream, text } = JSON.parse(data);
-      address.searchParams.set("after", id);
-      if (run < shownRun) return;
-      if (run > shownRun) append("system", `\nRun ${run}\n`);
-      shownRun = run;
-      append(stream, text);
-    });
-    source.addEventListener("task", refresh);
-    source.addEventListener("end", ({ data }) => {
-      source.close();
-      if (JSON.parse(data).reason === "access_ended") location.replace(location.pathname);
-    });
-    // The browser gives up after a refusal, such as a proxy's 502 while Assay restarts.
-    source.addEventListener("error", ({ target }) => {
-      if (target.readyState !== EventSource.CLOSED) return;
-      fetch(location.href, { method: "HEAD" })
-        .then(({ status }) => [401, 404].includes(status) && location.replace(location.pathname))
-        .catch(console.warn);
-      setTimeout(() => source === target && listenWhileVisible(), RETRY_MS);
-    });
-  }
-  document.addEventListener("visibilitychange", listenWhileVisible);
-  listenWhileVisible();
+function rememberPlace() {
+  const closed = [...toggled].filter((fold) => fold.id && !fold.open).map(idOf);
+  sessionStorage.setItem(PLACE, JSON.stringify({ address: location.href, moreLoaded, closed }));
 }
 
-// A second click while the first is under way would start a second run.
+/** After a form was sent from among loaded files, brings those back around its result. */
+async function restorePlace() {
+  const place = JSON.parse(sessionStorage.getItem(PLACE));
+  sessionStorage.removeItem(PLACE);
+  const { pathname, search } = new URL(place?.address ?? location.href);
+  if (!place || pathname !== location.pathname) return;
+  const result = document.querySelector("form[data-refused]") ? undefined : location.hash;
+  history.replaceState(null, "", pathname + search + location.hash);
+  moreLoaded = place.moreLoaded;
+  await update();
+  for (const fold of place.closed.map((id) => document.getElementById(id)).filter(Boolean)) {
+    toggled.add(fold);
+    fold.open = false;
+  }
+  const target = result ? document.getElementById(result.slice(1)) : document.querySelector("[autofocus]");
+  target?.scrollIntoView({ block: "center" });
+}
+
 document.addEventListener("submit", (event) => {
-  if (event.target.ariaBusy) event.preventDefault();
-  event.target.ariaBusy = "true";
-  setTimeout(() => event.target.removeAttribute("aria-busy"), BUSY_MS);
+  const form = event.target;
+  if (form.getAttribute("method") !== "post") return;
+  // A second click while the first is under way would hide the first one's answer.
+  if (form.ariaBusy) event.preventDefault();
+  form.ariaBusy = "true";
+  setTimeout(() => form.removeAttribute("aria-busy"), BUSY_MS);
+  if (moreLoaded > 0) rememberPlace();
 });
 addEventListener("pageshow", () => {
   for (const form of document.forms) form.removeAttribute("aria-busy");
 });
 
+for (const sign of ["pointermove", "pointerdown", "keydown", "wheel", "visibilitychange"])
+  document.addEventListener(sign, () => (attendedAt = Date.now()), { passive: true });
+
 document.addEventListener("click", (event) => {
-  event.target.closest("summary")?.parentElement.toggleAttribute("data-toggled", true);
+  const summary = event.target.closest("summary");
+  if (summary) toggled.add(summary.parentElement);
   const link = event.target.closest("a[data-more]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -182,8 +194,8 @@ document.addEventListener("click", (event) => {
   });
 });
 
-showLocalTimes();
-const transcript = document.querySelector(".transcript");
-if (transcript) transcript.scrollTop = transcript.scrollHeight;
-if (transcript?.dataset.stream) follow(transcript);
-else await poll();
+prepare(document);
+for (const box of all(".transcript")) box.scrollTop = box.scrollHeight;
+// A browser skips `autofocus` when the address has a fragment.
+document.querySelector("[autofocus]")?.focus();
+if (shownVersion()) inTurn(restorePlace).then(poll);

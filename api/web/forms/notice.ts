@@ -1,6 +1,7 @@
 import type { Context } from "koa";
 import { shorten } from "../../../domain/markdown/characters.ts";
 import type { Authenticator } from "../../http/authenticator.ts";
+import { shownVersion } from "../../http/refresh.ts";
 import type { PageRequest, Redirect } from "../page.ts";
 
 const COOKIE = "assay_notice";
@@ -19,7 +20,7 @@ export function leaveNotice(ctx: Context, auth: Authenticator, request: PageRequ
 
 export function takeNotice(ctx: Context, auth: Authenticator, { services, caller }: PageRequest): string | undefined {
   const sealed = ctx.cookies.get(COOKIE);
-  if (!sealed) return undefined;
+  if (!sealed || shownVersion(ctx)) return undefined;
   try {
     const notice = services.secrets.open(sealed, noticePlace(caller.user.id, ctx.path));
     auth.setCookie(ctx, "", 0, COOKIE);

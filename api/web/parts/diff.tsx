@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { type DiffLine, numberedLines } from "../../../domain/diff/lines.ts";
 import type { Hunk } from "../../../domain/diff/types.ts";
 import { MAX_LINE_CHARACTERS, type ShownDiff } from "../../../domain/diff/window.ts";
-import { shorten, showControls } from "../../../domain/markdown/characters.ts";
+import { shorten, showControls, storable } from "../../../domain/markdown/characters.ts";
 import type { Highlight, Token } from "../highlighting/highlighter.ts";
 import { Badge, whole } from "./basics.tsx";
 
@@ -56,7 +56,7 @@ export function Diff({ lines, beside, under }: DiffProps) {
 
 export function FileBox({ file, children }: { file: ShownDiff; children: ComponentChildren }) {
   return (
-    <details class="file" open>
+    <details class="file" id={`file-${encodeURIComponent(storable(file.path))}`} open>
       <summary>
         <span class="path">{showControls(file.path)}</span>
         {file.status !== "modified" && <Badge state={file.status} />}
