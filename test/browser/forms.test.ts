@@ -1,9 +1,11 @@
 import { expect, test } from "@jest/globals";
+import { addSignInLink } from "../../infra/db/credentials.ts";
+import { ensureUser } from "../../infra/db/users.ts";
 import { useService } from "../e2e/life-support.ts";
 import { ADMIN } from "../support/service.ts";
 import { field, fill, press, sees, unfold, useBrowser } from "./support.ts";
 
-const { person, inspect } = useBrowser();
+const { person, stranger, inspect } = useBrowser();
 const world = useService();
 
 async function accountOf(login: string, options = {}) {
@@ -53,4 +55,63 @@ test("a reload asks before it makes a second token, and Cancel keeps the form, a
   await page.reload();
   await sees(page, "Send this form again?");
   expect(await tokensOf("ann@example.com")).toHaveLength(2);
+});
+
+test("the same text from a fresh page asks too, and the question's page holds no key", async () => {
+  const page = await accountOf("bob@example.com");
+  const key = "sk-test-made-up-key-of-bob";
+  async function saveKey() {
+    await fill(page, { "API key": key, "Workspace ID": "wrkspc_one" });
+    await page.locator("[name=accept_terms]").check();
+    await press(page, "Save key");
+  }
+  await saveKey();
+  await saveKey();
+  await sees(page, "Send this form again?");
+  expect(await page.content()).not.toContain(key);
+  await inspect(page, "question");
+  await press(page, "Send it again");
+  await sees(page.locator(".error"), "You have a key for Anthropic already");
+});
+
+test("a success shows once, and is gone after a reload or a refusal", async () => {
+  const cat = world.service.as("cat@example.com");
+  for (const name of ["one", "two"]) await cat.post("/user/tokens", { name });
+  const page = await accountOf("cat@example.com");
+  await press(page, "Revoke");
+  await sees(page.getByRole("status"), "The token is revoked.");
+  await page.reload();
+  expect(await page.getByRole("status").count()).toBe(0);
+
+  await press(page, "Revoke");
+  await unfold(page, "New token");
+  await fill(page, { "Token name": " " });
+  await press(page, "Create token");
+  await sees(page.locator(".error"), "This must not be empty.");
+  expect(await page.getByRole("status").count()).toBe(0);
+});
+
+test("a new token stays on the screen while the page updates", async () => {
+  const page = await accountOf("dan@example.com");
+  await unfold(page, "New token");
+  await fill(page, { "Token name": "first" });
+  await press(page, "Create token");
+  const token = await page.getByRole("status").locator("pre").innerText();
+  await world.service.withToken(token).post("/user/tokens", { name: "made elsewhere" });
+  await sees(page, "made elsewhere");
+  await sees(page, token);
+});
+
+test("text that is sent after the session has ended is shown with the sign-in page", async () => {
+  const { db } = world.service.services;
+  const page = await stranger(world.service.url);
+  await page.goto(await addSignInLink(db, world.service.url, (await ensureUser(db, "eve")).id));
+  await page.goto("/account");
+  await unfold(page, "New agent");
+  await fill(page, { Login: "helper", "Display name": "A name worth keeping" });
+  await page.context().clearCookies();
+  await sees(page, "Sign in to Assay");
+  await press(page.locator(".kept"), "Create agent");
+  await sees(page, "Sign in to Assay");
+  expect(await field(page.locator(".kept"), "Display name").inputValue()).toBe("A name worth keeping");
 });

@@ -13,7 +13,7 @@ const idOf = (node) => node.getAttribute("id");
 
 /** What is shown only once, such as a new token. Updates leave it alone. */
 const notices = document.getElementById("notices");
-const staleNotice = element("p", { className: "notice warn", role: "status" });
+const staleNotice = element("p", { className: "notice warn stale", role: "status" });
 const shownVersion = () => document.getElementById("page").dataset.version;
 /** The folds that the person has opened or closed. */
 const toggled = new Set();
@@ -125,7 +125,8 @@ function inTurn(step) {
 /** The longer a page has not changed, or the longer it takes to render, the less often it is asked for. */
 function pollDelay(lastTookMs) {
   const longest = Date.now() - attendedAt > UNATTENDED_AFTER_MS ? POLL_MS.unattended : POLL_MS.longest;
-  return Math.max(POLL_MS.shortest, Math.min((Date.now() - changedAt) / 4, longest), Math.min(lastTookMs * 4, longest));
+  const quiet = Math.min((Date.now() - changedAt) / 4, longest);
+  return Math.max(POLL_MS.shortest, quiet, Math.min(lastTookMs * 4, POLL_MS.unattended));
 }
 
 async function poll() {

@@ -10,7 +10,7 @@ import {
   revokeAgentToken,
   revokeToken,
 } from "../../use-cases/tokens.ts";
-import { type Fields, type Page, type PageRequest, showOnce, type View, withoutEmptyFields } from "../page.ts";
+import { done, type Fields, type Page, type PageRequest, showOnce, type View, withoutEmptyFields } from "../page.ts";
 import { Card, Entry, Heading, Rows, Time } from "../parts/basics.tsx";
 import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { keyActions, ModelKeys } from "../parts/model-keys.tsx";
@@ -38,7 +38,7 @@ function Tokens({ tokens, agent }: { tokens: Awaited<ReturnType<typeof listToken
       <FoldedForm name="token" about={{ agent }} label={agent ? `New token for ${agent}` : "New token"}>
         <div class="grid">
           <Field name="name" label="Token name" required />
-          <Field name="scope" label="Scope" options={SCOPES} />
+          <Field name="scope" apiName="scopes" label="Scope" options={SCOPES} />
         </div>
         <Submit>Create token</Submit>
       </FoldedForm>
@@ -88,7 +88,7 @@ async function view({ services, caller, query }: PageRequest): Promise<View> {
       <Card title="Agents">
         <p class="muted">An agent is an account for a program. Give it access under a repository's People.</p>
         {agents.map(({ login }, index) => (
-          <div class="card">
+          <div class="card" id={`agent-${login}`}>
             <h3>{login}</h3>
             <Tokens tokens={agentTokens[index]?.items ?? []} agent={login} />
             <DeleteAgent login={login} />
@@ -152,8 +152,13 @@ export const accountPage: Page = {
     token: (request, fields) => createTokenFrom(request, fields).then(showToken),
     agent: ({ services, caller }, fields) =>
       createAgent(services, caller, { body: withoutEmptyFields(fields) }).then(showToken),
-    deleteAgent: ({ services, caller }, { login = "" }) => deleteAgent(services, caller, { login }),
-    revoke: ({ services, caller }, { id = "", agent }) =>
-      agent ? revokeAgentToken(services, caller, { login: agent, id }) : revokeToken(services, caller, { id }),
+    async deleteAgent({ services, caller }, { login = "" }) {
+      await deleteAgent(services, caller, { login });
+      return done(`The agent ${login} is deleted.`);
+    },
+    async revoke({ services, caller }, { id = "", agent }) {
+      await (agent ? revokeAgentToken(services, caller, { login: agent, id }) : revokeToken(services, caller, { id }));
+      return done("The token is revoked.");
+    },
   },
 };
