@@ -1,4 +1,4 @@
-import { syncGitHubAccess } from "../app/access/github-access.ts";
+import { syncForgeAccess } from "../app/access/forge-access.ts";
 import { isInstanceAdmin, listLapsedRepositories, permissionOn } from "../app/access/permissions.ts";
 import { sharedLevel, sharedLevels } from "../app/access/shares.ts";
 import type { Services } from "../app/services.ts";
@@ -14,6 +14,7 @@ import {
   RULES,
 } from "../domain/access-rules.ts";
 import { Problem } from "../domain/errors.ts";
+import { listGrantsFor } from "../infra/db/access-grants.ts";
 import { findRepositoryByName, type Reach } from "../infra/db/lists/repositories.ts";
 import { findRunByNumber, findTaskByNumber } from "../infra/db/lists/tasks.ts";
 import { findPullByNumber } from "../infra/db/pulls.ts";
@@ -182,15 +183,16 @@ export async function withShares(services: Services, { user }: Caller, list: Tas
 /** For lists that span repositories. */
 export async function reachOf(services: Services, { user }: Caller): Promise<Reach> {
   const everywhere = isInstanceAdmin(services, user);
-  if (!everywhere) await syncGitHubAccess(services, user.id);
+  if (!everywhere) await syncForgeAccess(services, user.id);
   return {
     userId: user.id,
     everywhere,
+    grants: everywhere ? [] : await listGrantsFor(services.db, user),
     lapsed: user.kind === "agent" ? await listLapsedRepositories(services, user) : [],
   };
 }
 
-/** The caller's permission on a row of such a list, given the row's collaborator entry. */
+/** The caller's permission on a row of such a list, given what `heldPermission` found for the row. */
 export function listedPermission(services: Services, caller: Caller, entry: Permission | null): Permission | null {
   const held = isInstanceAdmin(services, caller.user) ? "admin" : entry;
   return held && capped(caller, held);

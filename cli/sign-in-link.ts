@@ -3,7 +3,7 @@ import { FIRST_ADMIN } from "../domain/access.ts";
 import { UserError } from "../domain/errors.ts";
 import { addSignInLink } from "../infra/db/credentials.ts";
 import type { Db } from "../infra/db/database.ts";
-import { ensureUser, findFirstAdmin, updateUser } from "../infra/db/users.ts";
+import { ensureUser, findFirstAdmin, findUser, recordUserChange, updateUser } from "../infra/db/users.ts";
 
 export interface Person {
   login: string;
@@ -11,18 +11,28 @@ export interface Person {
   email?: string;
 }
 
-/** Creates the person if need be. A login that is an email address also gets their mail, unless another is given. */
-export async function signInLink(db: Db, publicUrl: string, { login, admin, email }: Person): Promise<string> {
-  const user = await ensureUser(db, login);
-  if (user.kind === "agent") throw new UserError(`${user.login} is an agent, which uses tokens. Choose another login.`);
-  await updateUser(db, user.id, {
-    isAdmin: admin || user.isAdmin,
-    email: email ?? user.email ?? (login.includes("@") ? login : null),
+/**
+ * Creates the person if need be. A login that is an email address also gets their mail, unless another is given.
+ * `admin` also enables them, so that whoever runs the server cannot be locked out.
+ */
+export function signInLink(db: Db, publicUrl: string, { login, admin, email }: Person): Promise<string> {
+  return db.transaction(async (tx) => {
+    const user = await ensureUser(tx, login);
+    if (user.kind === "agent")
+      throw new UserError(`${user.login} is an agent, which uses tokens. Choose another login.`);
+    if (user.disabledAt && !admin)
+      throw new UserError(`${user.login} is disabled. An instance admin can enable them on the page /people.`);
+    const changed = await updateUser(tx, user.id, {
+      ...(admin && { isAdmin: true, disabledAt: null }),
+      email: email ?? user.email ?? (login.includes("@") ? login : null),
+    });
+    await recordUserChange(tx, null, user, changed);
+    return addSignInLink(tx, publicUrl, user.id);
   });
-  return addSignInLink(db, publicUrl, user.id);
 }
 
 export async function firstAdmin({ config, db }: Services): Promise<Person> {
-  const login = config.admins[0] ?? (await findFirstAdmin(db))?.login;
+  for (const login of config.admins) if (!(await findUser(db, login))?.disabledAt) return { login };
+  const login = (await findFirstAdmin(db))?.login;
   return login ? { login } : { login: FIRST_ADMIN, admin: true };
 }

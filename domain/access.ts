@@ -7,6 +7,10 @@ export function allows(held: Permission | null, needed: Permission): boolean {
   return held !== null && PERMISSIONS.indexOf(held) >= PERMISSIONS.indexOf(needed);
 }
 
+export function highest(held: (Permission | null | undefined)[]): Permission | null {
+  return PERMISSIONS.findLast((permission) => held.includes(permission)) ?? null;
+}
+
 /** What someone may do on one task. Each level includes those below it. */
 export const TASK_LEVELS = { read: 1, edit: 2, manage: 3 } as const;
 

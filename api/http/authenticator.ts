@@ -1,30 +1,31 @@
 import type { Context } from "koa";
+import { RateLimiterMemory } from "rate-limiter-flexible";
 import { isInstanceAdmin } from "../../app/access/permissions.ts";
+import { recordProxySignIn, redeemSignInLink, startSession } from "../../app/access/sessions.ts";
 import type { Services } from "../../app/services.ts";
 import { loginSchema, PERMISSIONS } from "../../domain/access.ts";
 import { Problem } from "../../domain/errors.ts";
-import {
-  addSession,
-  findSessionUser,
-  findToken,
-  redeemSignInLink,
-  removeSession,
-  SESSION_MS,
-} from "../../infra/db/credentials.ts";
+import type { SignInMethod } from "../../domain/identity.ts";
+import { findSessionUser, findToken, removeSession, SESSION_MS } from "../../infra/db/credentials.ts";
+import { recordEvent } from "../../infra/db/events.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { ensureUser, getUser, updateUser } from "../../infra/db/users.ts";
 import { isSameSecret } from "../../infra/secrets/secrets.ts";
 import type { Caller } from "../access.ts";
+import { problemOf } from "./errors.ts";
 import { RateLimit } from "./rate-limit.ts";
 
 const COOKIE = "assay_session";
 
 const unauthorized = (message: string) => new Problem(401, "unauthorized", message);
+const disabled = ({ login }: User) =>
+  new Problem(401, "account_disabled", `${login} is disabled. An instance admin can enable the account.`, { login });
 
 /** Identifies the caller by token, sign-in proxy or session cookie, and applies the rate limits. */
 export class Authenticator {
   private readonly requests: RateLimit;
   private readonly failures: RateLimit;
+  private readonly proxyRefusals = new RateLimiterMemory({ points: 1, duration: 3600 });
 
   constructor(private readonly services: Services) {
     const { requests, failures } = services.config.rateLimits;
@@ -49,13 +50,27 @@ export class Authenticator {
 
   async signIn(ctx: Context, linkSecret: string): Promise<void> {
     const secret = await redeemSignInLink(this.services.db, linkSecret);
-    if (!secret)
-      throw await this.failure(ctx, "This sign-in link is used or has expired. `assay login` makes another.");
+    if (!secret) {
+      const problem = await this.failure(ctx, "This sign-in link is used or has expired. `assay login` makes another.");
+      throw await this.refused(ctx, "link", problem);
+    }
     this.setCookie(ctx, secret, SESSION_MS);
   }
 
-  async startSession(ctx: Context, user: User): Promise<void> {
-    this.setCookie(ctx, await addSession(this.services.db, user.id), SESSION_MS);
+  /** Starts a session for whomever `identify` learns of from another service. */
+  async signInWith(ctx: Context, method: SignInMethod, identify: () => Promise<User>): Promise<void> {
+    await this.countSignIn(ctx);
+    try {
+      const user = await identify();
+      const secret = await startSession(this.services.db, user.id, method);
+      if (!secret) throw disabled(user);
+      this.setCookie(ctx, secret, SESSION_MS);
+    } catch (error) {
+      const problem = problemOf(error);
+      if (!problem) throw error;
+      await this.failures.count(ctx.ip);
+      throw await this.refused(ctx, method, problem);
+    }
   }
 
   /** For a sign-in that costs a request to another service. */
@@ -75,6 +90,10 @@ export class Authenticator {
     const found = await findToken(this.services.db, bearer[1] ?? "");
     if (!found) throw await this.failure(ctx, "This token is unknown or has been revoked.");
     const { adminId } = found.token;
+    // Disabling deletes tokens. This catches one that was being made at that moment.
+    const { creatorId } = found.user;
+    const holder = creatorId && !adminId ? await getUser(this.services.db, creatorId) : found.user;
+    if (holder.disabledAt) throw disabled(holder);
     if (adminId && !isInstanceAdmin(this.services, await getUser(this.services.db, adminId)))
       throw unauthorized("Whoever made this agent's token is no longer an instance admin. Make another.");
     const scope = PERMISSIONS.findLast((each) => found.token.scopes.includes(each)) ?? "read";
@@ -98,11 +117,13 @@ export class Authenticator {
     await this.failures.check(guesser);
     if (!isSameSecret(secret, config.proxySecret)) {
       await this.failures.count(guesser);
-      throw unauthorized("X-Assay-Proxy-Secret does not match ASSAY_PROXY_SECRET.");
+      throw await this.refused(ctx, "proxy", unauthorized("X-Assay-Proxy-Secret does not match ASSAY_PROXY_SECRET."));
     }
     if (!loginSchema.safeParse(email).success) throw unauthorized("X-Forwarded-Email must hold one email address.");
     const user = await ensureUser(db, email);
     if (user.kind === "agent") throw unauthorized("An agent cannot have a browser session. Use its token.");
+    if (user.disabledAt) throw await this.refused(ctx, "proxy", disabled(user));
+    await recordProxySignIn(db, user);
     return user.email === email || !email.includes("@") ? user : updateUser(db, user.id, { email });
   }
 
@@ -112,6 +133,15 @@ export class Authenticator {
     const user = await findSessionUser(this.services.db, secret);
     if (!user) throw await this.failure(ctx, "This session has ended. Sign in again.");
     return user;
+  }
+
+  /** Records it in the audit log. A proxy repeats itself with each request, so its refusals go there once an hour. */
+  private async refused(ctx: Context, method: SignInMethod, problem: Problem): Promise<Problem> {
+    const target = String(problem.details?.login ?? "instance");
+    const isRepeat = method === "proxy" && (await this.proxyRefusals.penalty(`${target} ${ctx.ip}`)).consumedPoints > 1;
+    const after = { method, reason: problem.message };
+    if (!isRepeat) await recordEvent(this.services.db, { actor: null, action: "session.refused", target, after });
+    return problem;
   }
 
   private async failure(ctx: Context, message: string): Promise<Problem> {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { ensureGitHubUser } from "../../app/access/github-accounts.ts";
+import { ensureIdentifiedUser } from "../../app/access/identities.ts";
 import { findConnection, listSignInConnections } from "../../app/connections.ts";
 import type { Services } from "../../app/services.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
@@ -32,5 +32,6 @@ export async function beginSignIn(services: Services, connectionId: string): Pro
 
 export async function finishSignIn(services: Services, connectionId: string, code: string): Promise<User> {
   const { site, oauth } = await clientOf(services, connectionId);
-  return ensureGitHubUser(services.db, site, await signedInUser(site, oauth, code));
+  const { id, ...profile } = await signedInUser(site, oauth, code);
+  return ensureIdentifiedUser(services, { ...profile, issuer: site, subject: id, groups: [] }, "github");
 }

@@ -7,7 +7,9 @@ import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import { isReviewer, pageOfAgents, removeAgent } from "../../infra/db/agents.ts";
 import { addToken, pageOfTokens, removeToken } from "../../infra/db/credentials.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { recordEvent } from "../../infra/db/events.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
+import type { Token } from "../../infra/db/schema/credentials.ts";
 import { addUser } from "../../infra/db/users.ts";
 import { authorizeAgent, authorizeInstance, authorizeScopes, type Caller, notFound } from "../access.ts";
 import { isId, namedPage, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
@@ -27,22 +29,42 @@ export const tokenInput = z.object({
 
 export const agentInput = z.object({ login: agentLoginSchema, name: requiredText(200).nullish() });
 
+const valuesOf = ({ id, name, scopes }: Token) => ({ id, name, scopes });
+
 async function mint(db: Db, caller: Caller, owner: User, body: unknown) {
   const { name, scopes = DEFAULT_SCOPES.filter((scope) => allows(caller.scope, scope)) } = parse(tokenInput, body);
   authorizeScopes(caller, scopes);
   const isAsAdmin = ![owner.id, owner.creatorId].includes(caller.user.id);
-  const { token, secret } = await addToken(db, {
+  const given = {
     userId: owner.id,
     name,
     scopes: [...new Set(scopes)],
     parentId: caller.token?.id ?? null,
     adminId: isAsAdmin ? caller.user.id : (caller.token?.adminId ?? null),
+  };
+  return db.transaction(async (tx) => {
+    const { token, secret } = await addToken(tx, given);
+    await recordEvent(tx, {
+      actor: caller.user.login,
+      action: "token.created",
+      target: owner.login,
+      after: valuesOf(token),
+    });
+    return { ...showToken(token), login: owner.login, token: secret };
   });
-  return { ...showToken(token), login: owner.login, token: secret };
 }
 
-async function revoke(db: Db, owner: User, id: string): Promise<void> {
-  if (!isId(id) || !(await removeToken(db, owner.id, id))) throw notFound("token");
+function revoke(db: Db, caller: Caller, owner: User, id: string): Promise<void> {
+  return db.transaction(async (tx) => {
+    const token = isId(id) && (await removeToken(tx, owner.id, id));
+    if (!token) throw notFound("token");
+    await recordEvent(tx, {
+      actor: caller.user.login,
+      action: "token.revoked",
+      target: owner.login,
+      before: valuesOf(token),
+    });
+  });
 }
 
 async function list(db: Db, owner: User, query: unknown) {
@@ -59,7 +81,7 @@ export function listTokens({ db }: Services, { user }: Caller, { query }: WithQu
 
 export async function revokeToken(services: Services, caller: Caller, { id }: { id: string }) {
   authorizeInstance(services, caller, "revokeToken");
-  await revoke(services.db, caller.user, id);
+  await revoke(services.db, caller, caller.user, id);
 }
 
 /** Whoever made the default agent could act as it, and an agent under an admin's login would lock that admin out. */
@@ -71,11 +93,15 @@ function isReserved(services: Services, { user }: Caller, login: string): boolea
 export async function createAgent(services: Services, caller: Caller, { body }: WithBody) {
   authorizeInstance(services, caller, "manageAgents");
   const { login, name } = parse(agentInput, body);
-  const agent =
-    !isReserved(services, caller, login.toLowerCase()) &&
-    (await addUser(services.db, { login, name, kind: "agent", creatorId: caller.user.id }));
-  if (!agent) throw new Problem(409, "login_taken", `The login ${login} is taken. Choose another.`, { field: "login" });
-  return mint(services.db, caller, agent, { name: name ?? login });
+  return services.db.transaction(async (tx) => {
+    const agent =
+      !isReserved(services, caller, login.toLowerCase()) &&
+      (await addUser(tx, { login, name, kind: "agent", creatorId: caller.user.id }));
+    if (!agent)
+      throw new Problem(409, "login_taken", `The login ${login} is taken. Choose another.`, { field: "login" });
+    await recordEvent(tx, { actor: caller.user.login, action: "agent.created", target: login });
+    return mint(tx, caller, agent, { name: name ?? login });
+  });
 }
 
 /** An instance admin gets everyone's. */
@@ -94,7 +120,15 @@ export async function deleteAgent(services: Services, caller: Caller, { login }:
     const message = `Reviews are posted as ${agent.login}. Choose another \`agent\` in the review settings that name it, then delete it.`;
     throw new Problem(409, "agent_in_use", message);
   }
-  await removeAgent(services.db, agent);
+  await services.db.transaction(async (tx) => {
+    await removeAgent(tx, agent);
+    await recordEvent(tx, {
+      actor: caller.user.login,
+      action: "user.changed",
+      target: agent.login,
+      after: { deleted: true },
+    });
+  });
 }
 
 export async function createAgentToken(services: Services, caller: Caller, input: { login: string } & WithBody) {
@@ -106,5 +140,5 @@ export async function listAgentTokens(services: Services, caller: Caller, input:
 }
 
 export async function revokeAgentToken(services: Services, caller: Caller, input: { login: string; id: string }) {
-  await revoke(services.db, await authorizeAgent(services, caller, input.login), input.id);
+  await revoke(services.db, caller, await authorizeAgent(services, caller, input.login), input.id);
 }

@@ -1,25 +1,40 @@
 import { and, eq, isNotNull } from "drizzle-orm";
-import { agentPermission, type Permission } from "../../domain/access.ts";
+import { agentPermission, highest, type Permission } from "../../domain/access.ts";
+import { grantedPermission } from "../../domain/access-grants.ts";
+import { listGrantsFor } from "../../infra/db/access-grants.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { collaborators } from "../../infra/db/schema/repositories.ts";
 import { getUser } from "../../infra/db/users.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import type { Services } from "../services.ts";
-import { syncGitHubAccess } from "./github-access.ts";
+import { syncForgeAccess } from "./forge-access.ts";
 
-export function isInstanceAdmin({ config }: Pick<Services, "config">, user: User): boolean {
-  return user.kind === "person" && (user.isAdmin || config.admins.includes(user.login.toLowerCase()));
+/** Whether ASSAY_ADMINS names them. */
+export function isNamedAdmin({ config }: Pick<Services, "config">, user: User): boolean {
+  return config.admins.includes(user.login.toLowerCase());
 }
 
-/** An instance admin is an admin of every repository. */
-export async function permissionOn(services: Services, repositoryId: string, user: User): Promise<Permission | null> {
+export function isInstanceAdmin(services: Pick<Services, "config">, user: User): boolean {
+  return user.kind === "person" && !user.disabledAt && (user.isAdmin || isNamedAdmin(services, user));
+}
+
+/** What someone holds without being a collaborator: as an instance admin, as one of everyone, or through a group. */
+export async function impliedPermission(services: Services, repositoryId: string, user: User) {
+  if (user.disabledAt) return null;
   if (isInstanceAdmin(services, user)) return "admin";
-  await syncGitHubAccess(services, user.id, repositoryId);
+  return grantedPermission(await listGrantsFor(services.db, user, repositoryId), repositoryId);
+}
+
+/** The most that anything gives them. An instance admin is an admin of every repository. */
+export async function permissionOn(services: Services, repositoryId: string, user: User): Promise<Permission | null> {
+  const implied = await impliedPermission(services, repositoryId, user);
+  if (implied === "admin" || user.disabledAt) return implied;
+  await syncForgeAccess(services, user.id, repositoryId);
   const [row] = await services.db
     .select()
     .from(collaborators)
     .where(and(eq(collaborators.repositoryId, repositoryId), eq(collaborators.userId, user.id)));
-  if (!row?.creatorPermission || !user.creatorId) return row?.permission ?? null;
+  if (!row?.creatorPermission || !user.creatorId) return highest([implied, row?.permission]);
   const creatorHas = await permissionOn(services, repositoryId, await getUser(services.db, user.creatorId));
   return agentPermission(row.permission, row.creatorPermission, creatorHas);
 }

@@ -29,7 +29,7 @@ export async function shareChain(services: Services, task: Task, first: Share | 
     if (share.forMember && !(await isMember(services, task.repositoryId, await getUser(db, share.userId)))) break;
     chain.push(share);
     const giver = await findUser(db, share.grantedBy);
-    if (!giver) break;
+    if (!giver || giver.disabledAt) break;
     if (managesTask(giver.login, await permissionOn(services, task.repositoryId, giver), task)) return chain;
     share = await findShare(db, task.id, giver.id);
     if (share?.level !== TASK_LEVELS.manage) break;

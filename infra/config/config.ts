@@ -1,3 +1,4 @@
+import type { SignInLimits } from "../../domain/identity.ts";
 import type { OpenAiApi, Provider } from "../../domain/providers.ts";
 
 /** The service's timings, in one place so that tests can shorten them. */
@@ -30,6 +31,16 @@ export const DEFAULT_DURATIONS: Durations = {
   shutdownSeconds: 15,
 };
 
+/** Single sign-on with OpenID Connect. */
+export interface OidcConfig extends SignInLimits {
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+  groupsClaim: string;
+  /** Null asks for the usual ones that the provider has. */
+  scopes: string | null;
+}
+
 export interface Config {
   home: string;
   host: string;
@@ -39,6 +50,7 @@ export interface Config {
   /** Lower case. */
   admins: string[];
   proxySecret: string | null;
+  oidc: OidcConfig | null;
   smtpUrl: string | null;
   mailFrom: string;
   taskQueue: string;

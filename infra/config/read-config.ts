@@ -7,6 +7,7 @@ import { type Range, wholeNumberIn } from "../../domain/limits.ts";
 import { assayHome } from "../system/home.ts";
 import { type Config, DEFAULT_DURATIONS, type Durations } from "./config.ts";
 import { readOpenAiApi, upstreamUrl } from "./model-upstreams.ts";
+import { readOidc } from "./read-oidc.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -101,6 +102,7 @@ export function readConfig(env: Env, boundPort?: number): Config {
     publicUrl: publicUrl(env, host, port),
     admins: admins(env),
     proxySecret: variable(env, "ASSAY_PROXY_SECRET"),
+    oidc: readOidc((name) => variable(env, name)),
     smtpUrl: address(env, "SMTP_URL", ["smtp", "smtps"], "smtp://user:password@mail.example.com:587"),
     mailFrom: variable(env, "ASSAY_MAIL_FROM") ?? "Assay <assay@localhost>",
     taskQueue: "assay",

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import { and, desc, eq, gt, lt } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, lt, or } from "drizzle-orm";
 import type { Db } from "./database.ts";
 import { only } from "./database.ts";
 import { before, type PageRequest, pageOf } from "./lists/page.ts";
@@ -39,12 +39,12 @@ export function pageOfTokens(db: Db, userId: string, page: PageRequest<number>) 
 }
 
 /** The tokens that it made go with it, and theirs. */
-export async function removeToken(db: Db, userId: string, id: string): Promise<boolean> {
-  const removed = await db
+export async function removeToken(db: Db, userId: string, id: string): Promise<Token | undefined> {
+  const [removed] = await db
     .delete(tokens)
     .where(and(eq(tokens.userId, userId), eq(tokens.id, id)))
     .returning();
-  return removed.length > 0;
+  return removed;
 }
 
 async function addExpiring(db: Db, table: typeof sessions | typeof signInLinks, userId: string, lifeMs: number) {
@@ -62,15 +62,13 @@ export function addSession(db: Db, userId: string): Promise<string> {
   return addExpiring(db, sessions, userId, SESSION_MS);
 }
 
-/** Uses a link up, and returns the new session's secret. */
-export function redeemSignInLink(db: Db, secret: string): Promise<string | null> {
-  return db.transaction(async (tx) => {
-    const [link] = await tx
-      .delete(signInLinks)
-      .where(and(eq(signInLinks.hash, hashOf(secret)), gt(signInLinks.expiresAt, new Date())))
-      .returning();
-    return link ? addSession(tx, link.userId) : null;
-  });
+/** Uses a link up, and returns the id of the user whom it was for. */
+export async function takeSignInLink(db: Db, secret: string): Promise<string | undefined> {
+  const [link] = await db
+    .delete(signInLinks)
+    .where(and(eq(signInLinks.hash, hashOf(secret)), gt(signInLinks.expiresAt, new Date())))
+    .returning();
+  return link?.userId;
 }
 
 export async function findSessionUser(db: Db, secret: string): Promise<User | undefined> {
@@ -84,4 +82,14 @@ export async function findSessionUser(db: Db, secret: string): Promise<User | un
 
 export async function removeSession(db: Db, secret: string): Promise<void> {
   await db.delete(sessions).where(eq(sessions.hash, hashOf(secret)));
+}
+
+/** Every secret that a person holds: sessions, links, their tokens, their agents', and those that they made as an admin. */
+export async function removeCredentials(db: Db, userId: string): Promise<void> {
+  const theirAgents = db.select({ id: users.id }).from(users).where(eq(users.creatorId, userId));
+  await db.delete(signInLinks).where(eq(signInLinks.userId, userId));
+  await db.delete(sessions).where(eq(sessions.userId, userId));
+  await db
+    .delete(tokens)
+    .where(or(eq(tokens.userId, userId), eq(tokens.adminId, userId), inArray(tokens.userId, theirAgents)));
 }

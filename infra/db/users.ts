@@ -1,8 +1,9 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
 import { storable } from "../../domain/markdown/characters.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import type { Db } from "./database.ts";
 import { only } from "./database.ts";
+import { recordEvent } from "./events.ts";
 import { type User, users } from "./schema/accounts.ts";
 
 export async function findUser(db: Db, login: string): Promise<User | undefined> {
@@ -37,11 +38,31 @@ export async function ensureUser(db: Db, login: string): Promise<User> {
   return (await findUser(db, login)) ?? (await addUser(db, values)) ?? ensureUser(db, login);
 }
 
-export async function updateUser(db: Db, id: string, values: Partial<Pick<User, "email" | "isAdmin">>): Promise<User> {
+export async function updateUser(
+  db: Db,
+  id: string,
+  values: Partial<Omit<User, "id" | "login" | "kind">>,
+): Promise<User> {
   return only(await db.update(users).set(values).where(eq(users.id, id)).returning());
 }
 
 export async function findFirstAdmin(db: Db): Promise<User | undefined> {
-  const [user] = await db.select().from(users).where(eq(users.isAdmin, true)).orderBy(users.createdAt).limit(1);
+  const [user] = await db
+    .select()
+    .from(users)
+    .where(and(eq(users.isAdmin, true), isNull(users.disabledAt)))
+    .orderBy(users.createdAt)
+    .limit(1);
   return user;
+}
+
+/** Records in the audit log that someone was promoted, demoted, disabled or enabled, if they were. */
+export async function recordUserChange(db: Db, actor: string | null, before: User, after: User): Promise<void> {
+  const valuesOf = (user: User) => ({
+    ...(before.isAdmin !== after.isAdmin && { is_admin: user.isAdmin }),
+    ...(!before.disabledAt !== !after.disabledAt && { disabled: user.disabledAt !== null }),
+  });
+  const change = { before: valuesOf(before), after: valuesOf(after) };
+  if (Object.keys(change.after).length > 0)
+    await recordEvent(db, { actor, action: "user.changed", target: after.login, ...change });
 }

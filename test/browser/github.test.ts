@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { addSignInLink } from "../../infra/db/credentials.ts";
-import { githubAccounts } from "../../infra/db/schema/connections.ts";
+import { identities } from "../../infra/db/schema/access.ts";
 import { ensureUser } from "../../infra/db/users.ts";
 import { useService } from "../e2e/life-support.ts";
 import { type GitHubWorld, startGitHubWorld } from "../support/forges/github.ts";
@@ -64,7 +64,7 @@ test("an admin creates a GitHub App, through which a guest signs in and finds wh
   }
 
   // As if the name had passed to someone else on GitHub.
-  await services.db.update(githubAccounts).set({ githubId: "earlier" });
+  await services.db.update(identities).set({ subject: "earlier" });
   await guest.goto(signIn.href);
   await sees(guest, "carol.2[github]");
   expect((await guest.goto(`/acme/${shop.name}/tasks/1`)).status()).toBe(404);

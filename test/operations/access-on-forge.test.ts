@@ -4,7 +4,7 @@ import { getForgeContext } from "../../app/connections.ts";
 import { denialOfRequester } from "../../app/runs/requester.ts";
 import { queueCommands } from "../../app/sync/queue-commands.ts";
 import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
-import { githubAccounts } from "../../infra/db/schema/connections.ts";
+import { identities } from "../../infra/db/schema/access.ts";
 import { commands } from "../../infra/db/schema/hosted.ts";
 import { containing, SETTINGS, untilMatches, useForge } from "../e2e/forges/support.ts";
 import { bodyOf, RIGHT } from "../e2e/life-support.ts";
@@ -66,8 +66,8 @@ test("access lost on GitHub ends a person's shares, their agent's access and the
   const userId = (await alice.get("/user")).body.id;
   const { connection } = await getForgeContext(services, await stored(repository));
   const { number } = await open();
-  const githubId = on.world.browseAs({ login: "alice" });
-  await services.db.insert(githubAccounts).values({ site: connection.url, githubId, login: "alice", userId });
+  const subject = on.world.browseAs({ login: "alice" });
+  await services.db.insert(identities).values({ issuer: connection.url, subject, login: "alice", userId });
   const fix = (who) =>
     bodyOf(who.post(`${path}/pulls/${number}/fixes`, { instructions: "Mend it", delivery: "pull_request" }), 202);
   await untilMatches(() => admin.get(`${path}/pulls/${number}`), { status: 200 });

@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, inArray, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { unionAll } from "drizzle-orm/pg-core";
 import type { RunState, TaskKind } from "../../../domain/run.ts";
 import type { Usage } from "../../../domain/spend/budget.ts";
@@ -9,7 +9,7 @@ import { collaborators, repositories } from "../schema/repositories.ts";
 import { shares } from "../schema/sharing.ts";
 import { type Run, runs, tasks, transcript } from "../schema/tasks.ts";
 import { after, before, type PageRequest, pageOf } from "./page.ts";
-import { isVisible, membership, type Reach } from "./repositories.ts";
+import { heldPermission, holds, isVisible, membership, type Reach } from "./repositories.ts";
 
 export type RunWithUsage = Run & { usage: Usage };
 
@@ -48,7 +48,7 @@ export function pageOfUserTasks(
   login: string,
   page: PageRequest<string> & { status?: RunState; toDecide?: boolean },
 ) {
-  const mayDecide = reach.everywhere ? undefined : ne(collaborators.permission, "read");
+  const mayDecide = holds(reach, "write");
   const isFixInReach = and(eq(tasks.kind, "fix"), isVisible(reach));
   const shared = db.select({ id: shares.taskId }).from(shares).where(eq(shares.userId, reach.userId));
   const older = sql`(${tasks.createdAt}, ${tasks.id}) < (select last.created_at, last.id from tasks last where last.id = ${page.cursor})`;
@@ -75,7 +75,7 @@ export function pageOfUserTasks(
         decidable,
       );
   const query = db
-    .select({ task: tasks, pull: pulls, repository: repositories, permission: collaborators.permission })
+    .select({ task: tasks, pull: pulls, repository: repositories, permission: heldPermission(reach) })
     .from(tasks)
     .leftJoin(pulls, eq(pulls.id, tasks.pullId))
     .innerJoin(repositories, eq(repositories.id, tasks.repositoryId))

@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
-import { boolean, pgTable, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { boolean, jsonb, pgTable, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import type { Provider } from "../../../domain/providers.ts";
 import type { CredentialRefusal } from "../../../domain/upstream/provider-failure.ts";
-import { CASCADE, createdAt, id } from "./columns.ts";
+import { CASCADE, createdAt, id, moment } from "./columns.ts";
 
 export const users = pgTable(
   "users",
@@ -16,6 +16,11 @@ export const users = pgTable(
     isAdmin: boolean().notNull().default(false),
     /** Who made an agent account, and may mint its tokens. */
     creatorId: uuid(),
+    /** As their provider listed them when they last signed in. */
+    groups: jsonb().$type<string[]>().notNull().default([]),
+    /** Null for a login that was only given access, or a link. */
+    signedInAt: moment(),
+    disabledAt: moment(),
     createdAt: createdAt(),
   },
   (table) => [uniqueIndex("users_login").on(sql`lower(${table.login})`)],

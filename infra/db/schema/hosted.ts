@@ -28,7 +28,7 @@ export const commands = pgTable(
   (table) => [unique().on(table.repositoryId, table.pullNumber, table.key)],
 );
 
-/** When GitHub was last asked for a person's access. Its answer is their row in `collaborators`. */
+/** When a forge was last asked for a person's access. Its answer is their row in `collaborators`. */
 export const accessChecks = pgTable(
   "access_checks",
   { userId: userId().notNull(), repositoryId: repositoryId(), checkedAt: createdAt() },

@@ -3,17 +3,18 @@ import { z } from "zod";
 import { allows, type Permission } from "../../../domain/access.ts";
 import { nullIfNotFound } from "../errors.ts";
 import type { Repo } from "./client.ts";
-import { User } from "./shapes.ts";
+import { Id, User } from "./shapes.ts";
 
 const RIGHTS: Record<string, Permission> = { owner: "admin", admin: "admin", write: "write", read: "read" };
 
 const Branch = z.object({ protected: z.boolean() });
-const Rights = z.object({ permission: z.string() });
+const Rights = z.object({ permission: z.string(), user: z.object({ id: Id }).nullish() });
 const Team = z.object({ permission: z.string(), units_map: z.record(z.string(), z.string()).nullish() });
 const Rule = z.object({ push_whitelist_usernames: z.array(z.string()).nullable() });
 
-export async function permissionOf(repo: Repo, login: string): Promise<Permission | null> {
-  const permission = await readPermission(repo, login);
+/** With `id`, a login that has passed to someone else has none. */
+export async function permissionOf(repo: Repo, login: string, id?: string): Promise<Permission | null> {
+  const permission = await readPermission(repo, login, id);
   if (permission !== "depends on the team") return permission;
   return (await mayPush(repo, login)) ? "write" : "read";
 }
@@ -27,9 +28,11 @@ export async function mayStillWrite(repo: Repo, login: string): Promise<boolean>
 async function readPermission(
   { client, path }: Repo,
   login: string,
+  id?: string,
 ): Promise<Permission | null | "depends on the team"> {
   const route = `${path}/collaborators/${encodeURIComponent(login)}/permission`;
   const rights = await client.get(route, Rights).catch(nullIfNotFound);
+  if (id !== undefined && rights?.user?.id !== id) return null;
   const own = RIGHTS[rights?.permission ?? "none"] ?? null;
   if (!rights || allows(own, "write")) return own;
 

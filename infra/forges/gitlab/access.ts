@@ -14,12 +14,17 @@ const MIN_ACCESS_LEVELS: [Permission, number][] = [
 const member = z.object({ access_level: z.int(), state: z.string(), membership_state: z.string().optional() });
 const branch = z.object({ commit: z.object({ id: z.string() }), protected: z.boolean(), can_push: z.boolean() });
 
-/** The highest role from the project, the groups above it and the groups that it is shared with. */
-export async function permissionOf({ client, id }: Project, login: string): Promise<Permission | null> {
+async function findAccountId({ client }: Project, login: string) {
   const accounts = await read(z.array(user), client.Users.all({ username: login, page: 1 }));
-  const account = accounts.find(({ username }) => username.toLowerCase() === login.toLowerCase());
-  if (!account) return null;
-  const inherited = client.ProjectMembers.requester.get(`${id}/members/all/${account.id}`).then(({ body }) => body);
+  return accounts.find(({ username }) => username.toLowerCase() === login.toLowerCase())?.id;
+}
+
+/** The highest role from the project, the groups above it and the groups that it is shared with. */
+export async function permissionOf(project: Project, login: string, accountId?: string): Promise<Permission | null> {
+  const account = accountId ?? (await findAccountId(project, login));
+  if (account === undefined) return null;
+  const route = `${project.id}/members/all/${encodeURIComponent(account)}`;
+  const inherited = project.client.ProjectMembers.requester.get(route).then(({ body }) => body);
   const found = await read(member, inherited).catch(nullIfNotFound);
   if (found?.state !== "active" || found.membership_state === "awaiting") return null;
   return MIN_ACCESS_LEVELS.find(([, level]) => found.access_level >= level)?.[0] ?? null;

@@ -81,7 +81,7 @@ function forgeOf(project: Project): HostedForge {
       listResolutions: (number) => listResolutions(project, number),
     },
     remote: () => remoteOf(project),
-    permissionOf: (login) => permissionOf(project, login),
+    permissionOf: (...args) => permissionOf(project, ...args),
     isProtected: (branch) => isProtected(project, branch),
     ensurePull: (pull) => ensurePull(project, pull),
     getPull: (number) => getPull(project, number),

@@ -30,6 +30,8 @@ export const PAGE_TABLE: Record<string, [...Row, fields?: Record<string, string>
   "GET /assets/icon.svg": [ROLES, 200],
   "POST /webhooks/{connection}": [ROLES, 404],
   "GET /login": [ROLES, 401],
+  "GET /login/oidc": [ROLES, 404],
+  "GET /login/oidc/callback": [ROLES, 403],
   "GET /login/github/{connection}": [ROLES, 404],
   "GET /login/github/{connection}/callback": [ROLES, 403],
   "GET /setup/github/created": [[], 403],

@@ -418,13 +418,17 @@ test("rights are inherited from groups, and end for guests and blocked accounts"
     world.instance.groupLevels.set(world.instance.user(login).username, level);
   }
   world.instance.user("bart").state = "blocked";
-  expect(await Promise.all(["GINA", "gus", "bart"].map(on().forge.permissionOf))).toEqual(["write", null, null]);
+  expect(await Promise.all(["GINA", "gus", "bart"].map((login) => on().forge.permissionOf(login)))).toEqual([
+    "write",
+    null,
+    null,
+  ]);
 });
 
 test("an invited group's members have their role, up to that of the invitation", async () => {
   for (const login of ["ida", "ivo"]) world.instance.user(login);
   project().invitedGroups.push({ maxLevel: DEVELOPER, levels: { ida: MAINTAINER, ivo: GUEST } });
-  expect(await Promise.all(["ida", "ivo"].map(on().forge.permissionOf))).toEqual(["write", null]);
+  expect(await Promise.all(["ida", "ivo"].map((login) => on().forge.permissionOf(login)))).toEqual(["write", null]);
 });
 
 test("a note is cut to GitLab's limit in bytes", async () => {

@@ -2,7 +2,8 @@ import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import { fromNow } from "../../infra/db/database.ts";
 import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-setup.ts";
-import { connections, githubAccounts } from "../../infra/db/schema/connections.ts";
+import { identities } from "../../infra/db/schema/access.ts";
+import { connections } from "../../infra/db/schema/connections.ts";
 import { accessChecks } from "../../infra/db/schema/hosted.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
@@ -11,8 +12,8 @@ import type { Services } from "../services.ts";
 
 const REQUESTS_AT_ONCE = 6;
 
-/** Copies GitHub's permissions into the collaborator rows of a person who signs in with GitHub. For others it does nothing. */
-export async function syncGitHubAccess(services: Services, userId: string, repositoryId?: string): Promise<void> {
+/** Copies a forge's permissions into the collaborator rows of a person who signs in through it. For others it does nothing. */
+export async function syncForgeAccess(services: Services, userId: string, repositoryId?: string): Promise<void> {
   const { accessMs, catchUpMs } = services.config.durations;
   // A list takes a request for each repository, so its answers may be older.
   const stale = await listStale(services, userId, repositoryId, repositoryId ? accessMs : catchUpMs);
@@ -28,14 +29,14 @@ export async function syncGitHubAccess(services: Services, userId: string, repos
 function listStale({ db }: Services, userId: string, repositoryId: string | undefined, maxAgeMs: number) {
   const { checkedAt } = accessChecks;
   return db
-    .select({ account: githubAccounts, connection: connections, repository: repositories })
-    .from(githubAccounts)
-    .innerJoin(connections, and(eq(connections.url, githubAccounts.site), eq(connections.forge, "github")))
+    .select({ identity: identities, connection: connections, repository: repositories })
+    .from(identities)
+    .innerJoin(connections, eq(connections.url, identities.issuer))
     .innerJoin(repositories, and(eq(repositories.connectionId, connections.id), isNull(repositories.removedAt)))
     .leftJoin(accessChecks, and(eq(accessChecks.userId, userId), eq(accessChecks.repositoryId, repositories.id)))
     .where(
       and(
-        eq(githubAccounts.userId, userId),
+        eq(identities.userId, userId),
         repositoryId ? eq(repositories.id, repositoryId) : undefined,
         or(isNull(checkedAt), lt(checkedAt, fromNow(-maxAgeMs))),
       ),
@@ -46,10 +47,10 @@ async function refreshPermission(
   services: Services,
   row: Awaited<ReturnType<typeof listStale>>[number],
 ): Promise<void> {
-  const { userId, login, githubId } = row.account;
+  const { userId, login, subject } = row.identity;
   const repositoryId = row.repository.id;
   const forge = openConnection(services, row.connection).forgeOf(asHosted(row.repository));
-  const permission = await forge.permissionOf(login, githubId);
+  const permission = await forge.permissionOf(login, subject);
   await services.db.transaction(async (tx) => {
     await tx
       .insert(accessChecks)

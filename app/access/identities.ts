@@ -1,0 +1,72 @@
+import { and, eq, inArray, sql } from "drizzle-orm";
+import { type Identity, loginChoices } from "../../domain/identity.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { recordEvent } from "../../infra/db/events.ts";
+import { identities } from "../../infra/db/schema/access.ts";
+import type { User } from "../../infra/db/schema/accounts.ts";
+import { accessChecks } from "../../infra/db/schema/hosted.ts";
+import { collaborators } from "../../infra/db/schema/repositories.ts";
+import { addUser, findUser, getUser, updateUser } from "../../infra/db/users.ts";
+import type { Services } from "../services.ts";
+
+/** The user of someone whom an issuer signed in, created the first time. */
+export function ensureIdentifiedUser(
+  { db, config }: Services,
+  who: Identity,
+  method: "github" | "oidc",
+): Promise<User> {
+  return db.transaction(async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${`${who.issuer} ${who.subject}`}))`);
+    const known = await refreshIdentity(tx, who);
+    if (known) return known;
+    const { issuer, subject, name, email, groups } = who;
+    const choices = loginChoices(who, method);
+    for (;;) {
+      const { login, isVouched } = choices.next().value;
+      if (!isVouched && config.admins.includes(login.toLowerCase())) continue;
+      const user = (await addUser(tx, { login, kind: "person" })) ?? (isVouched && (await findUser(tx, login)));
+      if (!user) continue;
+      // An account that is bound already stays its holder's, whoever has the name or the address now.
+      const bound = await tx
+        .insert(identities)
+        .values({ issuer, subject, login: who.login, userId: user.id })
+        .onConflictDoNothing({ target: identities.userId })
+        .returning();
+      if (bound.length > 0) return updateUser(tx, user.id, { name, email, groups });
+    }
+  });
+}
+
+/** Stores what the issuer now says of someone who is known, and has their access on a forge looked up again. */
+export async function refreshIdentity(tx: Db, who: Identity): Promise<User | undefined> {
+  const { issuer, subject, login, name, email, groups } = who;
+  const [known] = await tx
+    .update(identities)
+    .set({ login })
+    .where(and(eq(identities.issuer, issuer), eq(identities.subject, subject)))
+    .returning();
+  if (!known) return undefined;
+  await tx
+    .update(accessChecks)
+    .set({ checkedAt: new Date(0) })
+    .where(eq(accessChecks.userId, known.userId));
+  const user = await getUser(tx, known.userId);
+  if (JSON.stringify(user.groups) !== JSON.stringify(groups)) {
+    const change = { before: { groups: user.groups }, after: { groups } };
+    await recordEvent(tx, { actor: null, action: "user.changed", target: user.login, ...change });
+  }
+  return updateUser(tx, user.id, { name, email, groups });
+}
+
+/**
+ * Frees an account for the next subject that has its verified address, and ends what the issuer gave it.
+ * Returns the issuer that it was bound to.
+ */
+export async function unlinkIdentity(tx: Db, userId: string): Promise<string | undefined> {
+  const [identity] = await tx.delete(identities).where(eq(identities.userId, userId)).returning();
+  const checked = await tx.delete(accessChecks).where(eq(accessChecks.userId, userId)).returning();
+  const ids = checked.map(({ repositoryId }) => repositoryId);
+  await tx.delete(collaborators).where(and(eq(collaborators.userId, userId), inArray(collaborators.repositoryId, ids)));
+  await updateUser(tx, userId, { groups: [] });
+  return identity?.issuer;
+}

@@ -1,0 +1,37 @@
+import { and, type Column, eq, inArray, isNull, or, sql } from "drizzle-orm";
+import type { AccessGrant } from "../../domain/access-grants.ts";
+import type { Db } from "./database.ts";
+import { accessGrants } from "./schema/access.ts";
+import type { User } from "./schema/accounts.ts";
+
+const is = (column: Column, value: string | null) => (value === null ? isNull(column) : eq(column, value));
+const bearingOn = (repositoryId: string | null) =>
+  or(isNull(accessGrants.repositoryId), is(accessGrants.repositoryId, repositoryId));
+
+/** The instance's, and the repository's own. */
+export function listGrants(db: Db, repositoryId: string | null): Promise<AccessGrant[]> {
+  return db.select().from(accessGrants).where(bearingOn(repositoryId)).orderBy(sql`${accessGrants.group} nulls first`);
+}
+
+/** Those that name a user, on one repository or on any. None names an agent. */
+export async function listGrantsFor(db: Db, user: User, repositoryId?: string): Promise<AccessGrant[]> {
+  if (user.kind !== "person") return [];
+  const namesThem = or(isNull(accessGrants.group), inArray(accessGrants.group, user.groups));
+  return db
+    .select()
+    .from(accessGrants)
+    .where(and(namesThem, repositoryId ? bearingOn(repositoryId) : undefined));
+}
+
+/** With a null permission it is deleted. Returns the permission that it had. Call it in a transaction. */
+export async function replaceGrant(
+  tx: Db,
+  { repositoryId, group }: Omit<AccessGrant, "permission">,
+  permission: AccessGrant["permission"] | null,
+): Promise<AccessGrant["permission"] | null> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('access grants'))`);
+  const same = and(is(accessGrants.repositoryId, repositoryId), is(accessGrants.group, group));
+  const [before] = await tx.delete(accessGrants).where(same).returning();
+  if (permission) await tx.insert(accessGrants).values({ repositoryId, group, permission });
+  return before?.permission ?? null;
+}
