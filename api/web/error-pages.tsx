@@ -1,6 +1,7 @@
 import type { Middleware } from "koa";
 import type { Services } from "../../app/services.ts";
 import { listSignIns } from "../use-cases/github-sign-in.ts";
+import { OIDC_PATH } from "../use-cases/oidc-sign-in.ts";
 import { refusalOf } from "./forms/faults.tsx";
 import { readUnauthenticated } from "./forms/posted.ts";
 import type { View } from "./page.ts";
@@ -24,11 +25,19 @@ interface Failure {
 export const isApiPath = (path: string) => /^\/(api|mcp|metrics|healthz|readyz|webhooks)(\/|$)/i.test(path);
 
 async function signInView(services: Services, reason: string | null, next: string | undefined): Promise<View> {
+  const { oidc, publicUrl } = services.config;
   const signIns = await listSignIns(services).catch(() => []);
   const body = (
     <div class="card alone">
       <h1>Sign in to Assay</h1>
       {reason && <p class="notice warn">{rewordForPage(reason)}</p>}
+      {oidc && (
+        <p>
+          <a class="button primary" href={withQuery(`${publicUrl}${OIDC_PATH}`, { next })}>
+            Sign in with {new URL(oidc.issuer).host}
+          </a>
+        </p>
+      )}
       {signIns.map(({ site, url }) => (
         <p>
           <a class="button primary" href={withQuery(url, { next })}>
