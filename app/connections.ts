@@ -3,6 +3,8 @@ import type { ForgeAccount } from "../domain/forge-events.ts";
 import { DEFAULT_AGENT } from "../domain/settings.ts";
 import type { Db } from "../infra/db/database.ts";
 import { only } from "../infra/db/database.ts";
+import { recordEvent } from "../infra/db/events.ts";
+import type { User } from "../infra/db/schema/accounts.ts";
 import { type ConnectionRow, connections } from "../infra/db/schema/connections.ts";
 import type { Repository } from "../infra/db/schema/repositories.ts";
 import { repositories } from "../infra/db/schema/repositories.ts";
@@ -89,26 +91,40 @@ interface NewConnection {
 
 export async function storeConnection(
   { db, secrets }: Services,
-  creatorId: string,
+  creator: User,
   given: NewConnection,
 ): Promise<ConnectionRow> {
   const { credentials, webhookSecret, oauth, ...row } = given;
   const values = {
     ...row,
     url: row.forge === "github" ? addressesOf(row.url).web : row.url.replace(/\/+$/, ""),
-    creatorId,
+    creatorId: creator.id,
     sealedCredentials: secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(row.id)),
     sealedWebhookSecret: secrets.seal(webhookSecret, secretPlaces.webhookSecret(row.id)),
     sealedOauth: oauth && secrets.seal(JSON.stringify(oauth), secretPlaces.oauthClient(row.id)),
   };
-  return only(await db.insert(connections).values(values).returning());
+  return db.transaction(async (tx) => {
+    const after = { forge: row.forge, login: row.login };
+    await recordEvent(tx, { actor: creator.login, action: "connection.added", target: values.url, after });
+    return only(await tx.insert(connections).values(values).returning());
+  });
 }
 
 /** Has the next sweep catch up on what the old credentials could not do. */
-export async function saveCredentials({ db, secrets }: Services, id: string, login: string, credentials: Credentials) {
+export async function saveCredentials(
+  { db, secrets }: Services,
+  actor: User,
+  { id, url, login: before }: ConnectionRow,
+  login: string,
+  credentials: Credentials,
+) {
   const sealedCredentials = secrets.seal(JSON.stringify(credentials), secretPlaces.credentials(id));
   const catchUpDueAt = sql`now()`;
-  await db.update(connections).set({ login, sealedCredentials, catchUpDueAt }).where(eq(connections.id, id));
+  await db.transaction(async (tx) => {
+    await tx.update(connections).set({ login, sealedCredentials, catchUpDueAt }).where(eq(connections.id, id));
+    const change = { before: { login: before }, after: { login, credentials: "replaced" } };
+    await recordEvent(tx, { actor: actor.login, action: "connection.changed", target: url, ...change });
+  });
   await db.update(repositories).set({ catchUpDueAt }).where(eq(repositories.connectionId, id));
 }
 

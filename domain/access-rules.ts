@@ -34,7 +34,7 @@ export const RULES = {
   readLearnings: { doing: "list learnings", permission: "admin", scope: "read" },
   deleteLearning: { doing: "delete a learning", permission: "admin", only: "person" },
   manageCollaborators: { doing: "change collaborators", permission: "admin" },
-  configure: { doing: "change review settings", permission: "admin", only: "session" },
+  configure: { doing: "change review settings", permission: "admin", only: "person" },
 } satisfies Record<string, Rule>;
 
 /** Outside any repository, everyone holds write and an instance admin holds admin. */
@@ -49,7 +49,9 @@ export const INSTANCE_RULES = {
   useTemporalUi: { doing: "use Temporal's web UI", permission: "admin", only: "session" },
   readEvents: { doing: "read the audit log", permission: "admin", scope: "read" },
   readDefaults: { doing: "read the instance's settings", permission: "admin", scope: "read" },
-  configureDefaults: { doing: "change the instance's settings", permission: "admin", only: "session" },
+  configureDefaults: { doing: "change the instance's settings", permission: "admin", only: "person" },
+  manageCompanyKeys: { doing: "change the company's model keys", permission: "admin", only: "session" },
+  giveCompanyKey: { doing: "have the company's key pay", permission: "admin" },
 } satisfies Record<string, Rule>;
 
 /** The actions that sharing a task can allow. Any other action on a task needs access to its repository. */

@@ -72,3 +72,11 @@ export function takeWithinBytes<Item extends { bytes: number }>(items: Item[], m
     return fits;
   });
 }
+
+export function pick<Value extends object, Key extends keyof Value>(value: Value, keys: readonly Key[]) {
+  return Object.fromEntries(keys.filter((key) => key in value).map((key) => [key, value[key]])) as Pick<Value, Key>;
+}
+
+export function omit<Value extends object, Key extends keyof Value>(value: Value, keys: readonly Key[]) {
+  return Object.fromEntries(Object.entries(value).filter(([key]) => !keys.includes(key as Key))) as Omit<Value, Key>;
+}

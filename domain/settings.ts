@@ -12,7 +12,7 @@ const whole = (range: Range) => {
   const hint = `must be ${wholeNumberIn(range)}`;
   return z.int(hint).min(range.min, hint).max(range.max, hint);
 };
-const DOLLARS_HINT = `must be a number of dollars above 0 and at most ${MAX_USD.toLocaleString("en-US")}`;
+const DOLLARS_HINT = `must be a number of dollars above 0 and at most ${MAX_USD.toLocaleString("en-US")}, written like 2.50 or 1200`;
 export const dollarsSchema = z.number(DOLLARS_HINT).positive(DOLLARS_HINT).max(MAX_USD, DOLLARS_HINT);
 
 function isTimeZone(timeZone: string): boolean {

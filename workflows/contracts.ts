@@ -79,7 +79,8 @@ export const deliveryWorkflow = defineWorkflow<{ id: string; heartbeatSeconds: n
 export const sweepWorkflow = defineWorkflow<{ heartbeatSeconds: number }>("sweep");
 
 export interface KeyRef {
-  userId: string;
+  /** Null for the company's key. */
+  userId: string | null;
   provider: Provider;
 }
 export const keyCheckWorkflow = defineWorkflow<KeyRef, CredentialRefusal | null>("keyCheck");

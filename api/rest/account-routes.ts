@@ -1,5 +1,6 @@
 import { namedPage, numberedPage } from "../input.ts";
-import { deleteModelKey, getAccount, listEmails, modelKeyInput, saveModelKey } from "../use-cases/account.ts";
+import { deleteModelKey, getAccount, listEmails, saveModelKey } from "../use-cases/account.ts";
+import { modelKeyInput } from "../use-cases/stored-keys.ts";
 import {
   agentInput,
   createAgent,

@@ -4,6 +4,7 @@ import { eventRoutes } from "./event-routes.ts";
 import { pullRoutes } from "./pull-routes.ts";
 import { repositoryRoutes } from "./repository-routes.ts";
 import type { Route } from "./route.ts";
+import { settingsRoutes } from "./settings-routes.ts";
 import { sharingRoutes } from "./sharing-routes.ts";
 import { taskRoutes } from "./task-routes.ts";
 
@@ -12,6 +13,7 @@ export const ROUTES: Route[] = [
   ...connectionRoutes,
   ...eventRoutes,
   ...repositoryRoutes,
+  ...settingsRoutes,
   ...pullRoutes,
   ...taskRoutes,
   ...sharingRoutes,

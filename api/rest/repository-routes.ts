@@ -12,17 +12,9 @@ import {
   setCollaborator,
   sync,
 } from "../use-cases/repositories.ts";
-import { getInstanceSettings, getSettings, saveInstanceSettings, saveSettings } from "../use-cases/settings.ts";
-import { instanceSettingsInput, settingsInput } from "../use-cases/settings-input.ts";
 import { getUsage, usageQuery } from "../use-cases/usage.ts";
 import { listView } from "../views/common.ts";
-import {
-  changedCollaboratorView,
-  collaboratorView,
-  repositoryView,
-  settingsView,
-  usageView,
-} from "../views/repositories.ts";
+import { changedCollaboratorView, collaboratorView, repositoryView, usageView } from "../views/repositories.ts";
 import { route } from "./route.ts";
 
 const R = "/repos/{owner}/{repo}";
@@ -57,12 +49,6 @@ export const repositoryRoutes = [
   route("DELETE", `${R}/collaborators/{login}`, async (...call) => void (await removeCollaborator(...call)), {
     summary: "Take access away, and with it their shares, approvals of later fixes and agents' access",
   }),
-  route("GET", `${R}/settings`, getSettings, { summary: "Read review settings", response: settingsView }),
-  route("PUT", `${R}/settings`, saveSettings, {
-    summary: "Replace review settings (browser session only)",
-    body: settingsInput,
-    response: settingsView,
-  }),
   route("GET", `${R}/learnings`, listLearnings, {
     summary: "List the dismissal reasons that later reviews are given",
     query: numberedPage,
@@ -70,13 +56,4 @@ export const repositoryRoutes = [
   }),
   route("DELETE", `${R}/learnings/{id}`, deleteLearning, { summary: "Forget a learning" }),
   route("GET", `${R}/usage`, getUsage, { summary: "Read spend by day", query: usageQuery, response: usageView }),
-  route("GET", "/instance/settings", getInstanceSettings, {
-    summary: "Read the defaults and the cap over all repositories",
-    response: settingsView,
-  }),
-  route("PUT", "/instance/settings", saveInstanceSettings, {
-    summary: "Replace the defaults and the cap (browser session only)",
-    body: instanceSettingsInput,
-    response: settingsView,
-  }),
 ];

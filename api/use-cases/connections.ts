@@ -55,7 +55,7 @@ export async function addConnection(services: Services, caller: Caller, { body }
     throw invalid("client_id", "`client_id` and `client_secret` go together, and only with GitHub.");
   const { login } = await getAdapter(forge).connect(url, credentials).self();
   const webhookSecret = webhook_secret ?? randomBytes(32).toString("hex");
-  const connection = await storeConnection(services, caller.user.id, {
+  const connection = await storeConnection(services, caller.user, {
     id: randomUUID(),
     forge,
     url,
@@ -84,5 +84,5 @@ export async function replaceCredentials(services: Services, caller: Caller, { i
   if (!connection) throw notFound("connection");
   const credentials = credentialsIn(connection.forge, parse(credentialsInput, body));
   const { login } = await getAdapter(connection.forge).connect(connection.url, credentials).self();
-  await saveCredentials(services, id, login, credentials);
+  await saveCredentials(services, caller.user, connection, login, credentials);
 }

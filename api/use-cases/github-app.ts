@@ -57,7 +57,7 @@ export async function finishAppSetup(services: Services, caller: Caller, given: 
     given.code,
   );
   // GitHub gives the key once, so nothing that could fail comes before storing it.
-  await storeConnection(services, caller.user.id, {
+  await storeConnection(services, caller.user, {
     id: setup.id,
     forge: "github",
     url: setup.url,

@@ -68,6 +68,8 @@ export const collaboratorInput = z.object({ permission: z.enum(PERMISSIONS), kin
 
 type CollaboratorRef = RepositoryRef & { login: string };
 
+const adderOf = ({ user }: Caller) => ({ actor: user.login, adminId: user.id });
+
 async function addGitRepository(services: Services, caller: Caller, { url, ...given }: z.output<typeof gitInput>) {
   const remote = new Remote(url);
   await remote.branches().catch((error) => {
@@ -77,10 +79,11 @@ async function addGitRepository(services: Services, caller: Caller, { url, ...gi
   const slug = fullName(given);
   const sealedUrl = remote.url === url ? null : services.secrets.seal(url, secretPlaces.repositoryUrl(id));
   const values = { ...given, id, slug, url: remote.url, sealedUrl };
-  return insertRepository(services.db, values, caller.user.id);
+  return insertRepository(services.db, values, adderOf(caller));
 }
 
-export async function addRepository(services: Services, caller: Caller, { body }: WithBody) {
+/** Leaves it to the caller to announce the limits of one that is on. */
+export async function addOneRepository(services: Services, caller: Caller, body: unknown): Promise<Repository> {
   authorizeInstance(services, caller, "addRepository");
   const given = parse(Object.hasOwn(Object(body), "connection") ? hostedInput : gitInput, body);
   const repository = await ("connection" in given
@@ -88,6 +91,11 @@ export async function addRepository(services: Services, caller: Caller, { body }
     : addGitRepository(services, caller, given));
   if (!repository)
     throw new Problem(409, "repository_exists", `${fullName(given)} has already been added.`, { field: "name" });
+  return repository;
+}
+
+export async function addRepository(services: Services, caller: Caller, { body }: WithBody) {
+  const repository = await addOneRepository(services, caller, body);
   if (repository.enabled) await announceLimits(services);
   return showRepository({ repository, permission: "admin" });
 }
@@ -149,7 +157,7 @@ async function addHostedRepository(
   const repository =
     row.forge === "github"
       ? await findHostedRepository(db, row.id, hosted.forgeId)
-      : await insertHostedRepository(db, row, hosted, caller.user.id);
+      : await insertHostedRepository(db, row, hosted, adderOf(caller));
   if (!repository || repository.removedAt) return undefined;
   await saveCollaborator(db, repository.id, caller.user.id, "admin");
   await catchUp(services, repository).catch((err) => services.log.warn({ err }, "A new repository could not be read"));

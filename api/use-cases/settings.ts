@@ -1,70 +1,105 @@
-import { announceLimits } from "../../app/quota/announce.ts";
+import type { z } from "zod";
 import { unpricedWarning } from "../../app/quota/unpriced.ts";
-import { stopUnwantedRuns } from "../../app/runs/cancel.ts";
 import type { Services } from "../../app/services.ts";
-import { retryUnpublished } from "../../app/sync/catch-up.ts";
-import type { Db } from "../../infra/db/database.ts";
+import { applyChanges } from "../../app/settings/apply-changes.ts";
+import { instancePayerWarning, payerWarning } from "../../app/settings/payer-warnings.ts";
+import { storeInstanceSettings, storeSettings, withInstanceCap } from "../../app/settings/store.ts";
+import { omit } from "../../domain/collections.ts";
+import { UNCONFIGURED, valuesOf } from "../../domain/inheritance/configuration.ts";
+import { keepsValues, replaceOwnSettings } from "../../domain/inheritance/own-settings.ts";
+import { checkVersion } from "../../domain/inheritance/versions.ts";
+import { fieldsOf } from "../../domain/json.ts";
+import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import {
-  applySettingsWhereUnset,
   type InstanceSettings,
-  type ReviewSettings,
   readInstanceSettings,
-  writeInstanceSettings,
-  writeSettings,
-} from "../../infra/db/repository-setup.ts";
-import { getUser } from "../../infra/db/users.ts";
-import { authorizeInstance, authorizeRepository, type Caller, type RepositoryRef } from "../access.ts";
-import { parse, type WithBody } from "../input.ts";
-import { checkedSettings, hasSettings, instanceSettingsInput, settingsInput } from "./settings-input.ts";
+  type StoredSettings,
+  withSettingsLocked,
+} from "../../infra/db/review-settings.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
+import { findUserById } from "../../infra/db/users.ts";
+import { authorizeInstance, authorizeRepository, type Caller, notFound, type RepositoryRef } from "../access.ts";
+import { parseAndCheck, type WithBody } from "../input.ts";
+import { showLimits, showSettings } from "../views/settings.ts";
+import { authorizeToken, checkSettings } from "./check-settings.ts";
+import { givenIn, instanceSettingsInput, settingsInput } from "./settings-input.ts";
 
-async function show(db: Db, { enabled, settings, payerId }: ReviewSettings) {
+const findPayer = async ({ db }: Services, { payerId }: StoredSettings) =>
+  payerId ? await findUserById(db, payerId) : undefined;
+
+async function showRepositorySettings(services: Services, repository: Repository) {
+  const { enabled, settings } = repository;
   if (!settings) return { enabled };
-  const uses_key_of = enabled && payerId ? { login: (await getUser(db, payerId)).login } : null;
-  return { enabled, ...settings, agent: { login: settings.agent }, uses_key_of };
+  return {
+    ...showSettings(repository, await findPayer(services, repository)),
+    limits: showLimits(settings, (await readInstanceSettings(services.db)).usdPerDay),
+    warning: await payerWarning(services, repository),
+  };
 }
 
-async function showInstance(db: Db, stored: InstanceSettings) {
-  const warning = stored.usdPerDay === null ? null : await unpricedWarning(db);
-  const cap = stored.settings && { usd_per_day: stored.usdPerDay };
-  return { ...(await show(db, stored)), ...cap, ...(warning && { warning }) };
+async function showInstanceSettings(services: Services, instance: InstanceSettings) {
+  if (!instance.settings) return { enabled: instance.enabled };
+  const warnings = [
+    await instancePayerWarning(services, instance),
+    instance.usdPerDay !== null && (await unpricedWarning(services.db)),
+  ];
+  return {
+    ...showSettings(withInstanceCap(instance), await findPayer(services, instance)),
+    warning: warnings.filter(Boolean).join(" ") || undefined,
+  };
+}
+
+/** What is checked before the body's values: whether a token may save, and whether a newer save would be undone. */
+function checkMaySave(caller: Caller, stored: StoredSettings, body: unknown): void {
+  const { payer, if_version } = fieldsOf(body);
+  authorizeToken(caller, stored, payer);
+  if (typeof if_version === "number") checkVersion(stored.versions, if_version, valuesOf(stored));
 }
 
 export async function getSettings(services: Services, caller: Caller, input: RepositoryRef) {
-  return show(services.db, (await authorizeRepository(services, caller, input, "read")).repository);
+  return showRepositorySettings(services, (await authorizeRepository(services, caller, input, "read")).repository);
 }
 
-export async function saveSettings(services: Services, caller: Caller, input: RepositoryRef & WithBody) {
-  const { db } = services;
-  const { repository } = await authorizeRepository(services, caller, input, "configure");
-  const given = parse(settingsInput, input.body);
-  const keepsSettings = !given.enabled && repository.settings !== null && !hasSettings(input.body);
-  const values = keepsSettings
-    ? { enabled: false }
-    : await checkedSettings(db, caller.user, given, (await readInstanceSettings(db)).usdPerDay);
-  const saved = await writeSettings(db, repository.id, values);
-  await stopUnwantedRuns(services, saved);
-  if (saved.connectionId && saved.settings?.mode !== repository.settings?.mode) await retryUnpublished(services, saved);
-  await announceLimits(services);
-  return show(db, saved);
+export async function saveSettings(services: Services, caller: Caller, { body, ...ref }: RepositoryRef & WithBody) {
+  const { id } = (await authorizeRepository(services, caller, ref, "configure")).repository;
+  const change = await withSettingsLocked(services.db, async (tx, parent) => {
+    const stored = await findRepositoryByName(tx, ref.owner, ref.repo);
+    if (stored?.id !== id) throw notFound("repository");
+    checkMaySave(caller, stored, body);
+    const check = (valid: Partial<z.output<typeof settingsInput>>) => {
+      const own = replaceOwnSettings(stored, givenIn(body, valid), parent);
+      return checkSettings(services, tx, caller, { stored, own, parent, acceptsTerms: valid.accept_terms });
+    };
+    return storeSettings(tx, caller.user.login, stored, await check(await parseAndCheck(settingsInput, body, check)));
+  });
+  await applyChanges(services, [change]);
+  return showRepositorySettings(services, change.repository);
 }
 
 export async function getInstanceSettings(services: Services, caller: Caller) {
   authorizeInstance(services, caller, "readDefaults");
-  return showInstance(services.db, await readInstanceSettings(services.db));
+  return showInstanceSettings(services, await readInstanceSettings(services.db));
 }
 
 export async function saveInstanceSettings(services: Services, caller: Caller, { body }: WithBody) {
-  const { db } = services;
   authorizeInstance(services, caller, "configureDefaults");
-  const { apply_to_existing, usd_per_day: usdPerDay, warning: _, ...given } = parse(instanceSettingsInput, body);
-  let values: Partial<InstanceSettings> = { enabled: false };
-  if (given.enabled || hasSettings(body))
-    values = { ...(await checkedSettings(db, caller.user, given, usdPerDay)), usdPerDay };
-  const saved = await db.transaction(async (tx) => {
-    const saved = await writeInstanceSettings(tx, values);
-    if (saved.enabled && apply_to_existing) await applySettingsWhereUnset(tx, saved);
-    return saved;
+  const { instance, changes, kept, isNewCap } = await withSettingsLocked(services.db, async (tx, stored) => {
+    checkMaySave(caller, withInstanceCap(stored), body);
+    const check = async (valid: Partial<z.output<typeof instanceSettingsInput>>) => {
+      const given = givenIn(body, valid);
+      const usdPerDay = keepsValues(given) ? stored.usdPerDay : (given.usd_per_day ?? null);
+      const parent = { ...UNCONFIGURED, usdPerDay };
+      const own = omit(replaceOwnSettings(stored, given, parent), ["usd_per_day"]);
+      const request = { stored, own, parent, acceptsTerms: valid.accept_terms };
+      return { ...(await checkSettings(services, tx, caller, request)), usdPerDay };
+    };
+    const parsed = await parseAndCheck(instanceSettingsInput, body, check);
+    const next = await check(parsed);
+    const saverId = caller.via === "session" ? caller.user.id : null;
+    const save = { saverId, applyToExisting: parsed.apply_to_existing };
+    const saved = await storeInstanceSettings(tx, caller.user.login, stored, next, save);
+    return { ...saved, isNewCap: next.usdPerDay !== stored.usdPerDay };
   });
-  await announceLimits(services);
-  return showInstance(db, saved);
+  await applyChanges(services, changes, { isNewCap });
+  return { ...(await showInstanceSettings(services, instance)), ...(kept.length > 0 && { kept }) };
 }

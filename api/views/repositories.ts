@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { PERMISSIONS } from "../../domain/access.ts";
 import { fullName } from "../../domain/links.ts";
-import { settingsSchema } from "../../domain/settings.ts";
 import type { RepositoryAccess } from "../access.ts";
-import { listView, loginView, timeView } from "./common.ts";
+import { listView, timeView } from "./common.ts";
 
 export const repositoryView = z.object({
   owner: z.string(),
@@ -35,11 +34,6 @@ export const changedCollaboratorView = collaboratorView.extend({
     .optional()
     .describe("What went with access that was lowered: shares, approvals of later fixes, and their agents' access"),
 });
-
-export const settingsView = settingsSchema
-  .extend({ agent: loginView, uses_key_of: loginView.nullable() })
-  .partial()
-  .extend({ enabled: z.boolean() });
 
 const refusalView = z.object({ limit: z.string(), message: z.string(), lifts_at: timeView });
 

@@ -1,12 +1,10 @@
-import { and, eq } from "drizzle-orm";
+import { PROVIDER_NAMES } from "../../domain/providers.ts";
 import { misplacedKey } from "../../domain/upstream/key-issuer.ts";
-import { modelKeys } from "../../infra/db/schema/accounts.ts";
+import { listKeys, type StoredKey, updateKey } from "../../infra/db/stored-keys.ts";
 import { checkKey } from "../../infra/proxy/check-key.ts";
 import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import type { KeyRef } from "../../workflows/contracts.ts";
 import type { Services } from "../services.ts";
-
-export type StoredKey = typeof modelKeys.$inferSelect;
 
 /** Decrypts a stored model key, and says where it is sent. */
 export function openStoredKey({ config, secrets }: Services, { userId, provider, sealedKey, workspaceId }: StoredKey) {
@@ -22,14 +20,18 @@ export function misplacedStoredKey(services: Services, stored: StoredKey): strin
 /** Tries a stored key, and records and returns what the provider refuses about it. */
 export async function checkStoredKey(services: Services, { userId, provider }: KeyRef) {
   const { db } = services;
-  const byOwner = and(eq(modelKeys.userId, userId), eq(modelKeys.provider, provider));
-  const [stored] = await db.select().from(modelKeys).where(byOwner);
+  const stored = (await listKeys(db, userId)).find((key) => key.provider === provider);
   if (!stored) return null;
   const refusal = await checkKey(provider, openStoredKey(services, stored));
-  // The key may have been replaced meanwhile.
-  await db
-    .update(modelKeys)
-    .set({ refusal })
-    .where(and(byOwner, eq(modelKeys.sealedKey, stored.sealedKey)));
+  await updateKey(db, stored, { refusal });
   return refusal;
+}
+
+export function keyWarning({ provider, refusal }: Pick<StoredKey, "provider" | "refusal">): string | undefined {
+  if (!refusal) return undefined;
+  const fix =
+    refusal === "key"
+      ? "Check the key and its provider, and save it again."
+      : "Save it again with the ID of a workspace that it may use (`workspace_id`).";
+  return `${PROVIDER_NAMES[provider]} refused this key when it was saved, so reviews that use it will fail. ${fix}`;
 }

@@ -1,5 +1,5 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
-import { and, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { localDate } from "../../domain/quota/days.ts";
 import { instanceSettings, repositories } from "../../infra/db/schema/repositories.ts";
 import { runs } from "../../infra/db/schema/tasks.ts";
@@ -21,6 +21,9 @@ function fingerprintOf(table: Table): SQL<string> {
 
 const isUnannounced = (table: Table) =>
   and(isNotNull(table.settings), sql`${table.announced} is distinct from ${fingerprintOf(table)}`);
+
+/** One that inherits settings and was never on needs no workflow and no schedule yet. */
+const hasQuota = or(eq(repositories.enabled, true), isNotNull(repositories.announced));
 
 /** The first run starts the instance's quota. If it is gone, Temporal's data was lost, and `withQuota` restores the rest. */
 async function restartLostQuota(services: Services): Promise<void> {
@@ -47,7 +50,7 @@ export async function announceLimits(services: Services): Promise<void> {
     const due = await db
       .select({ id: repositories.id, slug: repositories.slug, announced: fingerprintOf(repositories) })
       .from(repositories)
-      .where(and(isUnannounced(repositories), isNull(repositories.removedAt)));
+      .where(and(isUnannounced(repositories), hasQuota, isNull(repositories.removedAt)));
     for (const { announced, ...repository } of due) {
       await announce(repository);
       await db.update(repositories).set({ announced }).where(eq(repositories.id, repository.id));

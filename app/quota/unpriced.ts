@@ -4,7 +4,7 @@ import { isUnpriced, picksItsModel } from "../../domain/default-caps.ts";
 import { fullName } from "../../domain/links.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
-import { providersWithKey } from "../../infra/db/stored-keys.ts";
+import { listKeysByOwner, providersOf } from "../../infra/db/stored-keys.ts";
 
 /** Names the repositories whose reviews a cap over all of them stops, or may stop. Null if there are none. */
 export async function unpricedWarning(db: Db): Promise<string | null> {
@@ -13,13 +13,14 @@ export async function unpricedWarning(db: Db): Promise<string | null> {
     .from(repositories)
     .where(and(eq(repositories.enabled, true), isNull(repositories.removedAt)))
     .orderBy(repositories.slug);
+  const keys = await listKeysByOwner(db);
   const stopped: string[] = [];
   const unsure: string[] = [];
   for (const repository of turnedOn) {
     const { settings, payerId } = repository;
     if (settings && picksItsModel(settings)) unsure.push(fullName(repository));
-    if (!settings?.model || !payerId) continue;
-    const withKeys = await providersWithKey(db, payerId);
+    if (!settings?.model || (!payerId && !repository.instancePays)) continue;
+    const withKeys = providersOf(keys.get(payerId));
     const { provider } = agentChoice(settings.runtime, settings.provider, settings.model, withKeys);
     if (isUnpriced(settings, provider ? [provider] : withKeys))
       stopped.push(`${fullName(repository)} (${settings.model})`);

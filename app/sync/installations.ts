@@ -4,7 +4,8 @@ import type { Db } from "../../infra/db/database.ts";
 import { databaseTime, only } from "../../infra/db/database.ts";
 import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
-import { insertRepository } from "../../infra/db/repository-setup.ts";
+import { type Adder, insertRepository } from "../../infra/db/repository-setup.ts";
+import { withSettingsLocked } from "../../infra/db/review-settings.ts";
 import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
 import { type Repository, repositories } from "../../infra/db/schema/repositories.ts";
 import { getUser } from "../../infra/db/users.ts";
@@ -36,20 +37,20 @@ export async function insertHostedRepository(
   db: Db,
   connection: ConnectionRow,
   hosted: HostedRepository,
-  adminId: string | null,
+  adder: Adder,
 ) {
   const values = { ...hosted, forge: connection.forge, connectionId: connection.id };
   const slug = fullName(hosted);
   // One that was renamed or has left keeps its slug.
   const isUsed = (await db.$count(repositories, eq(repositories.slug, slug))) > 0;
-  return insertRepository(db, { ...values, slug: isUsed ? `${slug}~${hosted.forgeId}` : slug }, adminId);
+  return insertRepository(db, { ...values, slug: isUsed ? `${slug}~${hosted.forgeId}` : slug }, adder);
 }
 
 /** Makes our repositories match those that the GitHub App is installed on. Nothing is deleted. */
 export async function syncInstallations(services: Services, connection: ConnectionRow): Promise<void> {
   const listedAt = await databaseTime(services.db);
   const listed = await listInstalledRepositories(connection.url, credentialsOf(services, connection));
-  const { added, left } = await services.db.transaction(async (tx) => {
+  const { added, left } = await withSettingsLocked(services.db, async (tx) => {
     const isIt = eq(connections.id, connection.id);
     const latest = only(await tx.select().from(connections).where(isIt).for("no key update"));
     if (latest.listedAt && latest.listedAt > listedAt) return { added: [], left: [] };
@@ -83,7 +84,7 @@ async function matchRepositories(services: Services, tx: Db, connection: Connect
     } else if (known) {
       await update(known, { ...hosted, removedAt: null, catchUpDueAt: new Date() });
     } else {
-      const repository = await insertHostedRepository(tx, connection, hosted, adminId);
+      const repository = await insertHostedRepository(tx, connection, hosted, { actor: null, adminId });
       if (repository) added.push(repository);
     }
   }

@@ -1,4 +1,5 @@
 import { invalid } from "../errors.ts";
+import { COMPANY } from "../payer.ts";
 import type { Provider } from "../providers.ts";
 import type { RunConfig } from "../run.ts";
 import type { Settings } from "../settings.ts";
@@ -52,7 +53,11 @@ export function payerApprovedAuditors(
   const auditors = chooseAuditors(named, provider ? [provider] : [], agent);
   const other = auditors.find(({ model }) => model !== null && !agreed.includes(model));
   if (!other) return auditors;
-  const message = `${agent.payer} pays for this audit, and has not agreed to ${JSON.stringify(other.model)}. Choose from ${agreed.join(", ")}, or ask them to start it.`;
+  const [model, choice] = [JSON.stringify(other.model), `Choose from ${agreed.join(", ")}`];
+  const message =
+    agent.payer === COMPANY
+      ? `The company's key pays for this audit, and the settings do not allow ${model}. ${choice}, or have an admin add it to \`prices\`.`
+      : `${agent.payer} pays for this audit, and has not agreed to ${model}. ${choice}, or ask them to start it.`;
   throw invalid("models", message);
 }
 

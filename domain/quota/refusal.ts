@@ -1,3 +1,4 @@
+import type { Failure } from "../run.ts";
 import { pluralize } from "../wording.ts";
 import { endOfDay, localTime } from "./days.ts";
 import type { QuotaPolicy } from "./policy.ts";
@@ -6,7 +7,7 @@ import type { LimitKind, QuotaDenial, QuotaRefusal } from "./types.ts";
 /** Nobody knows when the runs under way will end. */
 const HELD_RETRY_MS = 60_000;
 
-const TITLES: Record<LimitKind, string> = {
+export const LIMIT_TITLES: Record<LimitKind, string> = {
   daily: "Daily review limit reached",
   usd: "Daily spending limit reached",
   instance_usd: "The instance's daily spending limit reached",
@@ -14,6 +15,12 @@ const TITLES: Record<LimitKind, string> = {
   pull_automatic: "Automatic review limit reached",
   pull_all: "This pull request's review limit reached",
   background: "Waiting to be reviewed again",
+};
+
+export const LIMIT_CHANGED: Failure = {
+  title: "Waiting for a review request",
+  message:
+    "A limit refused the last review of this commit, and has been changed since. Someone with write access can request a review.",
 };
 
 const dollars = (usd: number) =>
@@ -27,7 +34,7 @@ function explain({ limit, cap, held }: QuotaDenial, { name, payer }: QuotaPolicy
   const remedy = `${raise}; otherwise it lifts at ${when}.`;
   switch (limit) {
     case "daily":
-      return `${name} has reached its limit of ${cap.toLocaleString("en-US")}. ${remedy}`;
+      return `${name} has reached its limit of ${pluralize(cap, "run")} a day, of any kind. ${remedy}`;
     case "author_hourly":
       return `This pull request's author has reached the limit of ${pluralize(cap, "review")} an hour. ${remedy}`;
     case "pull_automatic":
@@ -55,7 +62,7 @@ export function refusalOf(denial: QuotaDenial, policy: QuotaPolicy, nowMs: numbe
   const wholeMinute = Math.ceil(liftsAtMs / 60_000) * 60_000;
   return {
     limit,
-    title: held && limit !== "background" ? "Waiting for other runs to end" : TITLES[limit],
+    title: held && limit !== "background" ? "Waiting for other runs to end" : LIMIT_TITLES[limit],
     message: explain(denial, policy, `${localTime(wholeMinute, timeZone)} (${timeZone})`),
     liftsAt: new Date(liftsAtMs).toISOString(),
     isQueued: held === true || limit === "background",

@@ -1,4 +1,5 @@
 import { shorten } from "../markdown/characters.ts";
+import { keyHolder } from "../payer.ts";
 import { KEY_VARIABLES, PROVIDER_NAMES, type Provider, UPSTREAM_VARIABLES } from "../providers.ts";
 import type { Failure } from "../run.ts";
 import type { ProviderError } from "../spend/answer.ts";
@@ -63,11 +64,13 @@ function causeAndFix(failed: FailedRequest, payer: string | null): [string, stri
     return ["The key may not use the model", "Choose another model, or allow this one in the key's account."];
   const refusal = credentialRefusal(failed);
   if (refusal === "key") {
-    const fix = payer === null ? `Check ${KEY_VARIABLES[provider]}.` : `${payer} must save a working model key.`;
+    const fix =
+      payer === null ? `Check ${KEY_VARIABLES[provider]}.` : `${keyHolder(payer)} must save a working model key.`;
     return [`${name} rejected the key`, fix];
   }
   if (refusal === "workspace") {
-    const fix = payer === null ? `Set ${WORKSPACE_VARIABLE} to` : `${payer} must save the model key again, with`;
+    const fix =
+      payer === null ? `Set ${WORKSPACE_VARIABLE} to` : `${keyHolder(payer)} must save the model key again, with`;
     return [`${name} needs the key's workspace`, `${fix} the ID of a workspace that the key may use.`];
   }
   if (status === 402 || NO_CREDIT.test(message))

@@ -1,22 +1,37 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import type { Permission } from "../../domain/access.ts";
+import { fullName } from "../../domain/links.ts";
 import type { Db } from "./database.ts";
-import { only } from "./database.ts";
-import { collaborators, instanceSettings, type Repository, repositories } from "./schema/repositories.ts";
+import { recordEvent } from "./events.ts";
+import { withSettingsLocked } from "./review-settings.ts";
+import { collaborators, type Repository, repositories } from "./schema/repositories.ts";
 
-export type ReviewSettings = Pick<Repository, "enabled" | "settings" | "payerId">;
-export type InstanceSettings = ReviewSettings & { usdPerDay: number | null };
+/** `actor` is null when a GitHub App's installation brought it. */
+export interface Adder {
+  actor: string | null;
+  adminId: string | null;
+}
 
-/** It takes the instance's defaults, if they are on. Undefined when the name is taken. */
-export function insertRepository(db: Db, values: typeof repositories.$inferInsert, adminId: string | null) {
-  return db.transaction(async (tx): Promise<Repository | undefined> => {
-    const { enabled, settings, payerId } = await readInstanceSettings(tx);
+/** It inherits all of the instance's settings. Undefined when the name is taken. */
+export function insertRepository(db: Db, values: typeof repositories.$inferInsert, { actor, adminId }: Adder) {
+  return withSettingsLocked(db, async (tx, instance): Promise<Repository | undefined> => {
+    const { enabled, settings, instancePays } = instance;
     const [repository] = await tx
       .insert(repositories)
-      .values({ ...values, ...(enabled && { enabled, settings, payerId }) })
+      .values({
+        ...values,
+        enabled,
+        settings,
+        instancePays,
+        payerId: enabled ? instance.payerId : null,
+        ownSettings: {},
+      })
       .onConflictDoNothing()
       .returning();
-    if (repository && adminId) await saveCollaborator(tx, repository.id, adminId, "admin");
+    if (!repository) return undefined;
+    if (adminId) await saveCollaborator(tx, repository.id, adminId, "admin");
+    const after = { forge: repository.forge, url: repository.url, enabled };
+    await recordEvent(tx, { actor, action: "repository.added", target: fullName(repository), after });
     return repository;
   });
 }
@@ -41,27 +56,4 @@ export async function deleteCollaborator(db: Db, repositoryId: string, userId: s
   await db
     .delete(collaborators)
     .where(and(eq(collaborators.repositoryId, repositoryId), eq(collaborators.userId, userId)));
-}
-
-export async function writeSettings(db: Db, id: string, values: Partial<ReviewSettings>): Promise<Repository> {
-  return only(await db.update(repositories).set(values).where(eq(repositories.id, id)).returning());
-}
-
-export function applySettingsWhereUnset(db: Db, { enabled, settings, payerId }: ReviewSettings): Promise<Repository[]> {
-  return db.update(repositories).set({ enabled, settings, payerId }).where(isNull(repositories.settings)).returning();
-}
-
-export async function readInstanceSettings(db: Db): Promise<InstanceSettings> {
-  const [row] = await db.select().from(instanceSettings);
-  return row ?? { enabled: false, settings: null, payerId: null, usdPerDay: null };
-}
-
-export async function writeInstanceSettings(db: Db, values: Partial<InstanceSettings>): Promise<InstanceSettings> {
-  return only(
-    await db
-      .insert(instanceSettings)
-      .values(values)
-      .onConflictDoUpdate({ target: instanceSettings.id, set: values })
-      .returning(),
-  );
 }

@@ -1,10 +1,12 @@
-import { and, eq, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { type Secrets, secretPlaces } from "../secrets/secrets.ts";
 import type { Db } from "./database.ts";
 import { modelKeys } from "./schema/accounts.ts";
+import { companyKeys } from "./schema/company-keys.ts";
 import { connections } from "./schema/connections.ts";
 import { installation } from "./schema/credentials.ts";
 import { repositories } from "./schema/repositories.ts";
+import { listKeysByOwner, updateKey } from "./stored-keys.ts";
 
 /** The other processes of Assay that are connected, each as "assay PID on HOST". */
 export async function listOtherProcesses(db: Db): Promise<string[]> {
@@ -19,18 +21,16 @@ export async function listOtherProcesses(db: Db): Promise<string[]> {
 /** Seals every stored secret under a new key, all or none. Returns how many there are. */
 export function resealSecrets(db: Db, from: Secrets, to: Secrets): Promise<number> {
   return db.transaction(async (tx) => {
-    await tx.execute(sql`lock table ${installation}, ${modelKeys}, ${connections}, ${repositories} in exclusive mode`);
+    await tx.execute(
+      sql`lock table ${installation}, ${modelKeys}, ${companyKeys}, ${connections}, ${repositories} in exclusive mode`,
+    );
     let count = 0;
     const moved = (sealed: string, place: string) => {
       count += 1;
       return to.seal(from.open(sealed, place), place);
     };
-    for (const { userId, provider, sealedKey } of await tx.select().from(modelKeys)) {
-      await tx
-        .update(modelKeys)
-        .set({ sealedKey: moved(sealedKey, secretPlaces.modelKey(userId, provider)) })
-        .where(and(eq(modelKeys.userId, userId), eq(modelKeys.provider, provider)));
-    }
+    for (const key of [...(await listKeysByOwner(tx)).values()].flat())
+      await updateKey(tx, key, { sealedKey: moved(key.sealedKey, secretPlaces.modelKey(key.userId, key.provider)) });
     for (const { id, sealedUrl } of await tx.select().from(repositories)) {
       if (sealedUrl)
         await tx

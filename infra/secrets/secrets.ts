@@ -32,7 +32,7 @@ export class Secrets {
 /** The `place` of each kind of secret, which is the cipher's associated data. */
 export const secretPlaces = {
   keyCheck: "master-key-check",
-  modelKey: (userId: string, provider: string) => `model-key/${userId}/${provider}`,
+  modelKey: (userId: string | null, provider: string) => `model-key/${userId ?? "instance"}/${provider}`,
   credentials: (connectionId: string) => `credentials/${connectionId}`,
   webhookSecret: (connectionId: string) => `webhook-secret/${connectionId}`,
   oauthClient: (connectionId: string) => `oauth-client/${connectionId}`,

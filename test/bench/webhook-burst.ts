@@ -56,7 +56,7 @@ async function measure(services: Services) {
   bare.serve(bareApp(services).callback());
   const bareUrl = `http://127.0.0.1:${bare.port}`;
   await db.execute(sql`create table bare (id text primary key)`);
-  const { id } = await storeConnection(services, (await ensureUser(db, "you")).id, {
+  const { id } = await storeConnection(services, await ensureUser(db, "you"), {
     id: randomUUID(),
     forge: "gitea",
     url: bareUrl,

@@ -77,7 +77,7 @@ test("past the daily limit nothing runs and the payer is told once, until it is 
   await shop.concludes(second.sha, "action_required", "Daily review limit reached");
   const refused = await shop.ask(second.number);
   expect(refused.status).toBe(429);
-  expect(refused.body.message).toContain(`its limit of 1. ${ADMIN} can raise it`);
+  expect(refused.body.message).toContain(`its limit of 1 run a day, of any kind. ${ADMIN} can raise it`);
   expect(Number(refused.headers.get("retry-after"))).toBeGreaterThan(60);
   expect((await shop.ask(first.number)).status).toBe(429);
   expect(await shop.check(first.sha)).toMatchObject({ conclusion: "success" });

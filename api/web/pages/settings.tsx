@@ -131,9 +131,10 @@ export const settingsPage: Page = {
 export const instancePage: Page = {
   path: "/settings",
   async view({ services, caller, query }) {
-    const { warning, ...shown } = await getInstanceSettings(services, caller);
+    const shown = await getInstanceSettings(services, caller);
+    const warning = "warning" in shown && shown.warning;
     const stored = shown as Stored;
-    const cap = shown.usd_per_day ?? null;
+    const cap = "usd_per_day" in shown ? shown.usd_per_day : null;
     const maxCost = cap === null ? "No cap over all repositories" : dollars(cap);
     const body = (
       <div class="narrow stack">

@@ -5,6 +5,7 @@ import {
   doublePrecision,
   index,
   integer,
+  jsonb,
   pgTable,
   primaryKey,
   text,
@@ -12,6 +13,8 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import type { Permission } from "../../../domain/access.ts";
+import type { OwnSettings } from "../../../domain/inheritance/configuration.ts";
+import type { Versions } from "../../../domain/inheritance/versions.ts";
 import { type Settings, settingsSchema } from "../../../domain/settings.ts";
 import { userId, users } from "./accounts.ts";
 import { CASCADE, createdAt, id, moment } from "./columns.ts";
@@ -24,11 +27,14 @@ const settingsColumn = customType<{ data: Settings; driverData: unknown }>({
   fromDriver: (stored) => Object.assign(settingsSchema.parse({}), stored),
 });
 
-/** `settings` stay when reviews are turned off, and are null until they are first saved. */
+/** A `Configuration`. `settings` stay when reviews are turned off, and are null until they are first saved or inherited. */
 const reviewSettings = () => ({
   enabled: boolean().notNull().default(false),
   settings: settingsColumn(),
   payerId: uuid().references(() => users.id),
+  instancePays: boolean().notNull().default(false),
+  ownSettings: jsonb().$type<OwnSettings>(),
+  versions: jsonb().$type<Versions>().notNull().default({}),
   /** A fingerprint of the settings that Temporal last heard of. */
   announced: text(),
 });
@@ -88,7 +94,7 @@ export const collaborators = pgTable(
   (table) => [primaryKey({ columns: [table.repositoryId, table.userId] }), index().on(table.userId)],
 );
 
-/** At most one row: what new repositories take, and the cap over all of them. */
+/** At most one row: what repositories inherit, and the cap over all of them. */
 export const instanceSettings = pgTable("instance_settings", {
   id: integer().primaryKey().default(1),
   ...reviewSettings(),

@@ -46,6 +46,11 @@ export const ROUTE_TABLE: Record<string, Row> = {
   "GET /instance/events": [INSTANCE, 200],
   "GET /instance/settings": [INSTANCE, 200],
   "PUT /instance/settings": [INSTANCE, 422],
+  "GET /instance/model-keys": [INSTANCE, 200],
+  "PUT /instance/model-keys/{provider}": [INSTANCE, 422],
+  "DELETE /instance/model-keys/{provider}": [INSTANCE, 204],
+  "POST /instance/repositories": [INSTANCE, 422],
+  "PATCH /instance/repositories": [INSTANCE, 422],
 
   "GET /repos": [SIGNED_IN, 200],
   "POST /repos": [INSTANCE, 422],

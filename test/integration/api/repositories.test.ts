@@ -172,6 +172,7 @@ describe("settings", () => {
       ...body,
       enabled: false,
       uses_key_of: null,
+      version: body.version + 1,
     });
     expect((await who.admin.put(path, { accept_terms: true })).body).toMatchObject({ enabled: true, daily_limit: 50 });
   });
@@ -205,7 +206,7 @@ describe("settings", () => {
         usd_per_day: 50,
         uses_key_of: { login: ADMIN },
       });
-    expect([(await settingsOf(off)).enabled, (await settingsOf(R)).daily_limit]).toEqual([false, 50]);
+    expect([(await settingsOf(off)).enabled, (await settingsOf(R)).verify]).toEqual([false, false]);
     expect((await who.admin.put("/instance/settings", { enabled: false })).body).toMatchObject({
       enabled: false,
       usd_per_day: 20,

@@ -48,7 +48,9 @@ test("of 100 at once against a limit of 5, exactly 5 start and one email goes ou
   });
   const answers = await Promise.all(Array.from({ length: 100 }, (_, pull) => admit(`${pull}`, pull)));
   expect(answers.filter(({ admitted }) => admitted)).toHaveLength(5);
-  expect(answers).toContainEqual(refused("daily", "acme/burst has reached its limit of 5. burst-payer can raise it"));
+  expect(answers).toContainEqual(
+    refused("daily", "acme/burst has reached its limit of 5 runs a day, of any kind. burst-payer can raise it"),
+  );
   expect((await first.describe()).runId).not.toBe(first.firstExecutionRunId);
 
   expect(await admit(`${answers.findIndex(({ admitted }) => admitted)}`)).toEqual(ADMITTED);

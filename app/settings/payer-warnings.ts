@@ -1,0 +1,62 @@
+import { COMPANY } from "../../domain/payer.ts";
+import { listPayersOf } from "../../infra/db/payers.ts";
+import type { InstanceSettings } from "../../infra/db/review-settings.ts";
+import type { Repository } from "../../infra/db/schema/repositories.ts";
+import { listKeys, listKeysByOwner } from "../../infra/db/stored-keys.ts";
+import { findUserById } from "../../infra/db/users.ts";
+import { ForgeError } from "../../infra/forges/errors.ts";
+import { keyWarning } from "../access/model-keys.ts";
+import { isInstanceAdmin, permissionOn } from "../access/permissions.ts";
+import { checkKeys, checkPayer, lostAccess, type PayerCheck } from "../runs/payer.ts";
+import type { Services } from "../services.ts";
+
+function warningOf(check: PayerCheck, runtime: string): string | undefined {
+  if ("denied" in check) return check.denied.message;
+  const warning = runtime !== "static" && check.keys[0] && keyWarning(check.keys[0]);
+  return warning ? `Reviews use ${check.user.login}'s model key. ${warning}` : undefined;
+}
+
+/** A forge that cannot be asked says nothing about the payer. */
+const unlessForgeFails = (error: unknown) => (error instanceof ForgeError ? undefined : Promise.reject(error));
+
+/** Why a repository's reviews cannot run although they are on. */
+export async function payerWarning(services: Services, repository: Repository): Promise<string | undefined> {
+  const { enabled, settings } = repository;
+  if (!enabled || !settings) return undefined;
+  const check = await checkPayer(services, repository, settings).catch(unlessForgeFails);
+  return check && warningOf(check, settings.runtime);
+}
+
+/** `payerWarning` by repository id, for a list. Only a payer who is not plainly an admin is looked up alone. */
+export async function payerWarnings(services: Services, list: Repository[]): Promise<Map<string, string | undefined>> {
+  const keys = await listKeysByOwner(services.db);
+  const payers = await listPayersOf(
+    services.db,
+    list.map(({ id }) => id),
+  );
+  const warnings = new Map<string, string | undefined>();
+  for (const { id, enabled, settings, payerId, instancePays } of list) {
+    if (!enabled || !settings) continue;
+    const { user, listedAs } = payers.find(({ repositoryId }) => repositoryId === id) ?? {};
+    const isAdmin = user && (listedAs || isInstanceAdmin(services, user));
+    const held = isAdmin ? "admin" : user && (await permissionOn(services, id, user).catch(unlessForgeFails));
+    const check =
+      instancePays || held === "admin"
+        ? checkKeys(services, user?.login ?? COMPANY, keys.get(payerId) ?? [], settings)
+        : lostAccess(user);
+    warnings.set(id, warningOf(check, settings.runtime));
+  }
+  return warnings;
+}
+
+/** Why the repositories that inherit the instance's payer get no reviews. */
+export async function instancePayerWarning(services: Services, instance: InstanceSettings) {
+  const { enabled, settings, payerId } = instance;
+  if (!enabled || !settings) return undefined;
+  const user = payerId ? await findUserById(services.db, payerId) : undefined;
+  const check =
+    user && !isInstanceAdmin(services, user)
+      ? lostAccess(user)
+      : checkKeys(services, user?.login ?? COMPANY, await listKeys(services.db, payerId), settings);
+  return warningOf(check, settings.runtime);
+}
