@@ -1,6 +1,7 @@
 // Every page works without this. It adds local times, more files in place, and live updates.
 // It is served after the library idiomorph.
-const POLL_MS = { shortest: 1000, longest: 10_000, unattended: 60_000 };
+const POLL_MS = { attended: [1000, 10_000], unattended: [5000, 60_000] };
+const TICK_MS = 250;
 const UNATTENDED_AFTER_MS = 300_000;
 const BUSY_MS = 60_000;
 const ANSWER_MS = 60_000;
@@ -124,14 +125,13 @@ function inTurn(step) {
 
 /** The longer a page has not changed, or the longer it takes to render, the less often it is asked for. */
 function pollDelay(lastTookMs) {
-  const longest = Date.now() - attendedAt > UNATTENDED_AFTER_MS ? POLL_MS.unattended : POLL_MS.longest;
-  const quiet = Math.min((Date.now() - changedAt) / 4, longest);
-  return Math.max(POLL_MS.shortest, quiet, Math.min(lastTookMs * 4, POLL_MS.unattended));
+  const [shortest, longest] = POLL_MS[Date.now() - attendedAt > UNATTENDED_AFTER_MS ? "unattended" : "attended"];
+  return Math.min(Math.max(shortest, (Date.now() - changedAt) / 4, lastTookMs * 4), longest);
 }
 
 async function poll() {
   for (let endedAt = Date.now(), tookMs = 0; ; ) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS.shortest / 4));
+    await new Promise((resolve) => setTimeout(resolve, TICK_MS));
     const startedAt = Date.now();
     if (document.hidden || startedAt - endedAt < pollDelay(tookMs)) continue;
     await inTurn(() => update(shownVersion()));

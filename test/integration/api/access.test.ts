@@ -3,7 +3,7 @@ import { createApp } from "../../../api/app.ts";
 import { PAGES } from "../../../api/web/pages/registry.ts";
 import { useService } from "../../e2e/life-support.ts";
 import { mcpClient } from "../../support/mcp.ts";
-import { ADMIN, PROXY_SECRET } from "../../support/service.ts";
+import { ADMIN, eventually, PROXY_SECRET } from "../../support/service.ts";
 import { ROUTE_TABLE, TOOL_TABLE } from "./access-table.ts";
 import { PAGE_TABLE } from "./page-table.ts";
 import { ROLES, SHARES } from "./roles.ts";
@@ -115,6 +115,22 @@ test("the pages' table holds every form, and every other route that the app has"
   const outside = routes.filter((route) => !/^HEAD | \/api\/v1\/| \/mcp$/.test(route));
   expect(Object.keys(PAGE_TABLE).sort()).toEqual(outside.sort());
 });
+
+test.each(PAGES.map(({ path }) => path))(
+  "%s can be kept up to date: one state, one version, no id twice",
+  async (path) => {
+    const [address] = filledIn(path.replace(/:(\w+)/g, "{$1}"), {});
+    const get = (headers = {}) =>
+      fetch(`${world.service.url}${address}?pull=1`, { headers: { ...headersOf.instanceAdmin, ...headers } });
+    // Code is coloured late when the machine is busy, which is a change.
+    await eventually(async () => {
+      const html = await (await get()).text();
+      const ids = html.match(/ id="[^"]*"/g);
+      expect(ids).toEqual([...new Set(ids)]);
+      expect((await get({ "x-assay-refresh": /data-version="(\w+)"/.exec(html)[1] })).status).toBe(204);
+    }, 15_000);
+  },
+);
 
 test.each(Object.keys(PAGE_TABLE))("the page %s", (route) => checkRow(route, (...call) => callPage(route, ...call)));
 

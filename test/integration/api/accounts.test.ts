@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
+import { createApp } from "../../../api/app.ts";
+import { listen } from "../../../api/http/listener.ts";
 import { signInLink } from "../../../cli/sign-in-link.ts";
 import { apiClient } from "../../support/api-client.ts";
 import { queryOnce } from "../../support/database.ts";
@@ -20,6 +22,18 @@ const sessionOf = async (link: string) => (await visit(link)).headers.get("set-c
 const mint = async (login: string, scopes: string[]) =>
   (await service.as(login).post("/user/tokens", { name: "test", scopes })).body;
 const statuses = async (answers: Promise<{ status: number }>[]) => (await Promise.all(answers)).map((a) => a.status);
+
+test("a form that reaches two APIs at the same moment is acted on once", async () => {
+  const second = await listen({ host: "127.0.0.1", port: 0 });
+  second.serve(createApp(service.services).callback());
+  const headers = { cookie: await sessionOf(await linkFor("ivy")), "sec-fetch-site": "same-origin" };
+  const body = new URLSearchParams({ do: "token", _once: "one-page", agent: "", name: "laptop", scope: "read" });
+  const post = async (url: string) => (await fetch(`${url}/account`, { method: "POST", headers, body })).text();
+  const urls = [service.url, `http://127.0.0.1:${second.port}`];
+  const pages = await Promise.all([...urls, ...urls].map(post)).finally(() => second.close());
+  expect(pages.filter((page) => page.includes("Send this form again?"))).toHaveLength(3);
+  expect((await apiClient(service.url, headers).get("/user/tokens")).body.items).toHaveLength(1);
+});
 
 describe("sessions", () => {
   test("a link signs in once, also when it is opened twice at the same moment", async () => {
