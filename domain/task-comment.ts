@@ -9,5 +9,7 @@ export interface SentComment {
   startIndex: number;
   endIndex: number;
   anchorContent: string;
+  startLine?: number | null;
+  endLine?: number | null;
   body: string;
 }

@@ -2,13 +2,14 @@ import { forgeOf } from "../../app/pulls/forge-of.ts";
 import type { Services } from "../../app/services.ts";
 import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { messageOf, UserError } from "../../domain/errors.ts";
+import { branchMovedMessage, type Destination, destinationOf, type PlacedFix } from "../../domain/fix/queue.ts";
 import { testsReport } from "../../domain/fix/test-report.ts";
 import { taskUrl } from "../../domain/links.ts";
 import { fitMarkdown } from "../../domain/markdown/fit.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import { paragraphs, shortSha } from "../../domain/wording.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { findFixTests } from "../../infra/db/fixes.ts";
+import { findFixTests, placeFix } from "../../infra/db/fixes.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
 import {
   getRunContext,
@@ -23,16 +24,10 @@ import type { Mirror } from "../../infra/git/mirror.ts";
 import type { Remote } from "../../infra/git/remote.ts";
 import { commitFix, fixTitle } from "../support/commit-fix.ts";
 import { type Dependencies, ensureMirror } from "../support/dependencies.ts";
-import { findOpenFixPull } from "./fix-steps.ts";
 import { holdFixIfAccessEnded } from "./hold-fix.ts";
 
 /** Under every forge's limit. */
 const MAX_BODY_LENGTH = 50_000;
-
-interface Destination {
-  branch: string;
-  isNew: boolean;
-}
 
 /**
  * Pushes the fix as one commit, and opens its pull request if it needs one. Each step is safe to repeat.
@@ -50,7 +45,8 @@ export async function deliverFix(services: Services & Dependencies, runId: strin
   const forge = await forgeOf(services, repository);
   const remote = await forge.remote("write");
   const branches = await remote.branches();
-  const destination = await destinationOf(services, forge, context);
+  const placed = await placeFix(db, context);
+  const destination = await findDestination(forge, placed);
   // Only once the remote has answered, so that a fix which waits for it can still be cancelled.
   const commitSha = await claimFixCommit(db, forge, mirror, context, unsigned);
   if (!commitSha) return "done";
@@ -60,18 +56,17 @@ export async function deliverFix(services: Services & Dependencies, runId: strin
     if (await holdFixIfAccessEnded(services, runId)) return "held";
     await push(mirror, remote, commitSha, destination.branch);
   } else if (!(await isInBranch(mirror, remote, commitSha, tip))) {
-    throw new UserError(
-      `${destination.branch} has moved since the fix began, so nothing was pushed. Ask for the fix again.`,
-    );
+    throw new UserError(branchMovedMessage(destination.branch));
   }
+  let pullNumber = placed.fixPull?.number;
   if (destination.isNew) {
-    const fixPullNumber = await forge.ensurePull({
+    pullNumber = await forge.ensurePull({
       head: destination.branch,
       base: pull.headRef,
       title: `${fixTitle(context)} of #${pull.number}`,
       body: await fixPullBody(services, context, commitSha),
     });
-    await saveFixPullNumber(db, task.id, fixPullNumber);
+    await saveFixPullNumber(db, task.id, pullNumber);
   }
   // The fix is delivered whether or not this works, and the sweep would notice the push too.
   await syncRepository(services, repository).catch((err) =>
@@ -80,7 +75,8 @@ export async function deliverFix(services: Services & Dependencies, runId: strin
   await withRunLocked(db, runId, async (tx, locked) => {
     // A new pull request's body tells of the tests, so they need no comment unless there is one to bring up to date.
     const isReported = destination.isNew && locked.run.reportedState === null;
-    if (await updateActiveRun(tx, runId, { state: "ready", ...(isReported && { reportedState: "ready" }) }))
+    const fix = locked.run.fix && { ...locked.run.fix, pullNumber };
+    if (await updateActiveRun(tx, runId, { state: "ready", fix, ...(isReported && { reportedState: "ready" }) }))
       await updateTaskComments(tx, task.id, outcome.fix.addressed ?? [], { status: "addressed" });
   });
   return "done";
@@ -115,13 +111,12 @@ async function claimFixCommit(
   return claimed;
 }
 
-async function destinationOf(services: Services, forge: Forge, context: RunContext): Promise<Destination> {
-  const { pull, task, run } = context;
-  const fixPull = await findOpenFixPull(services.db, context);
-  if (fixPull) return { branch: fixPull.headRef, isNew: false };
-  if (run.fix?.delivery === "commit" && !(await forge.isProtected(pull.headRef)))
-    return { branch: pull.headRef, isNew: false };
-  return { branch: `assay/fix-${pull.number}-${task.number}.${run.number}`, isNew: true };
+/** The branch may have become protected since the fix began. */
+async function findDestination(forge: Forge, fix: PlacedFix): Promise<Destination> {
+  const planned = destinationOf(fix);
+  const { run, fixPull } = fix;
+  if (planned.isNew || fixPull || !run.fix || !(await forge.isProtected(planned.branch))) return planned;
+  return destinationOf({ ...fix, run: { ...run, fix: { ...run.fix, isBranchProtected: true } } });
 }
 
 function push(mirror: Mirror, remote: Remote, commitSha: string, branch: string): Promise<void> {

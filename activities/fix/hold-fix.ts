@@ -1,8 +1,8 @@
+import { withdrawStandingApproval } from "../../app/pulls/standing-approval.ts";
 import { stopBySettings } from "../../app/runs/cancel.ts";
 import { authorWrites, denialOfRequester } from "../../app/runs/requester.ts";
 import type { Services } from "../../app/services.ts";
 import type { Failure } from "../../domain/run.ts";
-import { updatePull } from "../../infra/db/pulls.ts";
 import { getRunContext, type RunContext, updateActiveRun, withRunLocked } from "../../infra/db/runs.ts";
 import { addSystemLine } from "../../infra/db/transcript.ts";
 
@@ -30,8 +30,9 @@ function missedCancellation(context: RunContext): Failure | null {
 }
 
 /**
- * Makes a patch wait for approval if someone in whose name it would be pushed has lost write access, or cancels one that is
- * no longer wanted, and says whether it did. Call it only when the commit is known not to have been pushed.
+ * Makes a patch wait for approval if someone in whose name it would be pushed has lost write access, or if its standing
+ * approval was withdrawn. Cancels one that is no longer wanted. Says whether it did either. Call it only when the commit is
+ * known not to have been pushed.
  */
 export async function holdFixIfAccessEnded(services: Services, runId: string): Promise<boolean> {
   const lost = await findWhoLostAccess(services, await getRunContext(services.db, runId));
@@ -47,12 +48,14 @@ export async function holdFixIfAccessEnded(services: Services, runId: string): P
       await updateActiveRun(tx, runId, { commitSha: null });
       return true;
     }
-    if (!lost) return false;
-    if (pull.fixesApprovedBy === lost.login) await updatePull(tx, pull.id, { fixesApprovedBy: null });
+    if (!lost && !(run.decision?.standing && pull.fixesApprovedBy === null)) return false;
+    if (pull.fixesApprovedBy === lost?.login) await withdrawStandingApproval(tx, pull, null);
     const fix = run.fix && { ...run.fix, needsApproval: true };
-    const text = `The patch waits for approval: ${lost.login}, ${lost.role}, no longer has write access.`;
+    const why = lost
+      ? `${lost.login}, ${lost.role}, no longer has write access`
+      : "the approval of later fixes was withdrawn";
     if (await updateActiveRun(tx, runId, { state: "waiting", decision: null, commitSha: null, fix }))
-      await addSystemLine(tx, runId, text);
+      await addSystemLine(tx, runId, `The patch waits for approval: ${why}.`);
     return true;
   });
 }

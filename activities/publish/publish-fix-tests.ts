@@ -3,6 +3,7 @@ import { fixComment, needsComment } from "../../domain/fix/test-report.ts";
 import { taskUrl } from "../../domain/links.ts";
 import { fitMarkdown } from "../../domain/markdown/fit.ts";
 import { listTestedFixes, saveReportedState } from "../../infra/db/fixes.ts";
+import { nullIfNotFound } from "../../infra/forges/errors.ts";
 import { postEach } from "./publish-replies.ts";
 import type { Publishing } from "./publishing.ts";
 
@@ -12,7 +13,8 @@ export async function publishFixTests({ db, forge, repository, pull, publicUrl }
     run.reportedState === null ? needsComment(run, tests) : run.reportedState !== run.state,
   );
   await postEach(due, async ({ run, task, tests }) => {
-    const text = fixComment(run, tests, taskLink(publicUrl, repository, task.number));
+    const fixPull = run.fix?.pullNumber ? await forge.getPull(run.fix.pullNumber).catch(nullIfNotFound) : null;
+    const text = fixComment(run, tests, taskLink(publicUrl, repository, task.number), fixPull?.url);
     const body = fitMarkdown(text, forge.bodyLimit, taskUrl(publicUrl, repository, task.number));
     // The body of a fix's own pull request tells of its first run only.
     const numbers = [pull.number, ...(run.number > 1 && task.fixPullNumber ? [task.fixPullNumber] : [])];

@@ -2,6 +2,7 @@ import { activityInfo } from "@temporalio/activity";
 import { changePull } from "../../app/pulls/change-pull.ts";
 import { saveRefusal } from "../../app/pulls/commit-check.ts";
 import { findSkip } from "../../app/pulls/find-skip.ts";
+import { wakeFixes } from "../../app/pulls/wake-fixes.ts";
 import { authorWrites } from "../../app/runs/requester.ts";
 import type { Services } from "../../app/services.ts";
 import { pendingCheck } from "../../domain/check.ts";
@@ -57,6 +58,7 @@ export async function lookAtPull(services: Services, pullId: string): Promise<Lo
   // Cleared before reading, so that a change which comes meanwhile sets it again.
   await updatePull(db, pullId, { needsReconcile: false });
   const target = await getPullTarget(db, pullId);
+  await wakeFixes(services, target.repository.id);
   const runs = await listPullRuns(db, pullId);
   const pending = await listPendingIntents(db, pullId);
   const isOpen = target.pull.state === "open";

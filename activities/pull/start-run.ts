@@ -14,14 +14,14 @@ import { isActive, type RunRef } from "../../domain/run.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import { findCheck, saveCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { saveRetryDenial } from "../../infra/db/fixes.ts";
 import { answerIntent, findPendingIntent } from "../../infra/db/intents.ts";
 import { addReply } from "../../infra/db/postings.ts";
 import { getPullTarget, type PullTarget, withPullLocked } from "../../infra/db/pulls.ts";
-import { getRunContext, listPullRuns, listTaskRuns, type RunContext } from "../../infra/db/runs.ts";
+import { getRunContext, listPullRuns, type RunContext } from "../../infra/db/runs.ts";
 import type { Pull } from "../../infra/db/schema/pulls.ts";
 import type { Run } from "../../infra/db/schema/tasks.ts";
 import { countRefusal } from "../../infra/db/statistics.ts";
-import { addSystemLine } from "../../infra/db/transcript.ts";
 
 /** A child workflow to start. Histories record it, so its keys are fixed. */
 export interface Launch {
@@ -118,9 +118,9 @@ async function deny(
   await countRefusal(tx, denied.limit ?? denied.code);
   const holdsBack = denied.code === "limit_reached" || denied.code === "payer_unavailable";
   if (showsInCheck && holdsBack) await saveRefusal(tx, pull.id, pull.headSha, denied);
-  // No caller waits for the attempt that follows a refused patch, so the denial goes in its task's transcript.
-  const last = intent.kind === "fix" && intent.taskId && (await listTaskRuns(tx, intent.taskId)).at(-1);
-  if (last) await addSystemLine(tx, last.id, `No further attempt was started: ${denied.message}`);
+  // No caller waits for the attempt that follows a refused patch, so the denial is kept with the refusal.
+  if (intent.kind === "fix" && intent.taskId && intent.instructions)
+    await saveRetryDenial(tx, intent.taskId, intent.instructions, denied.message);
   return null;
 }
 

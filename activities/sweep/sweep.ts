@@ -1,7 +1,7 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
 import { resendPullSignals } from "../../app/pulls/change-pull.ts";
-import { nudgeRun } from "../../app/pulls/notify.ts";
 import { withSlowWarning } from "../../app/pulls/remote-errors.ts";
+import { wakeFixes } from "../../app/pulls/wake-fixes.ts";
 import { announceLimits } from "../../app/quota/announce.ts";
 import { reconcileAudits } from "../../app/runs/reconcile-audit.ts";
 import type { Services } from "../../app/services.ts";
@@ -9,7 +9,7 @@ import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { daysAgo } from "../../infra/config/config.ts";
 import { listGitRepositoriesWithOpenPulls } from "../../infra/db/pulls.ts";
 import { pruneRuns } from "../../infra/db/retention.ts";
-import { listActiveRuns, listDecidedRuns } from "../../infra/db/runs.ts";
+import { listActiveRuns } from "../../infra/db/runs.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { foldRuns } from "../../infra/db/statistics.ts";
 import { SweepLanes } from "./lanes.ts";
@@ -44,7 +44,7 @@ export function createSweepSteps(services: Services) {
   async function resendSignals(): Promise<void> {
     await announceLimits(services);
     await resendPullSignals(services);
-    for (const { workflowId } of await listDecidedRuns(db)) await nudgeRun(services, workflowId);
+    await wakeFixes(services);
     await reconcileAudits(services);
   }
 

@@ -1,10 +1,9 @@
 import { z } from "zod";
+import { decide, decisionInput, getStandingApproval, withdrawApproval } from "../use-cases/approvals.ts";
 import {
   auditInput,
   cancel,
   createAudit,
-  decide,
-  decisionInput,
   getTask,
   getTranscript,
   listTasks,
@@ -16,11 +15,13 @@ import {
   transcriptQuery,
 } from "../use-cases/tasks.ts";
 import { listView } from "../views/common.ts";
-import { decisionView, taskView, transcriptView } from "../views/tasks.ts";
+import { decisionView, standingApprovalView } from "../views/fixes.ts";
+import { taskView, transcriptView } from "../views/tasks.ts";
 import { route } from "./route.ts";
 
 const TASKS = "/repos/{owner}/{repo}/tasks";
 const TASK = `${TASKS}/{number}` as const;
+const STANDING_APPROVAL = "/repos/{owner}/{repo}/pulls/{number}/standing-approval";
 
 export const taskRoutes = [
   route("GET", TASKS, listTasks, { summary: "List tasks", query: tasksQuery, response: listView(taskView) }),
@@ -42,6 +43,11 @@ export const taskRoutes = [
     body: decisionInput,
     response: decisionView,
   }),
+  route("GET", STANDING_APPROVAL, getStandingApproval, {
+    summary: "Read who has approved all of a pull request's later fixes",
+    response: standingApprovalView,
+  }),
+  route("DELETE", STANDING_APPROVAL, withdrawApproval, { summary: "Make later fixes wait for approval again" }),
   route("POST", "/repos/{owner}/{repo}/audits", createAudit, {
     summary: "Start an audit of the whole codebase",
     body: auditInput,

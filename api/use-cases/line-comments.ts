@@ -1,20 +1,18 @@
 import { z } from "zod";
-import { forgeOf } from "../../app/pulls/forge-of.ts";
-import { goneError } from "../../app/pulls/read-head.ts";
 import type { Services } from "../../app/services.ts";
 import { numberedLines } from "../../domain/diff/lines.ts";
 import type { FileDiff } from "../../domain/diff/types.ts";
 import { invalid } from "../../domain/errors.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
 import type { Run } from "../../infra/db/schema/tasks.ts";
+import { addTaskComment } from "../../infra/db/task-comments.ts";
 import { treeWithPatch } from "../../infra/git/fix-commit.ts";
 import { readTextFile } from "../../infra/git/list-files.ts";
-import { mirrorOf } from "../../infra/git/mirror.ts";
-import { isGone } from "../../infra/git/mirror-health.ts";
 import { authorizeTask, type Caller, getRun, type NumberedRef, type TaskAccess } from "../access.ts";
 import { parse, type WithBody } from "../input.ts";
+import { checkCommentPath, mirrorWith } from "./comment-paths.ts";
 import { previewOf } from "./patches.ts";
-import { createTaskComment, MAX_CHARACTERS, taskCommentInput } from "./task-comments.ts";
+import { MAX_CHARACTERS, taskCommentInput } from "./task-comments.ts";
 
 const LINES = /^([1-9]\d{0,8})(?: ?[-–] ?([1-9]\d{0,8}))?$/;
 
@@ -51,27 +49,25 @@ function countLines(text: string): number {
   return lines;
 }
 
-async function anchorOf(services: Services, access: TaskAccess, run: Run, path: string, lines: Lines) {
-  const { repository, permission } = access;
-  // The comment quotes its lines, and a share must not become a way to read the repository.
-  if (!permission && !showsAll((await previewOf(services.db, run.id))?.files ?? [], path, lines))
-    throw invalid("lines", "A share lets you pick only lines that the patch shows, with no gap between them.");
+const NO_QUOTE = { startIndex: 0, endIndex: 0, anchorContent: "" };
+
+async function quoteOf(services: Services, access: TaskAccess, run: Run, path: string, lines: Lines) {
+  // A share must not become a way to read the repository, so its holder quotes only what the patch shows.
+  if (!access.permission && !showsAll((await previewOf(services.db, run.id))?.files ?? [], path, lines))
+    return NO_QUOTE;
   const outcome = await findOutcome(services.db, run.id, "fix");
   const patch = Buffer.from(outcome && "fix" in outcome ? outcome.fix.patch : "", "base64");
-  const mirror = mirrorOf(services.config.home, repository.id);
-  await mirror
-    .ensureCommits([run.headSha], async () => (await forgeOf(services, repository)).remote("read"))
-    .catch((error) => Promise.reject(isGone(error) ? goneError(run.headSha) : error));
+  const mirror = await mirrorWith(services, access, run.headSha);
   const tree = patch.length > 0 ? await treeWithPatch(mirror, run.headSha, patch) : run.headSha;
   const text = await readTextFile(mirror, tree, path);
   if (text === null) throw invalid("path", `Run ${run.number} has no text file at this path.`);
-  const start_index = startOfLine(text, lines.first);
+  const startIndex = startOfLine(text, lines.first);
   if (lines.last > 1 && startOfLine(text, lines.last) === text.length)
     throw invalid("lines", `The file ends at line ${countLines(text)}.`);
-  const anchor_content = text.slice(start_index, startOfLine(text, lines.last + 1)).replace(/\r?\n$/, "");
-  if (anchor_content.length > MAX_CHARACTERS)
+  const anchorContent = text.slice(startIndex, startOfLine(text, lines.last + 1)).replace(/\r?\n$/, "");
+  if (anchorContent.length > MAX_CHARACTERS)
     throw invalid("lines", `These lines hold over ${MAX_CHARACTERS.toLocaleString("en-US")} characters. Pick fewer.`);
-  return { start_index, end_index: start_index + anchor_content.length, anchor_content };
+  return { startIndex, endIndex: startIndex + anchorContent.length, anchorContent };
 }
 
 /** Comments on `lines` of a file as the run left it. Without them, the range is empty. */
@@ -79,11 +75,18 @@ export async function commentOnLines(
   services: Services,
   caller: Caller,
   input: NumberedRef & { run: number } & WithBody,
-) {
+): Promise<void> {
   const access = await authorizeTask(services, caller, input, "comment");
   const { lines, ...given } = parse(lineCommentInput, input.body);
-  const anchor = lines
-    ? await anchorOf(services, access, await getRun(services, access, input.run), given.path, lines)
-    : { start_index: 0, end_index: 0 };
-  return createTaskComment(services, caller, { ...input, body: { ...given, ...anchor } });
+  const run = await getRun(services, access, input.run);
+  await checkCommentPath(services, access, given.path, run);
+  const quote = lines ? await quoteOf(services, access, run, given.path, lines) : NO_QUOTE;
+  const range = { startLine: lines?.first, endLine: lines?.last };
+  await addTaskComment(services.db, {
+    ...given,
+    ...quote,
+    ...range,
+    taskId: access.task.id,
+    author: caller.user.login,
+  });
 }

@@ -5,6 +5,7 @@ import { taskLink } from "../../domain/commands/replies.ts";
 import { Problem } from "../../domain/errors.ts";
 import { type PatchPreview, previewPatch } from "../../domain/fix/patch-preview.ts";
 import { fixComment, needsComment } from "../../domain/fix/test-report.ts";
+import { pullUrl } from "../../domain/links.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { listTestedFixes } from "../../infra/db/fixes.ts";
 import { patchPieces, patchSizes } from "../../infra/db/patches.ts";
@@ -40,7 +41,11 @@ export async function getPatchPreview(services: Services, caller: Caller, input:
 export async function findLastFixComment(services: Services, caller: Caller, input: NumberedRef) {
   const { repository, pull } = await authorizePull(services, caller, input, "read");
   const last = (await listTestedFixes(services.db, pull.id)).findLast(({ run, tests }) => needsComment(run, tests));
-  return last && fixComment(last.run, last.tests, taskLink(services.config.publicUrl, repository, last.task.number));
+  if (!last) return undefined;
+  const { publicUrl } = services.config;
+  const number = last.run.fix?.pullNumber;
+  const fixPull = number ? `[pull request #${number}](${pullUrl(publicUrl, repository, number)})` : undefined;
+  return fixComment(last.run, last.tests, taskLink(publicUrl, repository, last.task.number), fixPull);
 }
 
 /** The exact bytes that are committed. */

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
-import { invalid } from "../../domain/errors.ts";
+import { invalid, Problem } from "../../domain/errors.ts";
 import { COMMENT_STATUSES, type SentComment } from "../../domain/task-comment.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { only } from "../../infra/db/database.ts";
 import {
   addTaskComment,
   findTaskComments,
+  pageOfLatestTaskComments,
   pageOfTaskComments,
   updateTaskComments,
 } from "../../infra/db/task-comments.ts";
@@ -14,6 +15,7 @@ import { authorizeTask, type Caller, checkAuthor, type NumberedRef, notFound } f
 import { isId, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showTaskComment } from "../views/sharing.ts";
+import { checkCommentPath } from "./comment-paths.ts";
 
 export const MAX_CHARACTERS = 10_000;
 const OFFSET_HINT = "must be a whole number from 0 to 2,147,483,647";
@@ -47,11 +49,19 @@ export async function listTaskComments(services: Services, caller: Caller, input
   );
 }
 
+/** For the page, where a new comment must show. `next` leads to earlier ones. */
+export async function listLatestTaskComments(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
+  const { task } = await authorizeTask(services, caller, input, "read");
+  const { items, next } = await pageOfLatestTaskComments(services.db, task.id, parse(numberedPage, input.query));
+  return showPage({ items: items.toReversed(), next }, showTaskComment);
+}
+
 export async function createTaskComment(services: Services, caller: Caller, input: NumberedRef & WithBody) {
-  const { task } = await authorizeTask(services, caller, input, "comment");
+  const access = await authorizeTask(services, caller, input, "comment");
   const { start_index, end_index, anchor_content, ...given } = parse(taskCommentInput, input.body);
+  await checkCommentPath(services, access, given.path);
   const anchor = { startIndex: start_index, endIndex: end_index, anchorContent: anchor_content };
-  const values = { ...given, ...anchor, taskId: task.id, author: caller.user.login };
+  const values = { ...given, ...anchor, taskId: access.task.id, author: caller.user.login };
   return showTaskComment(await addTaskComment(services.db, values));
 }
 
@@ -69,17 +79,12 @@ export async function changeTaskComment(
   return showTaskComment(only(await updateTaskComments(services.db, task.id, [comment.id], change)));
 }
 
-export async function commentsToSend(db: Db, taskId: string, ids: string[]): Promise<SentComment[]> {
+/** The agent acts on a comment, so its author must not be able to swap the words that the sender read at `seenAt`. */
+export async function commentsToSend(db: Db, taskId: string, ids: string[], seenAt = Infinity): Promise<SentComment[]> {
   const found = await findTaskComments(db, taskId, ids.filter(isId));
   const missing = ids.find((id) => !found.some((comment) => comment.id === id.toLowerCase()));
   if (missing !== undefined) throw invalid("comments", `This task has no comment with the id "${missing}".`);
-  return found.map(({ id, author, path, startIndex, endIndex, anchorContent, body }) => ({
-    id,
-    author,
-    path,
-    startIndex,
-    endIndex,
-    anchorContent,
-    body,
-  }));
+  if (found.some(({ updatedAt }) => updatedAt.getTime() > seenAt))
+    throw new Problem(409, "comment_changed", "A comment has changed since you read it. Read it again, then send it.");
+  return found.map(({ position, taskId: _, status, createdAt, updatedAt, ...sent }) => sent);
 }

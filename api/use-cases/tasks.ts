@@ -1,17 +1,18 @@
 import { z } from "zod";
 import { isInstanceAdmin } from "../../app/access/permissions.ts";
-import { decideFix } from "../../app/pulls/decide.ts";
 import { requestFix } from "../../app/pulls/requests.ts";
 import { cancelTask } from "../../app/runs/cancel.ts";
 import { startAudit } from "../../app/runs/start-audit.ts";
 import type { Services } from "../../app/services.ts";
+import { syncPull } from "../../app/sync/sync-pull.ts";
 import { MAX_MODELS } from "../../domain/audit/auditors.ts";
 import { MAX_BRIEF_CHARACTERS } from "../../domain/audit/plan.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
-import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
+import { RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
 import { transcriptTail } from "../../infra/db/lists/overview.ts";
 import { pageOfTasks, pageOfTranscript, pageOfUserTasks } from "../../infra/db/lists/tasks.ts";
 import { findResult } from "../../infra/db/run-data.ts";
+import { isTaskSettled } from "../../infra/db/runs.ts";
 import {
   authorizeRepository,
   authorizeTask,
@@ -33,7 +34,7 @@ import {
   type WithBody,
   type WithQuery,
 } from "../input.ts";
-import { decisionView, showTask, showTasks } from "../views/tasks.ts";
+import { showTask, showTasks } from "../views/tasks.ts";
 import { commentsToSend } from "./task-comments.ts";
 
 const status = z.enum(RUN_STATES).optional();
@@ -55,12 +56,6 @@ export const messageInput = z.object({
     .max(MAX_SENT_COMMENTS)
     .default([])
     .describe("The ids of this task's comments to send to the agent"),
-});
-
-export const decisionInput = z.object({
-  approved: z.boolean(),
-  feedback: z.string().trim().max(LONG_TEXT).nullish(),
-  scope: z.enum(["once", "pull"]).default("once"),
 });
 
 export async function listTasks(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
@@ -91,7 +86,11 @@ export async function cancel(services: Services, caller: Caller, input: Numbered
   return { cancelled: true };
 }
 
-export async function sendMessage(services: Services, caller: Caller, input: NumberedRef & WithBody) {
+export async function sendMessage(
+  services: Services,
+  caller: Caller,
+  input: NumberedRef & WithBody & { seenAt?: number },
+) {
   const access = await authorizeTask(services, caller, input, "ask");
   const { id, kind } = access.task;
   const { pull } = access;
@@ -99,19 +98,12 @@ export async function sendMessage(services: Services, caller: Caller, input: Num
     throw new Problem(409, "not_a_fix_task", `Only a fix task takes messages, and this task's kind is ${kind}.`);
   const { message, body, text, prompt, comments: chosen } = parse(messageInput, input.body);
   const instructions = message ?? body ?? text ?? prompt;
-  const comments = await commentsToSend(services.db, id, chosen);
+  const comments = await commentsToSend(services.db, id, chosen, input.seenAt);
   if (instructions === undefined && comments.length === 0)
     throw invalid("message", "`message` is required, unless `comments` names some.");
-  await requestFix(services, { ...access, pull }, caller.user.login, { instructions, comments, taskId: id });
+  const target = await syncPull(services, { ...access, pull });
+  await requestFix(services, target, caller.user.login, { instructions, comments, taskId: id });
   return showTask(services.db, caller, access);
-}
-
-export async function decide(services: Services, caller: Caller, input: NumberedRef & { run: number } & WithBody) {
-  const access = await authorizeTask(services, caller, input, "decide");
-  const { feedback, ...decision } = parse(decisionInput, input.body);
-  const run = await getRun(services, access, input.run);
-  const made = { ...decision, feedback: feedback ?? "", by: caller.user.login };
-  return decisionView.parse(await decideFix(services, run.id, made));
 }
 
 const ENTRIES_AT_ONCE = 100;
@@ -120,10 +112,11 @@ const ENTRIES_AT_ONCE = 100;
 export async function pollTask(services: Services, caller: Caller, input: NumberedRef & { after: number }) {
   const access = await authorizeTask(services, caller, input, "read");
   // The state is read first, so that a task that shows as ended has no entries still to come.
+  const isSettled = await isTaskSettled(services.db, access.task);
   const [task] = await showTasks(services.db, caller, [access]);
   const page = await pageOfTranscript(services.db, access.task.id, { limit: ENTRIES_AT_ONCE, cursor: input.after });
   const hasMore = page.next !== null;
-  return { task, entries: page.items, hasMore, hasEnded: !hasMore && !(task && isActive(task.state)) };
+  return { task, entries: page.items, hasMore, hasEnded: !hasMore && isSettled };
 }
 
 export const auditInput = z.strictObject({
@@ -161,5 +154,11 @@ export async function getRunDetails(
     findResult(services.db, run.id),
     transcriptTail(services.db, run.id, before),
   ]);
-  return { limits: run.config.limits, result, transcript, workflowUrl: workflowUrl(services, caller, run.workflowId) };
+  return {
+    limits: run.config.limits,
+    isConcluded: run.usage !== null,
+    result,
+    transcript,
+    workflowUrl: workflowUrl(services, caller, run.workflowId),
+  };
 }

@@ -3,12 +3,11 @@ import { renderAudit } from "../../domain/audit/render.ts";
 import { type AuditReport, auditReportSchema } from "../../domain/audit/report.ts";
 import { BLOCK_ON } from "../../domain/evidence/types.ts";
 import { REMARK_KINDS } from "../../domain/findings/types.ts";
-import { FIX_TEST_STATUSES, type FixTests, TEST_KINDS, TEST_RESULTS } from "../../domain/fix/fix-tests.ts";
-import { testsHeadline } from "../../domain/fix/test-report.ts";
 import { fullName } from "../../domain/links.ts";
 import { type ReviewResult, resultJson } from "../../domain/review/result.ts";
-import { DELIVERIES, isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
-import { getAudit } from "../../infra/db/audits.ts";
+import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
+import { sumDollars } from "../../domain/spend/totals.ts";
+import { getAudit, listAuditSubjects } from "../../infra/db/audits.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { findFixTests } from "../../infra/db/fixes.ts";
 import { listRunsWithUsage, type RunWithUsage } from "../../infra/db/lists/tasks.ts";
@@ -17,7 +16,8 @@ import { findResult } from "../../infra/db/run-data.ts";
 import type { Task } from "../../infra/db/schema/tasks.ts";
 import { type Caller, type TaskAccess, taskLevel } from "../access.ts";
 import { byLogin, loginView, timeView } from "./common.ts";
-import { spendView } from "./repositories.ts";
+import { type FixDetails, fixView, placesOf, showFix } from "./fixes.ts";
+import { dollarTotalView, spendView } from "./repositories.ts";
 
 const areaView = z.object({ name: z.string(), files: z.array(z.string()), change: z.string() });
 const checkView = z.object({ name: z.string(), mode: z.string(), passed: z.boolean().nullable(), reason: z.string() });
@@ -70,52 +70,6 @@ const resultView = z.object({
   environment: environmentView.nullable().describe("Null where the environment is off"),
 });
 
-export const decisionView = z.object({
-  approved: z.boolean(),
-  feedback: z.string(),
-  scope: z.enum(["once", "pull"]),
-  by: z.string(),
-  standing: z.literal(true).optional().describe("Set when it follows from an earlier approval of all later fixes"),
-});
-
-const fixTestsView = z.object({
-  status: z
-    .enum(FIX_TEST_STATUSES)
-    .describe(
-      "A patch waits for approval, whatever the settings say, if it failed, faulted, or is a second one that has not passed",
-    ),
-  summary: z.string(),
-  results: z.array(
-    z.object({
-      kind: z.enum(TEST_KINDS),
-      name: z.string().describe("A check's name, or a proof's finding"),
-      command: z.string(),
-      result: z.enum(TEST_RESULTS).describe("Inconclusive if it does not pass, and did not before the patch either"),
-      detail: z.string(),
-      output: z.string().describe("Empty if it passed"),
-    }),
-  ),
-  notes: z.array(z.string()),
-});
-
-const fixView = z.object({
-  findings: z.array(z.string()),
-  instructions: z.string().describe("A review has them too, if it was asked for with some"),
-  comments: z.array(z.uuid()).describe("The comments that were sent to the agent"),
-  delivery: z.enum(DELIVERIES),
-  needs_approval: z.boolean(),
-  approval: decisionView.nullable(),
-  commit: z.string().nullable(),
-  patch: z
-    .string()
-    .nullable()
-    .describe("Only when one task is read. Null for earlier runs once 16 MiB of patches are given."),
-  tests: fixTestsView
-    .nullable()
-    .describe("What Assay ran on the patch, with no model. Null without a patch. Only when one task is read."),
-  patch_bytes: z.int().describe("The patch's size, or 0. Only when one task is read."),
-});
-
 const runView = z.object({
   number: z.int(),
   kind: z.enum(TASK_KINDS),
@@ -145,6 +99,15 @@ export const taskView = z.object({
   kind: z.enum(TASK_KINDS),
   state: z.enum(RUN_STATES),
   pull: z.object({ number: z.int(), title: z.string() }).nullable().describe("Null for an audit"),
+  fix_pull: z.object({ number: z.int() }).nullable().describe("The latest pull request that a fix opened"),
+  audit: z
+    .object({
+      ref: z.string().nullable().describe("As asked for. Null for an audit of an earlier release."),
+      parts: z.array(z.string()).describe("Those asked for. Empty for all."),
+      brief: z.string().nullable().describe("Its first 200 characters. The run's `instructions` has all of it."),
+    })
+    .nullable(),
+  spend: dollarTotalView.extend({ model_requests: z.int(), tokens: z.int() }).describe("Of all its runs"),
   created_by: loginView.nullable(),
   created_at: timeView,
   permission_level: z.int().describe("1 read, 2 edit, 3 manage"),
@@ -159,13 +122,8 @@ export const transcriptView = z.object({
 });
 
 type TaskView = z.infer<typeof taskView>;
-type ShownRun = RunWithUsage & {
-  patch?: string | null;
-  patchBytes?: number;
-  tests?: FixTests | null;
-  result?: ReviewResult | null;
-  report?: AuditReport | null;
-};
+type ShownRun = RunWithUsage &
+  FixDetails & { result?: ReviewResult | null; report?: AuditReport | null; brief?: string | null };
 
 function showRun({ kind }: Task, run: ShownRun): z.infer<typeof runView> {
   const { number, reason, state, usage, summary, fix } = run;
@@ -188,23 +146,20 @@ function showRun({ kind }: Task, run: ShownRun): z.infer<typeof runView> {
     ...(run.result && resultJson(run.result)),
     ...(run.report && { report: run.report, report_markdown: renderAudit(run.report) }),
     ...(run.config.instructions && { instructions: run.config.instructions }),
-    ...(fix && {
-      findings: fix.findings,
-      instructions: fix.instructions,
-      comments: fix.comments?.map(({ id }) => id) ?? [],
-      delivery: fix.delivery,
-      needs_approval: fix.needsApproval,
-      approval: run.decision && decisionView.parse(run.decision),
-      commit: run.commitSha,
-      patch: run.patch,
-      patch_bytes: run.patchBytes,
-      tests: run.tests && { ...run.tests, summary: testsHeadline(run.tests) },
-    }),
+    ...(run.brief && { instructions: run.brief }),
+    ...(fix && showFix(fix, run)),
   };
 }
 
-function assemble(caller: Caller, access: TaskAccess, runs: ShownRun[]): TaskView {
+function assemble(
+  caller: Caller,
+  access: TaskAccess,
+  runs: ShownRun[],
+  audits: Map<string, TaskView["audit"]>,
+): TaskView {
   const { repository, pull, task } = access;
+  const usages = runs.map(({ usage }) => usage);
+  const total = (key: "requests" | "tokens") => usages.reduce((sum, usage) => sum + usage[key], 0);
   return {
     repository: fullName(repository),
     number: task.number,
@@ -212,6 +167,9 @@ function assemble(caller: Caller, access: TaskAccess, runs: ShownRun[]): TaskVie
     // Taken from the runs as they were read, so that the two always agree.
     state: (runs.find((run) => isActive(run.state)) ?? runs.at(-1) ?? task).state,
     pull: pull && { number: pull.number, title: pull.title },
+    fix_pull: task.fixPullNumber === null ? null : { number: task.fixPullNumber },
+    audit: audits.get(task.id) ?? null,
+    spend: { ...sumDollars(usages), model_requests: total("requests"), tokens: total("tokens") },
     created_by: byLogin(task.createdBy),
     created_at: task.createdAt.toISOString(),
     permission_level: taskLevel(caller, access),
@@ -221,7 +179,9 @@ function assemble(caller: Caller, access: TaskAccess, runs: ShownRun[]): TaskVie
 
 async function detailOf(db: Db, { id, reason, fix }: RunWithUsage): Promise<Partial<ShownRun>> {
   if (fix) return { tests: (await findFixTests(db, id)) ?? null };
-  return reason === "audit" ? { report: (await getAudit(db, id)).report } : { result: await findResult(db, id) };
+  if (reason !== "audit") return { result: await findResult(db, id) };
+  const { report, plan } = await getAudit(db, id);
+  return { report, brief: plan.brief };
 }
 
 export async function showTask(
@@ -233,14 +193,17 @@ export async function showTask(
   const runs = await listRunsWithUsage(db, [access.task.id]);
   const fixes = withPatches ? runs.filter(({ fix }) => fix).map(({ id }) => id) : [];
   const patches = fixes.length > 0 ? await latestPatches(db, fixes) : null;
+  const places = await placesOf(db, access, runs);
   const detailed: ShownRun[] = [];
-  for (const run of runs) detailed.push({ ...run, ...patches?.get(run.id), ...(await detailOf(db, run)) });
-  return assemble(caller, access, detailed);
+  for (const run of runs)
+    detailed.push({ ...run, place: places.get(run.id), ...patches?.get(run.id), ...(await detailOf(db, run)) });
+  return assemble(caller, access, detailed, access.pull ? new Map() : await listAuditSubjects(db, [access.task.id]));
 }
 
 export async function showTasks(db: Db, caller: Caller, list: TaskAccess[]): Promise<TaskView[]> {
   const ids = list.map(({ task }) => task.id);
   const runs = await listRunsWithUsage(db, ids);
+  const audits = await listAuditSubjects(db, ids);
   const runsOf = ({ task }: TaskAccess) => runs.filter((run) => run.taskId === task.id);
-  return list.map((access) => assemble(caller, access, runsOf(access)));
+  return list.map((access) => assemble(caller, access, runsOf(access), audits));
 }

@@ -61,7 +61,8 @@ export async function startAudit(services: Services, repository: Repository, req
     const admission = await admitRun(services, repository, { ...run, pullNumber: 0, pullWorkflowId: "" });
     if (!admission.admitted) throw problemOf({ ...admission.refusal, status: 429, code: "limit_reached" });
     const config = runConfigOf(settings, payer, admission);
-    const { task } = await addAudit(services.db, repository, { id, sha, plan, config, by });
+    const asked = { ref: request.ref, parts };
+    const { task } = await addAudit(services.db, repository, { id, sha, plan: { ...plan, asked }, config, by });
     await reconcileAudit(services, id);
     return task;
   } catch (err) {

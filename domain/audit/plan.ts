@@ -28,6 +28,8 @@ export interface AuditPlan {
   leftOut: LeftOut[];
   /** Replaces the default brief. */
   brief: string | null;
+  /** As the request named them. Absent on the command line, and from what 0.1.0 stored. */
+  asked?: { ref: string; parts: string[] };
   /** Plain text: warnings about configuration or rules that could not be used as written. */
   configProblem: string | null;
 }

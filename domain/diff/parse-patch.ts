@@ -1,10 +1,12 @@
 import { mapYielding } from "../collections.ts";
-import { headerPath } from "./paths.ts";
+import { headerPath, unquotePath } from "./paths.ts";
 import { withoutNul } from "./text.ts";
 import type { FileDiff, Hunk } from "./types.ts";
 
 const SECTION_START = /(?<=\n)(?=diff --git )/;
 const MODE_NOTES: Record<string, string> = { 100755: "executable", 120000: "a symbolic link", 160000: "a submodule" };
+
+export const BINARY_NOTE = "binary, so its content cannot be shown";
 
 function parseSection(section: string): FileDiff {
   const header = (key: string) => new RegExp(`\n${key} (\\d+)\n`).exec(section)?.[1];
@@ -12,12 +14,14 @@ function parseSection(section: string): FileDiff {
   const { hunks, notes } = parseHunks(section);
   if (added && MODE_NOTES[added]) notes.push(MODE_NOTES[added]);
   if (newMode) notes.push(`mode ${header("old mode")} became ${newMode}`);
-  if (section.includes("\nGIT binary patch\n")) notes.push("binary, so its content cannot be shown");
+  if (section.includes("\nGIT binary patch\n")) notes.push(BINARY_NOTE);
+  const [, from, to] = /\nrename from ([^\n]+)\nrename to ([^\n]+)/.exec(section) ?? [];
+  if (from && to) return { path: unquotePath(to), oldPath: unquotePath(from), status: "renamed", hunks, notes };
   const path = headerPath(section.slice(0, section.indexOf("\n")));
   return { path, oldPath: null, status: added ? "added" : deleted ? "deleted" : "modified", hunks, notes };
 }
 
-/** Reads a fix's patch. Git made it without looking for renames, so each header holds one name twice. */
+/** Reads a patch that git made. */
 export function parsePatch(patch: string): FileDiff[] {
   return patch.split(SECTION_START).map(parseSection);
 }

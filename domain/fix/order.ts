@@ -1,6 +1,7 @@
 import type { Thread } from "../commands/thread.ts";
 import type { FixDelivery } from "../run.ts";
 import type { SentComment } from "../task-comment.ts";
+import { paragraphs } from "../wording.ts";
 
 /** What a fix run is to do. */
 export interface FixOrder {
@@ -13,6 +14,10 @@ export interface FixOrder {
   thread?: Thread;
   delivery: FixDelivery;
   needsApproval: boolean;
+  /** Set where a commit was asked for and the branch takes no pushes, so that the fix opens a pull request. */
+  isBranchProtected?: true;
+  /** The task's own pull request, once this run has been pushed to it. */
+  pullNumber?: number;
 }
 
 export interface ApprovalDecision {
@@ -24,4 +29,13 @@ export interface ApprovalDecision {
   standing?: true;
   /** Set when it was made in a comment, so that `by` is a login on the forge. */
   commandId?: string;
+  /** Why the feedback on a refused patch started no further attempt. */
+  retryDenial?: string;
+}
+
+/** A queued follow-up's order, once it also owes the feedback on a refused patch and the comments that patch was for. */
+export function withFeedback(order: FixOrder, feedback: string, owed: SentComment[] = []): FixOrder {
+  const own = order.comments ?? [];
+  const comments = [...owed.filter(({ id }) => !own.some((comment) => comment.id === id)), ...own];
+  return { ...order, instructions: paragraphs(feedback, order.instructions), comments };
 }

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { parsePatch, sectionPieces } from "../diff/parse-patch.ts";
-import { decodeText } from "../diff/text.ts";
+import { BINARY_NOTE, parsePatch, sectionPieces } from "../diff/parse-patch.ts";
 import type { ShownDiff } from "../diff/window.ts";
+import { decodeHunks } from "./patch-text.ts";
 
 /** What a page shows of a patch. A file that does not fit in what is left gets only an `EXCERPT`. */
 export const PREVIEW = { files: 200, lines: 3000, bytes: 256 * 1024 };
@@ -21,6 +21,9 @@ export interface PatchPreview {
 
 export const isPartial = ({ files, hiddenFiles }: PatchPreview) =>
   hiddenFiles > 0 || files.some(({ hiddenBytes }) => hiddenBytes > 0);
+
+/** Git calls UTF-16 binary too. */
+export const isBinary = ({ notes }: ShownDiff) => notes.includes(BINARY_NOTE);
 
 /** Counts one file's part of a patch as it passes, and holds only its start. */
 class Section {
@@ -67,8 +70,8 @@ export async function previewPatch(patch: AsyncIterable<Buffer>): Promise<PatchP
 function shownFile(section: Section, room: { lines: number; bytes: number }): PatchPreview["files"] {
   const start = Buffer.concat(section.start);
   const hunksAt = start.indexOf(FIRST_HUNK) + 1;
-  const parse = (text: string, added = 0, removed = 0, hiddenBytes = 0) =>
-    parsePatch(text).map((file) => ({ ...file, added, removed, hiddenBytes }));
+  const parse = (text: string, added = 0, removed = 0, hiddenBytes = 0, notes: string[] = []) =>
+    parsePatch(text).map((file) => ({ ...file, added, removed, hiddenBytes, notes: [...file.notes, ...notes] }));
   // A binary file's lines are base85, and are never shown.
   if (hunksAt === 0) return parse(start.toString("utf8", 0, MAX_HEADER_BYTES));
   const fits = section.lines <= room.lines && section.bytes <= room.bytes;
@@ -77,10 +80,10 @@ function shownFile(section: Section, room: { lines: number; bytes: number }): Pa
     room.bytes -= section.bytes;
   }
   const hunks = fits ? start.subarray(hunksAt) : excerptOf(start.subarray(hunksAt));
-  const text = start.toString("utf8", 0, hunksAt) + (decodeText(hunks)?.text ?? hunks.toString());
+  const { text, notes } = decodeHunks(hunks);
   const hiddenBytes = section.bytes - hunksAt - hunks.length;
   // The header's `+++` and `---` are no changed lines.
-  return parse(text, section.pluses - 1, section.minuses - 1, hiddenBytes);
+  return parse(start.toString("utf8", 0, hunksAt) + text, section.pluses - 1, section.minuses - 1, hiddenBytes, notes);
 }
 
 /** Whole lines only, so that none looks shorter than it is. The first is the hunk's header. */

@@ -53,17 +53,21 @@ export function needsComment({ state }: ReportedRun, tests: FixTests): boolean {
   return state === "ready" || (state === "waiting" && needsDecision(tests));
 }
 
-/** The pull request's comment on a fix. `task` is a link in Markdown. */
-export function fixComment(run: ReportedRun, tests: FixTests, task: string): string {
-  return paragraphs(whereItStands(run, task), testsReport(tests, run.summary));
+/** The pull request's comment on a fix. `task` is a link in Markdown, as is `fixPull` for a fix in its own pull request. */
+export function fixComment(run: ReportedRun, tests: FixTests, task: string, fixPull?: string): string {
+  return paragraphs(whereItStands(run, task, fixPull), testsReport(tests, run.summary));
 }
 
-function whereItStands({ state, commitSha, decision, failure }: ReportedRun, task: string): string {
+function whereItStands({ state, commitSha, decision, failure }: ReportedRun, task: string, fixPull?: string): string {
   if (failure) return `The patch of ${task} was not delivered. ${plainText(failure.message)}`;
   if (state !== "ready" || !commitSha) return `Nothing was pushed. The patch waits for approval in ${task}.`;
-  const approval = decision && !decision.standing ? `, approved by ${plainText(decision.by)}` : "";
-  return `The fix from ${task} is commit ${shortSha(commitSha)}${approval}.`;
+  const fix = `The fix from ${task} is commit ${shortSha(commitSha)}${fixPull ? ` in ${fixPull}` : ""}`;
+  if (decision?.standing) return `${fix}. ${plainText(standingNote(decision.by))}`;
+  return `${fix}${decision ? `, approved by ${plainText(decision.by)}` : ""}.`;
 }
+
+export const standingNote = (by: string) =>
+  `Nobody looked at this patch: ${by} had approved the pull request's later fixes in advance.`;
 
 /** Whether the patch must wait for a person, whatever the settings and the earlier approvals say. */
 export function needsDecision({ status, isSuspect }: FixTests): boolean {

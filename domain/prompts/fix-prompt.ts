@@ -17,6 +17,8 @@ export interface EarlierAttempt {
   result: string;
   /** Given only when it did not land, since then the clone does not hold it. */
   patch: string | null;
+  /** Why a person rejected it, unless later instructions say so. */
+  feedback?: string;
 }
 
 export interface FixPromptInput {
@@ -130,18 +132,21 @@ function reportText(names: (keyof typeof REPORT_FIELDS)[]): string | null {
   return `After those sentences, close with a json fence that lists ${lists}: {${example}}`;
 }
 
-function commentText({ id, author, path, startIndex, endIndex, anchorContent, body }: SentComment): string {
+function commentText(comment: SentComment): string {
+  const { id, author, path, startIndex, endIndex, startLine, endLine, anchorContent, body } = comment;
+  const range = startLine ? `lines ${startLine} to ${endLine}` : `characters ${startIndex} to ${endIndex}`;
   return lines(
-    oneLine(`Comment ${id} by ${author}, on ${path}, characters ${startIndex} to ${endIndex}:`),
+    oneLine(`Comment ${id} by ${author}, on ${path}, ${range}:`),
     indented(body),
     anchorContent && `The text that it is on, which may have moved since:\n${indented(shorten(anchorContent, 2000))}`,
   );
 }
 
-function attemptText({ instructions, result, patch }: EarlierAttempt): string {
+function attemptText({ instructions, result, patch, feedback }: EarlierAttempt): string {
   return lines(
     instructions && `You were told:\n${indented(instructions)}`,
     `The result:\n${indented(shorten(result, 2000))}`,
     patch && `This patch of yours was not applied:\n${indented(shorten(patch, 20_000))}`,
+    feedback ? `It was rejected with this feedback, which still holds:\n${indented(feedback)}` : null,
   );
 }

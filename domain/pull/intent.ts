@@ -19,7 +19,9 @@ export interface Question {
   offer?: string;
 }
 
-type FixIntent = { kind: "fix"; taskId?: string } & Partial<Omit<FixOrder, "needsApproval">>;
+type FixIntent = { kind: "fix"; taskId?: string } & Partial<
+  Omit<FixOrder, "needsApproval" | "isBranchProtected" | "pullNumber">
+>;
 
 /** A person's request for a run. An incremental review builds on the last. With `taskId`, a fix continues that task. */
 export type RunIntent =

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { eq, inArray, sql } from "drizzle-orm";
 import type { AuditPlan } from "../../domain/audit/plan.ts";
 import type { RunConfig } from "../../domain/run.ts";
 import type { Db } from "./database.ts";
@@ -34,4 +34,19 @@ export function addAudit(db: Db, repository: Repository, { id, sha, plan, config
 
 export async function getAudit(db: Db, runId: string) {
   return only(await db.select().from(audits).where(eq(audits.runId, runId)));
+}
+
+/** What tells each of these tasks that is an audit from the others, by the task's id. */
+export async function listAuditSubjects(db: Db, taskIds: string[]) {
+  const rows = await db
+    .select({
+      taskId: runs.taskId,
+      ref: sql<string | null>`${audits.plan} -> 'asked' ->> 'ref'`,
+      parts: sql<string[]>`coalesce(${audits.plan} -> 'asked' -> 'parts', '[]')`,
+      brief: sql<string | null>`left(${audits.plan} ->> 'brief', 200)`,
+    })
+    .from(audits)
+    .innerJoin(runs, eq(runs.id, audits.runId))
+    .where(inArray(runs.taskId, taskIds));
+  return new Map(rows.map(({ taskId, ...subject }) => [taskId, subject]));
 }

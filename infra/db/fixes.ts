@@ -1,12 +1,15 @@
 import { and, eq, inArray } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
 import type { Finding } from "../../domain/findings/types.ts";
 import type { Baseline, FixTests } from "../../domain/fix/fix-tests.ts";
 import type { JailOutcome, ProposedFix } from "../../domain/review/outcome.ts";
-import type { RunState } from "../../domain/run.ts";
+import { ACTIVE_STATES, type RunState } from "../../domain/run.ts";
 import type { Db } from "./database.ts";
 import { listFindings } from "./findings.ts";
+import { findPullByNumber } from "./pulls.ts";
 import { findOutcome, outcomePart } from "./run-data.ts";
-import type { RunContext } from "./runs.ts";
+import { listTaskRuns, type RunContext } from "./runs.ts";
+import { pulls } from "./schema/pulls.ts";
 import { outcomes, runs, tasks } from "./schema/tasks.ts";
 
 /** Those of the run's findings that are still open. */
@@ -52,6 +55,30 @@ export function listFixRuns(db: Db, pullId: string) {
     .orderBy(runs.createdAt);
 }
 
+/** Adds the pull request that an earlier run of the task opened, while it is open. */
+export async function placeFix(db: Db, context: RunContext) {
+  const { repositoryId, fixPullNumber } = context.task;
+  const opened = fixPullNumber === null ? undefined : await findPullByNumber(db, repositoryId, fixPullNumber);
+  return { ...context, fixPull: opened?.state === "open" ? opened : null };
+}
+
+/** The fixes under way in a repository, or in all of them, each placed as by `placeFix`. Oldest first. */
+export function listActiveFixes(db: Db, repositoryId?: string) {
+  const own = alias(pulls, "fix_pull");
+  const inRepository = repositoryId === undefined ? undefined : eq(tasks.repositoryId, repositoryId);
+  return db
+    .select({ run: runs, task: tasks, pull: pulls, fixPull: own })
+    .from(runs)
+    .innerJoin(tasks, eq(tasks.id, runs.taskId))
+    .innerJoin(pulls, eq(pulls.id, tasks.pullId))
+    .leftJoin(
+      own,
+      and(eq(own.repositoryId, tasks.repositoryId), eq(own.number, tasks.fixPullNumber), eq(own.state, "open")),
+    )
+    .where(and(inArray(runs.state, ACTIVE_STATES), eq(tasks.kind, "fix"), inRepository))
+    .orderBy(runs.createdAt, runs.id);
+}
+
 /** The fixes of a pull request that have a patch, and wait or have ended. Oldest first. */
 export async function listTestedFixes(db: Db, pullId: string) {
   const rows = await db
@@ -62,6 +89,16 @@ export async function listTestedFixes(db: Db, pullId: string) {
     .where(eq(tasks.pullId, pullId))
     .orderBy(runs.createdAt);
   return rows.flatMap(({ outcome, ...fix }) => ("fixTests" in outcome ? { ...fix, tests: outcome.fixTests } : []));
+}
+
+/** Notes, on the run whose refusal gave this feedback, why no further attempt was started. */
+export async function saveRetryDenial(db: Db, taskId: string, feedback: string, retryDenial: string): Promise<void> {
+  const last = (await listTaskRuns(db, taskId)).at(-1);
+  if (last?.decision?.approved !== false || last.decision.feedback !== feedback) return;
+  await db
+    .update(runs)
+    .set({ decision: { ...last.decision, retryDenial } })
+    .where(eq(runs.id, last.id));
 }
 
 export async function saveReportedState(db: Db, runId: string, reportedState: RunState): Promise<void> {

@@ -1,7 +1,8 @@
 import { setImmediate as pause } from "node:timers/promises";
 import { and, eq, inArray, sql } from "drizzle-orm";
-import { decodeText } from "../../domain/diff/text.ts";
+import { isPlainUtf8 } from "../../domain/diff/text.ts";
 import { MAX_FIX_BYTES } from "../../domain/fix/patch-size.ts";
+import { patchText } from "../../domain/fix/patch-text.ts";
 import type { Db } from "./database.ts";
 import { isLatestAttempt, outcomePart } from "./run-data.ts";
 import { outcomes } from "./schema/tasks.ts";
@@ -32,11 +33,15 @@ export async function* patchPieces(db: Db, runId: string, pace: keyof typeof PIE
   }
 }
 
-/** Null if the run has none. */
-export async function findPatch(db: Db, runId: string): Promise<string | null> {
+async function readPatch(db: Db, runId: string): Promise<Buffer> {
   const pieces: Buffer[] = [];
   for await (const piece of patchPieces(db, runId, "quick")) pieces.push(piece);
-  return decodeText(Buffer.concat(pieces))?.text || null;
+  return Buffer.concat(pieces);
+}
+
+/** To be read, not applied. Null if the run has none. */
+export async function findPatch(db: Db, runId: string): Promise<string | null> {
+  return patchText(await readPatch(db, runId)) || null;
 }
 
 /** In bytes. A run with no patch is left out. */
@@ -49,13 +54,18 @@ export async function patchSizes(db: Db, runIds: string[]): Promise<Map<string, 
 /** Each run's patch and its size. The last patch is always read, and earlier ones only up to one fix's worth in all. */
 export async function latestPatches(db: Db, runIds: string[]) {
   const sizes = await patchSizes(db, runIds);
-  const patches = new Map<string, { patch: string | null; patchBytes: number }>();
+  const patches = new Map<string, { patch: string | null; patchBytes: number; isPatchExact?: boolean }>();
   let held = 0;
   for (const runId of runIds.toReversed()) {
     const patchBytes = sizes.get(runId) ?? 0;
     const isRead = patchBytes > 0 && (held === 0 || held + patchBytes <= MAX_FIX_BYTES);
     if (isRead) held += patchBytes;
-    patches.set(runId, { patch: isRead ? await findPatch(db, runId) : null, patchBytes });
+    const bytes = isRead ? await readPatch(db, runId) : null;
+    patches.set(runId, {
+      patch: bytes && patchText(bytes),
+      patchBytes,
+      ...(bytes && { isPatchExact: isPlainUtf8(bytes) }),
+    });
   }
   return patches;
 }

@@ -1,9 +1,9 @@
-import { and, desc, eq, inArray, isNotNull, lt, max, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, lt, max, or, sql } from "drizzle-orm";
 import { ACTIVE_STATES, isActive, type TaskKind } from "../../domain/run.ts";
 import { deleteCheckpoints } from "./checkpoints.ts";
 import type { Db } from "./database.ts";
 import { only } from "./database.ts";
-import { type Pull, pulls } from "./schema/pulls.ts";
+import { intents, type Pull, pulls } from "./schema/pulls.ts";
 import { type Repository, repositories } from "./schema/repositories.ts";
 import { type Run, runData, runs, type Task, tasks } from "./schema/tasks.ts";
 
@@ -147,19 +147,24 @@ export function listTaskRuns(db: Db, taskId: string): Promise<Run[]> {
   return db.select().from(runs).where(eq(runs.taskId, taskId)).orderBy(runs.number);
 }
 
+/** Whether nothing more is to come: each run has concluded, which stores an audit's report, and none is asked for. */
+export async function isTaskSettled(db: Db, { id, pullId }: Task): Promise<boolean> {
+  const unconcluded = and(eq(runs.taskId, id), or(isNull(runs.usage), inArray(runs.state, ACTIVE_STATES)));
+  const asked = sql`${intents.pullId} = ${pullId} and ${intents.answer} is null and ${intents.intent} ->> 'taskId' = ${id}`;
+  // One statement, since a request turns into a run.
+  const open = await db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(unconcluded)
+    .unionAll(db.select({ id: intents.id }).from(intents).where(asked));
+  return open.length === 0;
+}
+
 export function listActiveRuns(db: Db, createdBefore: Date): Promise<Run[]> {
   return db
     .select()
     .from(runs)
     .where(and(inArray(runs.state, ACTIVE_STATES), lt(runs.createdAt, createdBefore)));
-}
-
-/** Fixes that still wait, although their patch has been approved or refused. */
-export function listDecidedRuns(db: Db): Promise<Run[]> {
-  return db
-    .select()
-    .from(runs)
-    .where(and(eq(runs.state, "waiting"), isNotNull(runs.decision)));
 }
 
 /** Records the pull request that a fix opened, so that follow-ups push to it. */

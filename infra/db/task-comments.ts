@@ -1,8 +1,8 @@
-import { and, eq, inArray, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, sql } from "drizzle-orm";
 import type { CommentStatus } from "../../domain/task-comment.ts";
 import type { Db } from "./database.ts";
 import { only } from "./database.ts";
-import { after, type PageRequest, pageOf } from "./lists/page.ts";
+import { after, before, type PageRequest, pageOf } from "./lists/page.ts";
 import { type TaskComment, taskComments } from "./schema/sharing.ts";
 
 const among = (taskId: string, ids: string[]) => and(eq(taskComments.taskId, taskId), inArray(taskComments.id, ids));
@@ -18,6 +18,16 @@ export function pageOfTaskComments(db: Db, taskId: string, page: PageRequest<num
     .from(taskComments)
     .where(and(eq(taskComments.taskId, taskId), withStatus, after(taskComments.position, page)))
     .orderBy(taskComments.position);
+  return pageOf(query, page, (comment) => comment.position);
+}
+
+/** Newest first. */
+export function pageOfLatestTaskComments(db: Db, taskId: string, page: PageRequest<number>) {
+  const query = db
+    .select()
+    .from(taskComments)
+    .where(and(eq(taskComments.taskId, taskId), before(taskComments.position, page)))
+    .orderBy(desc(taskComments.position));
   return pageOf(query, page, (comment) => comment.position);
 }
 

@@ -46,13 +46,14 @@ test("a share's holder comments on lines of the patch, without script, and can n
   await tick(page, 2, 25);
   await fill(page, { "Comment on these lines": "Which unit?" });
   await press(page, "Comment");
-  await sees(page, "only lines that the patch shows");
-  await tick(page, 2, 26);
+  await tick(page, 25, 26);
+  await fill(page, { "Comment on these lines": "Which unit?" });
   await press(page, "Comment");
   await addComment(page, { File: "README.md", Lines: "1", Comment: "What is in here?" });
-  expect(await page.locator(".error").innerText()).toMatch(/only lines that the patch shows/);
+  expect(await page.locator(".error").innerText()).toMatch(/not about such a file/);
   const comments = await shop.list("/tasks/1/comments");
   expect(comments).toMatchObject([
+    { path: PATH, start_line: 2, end_line: 25, anchor_content: "" },
     { path: PATH, body: "Which unit?", ...anchorOf(NEW, "const größe25 = 25 * unit;\nconst größe26 = 26;") },
   ]);
 
@@ -73,7 +74,7 @@ test("a writer comments on any lines, and sends comments to the agent once", asy
   await inspect(page, "picked-lines");
   await press(page, "Comment");
   await addComment(page, { File: "missing.md", Lines: "2", Comment: "Name the shop." });
-  await sees(page.locator(".error"), "Run 1 has no text file at this path.");
+  await sees(page.locator(".error"), "There is no such file in this task.");
   await fill(page, { File: "README.md" });
   await press(page, "Save comment");
   await sees(page.locator(".error"), "The file ends at line 1.");

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { nudgeRun } from "../../app/pulls/notify.ts";
+import { queryOnce } from "../support/database.ts";
 import { ADMIN, eventually } from "../support/service.ts";
 import { BUG, bodyOf, gated, NIT, RIGHT, says, useService, WRONG, writes } from "./life-support.ts";
 
@@ -8,6 +9,11 @@ const { project } = world;
 const mend = () => writes("math.js", RIGHT);
 const fixIt = (shop, body = {}) => bodyOf(shop.send("post", "/pulls/1/fixes", body), 202);
 const decide = (shop, task, run, body, as = undefined) => shop.send("put", `/tasks/${task}/approvals/${run}`, body, as);
+
+const eventsOf = async (shop, action: string) =>
+  (await queryOnce(world.service.databaseUrl, `select * from events where action like '${action}' order by id`))
+    .filter(({ target }) => target === `acme/${shop.name}#1`)
+    .map(({ actor, action, before, after }) => ({ actor, action, ...before, ...after }));
 
 async function withBug(settings = {}, scripts = {}) {
   const shop = await project(settings, scripts);
@@ -38,6 +44,25 @@ describe("fixes", () => {
     await shop.concluded("failure", second.commit);
   });
 
+  test.concurrent("a second fix spends nothing until the first is pushed, and none if its finding has gone", async () => {
+    const held = gated(mend);
+    const review = () => says({ findings: [BUG, NIT] });
+    const shop = await withBug({ trigger: "open" }, { review, fix: held.script });
+    await fixIt(shop, { findings: ["F1"] });
+    await eventually(() => shop.prompts.fix.length === 1);
+    shop.model.fix = () => "git mv README.md NOTES.md";
+    await fixIt(shop, { findings: ["F2"] });
+    await fixIt(shop, { findings: [], instructions: "Rename the README" });
+    expect((await shop.get("/tasks/4")).runs).toMatchObject([{ state: "queued", behind: { task: 2, run: 1 } }]);
+    await bodyOf(shop.send("patch", "/pulls/1/findings/F2", { state: "dismissed" }), 200);
+    held.open();
+
+    const [[first], [last]] = [await shop.runsReach(2, "ready"), await shop.runsReach(4, "ready")];
+    expect(shop.git.git("rev-list", "main..feature").split("\n")).toEqual([last.commit, first.commit, shop.wrong]);
+    expect(last.patch).toContain("rename from README.md");
+    expect(await shop.runsReach(3, "cancelled")).toMatchObject([{ model_requests: 0 }]);
+  });
+
   test.concurrent("a fix can come as a new pull request, which is reviewed and takes the follow-ups", async () => {
     const shop = await withBug({ autofix: true, fix_delivery: "pull_request", authors: "people" });
     const [first] = await shop.runsReach(2, "ready");
@@ -49,6 +74,8 @@ describe("fixes", () => {
     const [, second] = await shop.runsReach(2, "ready", "ready");
     expect([shop.tip(), shop.tip(pull.head.ref)]).toEqual([shop.wrong, second.commit]);
     expect(await shop.list("/pulls")).toHaveLength(2);
+    const own = { fix_pull: { number: 2 } };
+    expect(await shop.get("/tasks/2")).toMatchObject({ ...own, runs: [own, own], spend: { model_requests: 2 } });
   });
 
   test.concurrent.each([
@@ -122,10 +149,32 @@ describe("approval", () => {
     await decide(shop, 2, 1, { approved: false, feedback: "Use a function" });
     await shop.runsReach(2, "cancelled", "waiting");
     expect(shop.prompts.fix[1]).toMatch(/was not applied.*a \+ b.*Use a function/s);
-    await decide(shop, 2, 2, { approved: false });
-    await shop.runsReach(2, "cancelled", "cancelled");
+
+    await bodyOf(shop.send("post", "/tasks/2/messages", { message: "Add a note" }), 202);
+    await decide(shop, 2, 2, { approved: false, feedback: "Name it sum" });
+    await shop.runsReach(2, "cancelled", "cancelled", "waiting");
+    expect(shop.prompts.fix[2]).toContain("Name it sum\n\nAdd a note");
+    await decide(shop, 2, 3, { approved: false });
+    await shop.runsReach(2, "cancelled", "cancelled", "cancelled");
     await shop.idle();
-    expect([shop.tip(), shop.prompts.fix.length]).toEqual([shop.wrong, 2]);
+    expect([shop.tip(), shop.prompts.fix.length]).toEqual([shop.wrong, 3]);
+    const rejected = { actor: ADMIN, action: "patch.rejected", task: 2, scope: "once" };
+    expect(await eventsOf(shop, "patch.%")).toEqual(
+      ["Use a function", "Name it sum", ""].map((feedback, index) => ({ ...rejected, run: index + 1, feedback })),
+    );
+  });
+
+  test.concurrent("feedback that the daily limit keeps from the agent is told to its next run", async () => {
+    const shop = await withBug({ autofix: true, fix_approval: true, daily_limit: 2 });
+    await shop.runsReach(2, "waiting");
+    await decide(shop, 2, 1, { approved: false, feedback: "Use a function" });
+    expect(await eventually(async () => (await shop.get("/tasks/2")).runs[0].approval.retry_denied ?? null)).toMatch(
+      /limit/,
+    );
+    await bodyOf(shop.send("put", "/settings", { ...shop.settings, daily_limit: 3, accept_terms: true }), 200);
+    await bodyOf(shop.send("post", "/tasks/2/messages", { message: "Go on" }), 202);
+    await shop.runsReach(2, "cancelled", "waiting");
+    expect(shop.prompts.fix[1]).toMatch(/rejected with this feedback.*Use a function.*Go on/s);
   });
 
   test.concurrent("scope once covers one patch and scope pull the later ones, until autofix stops after three", async () => {
@@ -139,6 +188,18 @@ describe("approval", () => {
     await shop.idle();
     expect(await shop.list("/tasks?kind=fix")).toHaveLength(3);
     expect((await shop.check()).conclusion).toBe("failure");
+
+    expect(await shop.get("/pulls/1/standing-approval")).toEqual({ approved_by: { login: ADMIN } });
+    const other = await shop.member("other@example.com", "write");
+    for (const _ of [1, 2]) await bodyOf(shop.send("delete", "/pulls/1/standing-approval", undefined, other), 204);
+    await shop.runsReach((await fixIt(shop)).number, "waiting");
+    const approved = { actor: ADMIN, action: "patch.approved", run: 1, feedback: "" };
+    expect(await eventsOf(shop, "%approv%")).toEqual([
+      { ...approved, task: 2, scope: "once" },
+      { ...approved, task: 3, scope: "pull" },
+      { ...approved, task: 4, scope: "pull", standing: true },
+      { actor: "other@example.com", action: "standing_approval.withdrawn", approved_by: ADMIN },
+    ]);
   });
 
   test.concurrent("scope pull does not cover a patch that was already waiting", async () => {
@@ -151,8 +212,9 @@ describe("approval", () => {
     expect((await shop.get("/tasks/2")).runs).toMatchObject([{ state: "waiting", approval: null }]);
   });
 
-  test.concurrent("a push withdraws an automatic patch that waits", async () => {
-    const shop = await withBug({ autofix: true, fix_approval: true });
+  test.concurrent.each([true, false])("a push withdraws a patch that waits (automatic: %s)", async (autofix) => {
+    const shop = await withBug({ autofix, fix_approval: true });
+    if (!autofix) await fixIt(shop);
     await shop.runsReach(2, "waiting");
     const theirs = await shop.push({ "math.js": WRONG.replace("a - b", "b + a") });
     await bodyOf(decide(shop, 2, 1, { approved: true }), 409);

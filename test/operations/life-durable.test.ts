@@ -187,13 +187,13 @@ test("no key, token, diff, prompt or instruction is in any history or log, also 
   await shop.runsReach(2, "waiting");
   await shop.send("put", "/tasks/2/approvals/1", { approved: false, feedback: "PRIVATE feedback" });
   await shop.runsReach(2, "cancelled", "waiting");
+  shop.model.review = () => ({ status: 401, message: `PRIVATE refusal of ${MODEL_KEY}` });
   shop.commit({ "extra.js": "PRIVATE move\n" });
   await shop.send("put", "/tasks/2/approvals/2", { approved: true });
   await shop.runsReach(2, "cancelled", "failed");
   shop.model.fix = echoing;
   await shop.send("post", "/tasks/2/messages", { message: "PRIVATE message" });
   await shop.runsReach(2, "cancelled", "failed", "failed");
-  shop.model.review = () => ({ status: 401, message: `PRIVATE refusal of ${MODEL_KEY}` });
   await shop.sync();
   await shop.runsReach(1, "ready", "failed");
   await shop.idle();

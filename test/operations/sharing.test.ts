@@ -92,6 +92,7 @@ describe("sharing", () => {
       ["post", "comments", { ...NOTE, end_index: 2 ** 31 }, "end_index"],
       ["post", "comments", { ...NOTE, body: " " }, "body"],
       ["post", "comments", { ...NOTE, path: "a\0" }, "path"],
+      ["post", "comments", { ...NOTE, path: "no/such.js" }, "path"],
     ])
       expect((await bodyOf(shop.send(method, `/tasks/1/${route}`, body), 422)).details).toEqual({ field });
   });

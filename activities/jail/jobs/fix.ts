@@ -3,6 +3,7 @@ import { withoutThinking } from "../../../domain/findings/thinking.ts";
 import { readClosingReport } from "../../../domain/fix/closing-report.ts";
 import { isGuardedPath } from "../../../domain/fix/guarded-paths.ts";
 import { findStrays, NO_LEFTOVERS, type PatchedFile } from "../../../domain/fix/leftovers.ts";
+import { patchText } from "../../../domain/fix/patch-text.ts";
 import { type EarlierAttempt, fixPrompt, proofFolder } from "../../../domain/prompts/fix-prompt.ts";
 import type { JailOutcome } from "../../../domain/review/outcome.ts";
 import { cleanSummary } from "../../../domain/review/review-body.ts";
@@ -14,7 +15,7 @@ import type { Run } from "../../../infra/db/schema/tasks.ts";
 import { damagedPaths, OversizedPatchError, treeWithout, treeWithPatch } from "../../../infra/git/fix-commit.ts";
 import type { Mirror } from "../../../infra/git/mirror.ts";
 import { readRules } from "../../../infra/git/read-guidance.ts";
-import { changedEntries, namesOf } from "../../../infra/git/tree-entries.ts";
+import { changedEntries, DIFF_ARGS, namesOf } from "../../../infra/git/tree-entries.ts";
 import { commitFix } from "../../support/commit-fix.ts";
 import { type Dependencies, ensureMirror } from "../../support/dependencies.ts";
 import { cloneFor, readChange } from "../../support/job-inputs.ts";
@@ -43,7 +44,7 @@ export async function fixJob(deps: Dependencies, scope: RunScope, _index: number
   const [draft, tests] =
     attempt > 1 ? await Promise.all([findDraft(db, run.id, attempt - 1), findDraftTests(db, run.id, attempt - 1)]) : [];
   const headSha = draft ? await commitFix(mirror, context, draft.patch) : run.headSha;
-  const failed = draft && tests && { ...draft, patch: Buffer.from(draft.patch, "base64").toString(), tests };
+  const failed = draft && tests && { ...draft, patch: patchText(Buffer.from(draft.patch, "base64")), tests };
   return {
     kind: "agent",
     role: "fix",
@@ -105,7 +106,7 @@ async function checkPatch(
   if (guarded.length > 0) return refusedForPaths("changes a CI definition or a rules file", guarded);
   const damaged = await damagedPaths(mirror, parent, tree, entries);
   if (damaged.length > 0) return refusedForPaths("does not keep a file's encoding", damaged);
-  const canonical = await mirror.bytes(["diff-tree", "-r", "--patch", "--binary", "--no-textconv", parent, tree]);
+  const canonical = await mirror.bytes([...DIFF_ARGS, "--patch", "--binary", "--no-textconv", parent, tree]);
   return { fix: { patch: canonical.toString("base64"), summary, leftOut: [...strays].slice(0, MAX_LEFT_OUT) } };
 }
 
@@ -122,11 +123,15 @@ async function earlierRuns(db: Db, run: Run): Promise<EarlierAttempt[]> {
   const earlier = (await listTaskRuns(db, run.taskId)).filter(({ number }) => number < run.number);
   // The first one holds the task's own instructions.
   const shown = earlier.filter((_, index) => index === 0 || index >= earlier.length - MAX_EARLIER_RUNS);
+  const told = [...shown, run].map(({ fix }) => fix?.instructions).join("\n");
+  const untold = ({ decision }: Run) =>
+    decision?.approved === false && !told.includes(decision.feedback) ? decision.feedback : undefined;
   return Promise.all(
     shown.map(async (attempt) => ({
       instructions: attempt.fix?.instructions ?? "",
       result: [attempt.summary, attempt.failure?.message].filter(Boolean).join("\n") || attempt.state,
       patch: attempt.state === "ready" || attempt !== earlier.at(-1) ? null : await findPatch(db, attempt.id),
+      feedback: untold(attempt),
     })),
   );
 }

@@ -1,8 +1,11 @@
 import { invalid } from "../../../domain/errors.ts";
+import { isActive } from "../../../domain/run.ts";
+import { findRepeatedFix } from "../../use-cases/fixes.ts";
 import { getPull } from "../../use-cases/pulls.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
 import { getAgentReview, startFix } from "../../use-cases/reviews.ts";
 import { getSettings } from "../../use-cases/settings.ts";
+import { confirmFirst } from "../forms/confirm.tsx";
 import { goTo, type Page, type PageRequest, type Redirect, type View } from "../page.ts";
 import { Card, Heading } from "../parts/basics.tsx";
 import { Field, Form, Submit } from "../parts/form.tsx";
@@ -83,14 +86,29 @@ async function view(request: PageRequest): Promise<View | Redirect> {
   return { title: "New fix task", body, repository };
 }
 
+async function confirmIfRepeated(request: PageRequest, findings: string[], instructions = ""): Promise<void> {
+  const same = await findRepeatedFix(request.services, request.caller, { ...pullOf(request), findings, instructions });
+  if (!same) return;
+  const consequences = (
+    <p>
+      <a href={taskPath(request.ref, same.task)}>Task {same.task}</a>, started by {same.by ?? "Assay"},{" "}
+      {isActive(same.state) ? "is already at work on this" : "has already been asked for just this"}. Another fix is
+      paid for too, and counts against the day's limit.
+    </p>
+  );
+  confirmFirst(request, { title: "Start this fix again?", consequences, confirm: "Start another fix" });
+}
+
 export const newTaskPage: Page = {
   path: "/:owner/:repo/tasks/new",
   view,
+  asksWhenRepeated: ["fix"],
   actions: {
     async fix(request, { instructions, delivery, ...ticked }) {
       const findings = Object.keys(ticked);
       if (findings.length === 0 && !instructions?.trim())
         throw invalid("instructions", "Choose a finding, or say here what should change.");
+      await confirmIfRepeated(request, findings, instructions);
       const body = { findings, instructions, delivery };
       const task = await startFix(request.services, request.caller, { ...pullOf(request), body });
       return goTo(taskPath(request.ref, task.number));

@@ -1,9 +1,8 @@
 import { useContext } from "preact/hooks";
-import { Problem } from "../../../domain/errors.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import { isActive } from "../../../domain/run.ts";
 import { commentOnLines } from "../../use-cases/line-comments.ts";
-import { changeTaskComment, listTaskComments } from "../../use-cases/task-comments.ts";
+import { changeTaskComment, type listLatestTaskComments } from "../../use-cases/task-comments.ts";
 import { MAX_SENT_COMMENTS, sendMessage } from "../../use-cases/tasks.ts";
 import { type Fields, goTo, type Page, type PageRequest, withoutEmptyFields } from "../page.ts";
 import { Badge, Card, Entry, Rows, Time } from "../parts/basics.tsx";
@@ -14,7 +13,9 @@ import type { TaskView } from "../parts/task-rows.tsx";
 import { taskPath, withQuery } from "../paths.ts";
 
 interface Props {
-  comments: Awaited<ReturnType<typeof listTaskComments>>;
+  comments: Awaited<ReturnType<typeof listLatestTaskComments>>;
+  /** False on a page of earlier comments. */
+  isLatest: boolean;
   runs: TaskView["runs"];
   /** The run whose files a new comment is about. */
   shownRun: number | undefined;
@@ -22,7 +23,7 @@ interface Props {
   maySend: boolean;
 }
 
-export function Comments({ comments, runs, shownRun, mayComment, maySend }: Props) {
+export function Comments({ comments, isLatest, runs, shownRun, mayComment, maySend }: Props) {
   const sent = runs.flatMap((run) => (isActive(run.state) ? (run.comments ?? []) : []));
   const sendable = comments.items.flatMap(({ id, status }) =>
     maySend && status === "draft" && !sent.includes(id) ? id : [],
@@ -30,7 +31,14 @@ export function Comments({ comments, runs, shownRun, mayComment, maySend }: Prop
   const seen = String(Math.max(...comments.items.map(({ updated_at }) => Date.parse(updated_at))));
   const batch = sendable.slice(0, MAX_SENT_COMMENTS);
   return (
-    <Card title="Comments">
+    <Card
+      title="Comments"
+      aside={
+        comments.next && (
+          <a href={`${withQuery("", { run: shownRun, comments: comments.next })}#comments`}>Earlier comments</a>
+        )
+      }
+    >
       <Rows
         items={comments.items}
         empty={
@@ -39,7 +47,7 @@ export function Comments({ comments, runs, shownRun, mayComment, maySend }: Prop
             : "None yet. To comment, ask for write access or for a share that allows it."
         }
       >
-        {({ id, status, path, anchor_content, body, created_by, created_at }) => {
+        {({ id, status, path, start_line, end_line, anchor_content, body, created_by, created_at }) => {
           const [next, label] = status === "draft" ? ["addressed", "Mark addressed"] : ["draft", "Back to draft"];
           const title = (
             <>
@@ -49,28 +57,32 @@ export function Comments({ comments, runs, shownRun, mayComment, maySend }: Prop
           );
           return (
             <>
-              <div class="prose wide">
+              <div class="prose wide typed" id={`comment-${id}`}>
                 <Entry title={title}>
-                  <code>{showControls(path)}</code> · <Time at={created_at} />
+                  <code>{showControls(path)}</code>
+                  {start_line &&
+                    (start_line === end_line ? `, line ${start_line}` : `, lines ${start_line} to ${end_line}`)}{" "}
+                  · <Time at={created_at} />
                 </Entry>
                 {anchor_content && <pre>{anchor_content}</pre>}
                 <Markdown text={body} />
               </div>
               {mayComment && <Button name="mark" about={{ id, status: next }} label={label} />}
               {sendable.includes(id) && (
-                <Button name="sendComments" about={{ ids: id, seen }} label="Send to the agent" />
+                <Button name="sendComments" about={{ ids: id }} seen={{ seen }} label="Send to the agent" />
               )}
             </>
           );
         }}
       </Rows>
-      {comments.next && <a href={`${withQuery("", { comments: comments.next })}#comments`}>More comments</a>}
+      {!isLatest && <a href={`${withQuery("", { run: shownRun })}#comments`}>Back to the latest comments</a>}
       {mayComment && (
         <div class="actions">
           {batch.length > 1 && (
             <Button
               name="sendComments"
-              about={{ ids: batch.join(), seen }}
+              about={{ ids: batch.join() }}
+              seen={{ seen }}
               label={`Send ${batch.length} drafts to the agent`}
               look="primary"
             />
@@ -119,7 +131,9 @@ const toComments = ({ ref, query }: PageRequest) => goTo(`${withQuery(taskPath(r
 async function comment(request: PageRequest, fields: Fields, lines: string | undefined) {
   const { services, caller, ref } = request;
   await commentOnLines(services, caller, { ...ref, run: Number(fields.run), body: { ...fields, lines } });
-  return toComments(request);
+  // The new comment is the last, whichever page it was written on.
+  const { comments, ...query } = request.query;
+  return toComments({ ...request, query });
 }
 
 export const commentActions: Page["actions"] = {
@@ -129,16 +143,8 @@ export const commentActions: Page["actions"] = {
     await changeTaskComment(request.services, request.caller, { ...request.ref, id, body: { status } });
     return toComments(request);
   },
-  async sendComments({ services, caller, ref, query }, { ids = "", seen = "" }) {
-    // The agent acts on a comment, so its author must not be able to swap the words that the sender read.
-    const { items } = await listTaskComments(services, caller, { ...ref, query: { cursor: query.comments } });
-    if (items.some(({ id, updated_at }) => ids.includes(id) && Date.parse(updated_at) > Number(seen)))
-      throw new Problem(
-        409,
-        "comment_changed",
-        "A comment has changed since you read it. Read it again, then send it.",
-      );
-    await sendMessage(services, caller, { ...ref, body: { comments: ids.split(",") } });
+  async sendComments({ services, caller, ref }, { ids = "", seen = "" }) {
+    await sendMessage(services, caller, { ...ref, body: { comments: ids.split(",") }, seenAt: Number(seen) });
     return goTo(taskPath(ref, ref.number));
   },
 };

@@ -34,6 +34,9 @@ export const taskComments = pgTable(
     startIndex: integer().notNull(),
     endIndex: integer().notNull(),
     anchorContent: text().notNull(),
+    /** Set for a comment that was made on lines, on the page. */
+    startLine: integer(),
+    endLine: integer(),
     body: text().notNull(),
     status: text().$type<CommentStatus>().notNull().default("draft"),
     createdAt: createdAt(),

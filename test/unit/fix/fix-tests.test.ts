@@ -91,10 +91,14 @@ test("names and output stay text in a report, and the agent's words come last un
 test.each([
   [{ state: "waiting" }, "Nothing was pushed. The patch waits for approval in T."],
   [{ state: "ready", commitSha: "abcdef123", decision: { by: "ann" } }, "is commit abcdef1, approved by ann."],
-  [{ state: "ready", commitSha: "abcdef123", decision: { by: "ann", standing: true } }, "is commit abcdef1."],
+  [{ state: "ready", commitSha: "abcdef123", decision: { by: "ann", standing: true } }, "abcdef1. Nobody looked"],
   [{ state: "cancelled", failure: { message: "ann refused the patch." } }, "was not delivered. ann refused"],
 ])("the comment on a fix that is %j", (run, text) => {
   expect(fixComment(run, summary([]), "T")).toContain(text);
+});
+
+test("the comment on a fix names the pull request that it went to", () => {
+  expect(fixComment({ state: "ready", commitSha: "abcdef123" }, summary([]), "T", "P")).toContain("abcdef1 in P.");
 });
 
 const BLOB = "a".repeat(40);

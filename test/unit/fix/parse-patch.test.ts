@@ -7,7 +7,7 @@ afterAll(repos.remove);
 
 function filesOf(base, change) {
   const git = repos.withChange(base, change);
-  return parsePatch(`${git.git("diff-tree", "-r", "--patch", "--binary", "main", "feature")}\n`);
+  return parsePatch(`${git.git("diff-tree", "-r", "--find-renames", "--patch", "--binary", "main", "feature")}\n`);
 }
 
 test("files have their real names", () => {
@@ -35,5 +35,17 @@ test("what the lines would hide is noted", () => {
     ["link", "added", "no newline at the end", "a symbolic link"],
     ["mode", "modified", "mode 100644 became 100755"],
     ["text", "modified"],
+  ]);
+});
+
+test("a rename is one file, with both of its names", () => {
+  const text = "rename from x\nrename to y\nthree\nfour\n";
+  const files = filesOf(
+    { "a b.txt": text, plain: "same\n" },
+    { "a b.txt": null, 'Ávila/"c".txt': `${text}five\n`, plain: null, "z/plain": "same\n" },
+  );
+  expect(files.map(({ oldPath, path, status, hunks }) => [oldPath, path, status, hunks.length])).toEqual([
+    ["plain", "z/plain", "renamed", 0],
+    ["a b.txt", 'Ávila/"c".txt', "renamed", 1],
   ]);
 });
