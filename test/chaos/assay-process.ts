@@ -1,8 +1,9 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lastLines } from "../../infra/stack/supervise.ts";
 import { signalGroup } from "../../infra/system/processes.ts";
-import { processTree, procFile, startAssay } from "../support/command.ts";
+import { processTree, startAssay } from "../support/command.ts";
+import { DOCKER_MARK } from "./jails.ts";
 
 const STOP_LIMIT_MS = 90_000;
 
@@ -37,10 +38,14 @@ export class AssayProcess {
     await this.life.printed(/worker is running|Assay is at/);
   }
 
-  /** Whether a process below it has this argument. */
-  isRunning(argument: string): boolean {
-    const pids = this.life?.isRunning() ? processTree(this.life.pid) : [];
-    return pids.some((pid) => procFile(pid, "cmdline").split("\0").includes(argument));
+  get usesDocker(): boolean {
+    return this.env.ASSAY_JAIL === "docker";
+  }
+
+  /** Whether this process is in one of its jails. A container's descend from the engine, which serves one worker. */
+  hasJailed(pid: number): boolean {
+    if (!this.life?.isRunning()) return false;
+    return this.usesDocker ? existsSync(`/proc/${pid}/root${DOCKER_MARK}`) : processTree(this.life.pid).includes(pid);
   }
 
   /** With `group` its git commands die too, as in a container. Without, they are orphaned. */

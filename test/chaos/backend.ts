@@ -16,7 +16,7 @@ export async function lastingPort(): Promise<number> {
   }
 }
 
-function killIfAlive(pid: number): void {
+export function killIfAlive(pid: number): void {
   try {
     process.kill(pid, "SIGKILL");
   } catch (error) {

@@ -7,14 +7,14 @@ export const COUNT_INSTALLED = "$(ls deps 2> /dev/null | wc -l)";
 export const INSTALLED = 202;
 
 /** The base branch of a repository with an environment. Its set-up needs no registry, and is held when half done. */
-export function environmentFiles(gateScript: string, right: string): Record<string, string> {
+export function environmentFiles(right: string): Record<string, string> {
   const setup = [
     "mkdir deps",
-    "cp deps.txt deps/list",
+    "cat deps.txt > deps/list",
     "for n in $(seq 100); do echo $n > deps/$n; done",
-    `sh ${gateScript} set-up`,
+    "sh gate.sh set-up",
     "for n in $(seq 101 200); do echo $n > deps/$n; done",
-    `cp ${gateScript} deps/wait`,
+    "cat gate.sh > deps/wait",
   ];
   const test = [
     `echo ${COUNT_INSTALLED}`,

@@ -1,27 +1,42 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { randomUUID } from "node:crypto";
+import { procFile } from "../support/command.ts";
+import { killIfAlive } from "./backend.ts";
+import { allPids } from "./jails.ts";
 
-/** The steps at which a pull request's jail can be held, in the order in which they come. */
-export const GATED_STEPS = ["set-up", "proof", "fix-test"] as const;
-export type GatedStep = (typeof GATED_STEPS)[number];
+/** The steps at which a pull request's jail can be held. Only a greedy agent waits in its `review`. */
+export type GatedStep = "set-up" | "proof" | "fix-test" | "review";
+
+/** Only branches with this prefix stop at gates. */
+export const GATED = "gated-";
+const POLL_MS = 400;
 
 /**
- * A set-up or a proof is over too soon for a fault to find it by chance. So each waits while a file with its name is
- * in this folder, which every jail can read.
+ * A set-up or a proof is over too soon for a fault to find it by chance. So each starts a process that waits until it is
+ * killed, which happens once its gate is open. A shared folder would not do: Docker's jail gets only a copy.
  */
-export function openGates(folder: string) {
-  const pathOf = (step: GatedStep, branch: string) => join(folder, `${step}-${branch}`);
-  const script = join(folder, "wait");
-  mkdirSync(folder);
-  // The waiting process is known by the gate's path among its arguments.
-  const gate = `"${folder}/$1-$(cut -s -d ' ' -f 2 pull 2> /dev/null)"`;
-  writeFileSync(script, `exec sh -c 'while [ -e "$0" ]; do sleep 0.2; done' ${gate}\n`);
+export function openGates() {
+  const mark = `gate-${randomUUID()}`;
+  const closed = new Set<string>();
+  let waiting: { pid: number; gate: string }[] = [];
+  const timer = setInterval(() => {
+    waiting = allPids().flatMap((pid) => {
+      const [, , , name, step, branch] = procFile(pid, "cmdline").split("\0");
+      return name === mark ? { pid, gate: `${step} ${branch}` } : [];
+    });
+    for (const { pid, gate } of waiting) if (!closed.has(gate)) killIfAlive(pid);
+  }, POLL_MS);
+
   return {
-    folder,
     /** A shell script that takes a step's name, and is run at the root of a clone. */
-    script,
-    pathOf,
-    close: (step: GatedStep, branch: string) => writeFileSync(pathOf(step, branch), ""),
-    open: (step: GatedStep, branch: string) => rmSync(pathOf(step, branch)),
+    script: `exec > /dev/null 2>&1
+read -r slug branch < pull
+case $branch in ${GATED}*) sh -c 'while :; do sleep 1; done' ${mark} "$1" "$branch" ;; esac
+exit 0
+`,
+    waitingAt: (step: GatedStep, branch: string) =>
+      waiting.filter(({ gate }) => gate === `${step} ${branch}`).map(({ pid }) => pid),
+    close: (step: GatedStep, branch: string) => void closed.add(`${step} ${branch}`),
+    open: (step: GatedStep, branch: string) => void closed.delete(`${step} ${branch}`),
+    stop: () => clearInterval(timer),
   };
 }

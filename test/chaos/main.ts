@@ -1,67 +1,64 @@
-import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Command, InvalidArgumentError } from "commander";
 import { interruption } from "../../cli/interruption.ts";
+import { calm } from "./calm.ts";
 import { type Stops, startCluster } from "./cluster.ts";
-import { diceFor } from "./dice.ts";
-import { INVARIANTS, workDone } from "./invariants.ts";
-import { PROJECTS, setUpProjects } from "./projects.ts";
-import { report } from "./report.ts";
-import { calm, say, storm } from "./storm.ts";
+import { judge, type Verdict } from "./invariants.ts";
+import { readPlan } from "./plan.ts";
+import { said, say } from "./progress.ts";
+import { setUpProjects } from "./projects.ts";
+import { report, titleOf } from "./report.ts";
+import { newRecord, storm } from "./storm.ts";
+import { type Work, workByForge, workInAll } from "./work.ts";
 
-const between = (least: number, most: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-};
+const plan = readPlan();
+const root = mkdtempSync(join(tmpdir(), "assay-chaos-"));
+const stops: Stops = [];
+const record = newRecord(plan);
+const save = (name: string, value: unknown) => writeFileSync(join(root, name), JSON.stringify(value, null, 1));
 
-const options = new Command("npm run chaos --")
-  .option("--seed <number>", "decides the faults and their order", between(0, 1e9), randomInt(1e6))
-  .option("--pulls <number>", "how many pull requests to open", between(4 * PROJECTS, 1000), 200)
-  .parse()
-  .opts();
-
-async function run(root: string, stops: Stops) {
-  say(`Seed ${options.seed}, ${options.pulls} pull requests`);
-  const cluster = await startCluster(root, diceFor(options.seed, "model"), stops);
-  const projects = await setUpProjects(cluster, options.pulls);
-  const { faults, jailsSeen, killsAtGates } = await storm(cluster, projects, options);
-  say("Waiting for quiet");
-  const evidence = await calm(cluster, projects);
+async function run(): Promise<{ work: Work[]; verdicts: Verdict[] }> {
+  say(`Seed ${plan.seed}, ${plan.pulls} pull requests, in ${root}. It gives up after ${plan.minutes} minutes.`);
+  const cluster = await startCluster(root, plan, stops);
+  stops.push(async () => save("bill.json", cluster.model.bill));
+  say("Adding repositories");
+  const rounds = await setUpProjects(cluster, plan);
+  await storm(cluster, plan, rounds, record);
+  const evidence = await calm(cluster, rounds.flat());
+  save("evidence.json", evidence);
   const { status } = await cluster.admin.get("/repos").catch(() => ({ status: "nothing" }));
   await Promise.all(cluster.processes.map((each) => each.terminate()));
   say("Done");
-  const kills = Object.entries(killsAtGates).map(([step, count]) => [`Workers killed during a ${step}`, count]);
-  const work = { ...workDone(evidence), ...Object.fromEntries(kills), "Jails seen running before a fault": jailsSeen };
-  const verdicts: [string, string[]][] = [
-    ...Object.entries(INVARIANTS).map(([name, violations]) => [name, violations(evidence)]),
-    [
-      "Every process recovered, and stopped only when told",
-      [
-        ...cluster.processes.flatMap(({ mishaps }) => mishaps),
-        ...(status === 200 ? [] : [`The API answers ${status}`]),
-      ],
-    ],
-    ["Every kind of work was done", Object.keys(work).filter((name) => work[name] === 0)],
+  const inAll = Object.entries({ ...workInAll(plan, evidence), ...record.work });
+  const work = [...workByForge(cluster, evidence), ...inAll.map(([name, count]) => ({ name, count }))];
+  const mishaps = cluster.processes.flatMap((each) => each.mishaps);
+  const verdicts = [
+    ...judge(evidence),
+    {
+      name: "Every process recovered, and stopped only when told",
+      violations: [...mishaps, ...(status === 200 ? [] : [`The API answers ${status}`])],
+    },
+    { name: "Every kind of work was done", violations: work.filter(({ count }) => count === 0).map(titleOf) },
   ];
-  return { faults, work, verdicts };
+  return { work, verdicts };
 }
 
-const minutes = 10 + Math.ceil(options.pulls / 8);
-const root = mkdtempSync(join(tmpdir(), "assay-chaos-"));
-const stops: Stops = [];
-const { faults, work, verdicts } = await Promise.race([
-  run(root, stops),
+const { work, verdicts } = await Promise.race([
+  run(),
+  // A listener keeps the process alive, so that its servers are still stopped and its logs kept.
+  new Promise<never>((_, reject) => process.on("uncaughtException", reject)),
   once(interruption(), "abort").then(() => Promise.reject(new Error("It was interrupted."))),
-  sleep(minutes * 60_000).then(() => Promise.reject(new Error(`It took more than ${minutes} minutes.`))),
-]).catch((error) => ({ faults: [], work: {}, verdicts: [["The run came to its end", [error.stack]]] }));
+  sleep(plan.minutes * 60_000).then(() => Promise.reject(new Error(`It took more than ${plan.minutes} minutes.`))),
+]).catch((error) => ({ work: [], verdicts: [{ name: "The run came to its end", violations: [error.stack] }] }));
 for (const stop of stops.reverse()) await stop().catch((error) => say(`A part did not stop: ${error.message}`));
 
-const hasPassed = verdicts.every(([, violations]) => violations.length === 0);
-const doomed = hasPassed ? [""] : readdirSync(root).filter((name) => !name.endsWith(".log"));
-for (const name of doomed) rmSync(join(root, name), { recursive: true, force: true });
-if (!hasPassed) say(`The logs are in ${root}`);
-process.stdout.write(report(faults, work, verdicts), () => process.exit(hasPassed ? 0 : 1));
+const hasPassed = verdicts.every(({ violations }) => violations.length === 0);
+save("verdicts.json", verdicts);
+writeFileSync(join(root, "progress.log"), said.join(""));
+for (const name of hasPassed ? [""] : ["product", "workspaces"])
+  rmSync(join(root, name), { recursive: true, force: true });
+if (!hasPassed) say(`The logs, the evidence and the databases are in ${root}`);
+process.stdout.write(report(plan, record.faults, work, verdicts), () => process.exit(hasPassed ? 0 : 1));

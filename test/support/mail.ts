@@ -36,7 +36,7 @@ async function startMailpit(path: string): Promise<Inbox> {
     smtpUrl: `smtp://${smtp}`,
     async messages() {
       type Recipients = { Address: string }[] | null;
-      const list = (await (await get("api/v1/messages")).json()) as {
+      const list = (await (await get("api/v1/messages?limit=1000")).json()) as {
         messages: { ID: string; To: Recipients; Bcc: Recipients }[];
       };
       return Promise.all(

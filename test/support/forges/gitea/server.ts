@@ -13,8 +13,13 @@ export const PASSWORD = "a-password-for-tests";
 
 const NOBODY = 65534;
 
-/** Pages hold three items, so that every list is paged. */
-const settings = (folder: string, port: number, hasActions: boolean) => `
+export interface GiteaOptions {
+  hasActions?: boolean;
+  /** By default three, so that every list is paged. */
+  pageSize?: number;
+}
+
+const settings = (folder: string, port: number, { hasActions = false, pageSize = 3 }: GiteaOptions) => `
 WORK_PATH = ${folder}
 [server]
 HTTP_ADDR = ${LOOPBACK}
@@ -32,7 +37,7 @@ PASSWORD_HASH_ALGO = pbkdf2$2$16
 [git.config]
 core.hooksPath = ${folder}/hooks
 [api]
-MAX_RESPONSE_ITEMS = 3
+MAX_RESPONSE_ITEMS = ${pageSize}
 [webhook]
 ALLOWED_HOST_LIST = loopback
 DELIVER_TIMEOUT = 60
@@ -71,7 +76,7 @@ async function findGitea(): Promise<string> {
 }
 
 /** A new Gitea on loopback with one account, the site's administrator. It dies with this process. */
-export async function startGitea({ hasActions = false } = {}) {
+export async function startGitea(options: GiteaOptions = {}) {
   const path = await findGitea();
   const folder = mkdtempSync(join(tmpdir(), "assay-gitea-"));
   const config = join(folder, "app.ini");
@@ -85,7 +90,7 @@ export async function startGitea({ hasActions = false } = {}) {
   async function serve() {
     const port = await freePort();
     const url = `http://${LOOPBACK}:${port}`;
-    writeFileSync(config, settings(folder, port, hasActions));
+    writeFileSync(config, settings(folder, port, options));
     if (user) for (const owned of [folder, config]) chownSync(owned, user.uid, user.gid);
     const server = supervise({
       title: "Gitea",
