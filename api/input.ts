@@ -71,17 +71,18 @@ export async function gatherFaults<Results extends unknown[]>(
   ...steps: { [Index in keyof Results]: () => Results[Index] | Promise<Results[Index]> }
 ): Promise<Results> {
   const results: unknown[] = [];
-  const faults: FieldFault[] = [];
+  const errors: unknown[] = [];
   for (const step of steps) {
     try {
       results.push(await step());
     } catch (error) {
-      const found = faultsOf(error);
-      if (found.length === 0) throw error;
-      faults.push(...found);
+      if (faultsOf(error).length === 0) throw error;
+      errors.push(error);
     }
   }
-  refuseFaults(faults);
+  // A lone error keeps its status and its code.
+  if (errors.length === 1) throw errors[0];
+  refuseFaults(errors.flatMap(faultsOf));
   return results as Results;
 }
 

@@ -14,8 +14,12 @@ import { isSameSecret } from "../../infra/secrets/secrets.ts";
 import type { Caller } from "../access.ts";
 import { problemOf } from "./errors.ts";
 import { RateLimit } from "./rate-limit.ts";
+import { shownVersion } from "./refresh.ts";
 
 const COOKIE = "assay_session";
+
+/** The refreshes of open pages count apart, so that they never use up what the person needs. */
+const counterOf = (ctx: Context, key: string) => (shownVersion(ctx) ? `refresh ${key}` : key);
 
 const unauthorized = (message: string) => new Problem(401, "unauthorized", message);
 const disabled = ({ login }: User) =>
@@ -35,7 +39,7 @@ export class Authenticator {
 
   async authenticate(ctx: Context): Promise<Caller> {
     const caller = (await this.byToken(ctx)) ?? (await this.bySession(ctx));
-    await this.requests.count(caller?.user.id ?? ctx.ip);
+    await this.requests.count(counterOf(ctx, caller?.user.id ?? ctx.ip));
     if (!caller) throw unauthorized("Sign in, or send a token as `Authorization: Bearer TOKEN`.");
     ctx.state.login = caller.user.login;
     return caller;
@@ -145,7 +149,7 @@ export class Authenticator {
   }
 
   private async failure(ctx: Context, message: string): Promise<Problem> {
-    await this.failures.count(ctx.ip);
+    await this.failures.count(counterOf(ctx, ctx.ip));
     return unauthorized(message);
   }
 

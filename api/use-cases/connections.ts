@@ -4,11 +4,12 @@ import { findConnection, saveCredentials, storeConnection } from "../../app/conn
 import type { Services } from "../../app/services.ts";
 import { connectionsWithLastDelivery } from "../../app/sync/deliveries.ts";
 import { syncInstallations } from "../../app/sync/installations.ts";
-import { invalid } from "../../domain/errors.ts";
+import { invalid, Problem } from "../../domain/errors.ts";
+import { isForgeError } from "../../infra/forges/errors.ts";
 import { FORGES, getAdapter } from "../../infra/forges/registry.ts";
 import type { Credentials } from "../../infra/forges/types.ts";
 import { authorizeInstance, type Caller, notFound } from "../access.ts";
-import { parse, requiredText, type WithBody } from "../input.ts";
+import { parse, parseAndCheck, refuseFaults, requiredText, type WithBody } from "../input.ts";
 import { showConnection } from "../views/connections.ts";
 
 const isSite = (url: string) => /^https?:\/\/[^/@]+(\/[^?#]*)?$/i.test(url) && URL.canParse(url);
@@ -34,26 +35,44 @@ export const connectionInput = credentialsInput.extend({
 });
 
 function credentialsIn(forge: string, { token, app_id, private_key }: z.output<typeof credentialsInput>): Credentials {
-  if (forge !== "github") {
-    if (!token) throw invalid("token", `\`token\` is required for ${getAdapter(forge).title}.`);
-    return { token };
+  const isApp = forge === "github";
+  const why = isApp
+    ? ": GitHub is reached as an App, since a token cannot write check runs"
+    : ` for ${getAdapter(forge).title}`;
+  const missing = Object.entries(isApp ? { app_id, private_key } : { token }).filter(([, value]) => !value);
+  refuseFaults(missing.map(([field]) => ({ field, message: `\`${field}\` is required${why}.` })));
+  return isApp ? { appId: String(app_id), privateKey: String(private_key) } : { token: String(token) };
+}
+
+/** Whom the forge takes the credentials for. Its refusal names the field to look at. */
+async function loginOn(forge: string, url: string, credentials: Credentials): Promise<string> {
+  try {
+    return (await getAdapter(forge).connect(url, credentials).self()).login;
+  } catch (error) {
+    if (!isForgeError(error, "credentials", "permission", "not-found")) throw error;
+    const secret = "token" in credentials ? "token" : "private_key";
+    throw new Problem(422, "unprocessable", error.message, { field: error.kind === "not-found" ? "url" : secret });
   }
-  if (app_id && private_key) return { appId: String(app_id), privateKey: private_key };
-  const field = app_id ? "private_key" : "app_id";
-  throw invalid(field, `\`${field}\` is required: GitHub is reached as an App, since a token cannot write check runs.`);
 }
 
 export async function addConnection(services: Services, caller: Caller, { body }: WithBody) {
   authorizeInstance(services, caller, "manageConnections");
-  const { forge, url, webhook_secret, client_id, client_secret, ...given } = parse(connectionInput, body);
+  const { forge, url, webhook_secret, client_id, client_secret, ...given } = await parseAndCheck(
+    connectionInput,
+    body,
+    ({ forge, ...valid }) => forge && credentialsIn(forge, valid),
+    ({ forge, webhook_secret }) => {
+      if (forge === "github" && !webhook_secret)
+        throw invalid("webhook_secret", "`webhook_secret` is required for GitHub. Give the one in the App's settings.");
+    },
+    ({ forge, client_id, client_secret }) => {
+      if ((client_id || client_secret) && !(forge === "github" && client_id && client_secret))
+        throw invalid("client_id", "`client_id` and `client_secret` go together, and only with GitHub.");
+    },
+  );
   const credentials = credentialsIn(forge, given);
-  if (forge === "github" && !webhook_secret)
-    throw invalid("webhook_secret", "`webhook_secret` is required for GitHub. Give the one in the App's settings.");
-  const oauth =
-    forge === "github" && client_id && client_secret ? { clientId: client_id, clientSecret: client_secret } : null;
-  if (!oauth && (client_id || client_secret))
-    throw invalid("client_id", "`client_id` and `client_secret` go together, and only with GitHub.");
-  const { login } = await getAdapter(forge).connect(url, credentials).self();
+  const oauth = client_id && client_secret ? { clientId: client_id, clientSecret: client_secret } : null;
+  const login = await loginOn(forge, url, credentials);
   const webhookSecret = webhook_secret ?? randomBytes(32).toString("hex");
   const connection = await storeConnection(services, caller.user, {
     id: randomUUID(),
@@ -83,6 +102,6 @@ export async function replaceCredentials(services: Services, caller: Caller, { i
   const connection = await findConnection(services.db, id);
   if (!connection) throw notFound("connection");
   const credentials = credentialsIn(connection.forge, parse(credentialsInput, body));
-  const { login } = await getAdapter(connection.forge).connect(connection.url, credentials).self();
+  const login = await loginOn(connection.forge, connection.url, credentials);
   await saveCredentials(services, caller.user, connection, login, credentials);
 }

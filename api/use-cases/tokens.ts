@@ -10,9 +10,18 @@ import type { Db } from "../../infra/db/database.ts";
 import { recordEvent } from "../../infra/db/events.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import type { Token } from "../../infra/db/schema/credentials.ts";
-import { addUser } from "../../infra/db/users.ts";
+import { addUser, findUser } from "../../infra/db/users.ts";
 import { authorizeAgent, authorizeInstance, authorizeScopes, type Caller, notFound } from "../access.ts";
-import { isId, namedPage, numberedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
+import {
+  isId,
+  namedPage,
+  numberedPage,
+  parse,
+  parseAndCheck,
+  requiredText,
+  type WithBody,
+  type WithQuery,
+} from "../input.ts";
 import { showToken } from "../views/accounts.ts";
 import { byLogin, showPage } from "../views/common.ts";
 
@@ -90,15 +99,18 @@ function isReserved(services: Services, { user }: Caller, login: string): boolea
   return login === FIRST_ADMIN || services.config.admins.includes(login);
 }
 
+const loginTaken = (login: string) =>
+  new Problem(409, "login_taken", `The login ${login} is taken. Choose another.`, { field: "login" });
+
 export async function createAgent(services: Services, caller: Caller, { body }: WithBody) {
   authorizeInstance(services, caller, "manageAgents");
-  const { login, name } = parse(agentInput, body);
+  const { login, name } = await parseAndCheck(agentInput, body, async ({ login }) => {
+    if (login && (isReserved(services, caller, login.toLowerCase()) || (await findUser(services.db, login))))
+      throw loginTaken(login);
+  });
   return services.db.transaction(async (tx) => {
-    const agent =
-      !isReserved(services, caller, login.toLowerCase()) &&
-      (await addUser(tx, { login, name, kind: "agent", creatorId: caller.user.id }));
-    if (!agent)
-      throw new Problem(409, "login_taken", `The login ${login} is taken. Choose another.`, { field: "login" });
+    const agent = await addUser(tx, { login, name, kind: "agent", creatorId: caller.user.id });
+    if (!agent) throw loginTaken(login);
     await recordEvent(tx, { actor: caller.user.login, action: "agent.created", target: login });
     return mint(tx, caller, agent, { name: name ?? login });
   });

@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { UserError } from "../../domain/errors.ts";
 
 const CIPHER = "aes-256-gcm";
@@ -13,6 +13,11 @@ export class Secrets {
     const cipher = createCipheriv(CIPHER, this.masterKey, nonce).setAAD(Buffer.from(place));
     const body = Buffer.concat([cipher.update(secret), cipher.final()]);
     return [VERSION, ...[nonce, body, cipher.getAuthTag()].map((part) => part.toString("base64url"))].join(".");
+  }
+
+  /** The same for equal texts, and no help in guessing a password among them. */
+  fingerprint(text: string): string {
+    return createHmac("sha256", this.masterKey).update(`fingerprint/${text}`).digest("hex");
   }
 
   open(sealed: string, place: string): string {
@@ -37,6 +42,8 @@ export const secretPlaces = {
   webhookSecret: (connectionId: string) => `webhook-secret/${connectionId}`,
   oauthClient: (connectionId: string) => `oauth-client/${connectionId}`,
   appSetup: (userId: string) => `app-setup/${userId}`,
+  askedForm: (userId: string) => `asked-form/${userId}`,
+  notice: (userId: string, path: string) => `notice/${userId}/${path}`,
   repositoryUrl: (repositoryId: string) => `repository-url/${repositoryId}`,
 };
 

@@ -20,14 +20,14 @@ test("every fault shows beside its field and in a summary, under its label, and 
   const page = await person(world.service.url, ADMIN);
   await page.goto("/account");
   await unfold(page, "New agent");
-  const typed = { Login: "no spaces", "Display name": "n".repeat(300) };
+  const typed = { Login: "admin", "Display name": "n".repeat(300) };
   await fill(page, typed);
   await press(page, "Create agent");
 
   const summary = page.getByRole("alert");
   expect(await summary.getByRole("link").allInnerTexts()).toEqual(Object.keys(typed));
   expect(await page.locator(".error:visible").allInnerTexts()).toEqual([
-    expect.stringMatching(/^This must/),
+    "The login admin is taken. Choose another.",
     expect.stringMatching(/^This must have at most/),
   ]);
   for (const [label, text] of Object.entries(typed)) expect(await field(page, label).inputValue()).toBe(text);

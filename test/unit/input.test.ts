@@ -38,6 +38,11 @@ test("gathering hides no error that is more than an invalid field", async () => 
   await expect(gatherFaults(...steps)).rejects.toBe(refusal);
 });
 
+test("a lone error keeps its status", async () => {
+  const taken = new Problem(409, "taken", "Taken.", { field: "login" });
+  await expect(gatherFaults(() => Promise.reject(taken))).rejects.toBe(taken);
+});
+
 test("only the folds around a fault open", () => {
   const html = (open: string) =>
     `<details><p>data-fault</p></details><details${open}><details></details><details${open} id="a"><p id="b" data-fault></p></details></details>`;

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { addSubmission, findLatestSubmission, removeSubmission } from "../../../infra/db/submissions.ts";
 import { problemOf } from "../../http/errors.ts";
 import type { PageRequest } from "../page.ts";
@@ -6,8 +5,6 @@ import { confirmFirst, Unconfirmed } from "./confirm.tsx";
 import type { Posted } from "./posted.ts";
 
 const RECENT_MS = 15 * 60_000;
-
-const fingerprint = (text: string) => createHash("sha256").update(text).digest("hex");
 
 const REPEAT = {
   title: "Send this form again?",
@@ -32,10 +29,10 @@ export async function runOnce<Result>(
   action: () => Promise<Result>,
 ): Promise<Result> {
   if (!posted.once) return action();
-  const { db } = request.services;
+  const { db, secrets } = request.services;
   const userId = request.caller.user.id;
-  const content = fingerprint(JSON.stringify([userId, address, posted.name, posted.fields]));
-  const key = fingerprint(`${content}/${posted.once}`);
+  const content = secrets.fingerprint(JSON.stringify([userId, address, posted.name, posted.fields]));
+  const key = secrets.fingerprint(`${content}/${posted.once}`);
   if (posted.typed.length > 0 && !asksItself) {
     const latest = await findLatestSubmission(db, userId);
     if (latest?.content === content && Date.now() - latest.createdAt.getTime() < RECENT_MS)

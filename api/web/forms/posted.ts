@@ -1,5 +1,6 @@
 import type { Context } from "koa";
 import { Problem } from "../../../domain/errors.ts";
+import { secretPlaces } from "../../../infra/secrets/secrets.ts";
 import { readBytes } from "../../http/read-body.ts";
 import type { Fields, PageRequest } from "../page.ts";
 
@@ -43,16 +44,14 @@ function postedIn(params: URLSearchParams): Posted {
 
 const readParams = async (ctx: Context) => new URLSearchParams((await readBytes(ctx, 1)).toString());
 
-const askedPlace = (userId: string) => `asked-form/${userId}`;
-
 /** A question's page carries the form sealed, since it may hold a key. */
 export function sealPosted({ services, caller }: PageRequest, { params }: Posted): string {
-  return services.secrets.seal(params.toString(), askedPlace(caller.user.id));
+  return services.secrets.seal(params.toString(), secretPlaces.askedForm(caller.user.id));
 }
 
 function openAsked({ services, caller }: PageRequest, sealed: string): URLSearchParams {
   try {
-    return new URLSearchParams(services.secrets.open(sealed, askedPlace(caller.user.id)));
+    return new URLSearchParams(services.secrets.open(sealed, secretPlaces.askedForm(caller.user.id)));
   } catch {
     throw new Problem(400, "unknown_form", "This question can no longer be answered. Load the page again.");
   }

@@ -98,7 +98,9 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
   const refused = useContext(RefusedForm);
   refused?.shown.set(apiName, { id, label });
   const isInvalid = refused !== undefined && faultsAt(refused, apiName).length > 0;
-  const typed = refused && !kind.startsWith("secret") ? (refused.fields[name] ?? "") : value;
+  const isSecret = kind.startsWith("secret");
+  const typed = refused && !isSecret ? (refused.fields[name] ?? "") : value;
+  const note = isSecret && refused?.fields[name] ? "Enter it again. A secret is never sent back to a browser." : hint;
   const isText = (kind === "text" && !options) || kind === "area";
   const shared = {
     id,
@@ -106,7 +108,7 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
     required,
     autofocus: isInvalid && takesFocus(refused),
     "aria-invalid": isInvalid || undefined,
-    "aria-describedby": [isInvalid && `${id}-fault`, hint && `${id}-hint`].filter(Boolean).join(" ") || undefined,
+    "aria-describedby": [isInvalid && `${id}-fault`, note && `${id}-hint`].filter(Boolean).join(" ") || undefined,
   };
   return (
     <div class={`field ${kind}`}>
@@ -130,9 +132,9 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
       {kind === "secret" && <input type="password" autocomplete="off" {...shared} />}
       {kind === "text" && !options && <input type="text" value={typed} autocomplete="off" {...shared} />}
       {isInvalid && <FieldFaults refused={refused} apiName={apiName} id={`${id}-fault`} />}
-      {hint && (
+      {note && (
         <p id={`${id}-hint`} class="hint">
-          {hint}
+          {note}
         </p>
       )}
       {isText && formId && (

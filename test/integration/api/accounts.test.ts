@@ -181,6 +181,18 @@ describe("bad requests", () => {
     expect((await service.as("gus").get("/user")).status).toBe(200);
   });
 
+  test("an open page's refreshes use up neither limit", async () => {
+    const cookie = await sessionOf(await linkFor("joy"));
+    const refreshes = (count: number, cookie: string) => {
+      const headers = { cookie, "x-assay-refresh": "old" };
+      return statuses(Array.from({ length: count }, () => fetch(`${service.url}/account`, { headers })));
+    };
+    expect(await refreshes(RATE_LIMIT + 1, cookie)).toContain(429);
+    expect((await apiClient(service.url, { cookie }).get("/user")).status).toBe(200);
+    expect(await refreshes(FAILURE_LIMIT + 1, "assay_session=ended")).toContain(429);
+    expect((await service.withToken("wrong").get("/user")).status).toBe(401);
+  });
+
   test("wrong tokens meet a tighter limit, which leaves right ones alone", async () => {
     const { token } = await mint("gus", ["read"]);
     const guesses = Array.from({ length: FAILURE_LIMIT * 2 + 1 }, () => service.withToken("wrong").get("/user"));
