@@ -33,6 +33,7 @@ export const RULES = {
   override: { doing: "override the check", permission: "admin", only: "person" },
   readLearnings: { doing: "list learnings", permission: "admin", scope: "read" },
   deleteLearning: { doing: "delete a learning", permission: "admin", only: "person" },
+  removeRepository: { doing: "remove the repository", permission: "admin", only: "person" },
   manageCollaborators: { doing: "change collaborators", permission: "admin" },
   configure: { doing: "change review settings", permission: "admin", only: "person" },
 } satisfies Record<string, Rule>;
@@ -46,6 +47,8 @@ export const INSTANCE_RULES = {
   manageConnections: { doing: "change connections", permission: "admin" },
   createApp: { doing: "create a GitHub App", permission: "admin", only: "session" },
   addRepository: { doing: "add a repository", permission: "admin" },
+  changeAddress: { doing: "change a repository's address", permission: "admin" },
+  readUsage: { doing: "read the instance's usage", permission: "admin", scope: "read" },
   useTemporalUi: { doing: "use Temporal's web UI", permission: "admin", only: "session" },
   readEvents: { doing: "read the audit log", permission: "admin", scope: "read" },
   readDefaults: { doing: "read the instance's settings", permission: "admin", scope: "read" },

@@ -12,8 +12,9 @@ import { runCommandJob } from "./run-command.ts";
 
 /** Runs a job in a jail, and gives its outcome with no secret in it. */
 export async function runJob(deps: Dependencies, scope: RunScope, job: Job, launch: JailLaunch): Promise<JailOutcome> {
+  const model = job.kind === "agent" ? job.config?.model : null;
   // A command spends nothing, but its grant too must be open for its outcome to be stored.
-  const journal = await openGrant(deps.db, launch.grant.id, launch.runId);
+  const journal = await openGrant(deps.db, launch.grant.id, launch.runId, model);
   if (!journal) throw new Error("The grant was closed before its jail started");
   const secrets = new SecretWatch(await knownSecrets(deps.db, scope.task), setImmediate);
   const outcome = await (job.kind === "agent"

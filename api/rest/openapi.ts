@@ -18,8 +18,8 @@ function jsonSchema(schema: z.ZodType) {
   return rest;
 }
 
-const asJson = (schema: z.ZodType): object => ({ content: { "application/json": { schema: jsonSchema(schema) } } });
-const asText = (type: string): object => ({ content: { [type]: { schema: { type: "string" } } } });
+const asJson = (schema: z.ZodType): object => ({ "application/json": { schema: jsonSchema(schema) } });
+const asText = (type: string): object => ({ [type]: { schema: { type: "string" } } });
 
 function parameters(place: "path" | "query", object: z.ZodObject | undefined) {
   const properties = (object && jsonSchema(object).properties) ?? {};
@@ -27,15 +27,15 @@ function parameters(place: "path" | "query", object: z.ZodObject | undefined) {
 }
 
 function operation(
-  { summary, params, query, body, status, response }: Omit<Route, "method" | "run">,
-  content = response && asJson(response),
+  { summary, params, query, body, status, response, csv }: Omit<Route, "method" | "run">,
+  content = response && { ...asJson(response), ...(csv && asText("text/csv")) },
 ) {
   return {
     summary,
     parameters: [...parameters("path", params), ...parameters("query", query)],
-    requestBody: body && asJson(body),
+    requestBody: body && { content: asJson(body) },
     responses: {
-      [status]: { description: STATUS_CODES[status], ...content },
+      [status]: { description: STATUS_CODES[status], content },
       default: { $ref: "#/components/responses/Error" },
     },
   };
@@ -62,7 +62,7 @@ export function openApiDocument(routes: Route[], publicUrl: string) {
         token: { type: "http", scheme: "bearer" },
         session: { type: "apiKey", in: "cookie", name: "assay_session" },
       },
-      responses: { Error: { description: "A refusal or a fault", ...asJson(errorView) } },
+      responses: { Error: { description: "A refusal or a fault", content: asJson(errorView) } },
     },
   };
 }

@@ -35,6 +35,11 @@ interface Description {
   body?: z.ZodType;
 }
 
+interface Download {
+  name: string;
+  text: string;
+}
+
 export interface Route extends Description {
   method: Method;
   /** Under the prefix, with parameters in braces. */
@@ -42,6 +47,8 @@ export interface Route extends Description {
   params: z.ZodObject;
   status: number;
   response?: z.ZodType;
+  /** Makes the download that `format=csv` asks for, from what `run` gave. */
+  csv?(response: unknown): Download;
   run(services: Services, caller: Caller, input: object): Promise<unknown>;
 }
 
@@ -54,7 +61,11 @@ export function route<Path extends string, Response extends z.ZodType = z.ZodVoi
     caller: Caller,
     input: NoInfer<ParamsOf<Path>> & WithBody & WithQuery,
   ) => Promise<NoInfer<z.input<Response>>>,
-  description: Description & { response?: Response; status?: 201 | 202 },
+  description: Description & {
+    response?: Response;
+    status?: 201 | 202;
+    csv?(response: NoInfer<z.input<Response>>): Download;
+  },
 ): Route {
   const params = z.object(Object.fromEntries(Object.entries(PARAMS).filter(([name]) => path.includes(`{${name}}`))));
   return { method, path, params, run, status: description.response ? 200 : 204, ...description };

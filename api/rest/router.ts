@@ -27,7 +27,10 @@ export function restRouter(services: Services, auth: Authenticator): Router {
       const caller = await auth.authenticate(ctx);
       const body = route.method === "GET" ? undefined : await readJson(ctx);
       const input = { ...route.params.parse(ctx.params), query: withoutEmpty(ctx.query), body };
-      ctx.body = await route.run(services, caller, input);
+      const response = await route.run(services, caller, input);
+      const download = ctx.query.format === "csv" ? route.csv?.(response) : undefined;
+      if (download) ctx.attachment(download.name);
+      ctx.body = download ? download.text : response;
       ctx.status = route.status;
     });
   }

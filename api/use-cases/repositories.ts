@@ -11,17 +11,17 @@ import { loginSchema, PERMISSIONS } from "../../domain/access.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { fullName } from "../../domain/links.ts";
 import { pageOfCollaborators, pageOfRepositories } from "../../infra/db/lists/repositories.ts";
+import { freeSlug, stopKeepingOut } from "../../infra/db/removal.ts";
 import { insertRepository, saveCollaborator } from "../../infra/db/repository-setup.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { findUser } from "../../infra/db/users.ts";
-import { Remote, RemoteError } from "../../infra/git/remote.ts";
-import { secretPlaces } from "../../infra/secrets/secrets.ts";
 import type { Caller } from "../access.ts";
 import { authorizeInstance, authorizeRepository, listedPermission, type RepositoryRef, reachOf } from "../access.ts";
 import { namedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showRepository } from "../views/repositories.ts";
 import { granteeKind, resolveGrantee } from "./grantee.ts";
+import { addressInput, checkedAddress } from "./repository-address.ts";
 
 /** A repository's pages are at /OWNER/NAME, so an owner cannot be named like another top-level path. */
 const TOP_LEVEL_PATHS = new Set(
@@ -32,15 +32,6 @@ const nameSchema = z
   .string()
   .max(100)
   .regex(/^(?!\.+$)[\w.][\w.-]*$/, "must be made of letters, digits, dots, dashes and underscores");
-
-function isRemoteAddress(address: string): boolean {
-  if (/\p{Cc}/u.test(address)) return false;
-  if (address.startsWith("/")) return true;
-  if (!address.includes("://")) return /^(\w[\w.-]*@)?\w[\w.-]*:[^:@]+$/.test(address);
-  if (!/^(https?|ssh|git|file):\/\//.test(address) || !URL.canParse(address)) return false;
-  // Only over HTTP is a password kept out of messages and command lines.
-  return address.startsWith("http") || new URL(address).password === "";
-}
 
 const isFree = (owner: string) => !TOP_LEVEL_PATHS.has(owner.toLowerCase());
 const TAKEN = "is a path that Assay itself uses";
@@ -56,10 +47,7 @@ const gitInput = z.object({
   owner: nameSchema.refine(isFree, TAKEN),
   name: nameSchema,
   forge: z.enum(["git"], "must be git. For a hosted forge, give `connection` instead"),
-  url: requiredText(2000).refine(
-    isRemoteAddress,
-    "must be an absolute path, or an http, https, ssh, git or file address (with a password only over http or https)",
-  ),
+  ...addressInput.shape,
 });
 
 export const repositoryInput = z.union([gitInput, hostedInput]);
@@ -71,14 +59,9 @@ type CollaboratorRef = RepositoryRef & { login: string };
 const adderOf = ({ user }: Caller) => ({ actor: user.login, adminId: user.id });
 
 async function addGitRepository(services: Services, caller: Caller, { url, ...given }: z.output<typeof gitInput>) {
-  const remote = new Remote(url);
-  await remote.branches().catch((error) => {
-    throw error instanceof RemoteError ? invalid("url", `Assay cannot read that repository. ${error.message}`) : error;
-  });
   const id = randomUUID();
-  const slug = fullName(given);
-  const sealedUrl = remote.url === url ? null : services.secrets.seal(url, secretPlaces.repositoryUrl(id));
-  const values = { ...given, id, slug, url: remote.url, sealedUrl };
+  const address = await checkedAddress(services, id, url);
+  const values = { ...given, ...address, id, slug: await freeSlug(services.db, fullName(given)) };
   return insertRepository(services.db, values, adderOf(caller));
 }
 
@@ -153,6 +136,7 @@ async function addHostedRepository(
     );
   await connection.ensureWebhook(hosted, webhookUrlOf(services, row.id), webhookSecretOf(services, row));
 
+  await stopKeepingOut(db, row.id, hosted.forgeId);
   if (row.forge === "github") await syncInstallations(services, row);
   const repository =
     row.forge === "github"

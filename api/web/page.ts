@@ -22,7 +22,7 @@ export interface View {
   body: ComponentChildren;
   /** Puts the repository's tabs above the body, with `tab` marked as the current one. */
   repository?: RepositoryView | null;
-  tab?: "Overview" | "Tasks" | "Settings" | "People";
+  tab?: "Overview" | "Tasks" | "Settings" | "People" | "Manage";
   /** Ignored: every page is kept up to date. */
   isLive?: boolean;
 }

@@ -7,6 +7,7 @@ import type { Db } from "../../infra/db/database.ts";
 import { checks } from "../../infra/db/schema/postings.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import { instanceSettings, repositories } from "../../infra/db/schema/repositories.ts";
+import { removedSpendSince } from "../../infra/db/usage.ts";
 import { changePull } from "../pulls/change-pull.ts";
 import type { Services } from "../services.ts";
 import { readTimeZone } from "./policy.ts";
@@ -22,11 +23,12 @@ export async function ledgerFromDatabase(services: Services, repositoryId: strin
     return { ...run, date: localDate(atMs, timeZone), atMs, holds, settled: !isSpending };
   });
   const spent = recorded.flatMap((run) => (run.isSpending ? [] : run.spent));
+  const removed = repositoryId === null ? await removedSpendSince(services.db, new Date(start)) : { runs: 0, usd: 0 };
   return {
     ...emptyLedger(),
     date,
-    runs: entries.filter(({ atMs }) => atMs >= start).length,
-    usdSpent: roundUsd(spent.reduce((sum, hold) => sum + hold.spent, 0)),
+    runs: entries.filter(({ atMs }) => atMs >= start).length + removed.runs,
+    usdSpent: roundUsd(spent.reduce((sum, hold) => sum + hold.spent, removed.usd)),
     entries: entries.filter(({ settled }, index) => !settled || index >= entries.length - SETTLED_KEPT),
   };
 }

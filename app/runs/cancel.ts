@@ -43,7 +43,7 @@ export interface Stop extends Failure {
 
 /** Why the settings as they are now no longer let this run go on, if they do not. */
 export function stopBySettings({ repository, run }: RunScope): Stop | null {
-  if (!repository.enabled) {
+  if (!repository.enabled || repository.removedAt) {
     const message = "Reviews were turned off while it ran. Once they are on, ask for it again.";
     return { conclusion: "cancelled", title: "Cancelled: reviews were turned off", message };
   }

@@ -4,6 +4,7 @@ import type { Db } from "../../infra/db/database.ts";
 import { databaseTime, only } from "../../infra/db/database.ts";
 import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
+import { freeSlug, withoutRemoved } from "../../infra/db/removal.ts";
 import { type Adder, insertRepository } from "../../infra/db/repository-setup.ts";
 import { withSettingsLocked } from "../../infra/db/review-settings.ts";
 import { type ConnectionRow, connections } from "../../infra/db/schema/connections.ts";
@@ -40,13 +41,10 @@ export async function insertHostedRepository(
   adder: Adder,
 ) {
   const values = { ...hosted, forge: connection.forge, connectionId: connection.id };
-  const slug = fullName(hosted);
-  // One that was renamed or has left keeps its slug.
-  const isUsed = (await db.$count(repositories, eq(repositories.slug, slug))) > 0;
-  return insertRepository(db, { ...values, slug: isUsed ? `${slug}~${hosted.forgeId}` : slug }, adder);
+  return insertRepository(db, { ...values, slug: await freeSlug(db, fullName(hosted)) }, adder);
 }
 
-/** Makes our repositories match those that the GitHub App is installed on. Nothing is deleted. */
+/** Makes our repositories match those that the GitHub App is installed on, but for any that were removed here. Nothing is deleted. */
 export async function syncInstallations(services: Services, connection: ConnectionRow): Promise<void> {
   const listedAt = await databaseTime(services.db);
   const listed = await listInstalledRepositories(connection.url, credentialsOf(services, connection));
@@ -55,7 +53,7 @@ export async function syncInstallations(services: Services, connection: Connecti
     const latest = only(await tx.select().from(connections).where(isIt).for("no key update"));
     if (latest.listedAt && latest.listedAt > listedAt) return { added: [], left: [] };
     await tx.update(connections).set({ listedAt }).where(isIt);
-    return matchRepositories(services, tx, connection, listed);
+    return matchRepositories(services, tx, connection, await withoutRemoved(tx, connection.id, listed));
   });
   for (const repository of left) await cancelAllRuns(services, repository);
   if (added.some(({ enabled }) => enabled)) await announceLimits(services);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { daysAgo } from "../../infra/config/config.ts";
 import { commitsInUse } from "../../infra/db/commits-in-use.ts";
+import { listRemovedIds } from "../../infra/db/removal.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { LayerStore } from "../../infra/environments/layer-store.ts";
 import { MirrorError } from "../../infra/git/mirror-health.ts";
@@ -8,6 +9,7 @@ import { keepOnly, tidyMirrors } from "../../infra/git/tidy-mirrors.ts";
 import { forgeOf } from "../pulls/forge-of.ts";
 import { recordProblem } from "../pulls/remote-errors.ts";
 import { saveClosedChanges } from "../pulls/saved-changes.ts";
+import { deleteFiles } from "../removal/finish.ts";
 import type { Services } from "../services.ts";
 
 const ROUNDS_AN_HOUR = 12;
@@ -15,6 +17,7 @@ const ROUNDS_AN_HOUR = 12;
 /** Repairs this machine's mirrors, and deletes the commits and the mirrors that nothing uses. */
 export async function maintainMirrors(services: Services): Promise<void> {
   const { db, config } = services;
+  await deleteFiles(services, await listRemovedIds(db));
   const known = new Map((await db.select().from(repositories)).map((repository) => [repository.id, repository]));
   await tidyMirrors(config.home, daysAgo(config.retention.mirrorDays), async (mirror, id) => {
     const repository = known.get(id);

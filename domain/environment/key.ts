@@ -26,9 +26,12 @@ export function digestsOf(plan: EnvironmentPlan, versionOf: (path: string) => un
   return { digest, layerDigest: hash([digest, versions(nativeSources)]) };
 }
 
+/** How the keys of all of one repository's layers start. `source` is the first part of their `owner`. */
+export const layerKeyPrefix = (source: string | undefined) => hash([source]).slice(0, 16);
+
 /** The name that a layer is stored under. Workers with other toolchains get other names. */
 export function layerKey({ owner, digest }: Pick<LayerOrder, "owner" | "digest">, versions: Record<string, string>) {
-  return hash([LAYER_FORMAT, owner, digest, Object.entries(versions).sort()]);
+  return layerKeyPrefix(owner[0]) + hash([LAYER_FORMAT, owner, digest, Object.entries(versions).sort()]).slice(16);
 }
 
 /**

@@ -13,8 +13,13 @@ export interface Journal {
 }
 
 /** Null if the grant was ever opened or closed before, so that it serves one proxy only. */
-export async function openGrant(db: Db, grantId: string, runId: string): Promise<Journal | null> {
-  const created = await db.insert(grants).values({ id: grantId, runId }).onConflictDoNothing().returning();
+export async function openGrant(
+  db: Db,
+  grantId: string,
+  runId: string,
+  model?: string | null,
+): Promise<Journal | null> {
+  const created = await db.insert(grants).values({ id: grantId, runId, model }).onConflictDoNothing().returning();
   return created.length === 0 ? null : groupCommits(entryWriter(db, grantId));
 }
 

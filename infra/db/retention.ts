@@ -28,7 +28,9 @@ async function prune(tx: Db, ids: string[]): Promise<void> {
     .delete(outcomes)
     .where(and(inArray(outcomes.runId, ids), notInArray(outcomePart, ["fix", "fix-tests", "analyze"])));
   await tx.delete(checkpoints).where(inArray(checkpoints.runId, ids));
-  await tx.delete(grants).where(inArray(grants.runId, ids));
+  // Only its journal tells what each of an audit's models cost.
+  const split = tx.select({ runId: grants.runId }).from(grants).where(isNotNull(grants.model));
+  await tx.delete(grants).where(and(inArray(grants.runId, ids), notInArray(grants.runId, split)));
   // A run whose diff an open pull request builds on stays due, so that the diff goes once that has moved on.
   const builtOn = await tx
     .select({ id: pulls.completeRunId })

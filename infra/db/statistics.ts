@@ -40,10 +40,19 @@ function summed(rows: SQL): SQL {
 }
 
 /** Adds the runs that concluded before `cutoff` to the stored sums, each of them once. */
-export async function foldRuns(db: Db, cutoff: Date): Promise<void> {
+export function foldRuns(db: Db, cutoff: Date): Promise<void> {
+  return fold(db, sql`finished_at < ${cutoff}`);
+}
+
+/** As `foldRuns`, for the runs of a repository that is about to be deleted. */
+export function foldRunsOf(db: Db, repositoryId: string): Promise<void> {
+  return fold(db, sql`task_id in (select id from tasks where repository_id = ${repositoryId})`);
+}
+
+async function fold(db: Db, which: SQL): Promise<void> {
   await db.execute(sql`
     with taken as (
-      update runs set is_folded = true where not is_folded and finished_at < ${cutoff} and usage is not null
+      update runs set is_folded = true where not is_folded and ${which} and usage is not null
       returning task_id, state, usage, created_at, finished_at
     )
     insert into folded_runs as folded (kind, state, bound, runs, requests, tokens, usd, seconds)

@@ -64,6 +64,13 @@ export class LayerStore {
     }
   }
 
+  /** Drops the layers whose keys start with one of these. One that is in use is left for a later call. */
+  async dropAll(keyPrefixes: string[]): Promise<void> {
+    const root = join(this.home, FOLDER);
+    for (const key of listIfPresent(root).filter((name) => keyPrefixes.some((prefix) => name.startsWith(prefix))))
+      await dropUnlessUsed(join(root, key), lastUseOf(join(root, key)));
+  }
+
   /** The folder may be dropped between being made and being locked. */
   async #enter({ key, signal }: LayerRequest): Promise<{ entry: string; lock: Lock }> {
     for (;;) {

@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { ignoreMissing } from "../system/files.ts";
 import { asInput } from "./git.ts";
 import { keptRef, listKept } from "./kept-refs.ts";
-import { Mirror, mirrorsFolder } from "./mirror.ts";
+import { Mirror, mirrorOf, mirrorsFolder } from "./mirror.ts";
 
 /** A commit is fetched a moment before the database names it, and objects are written a moment before their ref. */
 const GRACE_MS = 60_000;
@@ -41,6 +43,12 @@ export async function tidyMirrors(
     }
   }
   if (failures.length > 0) throw new AggregateError(failures, "Some mirrors could not be tidied");
+}
+
+/** Removes those of these repositories' mirrors that this machine has. */
+export async function removeMirrors(dataFolder: string, repositoryIds: string[]): Promise<void> {
+  const folders = repositoryIds.map((id) => mirrorOf(dataFolder, id).folder);
+  for (const folder of folders.filter((each) => existsSync(each))) await remove(folder).catch(ignoreMissing);
 }
 
 /** Drops the refs of all commits but these. Their objects go when the mirror is next repacked. */

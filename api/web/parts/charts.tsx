@@ -28,7 +28,13 @@ export function DayChart({ label, days, limit, last = "today", show }: DaysProps
           {limit === undefined ? `at most ${show(peak)}` : limit === null ? "no cap" : `┄ limit ${show(limit)}`}
         </span>
       </figcaption>
-      <svg viewBox={`0 0 ${width} ${HEIGHT}`} role="img" aria-label={`${label} by day. The most was ${show(peak)}.`}>
+      <svg
+        viewBox={`0 0 ${width} ${HEIGHT}`}
+        preserveAspectRatio="none"
+        class="days"
+        role="img"
+        aria-label={`${label} by day. The most was ${show(peak)}.`}
+      >
         {days.map(({ date, value, note = "" }, index) => (
           <g>
             <title>{`${date}: ${show(value)}${note}`}</title>

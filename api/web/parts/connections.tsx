@@ -2,10 +2,12 @@ import type { z } from "zod";
 import { FORGES } from "../../../infra/forges/registry.ts";
 import { addConnection, replaceCredentials } from "../../use-cases/connections.ts";
 import { beginAppSetup } from "../../use-cases/github-app.ts";
+import { previewConnectionRemoval, removeConnection } from "../../use-cases/removal.ts";
 import type { connectionView } from "../../views/connections.ts";
-import { type Page, showOnce, withoutEmptyFields } from "../page.ts";
+import { confirmFirst } from "../forms/confirm.tsx";
+import { done, type Page, showOnce, withoutEmptyFields } from "../page.ts";
 import { Entry, Rows, Time } from "./basics.tsx";
-import { Field, FoldedForm, Submit } from "./form.tsx";
+import { Button, Field, FoldedForm, Submit } from "./form.tsx";
 
 /** GitHub is connected as an App, with a form of its own. Every other forge takes an access token. */
 const TOKEN_FORGES = Object.entries(FORGES).filter(([forge]) => forge !== "github");
@@ -43,6 +45,7 @@ export function Connections({ connections }: { connections: z.infer<typeof conne
               <Credentials forge={forge} />
               <Submit>Replace</Submit>
             </FoldedForm>
+            <Button name="removeConnection" about={{ id }} label="Remove" />
           </>
         )}
       </Rows>
@@ -76,6 +79,28 @@ export function Connections({ connections }: { connections: z.infer<typeof conne
 export const connectionActions: Page["actions"] = {
   connect: ({ services, caller }, body) => addConnection(services, caller, { body }),
   credentials: ({ services, caller }, { id = "", ...body }) => replaceCredentials(services, caller, { id, body }),
+  async removeConnection(request, { id = "" }) {
+    const { services, caller } = request;
+    const { url, login, signsIn, hidden } = await previewConnectionRemoval(services, caller, { id });
+    const consequences = (
+      <>
+        <p>Assay forgets its credentials. They stay valid on the forge until you revoke them there.</p>
+        {signsIn && <p>Nobody can sign in through it any more.</p>}
+        {hidden.length > 0 && (
+          <p>
+            What Assay still holds of the repositories that the App has left is deleted for good: {hidden.join(", ")}.
+          </p>
+        )}
+      </>
+    );
+    confirmFirst(request, {
+      title: `Remove the connection to ${url} as ${login}?`,
+      consequences,
+      confirm: "Remove it",
+    });
+    await removeConnection(services, caller, { id });
+    return done("The connection is removed.");
+  },
   async createApp({ services, caller }, fields) {
     const { action, manifest } = await beginAppSetup(services, caller, { body: withoutEmptyFields(fields) });
     return showOnce(

@@ -49,7 +49,7 @@ export const comments = pgTable(
     threadId: text(),
     createdAt: createdAt(),
   },
-  (table) => [index().on(table.pullId, table.position)],
+  (table) => [index().on(table.pullId, table.position), index().on(table.reviewId)],
 );
 
 /** Each pull request's check on a commit. Where several have the same commit, the forge is shown the worst. */

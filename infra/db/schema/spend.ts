@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import {
   bigint,
   boolean,
@@ -16,10 +17,12 @@ export const grants = pgTable(
   {
     id: text().primaryKey(),
     runId: text().notNull(),
+    /** Set for a jail whose model is not the run's, as in an audit. Retention keeps such a run's journal. */
+    model: text(),
     closed: boolean().notNull().default(false),
     createdAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
   },
-  (table) => [index().on(table.runId)],
+  (table) => [index().on(table.runId), index("grants_with_a_model").on(table.runId).where(sql`model is not null`)],
 );
 
 /** One row per counted request: its booking at first, its charge once settled. */

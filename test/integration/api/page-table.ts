@@ -52,6 +52,7 @@ export const PAGE_TABLE: Record<string, [...Row, fields?: Record<string, string>
   "POST /setup removeKey": [SESSIONS, 303, { provider: "openai" }],
   "POST /setup connect": [INSTANCE, 422],
   "POST /setup credentials": [INSTANCE, 404],
+  "POST /setup removeConnection": [INSTANCE, 404],
   "POST /setup createApp": [INSTANCE, 422, { url: "no address" }],
   "POST /setup addHosted": [INSTANCE, 422],
   "POST /setup addGit": [INSTANCE, 422],
