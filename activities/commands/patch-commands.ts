@@ -1,4 +1,4 @@
-import { decideFix } from "../../app/pulls/decide.ts";
+import { alreadyDecided, decideFix } from "../../app/pulls/decide.ts";
 import type { Services } from "../../app/services.ts";
 import type { DecisionCommand } from "../../domain/commands/command.ts";
 import { taskLink } from "../../domain/commands/replies.ts";
@@ -30,7 +30,14 @@ export async function decidePatch(
       return `Nothing was decided: the patch in ${link(chosen.task)} came after this was written. Look at it, then ask again.`;
   }
   const approved = name === "approve";
-  await decideFix(services, chosen.run.id, { approved, feedback: reason, scope: "once", by, commandId: id });
+  const first = await decideFix(services, chosen.run.id, {
+    approved,
+    feedback: reason,
+    scope: "once",
+    by,
+    commandId: id,
+  });
+  if (first.by !== by) throw alreadyDecided(first);
   if (approved) return `Approved the patch in ${link(chosen.task)}.`;
   return `Rejected the patch in ${link(chosen.task)}.${reason === "" ? "" : " Your reason goes to another attempt."}`;
 }

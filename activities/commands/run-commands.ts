@@ -5,12 +5,14 @@ import type { FixCommand } from "../../domain/commands/command.ts";
 import { taskLink, withheldText } from "../../domain/commands/replies.ts";
 import { threadForFix } from "../../domain/commands/thread.ts";
 import type { Finding } from "../../domain/findings/types.ts";
+import { findBlocker } from "../../domain/fix/queue.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import { fixIntentOf, type RunIntent } from "../../domain/pull/intent.ts";
 import { overrideWarning } from "../../domain/pull/shown-check.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import { findCheck } from "../../infra/db/checks.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { listActiveFixes } from "../../infra/db/fixes.ts";
 import { addIntent, findIntent } from "../../infra/db/intents.ts";
 import type { PullTarget } from "../../infra/db/pulls.ts";
 import type { CommandRow } from "../../infra/db/schema/hosted.ts";
@@ -38,11 +40,12 @@ export async function submitIntent(db: Db, pull: Pull, { id, by }: CommandRow, i
 
 /** Asks for a review or a fix, and once the workflow has answered, says what came of it. */
 export async function requestRun(
-  { db, config }: Services,
+  services: Services,
   { repository, pull }: PullTarget,
   row: CommandRow,
   makeIntent: () => RunIntent | Promise<RunIntent>,
 ): Promise<Reply> {
+  const { db, config } = services;
   const stored = await findIntent(db, row.id);
   if (!stored) return submitIntent(db, pull, row, await makeIntent());
   const { intent, answer } = stored;
@@ -50,18 +53,28 @@ export async function requestRun(
   if ("denied" in answer) return plainText(answer.denied.message);
   const link = taskLink(config.publicUrl, repository, answer.started.taskNumber);
   const withheld = intent.kind === "fix" ? withheldText(intent.thread?.withheld) : undefined;
+  const queued = intent.kind === "fix" && (await queuedText(services, repository, row.id));
   if (intent.kind === "fix" && repository.settings?.fix_approval && !pull.fixesApprovedBy)
     return paragraphs(
       `Working on it. The patch will wait for approval in ${link}. Decide it there, or here with \`approve\` or \`reject REASON\`.`,
+      queued,
       withheld,
     );
-  if (row.isClick) return null;
-  if (intent.kind !== "review") return paragraphs(`Working on it: ${link}.`, withheld);
+  if (row.isClick && !queued) return null;
+  if (intent.kind !== "review") return paragraphs(`Working on it: ${link}.`, queued, withheld);
   const override = (await findCheck(db, pull.id, pull.headSha))?.override;
   return paragraphs(
     `Reviewing${intent.instructions ? ", with your instructions" : ""}: ${link}.`,
     override && plainText(overrideWarning(override)),
   );
+}
+
+async function queuedText({ db, config }: Services, repository: PullTarget["repository"], runId: string) {
+  const active = await listActiveFixes(db, repository.id);
+  const fix = active.find(({ run }) => run.id === runId && run.state === "queued");
+  const ahead = fix && findBlocker(fix, active);
+  if (!ahead) return undefined;
+  return `It starts once the fix in ${taskLink(config.publicUrl, repository, ahead.task.number)} is pushed or has ended, and spends nothing until then.`;
 }
 
 /** A fix is given its thread. In the conversation it gets one only where its words may point back at what was said. */

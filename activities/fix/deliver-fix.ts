@@ -8,6 +8,7 @@ import { taskUrl } from "../../domain/links.ts";
 import { fitMarkdown } from "../../domain/markdown/fit.ts";
 import { plainText } from "../../domain/markdown/text.ts";
 import { paragraphs, shortSha } from "../../domain/wording.ts";
+import { isCommand } from "../../infra/db/commands.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { findFixTests, placeFix } from "../../infra/db/fixes.ts";
 import { findOutcome } from "../../infra/db/run-data.ts";
@@ -73,8 +74,10 @@ export async function deliverFix(services: Services & Dependencies, runId: strin
     services.log.warn({ err, runId }, "The remote could not be read after a fix"),
   );
   await withRunLocked(db, runId, async (tx, locked) => {
-    // A new pull request's body tells of the tests, so they need no comment unless there is one to bring up to date.
-    const isReported = destination.isNew && locked.run.reportedState === null;
+    // A new pull request's body tells of the tests, and the reply to a command links to it. That needs no further comment.
+    const { reportedState, decision } = locked.run;
+    const isReported =
+      destination.isNew && reportedState === null && (await isCommand(tx, decision?.commandId ?? runId));
     const fix = locked.run.fix && { ...locked.run.fix, pullNumber };
     if (await updateActiveRun(tx, runId, { state: "ready", fix, ...(isReported && { reportedState: "ready" }) }))
       await updateTaskComments(tx, task.id, outcome.fix.addressed ?? [], { status: "addressed" });

@@ -25,6 +25,10 @@ export async function isPausedByCommand(db: Db, pull: Pull): Promise<boolean> {
   return written.at(-1)?.command?.name === "pause";
 }
 
+export async function isCommand(db: Db, id: string): Promise<boolean> {
+  return (await db.$count(commands, eq(commands.id, id))) > 0;
+}
+
 export async function updateCommand(db: Db, id: string, values: Partial<CommandRow>): Promise<void> {
   await db.update(commands).set(values).where(eq(commands.id, id));
 }

@@ -66,7 +66,7 @@ test("a patch says what it is for and where it goes, and a standing approval sho
   await shop.runsReach(2, "ready", "ready", "ready");
   await page.reload();
   await sees(page.locator("#state"), "no change");
-  await sees(page.locator("#runs"), /in all 3 runs, for 3 requests/);
+  await sees(page.locator("#runs"), /In all: .*3 runs with no price · 3 requests/);
 });
 
 test("of two rejections the second keeps its text, and a retry that the limit refuses can be made later", async () => {

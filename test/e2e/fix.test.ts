@@ -1,7 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { nudgeRun } from "../../app/pulls/notify.ts";
 import { queryOnce } from "../support/database.ts";
-import { ADMIN, eventually } from "../support/service.ts";
+import { ADMIN, eventually, PROXY_SECRET } from "../support/service.ts";
 import { BUG, bodyOf, gated, NIT, RIGHT, says, useService, WRONG, writes } from "./life-support.ts";
 
 const world = useService();
@@ -10,6 +10,10 @@ const mend = () => writes("math.js", RIGHT);
 const fixIt = (shop, body = {}) => bodyOf(shop.send("post", "/pulls/1/fixes", body), 202);
 const decide = (shop, task, run, body, as = undefined) => shop.send("put", `/tasks/${task}/approvals/${run}`, body, as);
 
+const fetchAsAdmin = (shop, route: string) =>
+  fetch(`${world.service.url}/api/v1${shop.path}${route}`, {
+    headers: { "x-assay-proxy-secret": PROXY_SECRET, "x-forwarded-email": ADMIN },
+  });
 const eventsOf = async (shop, action: string) =>
   (await queryOnce(world.service.databaseUrl, `select * from events where action like '${action}' order by id`))
     .filter(({ target }) => target === `acme/${shop.name}#1`)
@@ -50,7 +54,7 @@ describe("fixes", () => {
     const shop = await withBug({ trigger: "open" }, { review, fix: held.script });
     await fixIt(shop, { findings: ["F1"] });
     await eventually(() => shop.prompts.fix.length === 1);
-    shop.model.fix = () => "git mv README.md NOTES.md";
+    shop.model.fix = () => "git mv README.md NOTES.md; printf 'caf\\351\\n' > old.txt; echo Größe > new.txt";
     await fixIt(shop, { findings: ["F2"] });
     await fixIt(shop, { findings: [], instructions: "Rename the README" });
     expect((await shop.get("/tasks/4")).runs).toMatchObject([{ state: "queued", behind: { task: 2, run: 1 } }]);
@@ -59,7 +63,13 @@ describe("fixes", () => {
 
     const [[first], [last]] = [await shop.runsReach(2, "ready"), await shop.runsReach(4, "ready")];
     expect(shop.git.git("rev-list", "main..feature").split("\n")).toEqual([last.commit, first.commit, shop.wrong]);
-    expect(last.patch).toContain("rename from README.md");
+    expect(last).toMatchObject({
+      patch: expect.stringMatching(/rename from README\.md.*\+Größe.*\+caf\\xE9/s),
+      patch_is_exact: false,
+    });
+    const download = Buffer.from(await (await fetchAsAdmin(shop, "/tasks/4/runs/1/patch")).arrayBuffer());
+    expect(download.includes("+caf\xe9\n", 0, "latin1")).toBe(true);
+    expect(shop.git.git("cat-file", "-s", `${last.commit}:old.txt`)).toBe("5");
     expect(await shop.runsReach(3, "cancelled")).toMatchObject([{ model_requests: 0 }]);
   });
 
@@ -167,10 +177,10 @@ describe("approval", () => {
   test.concurrent("feedback that the daily limit keeps from the agent is told to its next run", async () => {
     const shop = await withBug({ autofix: true, fix_approval: true, daily_limit: 2 });
     await shop.runsReach(2, "waiting");
+    const stream = await fetchAsAdmin(shop, "/tasks/2/transcript/stream");
     await decide(shop, 2, 1, { approved: false, feedback: "Use a function" });
-    expect(await eventually(async () => (await shop.get("/tasks/2")).runs[0].approval.retry_denied ?? null)).toMatch(
-      /limit/,
-    );
+    // The stream ends only once it is known what came of the feedback.
+    expect(await stream.text()).toMatch(/"retry_denied":"[^"]*limit.*event: end/s);
     await bodyOf(shop.send("put", "/settings", { ...shop.settings, daily_limit: 3, accept_terms: true }), 200);
     await bodyOf(shop.send("post", "/tasks/2/messages", { message: "Go on" }), 202);
     await shop.runsReach(2, "cancelled", "waiting");

@@ -42,7 +42,7 @@ export function FixOrder({ findings, ...props }: Props & { findings: Awaited<Ret
           <a href={withQuery(taskPath(refOf(task.repository), run.behind.task), { run: run.behind.run })}>
             run {run.behind.run} of task {run.behind.task}
           </a>
-          , and will start from what that pushes. It spends nothing until then.
+          , and will start from what that pushes. It spends nothing until then, and gives up after a day.
         </p>
       )}
       {changedNothing(run) && <p class="notice warn">Nothing was pushed: the agent left the code as it was.</p>}

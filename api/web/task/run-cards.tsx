@@ -1,7 +1,7 @@
 import { isActive } from "../../../domain/run.ts";
 import { pluralize, shortSha } from "../../../domain/wording.ts";
 import type { getRunDetails } from "../../use-cases/tasks.ts";
-import { Card, dollars, Entry, Meter, type Parent, Rows, Time, whole } from "../parts/basics.tsx";
+import { Card, dollars, Entry, Meter, type Parent, Rows, Time } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { RunResult } from "../parts/run-result.tsx";
 import { dollarTotal } from "../parts/spend.ts";
@@ -56,15 +56,15 @@ export function RunList({ task: { runs, spend } }: { task: TaskView }) {
     <Card title="Runs" id="runs">
       {runs.length > 1 && (
         <p>
-          <strong>{dollarTotal(spend)}</strong> in all {runs.length} runs, for{" "}
-          {pluralize(spend.model_requests, "request")} and {whole(spend.tokens)} tokens.
+          In all: <strong>{dollarTotal(spend)}</strong> · {pluralize(spend.model_requests, "request")} ·{" "}
+          {pluralize(spend.tokens, "token")}
         </p>
       )}
       <Rows items={runs.toReversed()} empty="The first one is about to start.">
         {(run) => (
           <>
             <Entry title={`Run ${run.number}`} href={`?run=${run.number}`}>
-              <Time at={run.created_at} /> · {run.cost_usd === null ? "no known price" : dollars(run.cost_usd)}
+              <Time at={run.created_at} /> · {run.cost_usd === null ? "no price" : dollars(run.cost_usd)}
             </Entry>
             <RunBadge run={run} />
           </>

@@ -99,7 +99,7 @@ export function describeCommands(on) {
   });
 
   test("a command in a thread is about its finding, and a protected branch gets its fix in a new pull request", async () => {
-    const { repository, open, checked, say, get, replies } = await on.project();
+    const { repository, path, open, checked, say, get, replies } = await on.project();
     const { number, sha } = await open({ "math.js": WRONG + NOTE });
     await checked(sha, "failed", "1 blocking, 1 not blocking findings");
     const note = (await repository.threads(number)).find(({ line }) => line === 2);
@@ -113,6 +113,9 @@ export function describeCommands(on) {
     await untilMatches(() => get("/tasks/2"), { state: "ready" });
     expect(await repository.tip("feature")).toBe(sha);
     await untilMatches(() => replies(number), [containing("Working on it"), containing("The fix is in http")]);
+    await on.service.as(ADMIN).post(`${path}/pulls/${number}/fixes`);
+    const linked = expect.stringMatching(/The fix from \[task \d+\].* is commit \w+ in http/);
+    await untilMatches(() => replies(number), [expect.anything(), expect.anything(), linked]);
   });
 
   test("a fix that fails says so once", async () => {
@@ -206,6 +209,9 @@ export function describeConversation(on) {
     await untilMatches(fix, {
       runs: [{ state: "waiting", findings: ["F1"], summary: expect.stringMatching(/CUEround CUEsure/) }],
     });
+    expect(await say("alice", "fix F1")).toMatch(/starts once the fix in \[task 4\]/);
+    await on.service.as(ADMIN).post(`/repos/${encodeURIComponent(repository.owner)}/${repository.name}/tasks/5/cancel`);
+    await eventually(async () => (await replies(number)).some((body) => body.includes("cancelled the run")));
     await repository.comment(number, "eve", "@assay approve");
     expect(await say("root", "reject use CUEplus")).toContain("another attempt");
     await untilMatches(fix, { runs: [{ state: "cancelled" }, { state: "waiting", summary: containing("CUEplus") }] });
