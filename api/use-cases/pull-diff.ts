@@ -30,6 +30,8 @@ const diffQuery = z.object({
   file: z.string().optional(),
   from: queryNumber(100_000_000).default(1),
   findings: queryNumber(1_000_000).default(1),
+  /** Chooses the page of findings and the part of the diff that hold it, wherever it has moved to. */
+  finding: z.string().optional(),
 });
 
 async function linesIn(mirror: Mirror, file: ChangedFile, window: WindowBounds): Promise<DiffWindow> {
@@ -70,7 +72,7 @@ async function readPart(
   services: Services,
   access: PullAccess,
   findings: Finding[],
-  { part, file, from }: z.output<typeof diffQuery>,
+  { file, from, ...query }: z.output<typeof diffQuery>,
 ) {
   const { mergeBase, headSha } = access.pull;
   if (!mergeBase) throw new UserError("The two branches have no commit in common.");
@@ -80,12 +82,16 @@ async function readPart(
     const first = entries.filter(({ path }) => flagged.has(path));
     const inside = new Set(first.map(({ path }) => path));
     const ordered = [...first, ...entries.filter(({ path }) => !flagged.has(path))];
+    const sought = findings.find(({ id }) => id === query.finding);
+    const place = ordered.findIndex(({ path }) => path === sought?.path);
+    const part = place < 0 ? query.part : Math.floor(place / FILES_PER_PART) + 1;
     const end = part * FILES_PER_PART;
     const wanted =
       file === undefined ? ordered.slice(end - FILES_PER_PART, end) : entries.filter(({ path }) => path === file);
     const window = file === undefined ? { ...LIMITS_IN_LIST, start: 0 } : { ...LIMITS_ON_OWN_PAGE, start: from - 1 };
     return {
       files: await readDiffs(mirror, mergeBase, headSha, wanted, window),
+      part,
       total: entries.length,
       left: file === undefined ? Math.max(0, entries.length - end) : 0,
       outside: findings.filter(({ path }) => !inside.has(path)),
@@ -101,14 +107,15 @@ export async function getPullDiff(services: Services, caller: Caller, input: Num
   const query = parse(diffQuery, input.query);
   const [all, task] = await Promise.all([listFindings(db, access.pull.id), findReviewTask(db, access.pull.id)]);
   const pages = findingPages(all);
-  const page = Math.min(query.findings, pages.length);
+  const holding = pages.findIndex((each) => each.some(({ id }) => id === query.finding)) + 1;
+  const page = holding || Math.min(query.findings, pages.length);
   const findings = pages[page - 1] ?? [];
   const [blockOn, review, diff] = await Promise.all([
     findBlockOn(db, access.pull.id),
     task ? findLastReview(db, task.id, access.pull.headSha) : null,
     readPart(services, access, findings, query).catch((error) => {
       if (!(error instanceof UserError)) throw error;
-      return { files: [] as ShownFile[], total: 0, left: 0, outside: findings, problem: error.message };
+      return { files: [] as ShownFile[], part: 1, total: 0, left: 0, outside: findings, problem: error.message };
     }),
   ]);
   return {
@@ -117,6 +124,6 @@ export async function getPullDiff(services: Services, caller: Caller, input: Num
     blockOn,
     task,
     review,
-    diff: { ...diff, part: query.part, from: query.file === undefined ? undefined : query.from },
+    diff: { ...diff, from: query.file === undefined ? undefined : query.from },
   };
 }

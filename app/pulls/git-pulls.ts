@@ -18,8 +18,8 @@ import { addPull, changePull } from "./change-pull.ts";
 import { baseHasNewRules, fetchMergeBase } from "./merge-base.ts";
 import { withRemoteErrors } from "./remote-errors.ts";
 
-export function gitRemote({ secrets }: Services, { id, url, sealedUrl }: Repository): Remote {
-  return new Remote(sealedUrl ? secrets.open(sealedUrl, secretPlaces.repositoryUrl(id)) : url);
+export function gitRemote({ secrets }: Services, { id, url, sealedUrl }: Repository, listingMs?: number): Remote {
+  return new Remote(sealedUrl ? secrets.open(sealedUrl, secretPlaces.repositoryUrl(id)) : url, listingMs);
 }
 
 type Author = Pick<Pull, "author" | "authorIsAgent" | "isOwn">;

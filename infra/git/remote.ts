@@ -87,6 +87,11 @@ export class Remote {
     return new Map(rows.map(([, sha = "", name = ""]) => [name, sha]));
   }
 
+  /** The branch that HEAD names. */
+  async defaultBranch(): Promise<string | undefined> {
+    return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(await this.run("/", ["ls-remote", "--symref"], ["HEAD"]))?.[1];
+  }
+
   /** What a branch, a tag or HEAD points to. */
   async findTip(name: string): Promise<string | undefined> {
     const refs = name === "HEAD" ? [name] : [`refs/heads/${name}`, `refs/tags/${name}^{}`, `refs/tags/${name}`];

@@ -152,7 +152,7 @@ test("an admin goes from the first run to an approved fix", async () => {
 
   await eventually(async () => {
     await page.goto("/acme/shop/pull/1");
-    expect(await page.locator("#F1 .badge").innerText()).toBe("resolved");
+    expect(await page.locator("#F1 .badge").innerText()).toBe("fixed");
   });
   await inspect(page, "pull-resolved");
   await follow(page, "Overview");

@@ -1,6 +1,8 @@
+import { stateOf } from "../../../domain/pull/changes.ts";
 import { lastDays } from "../../../domain/quota/days.ts";
 import { pluralize } from "../../../domain/wording.ts";
 import { countFindings } from "../../use-cases/findings.ts";
+import { suggestBase } from "../../use-cases/pull-status.ts";
 import { createPull, listPullsWithChecks } from "../../use-cases/pulls.ts";
 import { getRepository, sync } from "../../use-cases/repositories.ts";
 import { getSettings } from "../../use-cases/settings.ts";
@@ -96,10 +98,13 @@ async function overview(request: PageRequest): Promise<View> {
                   : "None here. Open one on your forge and it appears."
               }
             >
-              {({ number, title, user, head, check }) => (
+              {({ number, title, user, head, check, ...pull }) => (
                 <>
                   <Entry title={title} href={pullPath(ref, number)}>
-                    #{number} · {user.login} · {head.ref}
+                    #{number} · {user.login} · {head.ref}{" "}
+                    {(pull.state === "closed" || pull.draft) && (
+                      <Badge state={pull.state === "open" ? "draft" : stateOf(pull)} />
+                    )}
                   </Entry>
                   {check ? (
                     <Badge state={checkState(check)}>{check.output.title}</Badge>
@@ -138,7 +143,7 @@ export const newPullPage: Page = {
           <Form name="open">
             <div class="grid">
               <Field name="head" label="Branch" required />
-              <Field name="base" label="Into" value="main" required />
+              <Field name="base" label="Into" value={await suggestBase(services, caller, ref)} required />
             </div>
             <Field name="title" label="Title" required />
             <Field name="body" label="Description" kind="area" />

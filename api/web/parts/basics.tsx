@@ -6,7 +6,7 @@ export type Parent = { children?: ComponentChildren };
 
 /** The states that each colour of the stylesheet stands for. Any other is "plain". */
 const TONES = {
-  good: ["ready", "success", "resolved", "addressed", "on", "passed", "tested", "done"],
+  good: ["ready", "success", "fixed", "merged", "addressed", "on", "passed", "tested", "done"],
   bad: ["failed", "failure", "blocking", "reproduced", "unreachable"],
   warn: ["waiting", "warning", "action_required", "unverified", "not_blocking"],
   busy: ["running", "queued", "in_progress"],

@@ -1,13 +1,16 @@
 import type { BlockOn, Evidence } from "../../../domain/evidence/types.ts";
-import { evidenceRemarks, isSuggestionTested } from "../../../domain/findings/evidence-text.ts";
+import { evidenceRemarks } from "../../../domain/findings/evidence-text.ts";
 import { type Finding, locationOf } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
+import type { TimelineRun } from "../../../domain/pull/timeline.ts";
+import { shortSha } from "../../../domain/wording.ts";
 import type { NumberedRef } from "../../access.ts";
 import { Badge, toneOf } from "../parts/basics.tsx";
-import { Button, Field, FoldedForm, Submit } from "../parts/form.tsx";
+import { Field, FoldedForm, Submit } from "../parts/form.tsx";
 import { InlineMarkdown, Markdown } from "../parts/markdown.tsx";
-import { repositoryPath, withQuery } from "../paths.ts";
+import { pullPath, repositoryPath, taskPath, withQuery } from "../paths.ts";
 import { Proof } from "./proof.tsx";
+import { Suggestion } from "./suggestion.tsx";
 
 export type Query = Parameters<typeof withQuery>[1];
 
@@ -15,6 +18,9 @@ export interface PullScope {
   pull: NumberedRef;
   mayAct: boolean;
   blockOn: BlockOn | undefined;
+  activeFixes: TimelineRun[];
+  /** The lines that are shown, where the page shows one file alone. */
+  place: Query;
   /** The URL of another part of the diff, with the same page of findings. */
   address(query: Query): string;
 }
@@ -26,22 +32,43 @@ export function FindingBadge({
 }) {
   return (
     <>
-      <Badge state={{ open: severity, fixed: "resolved", dismissed: "dismissed" }[state]} />{" "}
+      <Badge state={state === "open" ? severity : state} />{" "}
       {state === "open" && evidence && <Badge state={evidence.status} />}
     </>
   );
 }
 
-export const placeOf = ({ path, line }: Pick<Finding, "path" | "line">) => showControls(locationOf({ path, line }));
+type Place = Pick<Finding, "path" | "line"> & { startLine?: number | null; start_line?: number | null };
 
-function Actions({ finding: { id, state, path }, scope: { pull, address } }: { finding: Finding; scope: PullScope }) {
-  // Posts to the page of the finding's file, so that a refused form is sure to be shown again.
-  const form = { about: { id }, action: address({ file: path }) };
-  if (state === "dismissed") return <Button name="reopen" label="Reopen" {...form} />;
+export const placeOf = ({ path, line, start_line, startLine = start_line }: Place) =>
+  showControls(locationOf({ path, line, startLine }));
+
+/** An address that shows the finding, on whichever page of the diff it is. */
+export const findingPath = (pull: NumberedRef, id: string, query: Query = {}) =>
+  `${withQuery(pullPath(pull, pull.number), { ...query, finding: id })}#${id}`;
+
+function Actions({ finding: { id, state }, scope }: { finding: Finding; scope: PullScope }) {
+  const { pull, place, activeFixes } = scope;
+  // Posts to a page that shows the finding, so that a refused form is sure to be shown again.
+  const form = { about: { id }, action: findingPath(pull, id, place) };
+  if (state === "dismissed") {
+    return (
+      <FoldedForm name="reopen" label="Reopen" {...form}>
+        <Field name="reason" label="Why is it a problem after all?" hint="Optional." />
+        <Submit>Reopen {id}</Submit>
+      </FoldedForm>
+    );
+  }
+  const fixing = activeFixes.find(({ fix }) => fix?.findings.includes(id));
   return (
     <>
+      {fixing && (
+        <a class="button" href={taskPath(pull, fixing.task)}>
+          {fixing.state === "waiting" ? "A patch waits" : "Being fixed"} in task {fixing.task}
+        </a>
+      )}
       <a
-        class="button primary"
+        class={fixing ? "button" : "button primary"}
         href={withQuery(`${repositoryPath(pull)}/tasks/new`, { pull: pull.number, finding: id })}
       >
         Fix it
@@ -55,7 +82,7 @@ function Actions({ finding: { id, state, path }, scope: { pull, address } }: { f
 }
 
 export function FindingCard({ finding, scope }: { finding: Finding; scope: PullScope }) {
-  const { id, state, severity, title, body, suggestion, verified, evidence } = finding;
+  const { id, state, severity, title, body, verified, evidence, fixedIn, dismissals = [] } = finding;
   const remarks = evidenceRemarks(finding, state === "open" ? scope.blockOn : undefined);
   return (
     <details
@@ -72,18 +99,18 @@ export function FindingCard({ finding, scope }: { finding: Finding; scope: PullS
         <span class="muted">
           {id} · {placeOf(finding)}
         </span>
+        {fixedIn && <span class="outcome">Fixed in {shortSha(fixedIn)}</span>}
+        {dismissals.map(({ by, reason }) => (
+          <span class="outcome">
+            Dismissed by {by}
+            {reason && `: ${reason}`}
+          </span>
+        ))}
       </summary>
       <Markdown text={body} />
       {verified === false && <p class="muted">The second check gave no verdict on this finding.</p>}
       {remarks.length > 0 && <p class="muted">{remarks.join(" ")}</p>}
-      {suggestion !== null && (
-        <figure class="suggestion">
-          <figcaption class="muted">
-            Suggested change {isSuggestionTested(finding) && <Badge state="tested" />}
-          </figcaption>
-          <pre>{suggestion || "(remove these lines)"}</pre>
-        </figure>
-      )}
+      <Suggestion finding={finding} />
       {evidence && <Proof evidence={evidence} />}
       {scope.mayAct && state !== "fixed" && (
         <div class="actions">
