@@ -34,6 +34,12 @@ test("a draft into master is opened, edited, reviewed, fixed and merged, and its
   await shop.send("patch", "/pulls/1", { body: "Written meanwhile" });
   await press(page, "Save");
   expect(await shop.get("/pulls/1")).toMatchObject({ title: "Add add", body: "Written meanwhile" });
+  await unfold(page, "Edit");
+  await fill(page, { Description: "Written here" });
+  await shop.send("patch", "/pulls/1", { body: "Written again" });
+  await press(page, "Save");
+  await sees(page.locator(".error"), "was changed meanwhile");
+  expect((await shop.get("/pulls/1")).body).toBe("Written again");
   await press(page, "Mark as ready");
   await sees(page, "Agent review: 1 blocking");
 
