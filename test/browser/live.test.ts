@@ -50,7 +50,7 @@ test("a green page follows each push, and keeps loaded files, folds and typed te
   await fill(page, { [WHY]: "It is meant" });
   await shop.push({ "math.js": RIGHT });
   await sees(page, "Agent review: No findings");
-  await sees(page, "resolved");
+  await sees(page, "Fixed in");
   const kept = (label: string) => field(page.locator(".kept"), label).inputValue();
   expect([await kept(WHY), await kept("Reason")]).toEqual(["It is meant", "Ship it"]);
   await inspect(page, "kept-forms");

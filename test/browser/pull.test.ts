@@ -54,6 +54,8 @@ test("a draft into master is opened, edited, reviewed, fixed and merged, and its
   await shop.concluded("success");
   await page.reload();
   await sees(page.locator("#F1"), `Fixed in ${shop.tip().slice(0, 7)}`);
+  await press(page, "Withdraw the approval");
+  await sees(page.locator("#timeline"), `withdrew ${ADMIN}'s approval of all later fixes`);
 
   const last = shop.commit({ "last.js": "export const last = 1;\n" });
   shop.git.git("branch", "--force", "master", last);

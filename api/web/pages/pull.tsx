@@ -3,6 +3,7 @@ import { stateOf } from "../../../domain/pull/changes.ts";
 import { overrideWarning } from "../../../domain/pull/shown-check.ts";
 import { pluralize, shortSha } from "../../../domain/wording.ts";
 import { pullOnForge } from "../../../infra/forges/registry.ts";
+import { getStandingApproval, withdrawApproval } from "../../use-cases/approvals.ts";
 import { findLastFixComment } from "../../use-cases/patches.ts";
 import { getPullDiff } from "../../use-cases/pull-diff.ts";
 import { findOverrideAtStake, getPullStatus } from "../../use-cases/pull-status.ts";
@@ -24,14 +25,16 @@ import { EditPull, editActions } from "../pull/edit-pull.tsx";
 import { FindingCard, findingPath, type Query } from "../pull/finding.tsx";
 import { FindingList, findingsQuery } from "../pull/finding-list.tsx";
 import { Timeline } from "../pull/timeline.tsx";
+import { StandingApproval } from "../task/standing-approval.tsx";
 
 async function view({ services, caller, ref, query }: PageRequest): Promise<View> {
-  const [repository, pull, change, fix, status] = await Promise.all([
+  const [repository, pull, change, fix, status, approval] = await Promise.all([
     getRepository(services, caller, ref),
     getPull(services, caller, ref),
     getPullDiff(services, caller, { ...ref, query }),
     findLastFixComment(services, caller, ref),
     getPullStatus(services, caller, ref),
+    getStandingApproval(services, caller, ref),
   ]);
   const { findings, findingsPage, task, diff } = change;
   const here = pullPath(ref, ref.number);
@@ -97,7 +100,7 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
     </>
   );
   const body = (
-    <div id="pull" data-live>
+    <div id="pull">
       <Heading
         title={
           <>
@@ -122,6 +125,7 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
           findings={findings}
           allSkippedAt={query.skipped ? undefined : `${here}?skipped=all`}
         />
+        {isOpen && <StandingApproval approval={approval} mayWithdraw={scope.mayAct} />}
         <ActiveFixes repository={ref} fixes={status.activeFixes} />
         {fix && (
           <Card title="Latest fix" id="latest-fix">
@@ -148,8 +152,7 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
       </Columns>
     </div>
   );
-  // Always live, since a push, a dismissal or a reopening can come at any time.
-  return { title: `${pull.title} #${pull.number}`, body, repository, isLive: true };
+  return { title: `${pull.title} #${pull.number}`, body, repository };
 }
 
 const setState =
@@ -176,6 +179,7 @@ export const pullPage: Page = {
     ...editActions,
     review,
     override: ({ services, caller, ref }, body) => override(services, caller, { ...ref, body }),
+    withdrawApproval: ({ services, caller, ref }) => withdrawApproval(services, caller, ref),
     dismiss: setState("dismissed"),
     reopen: setState("open"),
   },

@@ -84,7 +84,7 @@ async function overview(request: PageRequest): Promise<View> {
           Reviews are off. An admin can <a href={settingsPath(ref)}>turn them on</a>.
         </p>
       )}
-      <div id="overview" data-live>
+      <div id="overview">
         <Columns side={side}>
           <Card
             title={state === "open" ? "Open pull requests" : "Closed pull requests"}
@@ -123,7 +123,7 @@ async function overview(request: PageRequest): Promise<View> {
       </div>
     </>
   );
-  return { title: repository.full_name, body, repository, tab: "Overview", isLive: true };
+  return { title: repository.full_name, body, repository, tab: "Overview" };
 }
 
 export const repositoryPage: Page = {

@@ -76,6 +76,9 @@ export const PAGE_TABLE: Record<string, [...Row, fields?: Record<string, string>
   [`POST ${PULL} review`]: [PEOPLE_WHO_WRITE, 422],
   [`POST ${PULL} override`]: [ADMINS, 422],
   [`POST ${PULL} state`]: [WRITERS, 422, { state: "neither" }],
+  [`POST ${PULL} draft`]: [WRITERS, 422, { draft: "neither" }],
+  [`POST ${PULL} edit`]: [WRITERS, 422, { title: "" }],
+  [`POST ${PULL} withdrawApproval`]: [PEOPLE_WHO_WRITE, 303],
   [`POST ${PULL} dismiss`]: [PEOPLE_WHO_WRITE, 404, { id: "F9" }],
   [`POST ${PULL} reopen`]: [PEOPLE_WHO_WRITE, 404, { id: "F9" }],
 
