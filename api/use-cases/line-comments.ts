@@ -9,7 +9,7 @@ import { addTaskComment } from "../../infra/db/task-comments.ts";
 import { treeWithPatch } from "../../infra/git/fix-commit.ts";
 import { readTextFile } from "../../infra/git/list-files.ts";
 import { authorizeTask, type Caller, getRun, type NumberedRef, type TaskAccess } from "../access.ts";
-import { parse, type WithBody } from "../input.ts";
+import { parseAndCheck, type WithBody } from "../input.ts";
 import { checkCommentPath, mirrorWith } from "./comment-paths.ts";
 import { previewOf } from "./patches.ts";
 import { MAX_CHARACTERS, taskCommentInput } from "./task-comments.ts";
@@ -77,10 +77,13 @@ export async function commentOnLines(
   input: NumberedRef & { run: number } & WithBody,
 ): Promise<void> {
   const access = await authorizeTask(services, caller, input, "comment");
-  const { lines, ...given } = parse(lineCommentInput, input.body);
-  const run = await getRun(services, access, input.run);
-  await checkCommentPath(services, access, given.path, run);
-  const quote = lines ? await quoteOf(services, access, run, given.path, lines) : NO_QUOTE;
+  const runOf = () => getRun(services, access, input.run);
+  const { lines, ...given } = await parseAndCheck(
+    lineCommentInput,
+    input.body,
+    async ({ path }) => path && checkCommentPath(services, access, path, await runOf()),
+  );
+  const quote = lines ? await quoteOf(services, access, await runOf(), given.path, lines) : NO_QUOTE;
   const range = { startLine: lines?.first, endLine: lines?.last };
   await addTaskComment(services.db, {
     ...given,

@@ -7,6 +7,8 @@ import { packageRoot } from "../../infra/system/files.ts";
 export const versionOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 12);
 
 const own = (name: string) => join(packageRoot, "api/web/assets", name);
+/** In the order of the cascade. */
+const STYLES = ["base", "frame", "cards", "forms", "code", "figures", "phone"].map((name) => own(`styles/${name}.css`));
 const IDIOMORPH = createRequire(import.meta.url).resolve("idiomorph/dist/idiomorph.min.js");
 
 /** Its address changes with its text, so a browser may cache it for good. */
@@ -17,7 +19,7 @@ function asset(name: string, files = [own(name)]) {
 }
 
 export const ASSETS = {
-  style: asset("style.css"),
+  style: asset("style.css", STYLES),
   script: asset("script.js", [IDIOMORPH, own("script.js")]),
   icon: asset("icon.svg"),
 };

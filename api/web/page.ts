@@ -23,8 +23,6 @@ export interface View {
   /** Puts the repository's tabs above the body, with `tab` marked as the current one. */
   repository?: RepositoryView | null;
   tab?: "Overview" | "Tasks" | "Settings" | "People" | "Manage";
-  /** Ignored: every page is kept up to date. */
-  isLive?: boolean;
 }
 
 export interface Redirect {

@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { invalid, Problem } from "../../domain/errors.ts";
+import { invalid, invalidFields, Problem } from "../../domain/errors.ts";
 import { problemOf } from "../../domain/pull/intent.ts";
 import { isEmpty, nothingToMerge, pullClosed } from "../../domain/pull/policy.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
@@ -85,18 +85,21 @@ export async function editPull(
   return (await getPullTarget(services.db, pull.id)).pull;
 }
 
+const noBranch = (field: string, name: string) => ({
+  field,
+  message: `The remote has no branch ${JSON.stringify(name)}. Push it first, or check its name.`,
+});
+
 async function tipsOf(services: Services, repository: Repository, head: string, base: string) {
   if (head === base) throw invalid("base", `The head and the base are both ${head}. Choose two different branches.`);
   const remote = gitRemote(services, repository);
   const observedAt = await databaseTime(services.db);
   return withRemoteErrors(services, repository, async () => {
     const branches = await remote.branches();
-    const tip = (field: string, name: string) => {
-      const sha = branches.get(name);
-      if (sha) return sha;
-      throw invalid(field, `The remote has no branch ${JSON.stringify(name)}. Push it first, or check its name.`);
-    };
-    const tips = { headSha: tip("head", head), baseSha: tip("base", base) };
+    const [headSha, baseSha] = [branches.get(head), branches.get(base)];
+    if (!headSha) throw invalidFields([noBranch("head", head), ...(baseSha ? [] : [noBranch("base", base)])]);
+    if (!baseSha) throw invalidFields([noBranch("base", base)]);
+    const tips = { headSha, baseSha };
     const mergeBase = await fetchMergeBase(services, { id: repository.id, remote: async () => remote }, tips);
     if (!mergeBase) throw invalid("base", `${head} and ${base} share no history. Choose another base.`);
     return { ...tips, mergeBase, observedAt };

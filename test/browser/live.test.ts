@@ -93,3 +93,46 @@ test("a hidden tab asks for nothing, and catches up when it is shown again", asy
   const printed = (await shop.list("/tasks/1/transcript")).map(({ text }) => text).join("");
   expect(await page.locator(".transcript").textContent()).toBe(printed);
 });
+
+test("an open page follows a fix to its approval, loses no text, and saves no comment twice", async () => {
+  const shop = await world.project({ fix_approval: true });
+  await shop.open();
+  await shop.concluded("failure");
+  await shop.send("post", "/pulls/1/fixes");
+  await shop.runsReach(2, "waiting");
+
+  const page = await person(world.service.url, ADMIN);
+  await page.goto(`/acme/${shop.name}/tasks/2`);
+  await shop.send("put", "/tasks/2/approvals/1", { approved: false, feedback: "Keep the name." });
+  await page.locator('form[id="form-approve-2"]').waitFor();
+  const tick = page.getByLabel("Comment on line 1");
+  await tick.check();
+  await fill(page, { "Comment on these lines": "Half a" });
+  await shop.send("post", "/tasks/2/comments", {
+    path: "math.js",
+    body: "Seen elsewhere",
+    start_index: 0,
+    end_index: 0,
+  });
+  await sees(page, "Seen elsewhere");
+  await shop.send("put", "/tasks/2/approvals/2", { approved: true });
+  await page.getByRole("button", { name: "Approve", exact: true }).waitFor({ state: "detached" });
+  await page.keyboard.type(" thought");
+  expect([await tick.isChecked(), await field(page, "Comment on these lines").inputValue()]).toEqual([
+    true,
+    "Half a thought",
+  ]);
+
+  await press(page, "Comment");
+  await sees(page.locator("#comments"), "Half a thought");
+  await unfold(page, "Add a comment");
+  await fill(page, { File: "math.js", Comment: "Said once" });
+  await press(page, "Save comment");
+  await page.goto("/");
+  await page.goBack();
+  await unfold(page, "Add a comment");
+  await fill(page, { File: "math.js", Comment: "Said once" });
+  await press(page, "Save comment");
+  await sees(page, "Send this form again?");
+  expect(await shop.list("/tasks/2/comments")).toHaveLength(3);
+});

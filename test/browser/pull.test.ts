@@ -21,6 +21,9 @@ test("a draft into master is opened, edited, reviewed, fixed and merged, and its
   shop.git.git("branch", "--move", "main", "master");
   const page = await visit(shop, "/pulls/new");
   expect(await field(page, "Into").inputValue()).toBe("master");
+  await fill(page, { Branch: "absent", Into: "missing", Title: "Add ad" });
+  await press(page, "Open pull request");
+  expect(await page.getByRole("alert").getByRole("link").allInnerTexts()).toEqual(["Branch", "Into"]);
   await fill(page, { Branch: "master", Into: "feature", Title: "Add ad" });
   await field(page, "This is a draft").check();
   await press(page, "Open pull request");
@@ -95,6 +98,9 @@ test("dismissals beyond the first files keep the place and both reasons, and an 
     await sees(tab.locator("#F11"), `Dismissed by ${ADMIN}: It is <b>meant</b>`);
     expect(new URL(tab.url()).hash).toBe("#F11");
   }
+  await page.waitForFunction(`document.querySelectorAll(".file").length === 12`);
+  const { y } = await page.locator("#F11").boundingBox();
+  expect(y >= 0 && y < page.viewportSize().height).toBe(true);
   await sees(oldTab.locator("#F11"), `Dismissed by ${WRITER}: It goes next week`);
 
   await unfold(page, "Override the check");
