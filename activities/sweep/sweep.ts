@@ -3,6 +3,7 @@ import { resendPullSignals } from "../../app/pulls/change-pull.ts";
 import { withSlowWarning } from "../../app/pulls/remote-errors.ts";
 import { wakeFixes } from "../../app/pulls/wake-fixes.ts";
 import { announceLimits } from "../../app/quota/announce.ts";
+import { finishRemovals } from "../../app/removal/finish.ts";
 import { reconcileAudits } from "../../app/runs/reconcile-audit.ts";
 import type { Services } from "../../app/services.ts";
 import { syncRepository } from "../../app/sync/sync-repository.ts";
@@ -42,6 +43,7 @@ export function createSweepSteps(services: Services) {
 
   /** For when a process died, or Temporal was down, between a change and its signal. */
   async function resendSignals(): Promise<void> {
+    await finishRemovals(services);
     await announceLimits(services);
     await resendPullSignals(services);
     await wakeFixes(services);

@@ -3,6 +3,7 @@ import { ACTIVE_STATES, isActive, type TaskKind } from "../../domain/run.ts";
 import { deleteCheckpoints } from "./checkpoints.ts";
 import type { Db } from "./database.ts";
 import { only } from "./database.ts";
+import { events } from "./schema/events.ts";
 import { intents, type Pull, pulls } from "./schema/pulls.ts";
 import { type Repository, repositories } from "./schema/repositories.ts";
 import { type Run, runData, runs, type Task, tasks } from "./schema/tasks.ts";
@@ -94,7 +95,12 @@ export async function createRun(
   const number = (last ?? 0) + 1;
   const workflowId = `${repository.slug}/pull/${pull.number}/${values.reason}/${task.number}.${number}`;
   const { revision, headSha, baseSha } = pull;
-  const row = { ...values, taskId: task.id, number, workflowId, revision, headSha, baseSha };
+  const lastChange = db
+    .select({ at: max(events.at) })
+    .from(events)
+    .where(and(eq(events.pullId, pull.id), eq(events.action, "pull.changed")));
+  const dueAt = values.requestedBy ? null : sql`greatest(${pull.headSeenAt}, (${lastChange}))`;
+  const row = { ...values, taskId: task.id, number, workflowId, revision, headSha, baseSha, dueAt };
   const run = only(await db.insert(runs).values(row).returning());
   await db.insert(runData).values({ runId: run.id });
   await updateTaskState(db, task.id);

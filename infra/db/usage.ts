@@ -64,7 +64,7 @@ function usageRows(ofRuns: SQL, ofFindings: SQL): SQL {
         sql`, `,
       )},
       case when tasks.kind = 'review' and runs.state = 'ready'
-        then date_part('epoch', runs.finished_at - runs.created_at) end as seconds_to_review
+        then date_part('epoch', runs.finished_at - coalesce(runs.due_at, runs.created_at)) end as seconds_to_review
     from runs join tasks on tasks.id = runs.task_id
       join repositories on repositories.id = tasks.repository_id
       left join pulls on pulls.id = tasks.pull_id

@@ -32,7 +32,7 @@ test("every grouping adds up to the same total, which counts a run under way and
     expect(total).toEqual({
       ...{ runs: 7, model_requests: 12, tokens: 120, cost_usd: null, known_usd: 4, unpriced_runs: 1 },
       ...{ findings: 4, fixed: 1, dismissed: 1, ignored: 1, open: 1, reproduced: 1, reproduced_share: 0.25 },
-      median_seconds_to_review: 30,
+      median_seconds_to_review: 45,
     });
     for (const name of SUMS) expect(items.reduce((sum, row) => sum + row[name], 0)).toBeCloseTo(total[name], 9);
   }

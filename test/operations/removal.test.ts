@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { listen } from "../../api/http/listener.ts";
 import { findConnection } from "../../app/connections.ts";
 import { ledgerFromDatabase } from "../../app/quota/recover.ts";
 import { findToday } from "../../app/quota/workflow.ts";
@@ -13,6 +14,8 @@ import { mirrorOf } from "../../infra/git/mirror.ts";
 import { connect } from "../e2e/forges/support.ts";
 import { agentFor, bodyOf, gated, honestReview, says, useService } from "../e2e/life-support.ts";
 import { queryOnce } from "../support/database.ts";
+import { BareRepository } from "../support/forges/bare-repository.ts";
+import { serveGit } from "../support/forges/git-http.ts";
 import { startGitHubWorld } from "../support/forges/github.ts";
 import { ADMIN, addRepository, eventually } from "../support/service.ts";
 
@@ -58,6 +61,8 @@ test("a removal stops a review and a waiting fix, leaves nothing but the spend, 
   await bodyOf(shop.send("put", "/settings", settings), 200);
   await shop.open();
   await shop.concluded("failure");
+  const isDueAtPush = "select due_at >= head_seen_at and due_at < runs.created_at as is from runs, pulls";
+  expect(await query(isDueAtPush)).toEqual([{ is: true }]);
   await bodyOf(shop.send("post", "/pulls/1/fixes"), 202);
   await shop.runsReach(2, "waiting");
   // Its answer has the agent ask again, for ever.
@@ -137,26 +142,39 @@ test("the sweep finishes a removal that a crash cut short, and each machine dele
   expect(existsSync(mirror.folder)).toBe(false);
 });
 
-test("a corrected address is checked, and its pull requests follow it", async () => {
+test("a corrected address is checked, its password is sealed, and its pull requests follow it", async () => {
   const shop = await world.project();
   await shop.open();
   await shop.concluded("failure");
   shop.model.review = () => says({ fixed: ["F1"] });
+  const moved = new BareRepository();
   const sha = shop.commit({ "math.js": "export {};\n" });
-  const [old, moved] = [shop.git.folder, `${shop.git.folder}.moved`];
-  renameSync(old, moved);
+  shop.git.git("push", "--quiet", "--force", moved.path, "main", "feature");
+  shop.git.git("branch", "--force", "feature", "feature~");
+  const password = "made-up-password";
+  const host = {
+    find: () => moved,
+    access: (_name, _user, given) => (given === password ? "read" : null),
+    pushed() {},
+  };
+  const listener = await listen({ host: "127.0.0.1", port: 0 });
+  listener.serve((request, response) => serveGit(request, response, host));
+  const url = `http://127.0.0.1:${listener.port}/shop.git`;
+  const as = (credentials: string) => url.replace("//", `//${credentials}@`);
   try {
-    await bodyOf(shop.send("post", "/sync"), 503);
-    for (const url of [old, "relative", "ssh://me:secret@localhost/x"])
-      expect((await bodyOf(shop.send("patch", "", { url }), 422)).details).toEqual({ field: "url" });
-    expect(await bodyOf(shop.send("patch", "", { url: moved }), 200)).toMatchObject({ url: moved, problem: null });
+    for (const wrong of [as("me:wrong"), "relative"])
+      expect((await bodyOf(shop.send("patch", "", { url: wrong }), 422)).details).toEqual({ field: "url" });
+    expect(await bodyOf(shop.send("patch", "", { url: as(`me:${password}`) }), 200)).toMatchObject({ url });
     await shop.concluded("success", sha);
   } finally {
-    renameSync(moved, old);
+    await listener.close();
+    rmSync(moved.path, { recursive: true });
   }
-  expect(await eventsOf("repository.changed")).toMatchObject([
-    { actor: ADMIN, before: { url: old }, after: { url: moved } },
+  const events = await eventsOf("repository.changed");
+  expect(events).toMatchObject([
+    { actor: ADMIN, before: { url: shop.git.folder }, after: { url, has_credentials: true } },
   ]);
+  expect(JSON.stringify([events, await rowOf(shop.name), world.service.logLines])).not.toContain(password);
 });
 
 test("a GitHub App's listing brings no removed repository back, and its connection goes only when it is unused", async () => {

@@ -23,6 +23,7 @@ export const USAGE_HISTORY = `
     (4, 1, 'ready', 'big', 'cy', '2020-03-08T12:00Z', 900, '{"requests": 3, "tokens": 30, "usd": 3}'),
     (5, 1, 'ready', 'big', 'cy', '2020-03-08T12:00Z', 900, '{"requests": 2, "tokens": 20, "usd": 0.4}')
   ) given (task, n, state, model, by, at, seconds, usage) join tasks on tasks.number = task;
+  update runs set due_at = created_at - interval '15 seconds' where workflow_id = '1.2';
   insert into audits (run_id, plan) select id, '{"auditors": [{"model": "big"}, {"model": "small"}]}' from runs where reason = 'audit';
 
   insert into grants (id, run_id, model) select given.id, runs.id, model

@@ -88,6 +88,8 @@ export const runs = pgTable(
     waitingFor: jsonb().$type<Wait>(),
     /** Set once the run has concluded. Until then the journal is the record. */
     usage: jsonb().$type<Usage>(),
+    /** For an automatic run: when Assay learned of the push, or of a later change such as the end of a draft. */
+    dueAt: moment(),
     createdAt: createdAt(),
     finishedAt: moment(),
     /** When retention removed its transcript. */
