@@ -19,6 +19,14 @@ export function grantsInForce(grants: AccessGrant[], repositoryId: string | null
   return [...own, ...grants.filter((grant) => grant.repositoryId === null && !replaced.has(grant.group))];
 }
 
+/** None names an agent. */
+export function grantsNaming(
+  user: { kind: "person" | "agent"; groups: string[] },
+  grants: AccessGrant[],
+): AccessGrant[] {
+  return grants.filter(({ group }) => user.kind === "person" && (group === null || user.groups.includes(group)));
+}
+
 /** `grants` are those that name one person. */
 export function grantedPermission(grants: AccessGrant[], repositoryId: string | null): Permission | null {
   return highest(

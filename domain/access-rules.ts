@@ -43,6 +43,8 @@ export const INSTANCE_RULES = {
   revokeToken: { doing: "revoke a token", permission: "write" },
   manageKeys: { doing: "change model keys", permission: "write", only: "session" },
   manageAgents: { doing: "manage agent accounts", permission: "write", only: "person" },
+  readPeople: { doing: "list people and their access", permission: "admin", scope: "read" },
+  managePeople: { doing: "change people or their access", permission: "admin" },
   readConnections: { doing: "list connections", permission: "admin", scope: "read" },
   manageConnections: { doing: "change connections", permission: "admin" },
   createApp: { doing: "create a GitHub App", permission: "admin", only: "session" },

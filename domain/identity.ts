@@ -91,7 +91,7 @@ export type SignInMethod = "link" | "proxy" | "github" | "oidc";
  */
 export function* loginChoices({ login, email }: Identity, method: "github" | "oidc"): Generator<LoginChoice, never> {
   if (method === "oidc" && email && loginSchema.safeParse(email).success) yield { login: email, isVouched: true };
-  const name = login.replace(/@.*|[^\w.-]|^\W+/gs, "").slice(0, 64) || "person";
+  const name = login.replace(/^\W+|@.*|[^\w.-]/gs, "").slice(0, 64) || "person";
   for (let count = 1; ; count++) {
     const numbered = count > 1 ? `${name}.${count}` : name;
     yield { login: `${numbered}[${method === "github" ? "github" : "sso"}]`, isVouched: method === "github" };

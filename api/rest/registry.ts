@@ -1,6 +1,7 @@
 import { accountRoutes } from "./account-routes.ts";
 import { connectionRoutes } from "./connection-routes.ts";
 import { eventRoutes } from "./event-routes.ts";
+import { peopleRoutes } from "./people-routes.ts";
 import { pullRoutes } from "./pull-routes.ts";
 import { removalRoutes } from "./removal-routes.ts";
 import { repositoryRoutes } from "./repository-routes.ts";
@@ -12,6 +13,7 @@ import { usageRoutes } from "./usage-routes.ts";
 
 export const ROUTES: Route[] = [
   ...accountRoutes,
+  ...peopleRoutes,
   ...connectionRoutes,
   ...eventRoutes,
   ...repositoryRoutes,

@@ -1,20 +1,10 @@
 import { z } from "zod";
 import { namedPage, numberedPage } from "../input.ts";
 import { deleteLearning, learningView, listLearnings } from "../use-cases/learnings.ts";
-import {
-  addRepository,
-  collaboratorInput,
-  getRepository,
-  listCollaborators,
-  listRepositories,
-  removeCollaborator,
-  repositoryInput,
-  setCollaborator,
-  sync,
-} from "../use-cases/repositories.ts";
+import { addRepository, getRepository, listRepositories, repositoryInput, sync } from "../use-cases/repositories.ts";
 import { getUsage, usageQuery } from "../use-cases/usage.ts";
 import { listView } from "../views/common.ts";
-import { changedCollaboratorView, collaboratorView, repositoryView, usageView } from "../views/repositories.ts";
+import { repositoryView, usageView } from "../views/repositories.ts";
 import { route } from "./route.ts";
 
 const R = "/repos/{owner}/{repo}";
@@ -35,19 +25,6 @@ export const repositoryRoutes = [
   route("POST", `${R}/sync`, sync, {
     summary: "Fetch from the remote now",
     response: z.object({ synced: z.boolean() }),
-  }),
-  route("GET", `${R}/collaborators`, listCollaborators, {
-    summary: "List collaborators",
-    query: namedPage,
-    response: listView(collaboratorView),
-  }),
-  route("PUT", `${R}/collaborators/{login}`, setCollaborator, {
-    summary: "Give access",
-    body: collaboratorInput,
-    response: changedCollaboratorView,
-  }),
-  route("DELETE", `${R}/collaborators/{login}`, async (...call) => void (await removeCollaborator(...call)), {
-    summary: "Take access away, and with it their shares, approvals of later fixes and agents' access",
   }),
   route("GET", `${R}/learnings`, listLearnings, {
     summary: "List the dismissal reasons that later reviews are given",

@@ -1,26 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { changeAccess } from "../../app/access/change-access.ts";
 import { findConnection, openConnection, webhookSecretOf, webhookUrlOf } from "../../app/connections.ts";
 import { announceLimits } from "../../app/quota/announce.ts";
 import type { Services } from "../../app/services.ts";
 import { catchUp } from "../../app/sync/catch-up.ts";
 import { findHostedRepository, insertHostedRepository, syncInstallations } from "../../app/sync/installations.ts";
 import { syncRepository } from "../../app/sync/sync-repository.ts";
-import { loginSchema, PERMISSIONS } from "../../domain/access.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { fullName } from "../../domain/links.ts";
-import { pageOfCollaborators, pageOfRepositories } from "../../infra/db/lists/repositories.ts";
+import { pageOfRepositories } from "../../infra/db/lists/repositories.ts";
 import { freeSlug, stopKeepingOut } from "../../infra/db/removal.ts";
 import { insertRepository, saveCollaborator } from "../../infra/db/repository-setup.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
-import { findUser } from "../../infra/db/users.ts";
 import type { Caller } from "../access.ts";
 import { authorizeInstance, authorizeRepository, listedPermission, type RepositoryRef, reachOf } from "../access.ts";
 import { namedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showRepository } from "../views/repositories.ts";
-import { granteeKind, resolveGrantee } from "./grantee.ts";
 import { addressInput, checkedAddress } from "./repository-address.ts";
 
 /** A repository's pages are at /OWNER/NAME, so an owner cannot be named like another top-level path. */
@@ -51,10 +47,6 @@ const gitInput = z.object({
 });
 
 export const repositoryInput = z.union([gitInput, hostedInput]);
-
-export const collaboratorInput = z.object({ permission: z.enum(PERMISSIONS), kind: granteeKind });
-
-type CollaboratorRef = RepositoryRef & { login: string };
 
 const adderOf = ({ user }: Caller) => ({ actor: user.login, adminId: user.id });
 
@@ -97,25 +89,6 @@ export async function getRepository(services: Services, caller: Caller, input: R
 export async function sync(services: Services, caller: Caller, input: RepositoryRef) {
   await syncRepository(services, (await authorizeRepository(services, caller, input, "sync")).repository);
   return { synced: true };
-}
-
-export async function listCollaborators(services: Services, caller: Caller, input: RepositoryRef & WithQuery) {
-  const { repository } = await authorizeRepository(services, caller, input, "read");
-  return pageOfCollaborators(services.db, repository.id, parse(namedPage, input.query));
-}
-
-export async function setCollaborator(services: Services, caller: Caller, input: CollaboratorRef & WithBody) {
-  const { repository } = await authorizeRepository(services, caller, input, "manageCollaborators");
-  const { permission, kind } = parse(collaboratorInput, input.body);
-  const user = await resolveGrantee(services.db, caller, parse(z.object({ login: loginSchema }), input).login, kind);
-  const ended = await changeAccess(services, repository.id, user, permission);
-  return { login: user.login, kind: user.kind, permission, ended };
-}
-
-export async function removeCollaborator(services: Services, caller: Caller, input: CollaboratorRef) {
-  const { repository } = await authorizeRepository(services, caller, input, "manageCollaborators");
-  const user = await findUser(services.db, input.login);
-  return user && changeAccess(services, repository.id, user, null);
 }
 
 /** Registers the webhook too. A GitHub App's repository may be there already, from its installation. */

@@ -3,10 +3,13 @@ import { deleteLapsedShares, isMember, MAX_SHARE_CHAIN, shareChain } from "../..
 import type { Services } from "../../app/services.ts";
 import { loginSchema, managesTask, TASK_LEVELS } from "../../domain/access.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
+import { fullName } from "../../domain/links.ts";
 import type { Db } from "../../infra/db/database.ts";
+import { recordEvent } from "../../infra/db/events.ts";
+import type { User } from "../../infra/db/schema/accounts.ts";
 import { deleteShare, findShare, pageOfShares, saveShare } from "../../infra/db/shares.ts";
 import { findUser, findUserById } from "../../infra/db/users.ts";
-import { authorizeTask, type Caller, type NumberedRef } from "../access.ts";
+import { authorizeTask, type Caller, type NumberedRef, type TaskAccess } from "../access.ts";
 import { isId, namedPage, parse, type WithBody, type WithQuery } from "../input.ts";
 import { showShare } from "../views/sharing.ts";
 import { granteeKind, resolveGrantee } from "./grantee.ts";
@@ -19,6 +22,25 @@ export const shareInput = z.object({
 
 const findHolder = (db: Db, name: string) => (isId(name) ? findUserById(db, name) : findUser(db, name));
 
+function recordShare(
+  tx: Db,
+  caller: Caller,
+  { repository, task }: TaskAccess,
+  { login }: User,
+  from: number | null,
+  to: number | null,
+) {
+  const at = (level: number | null) => ({ task: task.number, login, level });
+  const target = fullName(repository);
+  return recordEvent(tx, {
+    actor: caller.user.login,
+    action: "share.changed",
+    target,
+    before: at(from),
+    after: at(to),
+  });
+}
+
 export async function listShares(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { task } = await authorizeTask(services, caller, input, "listShares");
   const page = await pageOfShares(services.db, task.id, parse(namedPage, input.query));
@@ -30,7 +52,8 @@ export async function listShares(services: Services, caller: Caller, input: Numb
 
 export async function shareTask(services: Services, caller: Caller, input: NumberedRef & WithBody) {
   const { db } = services;
-  const { task, permission } = await authorizeTask(services, caller, input, "share");
+  const access = await authorizeTask(services, caller, input, "share");
+  const { task, permission } = access;
   const { user_id, level, kind } = parse(shareInput, input.body);
   const user = await (isId(user_id) ? findUserById(db, user_id) : resolveGrantee(db, caller, user_id, kind));
   if (!user) throw invalid("user_id", "No user has this id. Give their login instead.");
@@ -48,17 +71,24 @@ export async function shareTask(services: Services, caller: Caller, input: Numbe
     grantedBy: caller.user.login,
     forMember: await isMember(services, task.repositoryId, user),
   };
-  const couldShare = (await findShare(db, task.id, user.id))?.level === TASK_LEVELS.manage;
-  await saveShare(db, { ...given, level });
-  if (couldShare && level < TASK_LEVELS.manage) await deleteLapsedShares(services, task);
+  const had = (await findShare(db, task.id, user.id))?.level ?? null;
+  await db.transaction(async (tx) => {
+    await saveShare(tx, { ...given, level });
+    if (had !== level) await recordShare(tx, caller, access, user, had, level);
+  });
+  if (had === TASK_LEVELS.manage && level < TASK_LEVELS.manage) await deleteLapsedShares(services, task);
   return showShare({ ...given, level, user });
 }
 
 export async function revokeShare(services: Services, caller: Caller, input: NumberedRef & { login: string }) {
-  const { task } = await authorizeTask(services, caller, input, "share");
+  const access = await authorizeTask(services, caller, input, "share");
+  const { task } = access;
   const user = await findHolder(services.db, input.login);
   const share = user && (await findShare(services.db, task.id, user.id));
-  if (!share) return;
-  await deleteShare(services.db, task.id, share.userId);
+  if (!user || !share) return;
+  await services.db.transaction(async (tx) => {
+    await deleteShare(tx, task.id, user.id);
+    await recordShare(tx, caller, access, user, share.level, null);
+  });
   if (share.level === TASK_LEVELS.manage) await deleteLapsedShares(services, task);
 }

@@ -22,19 +22,6 @@ export function showRepository({ repository, permission }: RepositoryAccess): z.
   return { owner, name, full_name: fullName(repository), forge, url, enabled, problem, permission, created_at };
 }
 
-export const collaboratorView = z.object({
-  login: z.string(),
-  kind: z.enum(["person", "agent"]),
-  permission: z.enum(PERMISSIONS),
-});
-
-export const changedCollaboratorView = collaboratorView.extend({
-  ended: z
-    .object({ shares: z.int(), approvals: z.int(), agents: z.array(z.string()) })
-    .optional()
-    .describe("What went with access that was lowered: shares, approvals of later fixes, and their agents' access"),
-});
-
 const refusalView = z.object({ limit: z.string(), message: z.string(), lifts_at: timeView });
 
 export const spendView = z.object({ model_requests: z.int(), tokens: z.int(), cost_usd: z.number().nullable() });

@@ -3,6 +3,7 @@ import { COMMENT_STATUSES } from "../../domain/task-comment.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import type { TaskComment } from "../../infra/db/schema/sharing.ts";
 import { loginView, timeView } from "./common.ts";
+import { isPending, pendingView } from "./people.ts";
 
 export const shareView = z.object({
   user_id: z.uuid(),
@@ -10,11 +11,19 @@ export const shareView = z.object({
   kind: z.enum(["person", "agent"]),
   level: z.int().describe("1 read, 2 edit, 3 manage"),
   granted_by: loginView,
+  pending: pendingView,
 });
 
 export function showShare(share: { user: User; level: number; grantedBy: string }): z.infer<typeof shareView> {
   const { user, level, grantedBy } = share;
-  return { user_id: user.id, login: user.login, kind: user.kind, level, granted_by: { login: grantedBy } };
+  return {
+    user_id: user.id,
+    login: user.login,
+    kind: user.kind,
+    level,
+    granted_by: { login: grantedBy },
+    pending: isPending(user),
+  };
 }
 
 export const taskCommentView = z.object({

@@ -1,13 +1,17 @@
 import { and, eq } from "drizzle-orm";
 import { agentPermission, allows, type Permission } from "../../domain/access.ts";
+import { fullName } from "../../domain/links.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { recordEvent, recordPullEvent } from "../../infra/db/events.ts";
+import { findCollaborator } from "../../infra/db/lists/people.ts";
 import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-setup.ts";
 import { type User, users } from "../../infra/db/schema/accounts.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
-import { collaborators } from "../../infra/db/schema/repositories.ts";
+import { collaborators, type Repository } from "../../infra/db/schema/repositories.ts";
 import { deleteSharesHeld, listTasksSharedBy } from "../../infra/db/shares.ts";
 import { findUserById } from "../../infra/db/users.ts";
 import type { Services } from "../services.ts";
-import { isInstanceAdmin, permissionOn } from "./permissions.ts";
+import { permissionOn, permissionWith } from "./permissions.ts";
 import { deleteLapsedShares } from "./shares.ts";
 
 /** What was revoked together with someone's access. */
@@ -25,13 +29,15 @@ export interface RevokedWithAccess {
  */
 export async function changeAccess(
   services: Services,
-  repositoryId: string,
+  actor: string,
+  repository: Repository,
   user: User,
   permission: Permission | null,
 ): Promise<RevokedWithAccess | undefined> {
   const { db } = services;
+  const repositoryId = repository.id;
   const before = await permissionOn(services, repositoryId, user);
-  const after = isInstanceAdmin(services, user) ? "admin" : permission;
+  const after = await permissionWith(services, repositoryId, user, permission);
   const creator = permission && user.creatorId && (await findUserById(db, user.creatorId));
   const creatorPermission = creator ? await permissionOn(services, repositoryId, creator) : null;
   const agents = await db
@@ -43,25 +49,40 @@ export async function changeAccess(
 
   const ended: RevokedWithAccess = { shares: 0, approvals: 0, agents: [] };
   await db.transaction(async (tx) => {
-    const save = (userId: string, held: Permission | null, creatorHolds: Permission | null) =>
-      held
-        ? saveCollaborator(tx, repositoryId, userId, held, creatorHolds)
-        : deleteCollaborator(tx, repositoryId, userId);
-    await save(user.id, permission, creatorPermission);
+    async function save({ id, login }: User, held: Permission | null, creatorHolds: Permission | null) {
+      const had = (await findCollaborator(tx, repositoryId, id))?.permission ?? null;
+      if (held) await saveCollaborator(tx, repositoryId, id, held, creatorHolds);
+      else await deleteCollaborator(tx, repositoryId, id);
+      const change = { before: { login, permission: had }, after: { login, permission: held } };
+      if (had !== held)
+        await recordEvent(tx, { actor, action: "access.changed", target: fullName(repository), ...change });
+    }
+    await save(user, permission, creatorPermission);
     for (const { agent, entry } of agents) {
       if (!entry) continue;
       const current = agentPermission(entry.permission, entry.creatorPermission, before);
       const left = current && agentPermission(current, before, after);
-      await save(agent.id, left, after);
+      await save(agent, left, after);
       if (left !== entry.permission) ended.agents.push(agent.login);
     }
     if (!permission) ended.shares = await deleteSharesHeld(tx, repositoryId, after ? [user] : accounts);
-    if (allows(after, "write")) return;
-    const theirs = and(eq(pulls.repositoryId, repositoryId), eq(pulls.fixesApprovedBy, user.login));
-    const withdrawn = await tx.update(pulls).set({ fixesApprovedBy: null }).where(theirs).returning({ id: pulls.id });
-    ended.approvals = withdrawn.length;
+    if (!allows(after, "write")) ended.approvals = await withdrawApprovalsOf(tx, actor, user, repositoryId);
   });
   for (const task of await listTasksSharedBy(db, accounts, repositoryId))
     ended.shares += await deleteLapsedShares(services, task);
   return ended.shares + ended.approvals + ended.agents.length > 0 ? ended : undefined;
+}
+
+/** Ends someone's approvals of later fixes, in one repository or in all. Returns how many there were. */
+export async function withdrawApprovalsOf(
+  tx: Db,
+  actor: string,
+  { login }: User,
+  repositoryId?: string,
+): Promise<number> {
+  const theirs = and(eq(pulls.fixesApprovedBy, login), repositoryId ? eq(pulls.repositoryId, repositoryId) : undefined);
+  const withdrawn = await tx.update(pulls).set({ fixesApprovedBy: null }).where(theirs).returning();
+  for (const pull of withdrawn)
+    await recordPullEvent(tx, pull, { actor, action: "standing_approval.withdrawn", before: { approved_by: login } });
+  return withdrawn.length;
 }

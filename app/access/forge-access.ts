@@ -16,7 +16,7 @@ const REQUESTS_AT_ONCE = 6;
 export async function syncForgeAccess(services: Services, userId: string, repositoryId?: string): Promise<void> {
   const { accessMs, catchUpMs } = services.config.durations;
   // A list takes a request for each repository, so its answers may be older.
-  const stale = await listStale(services, userId, repositoryId, repositoryId ? accessMs : catchUpMs);
+  const stale = await listFollowed(services, userId, repositoryId, repositoryId ? accessMs : catchUpMs);
   await pLimit(REQUESTS_AT_ONCE).map(stale, (row) =>
     refreshPermission(services, row).catch(async (error) => {
       if (!(error instanceof ForgeError)) throw error;
@@ -26,7 +26,13 @@ export async function syncForgeAccess(services: Services, userId: string, reposi
   );
 }
 
-function listStale({ db }: Services, userId: string, repositoryId: string | undefined, maxAgeMs: number) {
+/** Whether a person's access to a repository is copied from its forge. */
+export async function followsForge(services: Services, userId: string, repositoryId: string): Promise<boolean> {
+  return (await listFollowed(services, userId, repositoryId, null)).length > 0;
+}
+
+/** The repositories on the person's forge. With `maxAgeMs`, only those whose last answer is older. */
+function listFollowed({ db }: Services, userId: string, repositoryId: string | undefined, maxAgeMs: number | null) {
   const { checkedAt } = accessChecks;
   return db
     .select({ identity: identities, connection: connections, repository: repositories })
@@ -38,14 +44,14 @@ function listStale({ db }: Services, userId: string, repositoryId: string | unde
       and(
         eq(identities.userId, userId),
         repositoryId ? eq(repositories.id, repositoryId) : undefined,
-        or(isNull(checkedAt), lt(checkedAt, fromNow(-maxAgeMs))),
+        maxAgeMs === null ? undefined : or(isNull(checkedAt), lt(checkedAt, fromNow(-maxAgeMs))),
       ),
     );
 }
 
 async function refreshPermission(
   services: Services,
-  row: Awaited<ReturnType<typeof listStale>>[number],
+  row: Awaited<ReturnType<typeof listFollowed>>[number],
 ): Promise<void> {
   const { userId, login, subject } = row.identity;
   const repositoryId = row.repository.id;

@@ -1,7 +1,8 @@
 import { and, eq, isNotNull } from "drizzle-orm";
 import { agentPermission, highest, type Permission } from "../../domain/access.ts";
-import { grantedPermission } from "../../domain/access-grants.ts";
-import { listGrantsFor } from "../../infra/db/access-grants.ts";
+import { type AccessGrant, grantedPermission, grantsNaming } from "../../domain/access-grants.ts";
+import { listGrants } from "../../infra/db/access-grants.ts";
+import { findCollaborator } from "../../infra/db/lists/people.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { collaborators } from "../../infra/db/schema/repositories.ts";
 import { getUser } from "../../infra/db/users.ts";
@@ -18,23 +19,33 @@ export function isInstanceAdmin(services: Pick<Services, "config">, user: User):
   return user.kind === "person" && !user.disabledAt && (user.isAdmin || isNamedAdmin(services, user));
 }
 
-/** What someone holds without being a collaborator: as an instance admin, as one of everyone, or through a group. */
-export async function impliedPermission(services: Services, repositoryId: string, user: User) {
-  if (user.disabledAt) return null;
-  if (isInstanceAdmin(services, user)) return "admin";
-  return grantedPermission(await listGrantsFor(services.db, user, repositoryId), repositoryId);
+interface Sources {
+  repositoryId: string;
+  grants: AccessGrant[];
+  /** Their permission as a collaborator. */
+  entry: Permission | null;
 }
 
-/** The most that anything gives them. An instance admin is an admin of every repository. */
+/** The most that anything gives someone. An instance admin is an admin of every repository. */
+export function permissionFrom(services: Services, user: User, { repositoryId, grants, entry }: Sources) {
+  if (user.disabledAt) return null;
+  if (isInstanceAdmin(services, user)) return "admin";
+  return highest([entry, grantedPermission(grantsNaming(user, grants), repositoryId)]);
+}
+
+/** What someone would hold with this entry as a collaborator, or with null without one. */
+export async function permissionWith(services: Services, repositoryId: string, user: User, entry: Permission | null) {
+  const grants = await listGrants(services.db, repositoryId);
+  return permissionFrom(services, user, { repositoryId, grants, entry });
+}
+
 export async function permissionOn(services: Services, repositoryId: string, user: User): Promise<Permission | null> {
-  const implied = await impliedPermission(services, repositoryId, user);
-  if (implied === "admin" || user.disabledAt) return implied;
+  if (user.disabledAt) return null;
+  if (isInstanceAdmin(services, user)) return "admin";
   await syncForgeAccess(services, user.id, repositoryId);
-  const [row] = await services.db
-    .select()
-    .from(collaborators)
-    .where(and(eq(collaborators.repositoryId, repositoryId), eq(collaborators.userId, user.id)));
-  if (!row?.creatorPermission || !user.creatorId) return highest([implied, row?.permission]);
+  const row = await findCollaborator(services.db, repositoryId, user.id);
+  if (!row?.creatorPermission || !user.creatorId)
+    return permissionWith(services, repositoryId, user, row?.permission ?? null);
   const creatorHas = await permissionOn(services, repositoryId, await getUser(services.db, user.creatorId));
   return agentPermission(row.permission, row.creatorPermission, creatorHas);
 }

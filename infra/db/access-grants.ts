@@ -13,14 +13,10 @@ export function listGrants(db: Db, repositoryId: string | null): Promise<AccessG
   return db.select().from(accessGrants).where(bearingOn(repositoryId)).orderBy(sql`${accessGrants.group} nulls first`);
 }
 
-/** Those that name a user, on one repository or on any. None names an agent. */
-export async function listGrantsFor(db: Db, user: User, repositoryId?: string): Promise<AccessGrant[]> {
-  if (user.kind !== "person") return [];
+/** Those that name a user, on any repository. */
+export async function listGrantsFor(db: Db, user: User): Promise<AccessGrant[]> {
   const namesThem = or(isNull(accessGrants.group), inArray(accessGrants.group, user.groups));
-  return db
-    .select()
-    .from(accessGrants)
-    .where(and(namesThem, repositoryId ? bearingOn(repositoryId) : undefined));
+  return user.kind === "person" ? db.select().from(accessGrants).where(namesThem) : [];
 }
 
 /** With a null permission it is deleted. Returns the permission that it had. Call it in a transaction. */

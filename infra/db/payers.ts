@@ -12,7 +12,11 @@ export function listRepositoriesPaidBy(db: Db, userId: string): Promise<Reposito
     .orderBy(repositories.slug);
 }
 
-const isListedAdmin = and(eq(collaborators.userId, users.id), eq(collaborators.permission, "admin"));
+const isListedAdmin = and(
+  eq(collaborators.userId, users.id),
+  eq(collaborators.permission, "admin"),
+  isNull(users.disabledAt),
+);
 
 /** The personal payers of these repositories, and whether each is listed there as an admin. */
 export function listPayersOf(db: Db, repositoryIds: string[]) {

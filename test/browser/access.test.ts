@@ -27,3 +27,33 @@ test("an admin is warned of an agent, chooses it, removes its creator and delete
   await press(page, "Delete for good");
   expect((await world.service.withToken(token).get("/user")).status).toBe(401);
 });
+
+test("a mistyped login and an instance admin show as what they are, and removing yourself asks first", async () => {
+  const shop = await world.project();
+  await shop.open();
+  await shop.runsReach(1, "ready");
+  await shop.member("ada", "admin");
+  await bodyOf(world.service.as(ADMIN).put(`${shop.path}/access`, { group: "testers", permission: "read" }), 200);
+  const page = await person(world.service.url, "ada");
+  const row = (login: string) => page.locator(".rows > li", { has: page.locator(`strong:text-is("${login}")`) });
+  await page.goto(`/acme/${shop.name}/tasks/1`);
+  await fill(page, { Login: "bbo" });
+  await press(page, "Share");
+  await sees(row("bbo"), "Nobody has signed in with this login");
+
+  await page.goto(`/acme/${shop.name}/settings/collaborators`);
+  for (const Login of ["bbo", ADMIN]) {
+    await fill(page, { Login });
+    await press(page, "Give access");
+  }
+  await sees(row("bbo"), "Nobody has signed in with this login");
+  await sees(row(ADMIN), "given read, but an instance admin keeps full control");
+  expect(await row(ADMIN).locator(".badge").allInnerTexts()).toEqual(["admin"]);
+
+  await press(row("ada"), "Remove");
+  await sees(page, "Remove your own access?");
+  await bodyOf(world.service.as("ada").get(shop.path), 200);
+  await press(page, "Confirm");
+  await sees(page, `You no longer have access to acme/${shop.name}.`);
+  expect(page.url()).toBe(`${world.service.url}/`);
+});

@@ -3,9 +3,9 @@ import { events } from "../../infra/db/schema/events.ts";
 import { startOidcProvider } from "../support/oidc-provider.ts";
 import { repositories } from "../support/repository.ts";
 import { ADMIN, addRepository, startService, type TestService } from "../support/service.ts";
-import { fill, follow, press, sees, useBrowser } from "./support.ts";
+import { field, fill, follow, press, sees, unfold, useBrowser } from "./support.ts";
 
-const { stranger, inspect } = useBrowser();
+const { person, stranger, inspect } = useBrowser();
 const clones = repositories();
 let provider: Awaited<ReturnType<typeof startOidcProvider>>;
 let service: TestService;
@@ -92,4 +92,34 @@ test("an answer counts only in the browser that asked, and the provider's refusa
   const other = await toProvider();
   expect((await other.goto((await answered).url())).status()).toBe(403);
   await sees(other, "This browser did not start this sign-in");
+});
+
+test("an admin gives a group access to every repository, and disables a payer", async () => {
+  const admin = await person(service.url, ADMIN);
+  const row = (text: string) => admin.locator(".rows > li", { hasText: text });
+  await admin.goto("/people");
+  await unfold(admin, "Give access to everyone, or a group");
+  await fill(admin, { Group: "leads" });
+  await field(admin, "Their access").selectOption("admin");
+  await press(admin, "Save access");
+  const lee = await signIn("5", verified("lee@example.com", { groups: ["leads"] }));
+  expect(await read(lee, shop)).toMatchObject({ permission: "admin" });
+  await service.as("lee@example.com").put(`${shop}/settings`, { runtime: "static", accept_terms: true });
+
+  await admin.reload();
+  await inspect(admin, "instance-people");
+  await press(row("lee@example.com"), "Disable");
+  await sees(admin.locator("main li"), "acme/shop");
+  expect(await read(lee, "/user")).toMatchObject({ login: "lee@example.com" });
+  await press(admin, "Confirm");
+  await sees(admin, "These need another payer: acme/shop");
+  expect(await read(lee, "/user")).toMatchObject({ code: "unauthorized" });
+  // The provider still knows this browser, and answers at once.
+  await lee.goto("/login/oidc");
+  await sees(lee, "lee@example.com is disabled");
+
+  await press(row("lee@example.com"), "Enable");
+  provider.people["5"] = verified("lee@example.com", { groups: [] });
+  await lee.goto("/login/oidc");
+  expect(await read(lee, shop)).toMatchObject({ code: "repository_not_found" });
 });

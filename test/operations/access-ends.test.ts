@@ -31,7 +31,10 @@ const transcript = async (shop, task: number) =>
 async function page(login: string, path: string, form?) {
   const headers = { "x-assay-proxy-secret": PROXY_SECRET, "x-forwarded-email": login, origin: world.service.url };
   const post = form && { method: "POST", body: new URLSearchParams(form) };
-  const response = await fetch(`${world.service.url}${path}`, { headers, ...post });
+  let response = await fetch(`${world.service.url}${path}`, { headers, ...post, redirect: "manual" });
+  const next = response.headers.get("location");
+  const cookie = response.headers.get("set-cookie")?.split(";")[0] ?? "";
+  if (next) response = await fetch(new URL(next, response.url), { headers: { ...headers, cookie } });
   return { status: response.status, text: await response.text() };
 }
 

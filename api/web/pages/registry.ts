@@ -3,6 +3,7 @@ import { accountPage } from "./account.tsx";
 import { auditLogPage } from "./audit-log.tsx";
 import { collaboratorsPage } from "./collaborators.tsx";
 import { newTaskPage } from "./new-task.tsx";
+import { peoplePage } from "./people.tsx";
 import { pullPage } from "./pull.tsx";
 import { newPullPage, repositoryPage } from "./repository.tsx";
 import { instancePage, settingsPage } from "./settings.tsx";
@@ -16,6 +17,7 @@ export const PAGES: Page[] = [
   ...todayPages,
   setupPage,
   accountPage,
+  peoplePage,
   instancePage,
   auditLogPage,
   repositoryPage,

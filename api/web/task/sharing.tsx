@@ -1,6 +1,6 @@
 import { type listShares, revokeShare, shareTask } from "../../use-cases/shares.ts";
 import type { Fields, Page } from "../page.ts";
-import { Card, Entry, Rows } from "../parts/basics.tsx";
+import { Badge, Card, Entry, Rows } from "../parts/basics.tsx";
 import { Button, Field, Form } from "../parts/form.tsx";
 
 const LEVELS: Fields = { 1: "Can read", 2: "Can comment", 3: "Can comment and share" };
@@ -9,12 +9,14 @@ export function Sharing({ shares }: { shares: Awaited<ReturnType<typeof listShar
   return (
     <Card title="Sharing">
       <Rows items={shares}>
-        {({ login, kind, level, granted_by }) => (
+        {({ login, kind, level, granted_by, pending }) => (
           <>
             <Entry title={login}>
               {kind === "agent" && "Agent · "}
+              {pending && "Nobody has signed in with this login · "}
               {LEVELS[level]} · shared by {granted_by.login}
             </Entry>
+            {pending && <Badge state="warning">pending</Badge>}
             <Button name="revoke" about={{ login }} label="Revoke" look="danger" />
           </>
         )}

@@ -83,13 +83,3 @@ export function listBusyRepositories(db: Db, reach: Reach, { since, most }: { si
     .orderBy(desc(count()), repositories.slug)
     .limit(most);
 }
-
-export function pageOfCollaborators(db: Db, repositoryId: string, page: PageRequest<string>) {
-  const query = db
-    .select({ login: users.login, kind: users.kind, permission: collaborators.permission })
-    .from(collaborators)
-    .innerJoin(users, eq(users.id, collaborators.userId))
-    .where(and(eq(collaborators.repositoryId, repositoryId), gt(users.login, page.cursor ?? "")))
-    .orderBy(users.login);
-  return pageOf(query, page, (row) => row.login);
-}

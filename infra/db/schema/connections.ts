@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
-import { index, jsonb, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
+import { index, jsonb, pgTable, text, unique, uuid } from "drizzle-orm/pg-core";
 import type { ForgeEvent } from "../../../domain/forge-events.ts";
-import { userId, users } from "./accounts.ts";
+import { users } from "./accounts.ts";
 import { CASCADE, createdAt, id, moment } from "./columns.ts";
 
 /** One account or App on one forge. */
@@ -46,19 +46,6 @@ export const deliveries = pgTable(
     index().on(table.connectionId, table.createdAt),
     index().on(table.dueAt).where(sql`due_at is not null`),
   ],
-);
-
-/** People who sign in with GitHub. */
-export const githubAccounts = pgTable(
-  "github_accounts",
-  {
-    /** The `url` of its connections. */
-    site: text().notNull(),
-    githubId: text().notNull(),
-    login: text().notNull(),
-    userId: userId().notNull().unique(),
-  },
-  (table) => [primaryKey({ columns: [table.site, table.githubId] })],
 );
 
 export type ConnectionRow = typeof connections.$inferSelect;

@@ -1,6 +1,7 @@
 import { startGiteaWorld } from "../../support/forges/gitea.ts";
 import { describeCommands, describeReviews } from "./behaviour.ts";
 import { describeEvidence } from "./evidence.ts";
+import { describeSignIn } from "./gitea-sign-in.ts";
 import { describeIntent } from "./intent.ts";
 import { describePolling } from "./polling.ts";
 import { useForge } from "./support.ts";
@@ -10,6 +11,7 @@ describeReviews(on);
 describeCommands(on);
 describeEvidence(on);
 describeIntent(on);
+describeSignIn(on);
 describePolling(on, async ({ owner, name }) => {
   const hooks = `/repos/${owner}/${name}/hooks`;
   const [{ id }] = await on.world.site.list(hooks);

@@ -47,6 +47,15 @@ export const PAGE_TABLE: Record<string, [...Row, fields?: Record<string, string>
   "POST /account deleteAgent": [INSTANCE, 409, { login: "spare" }],
   "POST /account revoke": [without(SIGNED_IN, "readToken"), 404],
 
+  "GET /people": [INSTANCE, 200],
+  "POST /people promote": [INSTANCE, 404],
+  "POST /people demote": [INSTANCE, 404],
+  "POST /people disable": [INSTANCE, 404],
+  "POST /people enable": [INSTANCE, 404],
+  "POST /people unlink": [INSTANCE, 404],
+  "POST /people grant": [INSTANCE, 422],
+  "POST /people ungrant": [INSTANCE, 422],
+
   "GET /setup": [INSTANCE, 200],
   "POST /setup saveKey": [INSTANCE, 422, { provider: "openai" }],
   "POST /setup removeKey": [SESSIONS, 303, { provider: "openai" }],
@@ -68,6 +77,8 @@ export const PAGE_TABLE: Record<string, [...Row, fields?: Record<string, string>
   [`POST ${SETTINGS} forget`]: [ADMINS, 404],
   [`GET ${PEOPLE}`]: [READERS, 200],
   [`POST ${PEOPLE} add`]: [ADMINS, 422],
+  [`POST ${PEOPLE} grant`]: [ADMINS, 422],
+  [`POST ${PEOPLE} ungrant`]: [ADMINS, 422],
   [`POST ${PEOPLE} remove`]: [ADMINS, 303],
 
   [`GET ${R}/pulls/new`]: [READERS, 200],

@@ -425,6 +425,13 @@ test("rights are inherited from groups, and end for guests and blocked accounts"
   ]);
 });
 
+test("with an account's id, the name does not matter", async () => {
+  const [member, outsider] = ["mia", "moe"].map((login) => String(world.instance.user(login).id));
+  world.instance.groupLevels.set("mia", DEVELOPER);
+  expect(await on().forge.permissionOf("an-old-name", member)).toBe("write");
+  expect(await on().forge.permissionOf("mia", outsider)).toBeNull();
+});
+
 test("an invited group's members have their role, up to that of the invitation", async () => {
   for (const login of ["ida", "ivo"]) world.instance.user(login);
   project().invitedGroups.push({ maxLevel: DEVELOPER, levels: { ida: MAINTAINER, ivo: GUEST } });

@@ -52,7 +52,7 @@ ENABLED = ${hasActions}
 [packages]
 ENABLED = false
 [oauth2]
-ENABLED = false
+JWT_SIGNING_ALGORITHM = ES256
 [i18n]
 LANGS = en-US
 NAMES = English

@@ -42,6 +42,19 @@ export class Site {
 
   /** Signs in and submits a page's form. */
   async submit(path: string, fields: Record<string, string>, by: string): Promise<void> {
+    await (await this.signIn(by))(path, fields);
+  }
+
+  /** Signs in and agrees to an application's request. Returns where the browser is then sent. */
+  async authorize(address: string, by: string): Promise<string | null> {
+    const visit = await this.signIn(by);
+    const { pathname, search, searchParams } = new URL(address);
+    const granted = { ...Object.fromEntries(searchParams), granted: "true" };
+    return (await visit(pathname + search)) ?? visit("/login/oauth/grant", granted);
+  }
+
+  /** Returns what visits a page, or posts a form, and gives the address that it redirects to. */
+  private async signIn(by: string) {
     const cookies = new Map<string, string>();
     const visit = async (page: string, form?: Record<string, string>) => {
       const response = await fetch(`${this.url}${page}`, {
@@ -56,9 +69,10 @@ export class Site {
         const [, name = "", value = ""] = /^(.*?)=([^;]*)/.exec(cookie) ?? [];
         cookies.set(name, value);
       }
+      return response.headers.get("location");
     };
     await visit("/user/login", { user_name: by, password: PASSWORD });
     await visit("/user/settings/appearance");
-    await visit(path, fields);
+    return visit;
   }
 }

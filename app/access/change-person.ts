@@ -1,0 +1,77 @@
+import { and, eq, inArray, isNotNull, isNull, ne, or, sql } from "drizzle-orm";
+import { Problem } from "../../domain/errors.ts";
+import { fullName } from "../../domain/links.ts";
+import { removeCredentials } from "../../infra/db/credentials.ts";
+import type { Db } from "../../infra/db/database.ts";
+import { listRepositoriesPaidBy } from "../../infra/db/payers.ts";
+import { type User, users } from "../../infra/db/schema/accounts.ts";
+import { getUser, recordUserChange, updateUser } from "../../infra/db/users.ts";
+import { ForgeError } from "../../infra/forges/errors.ts";
+import type { Services } from "../services.ts";
+import { withdrawApprovalsOf } from "./change-access.ts";
+import { isInstanceAdmin, isNamedAdmin, permissionOn } from "./permissions.ts";
+
+export interface PersonChange {
+  is_admin?: boolean | undefined;
+  disabled?: boolean | undefined;
+}
+
+/** An admin who has never signed in may be a mistyped login, and so does not count. */
+async function hasOtherAdmin({ config }: Services, db: Db, user: User): Promise<boolean> {
+  const isAdmin = or(eq(users.isAdmin, true), inArray(sql`lower(${users.login})`, config.admins));
+  const isActive = and(eq(users.kind, "person"), isNull(users.disabledAt), isNotNull(users.signedInAt));
+  return (await db.$count(users, and(isAdmin, isActive, ne(users.id, user.id)))) > 0;
+}
+
+/** The person as the change would leave them. Throws a 409 if it cannot be made. */
+export async function afterChange(
+  services: Services,
+  user: User,
+  change: PersonChange,
+  db = services.db,
+): Promise<User> {
+  const { is_admin: isAdmin = user.isAdmin, disabled = user.disabledAt !== null } = change;
+  if (change.is_admin === false && isNamedAdmin(services, user)) {
+    const message = `ASSAY_ADMINS makes ${user.login} an admin. Take them out of that variable and restart Assay, or disable them.`;
+    throw new Problem(409, "admin_by_configuration", message);
+  }
+  const after = { ...user, isAdmin, disabledAt: disabled ? (user.disabledAt ?? new Date()) : null };
+  if (
+    isInstanceAdmin(services, user) &&
+    !isInstanceAdmin(services, after) &&
+    !(await hasOtherAdmin(services, db, user))
+  ) {
+    const message = `${user.login} is the last admin. First make someone who has signed in an admin.`;
+    throw new Problem(409, "last_admin", message);
+  }
+  return after;
+}
+
+/** The repositories whose reviews stop, since they use the key of a person who is no longer their admin. */
+export async function listUnpaidRepositories(services: Services, payer: User): Promise<string[]> {
+  const unpaid: string[] = [];
+  for (const repository of await listRepositoriesPaidBy(services.db, payer.id)) {
+    const held = await permissionOn(services, repository.id, payer).catch((error) =>
+      error instanceof ForgeError ? null : Promise.reject(error),
+    );
+    if (held !== "admin") unpaid.push(fullName(repository));
+  }
+  return unpaid;
+}
+
+/** Promotes, demotes, disables or enables. Their access and keys are kept for the day when they are enabled again. */
+export function changePerson(services: Services, actor: string, userId: string, change: PersonChange): Promise<User> {
+  return services.db.transaction(async (tx) => {
+    // Or two admins could each remove the other.
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtext('instance admins'))`);
+    const user = await getUser(tx, userId);
+    const { isAdmin, disabledAt } = await afterChange(services, user, change, tx);
+    const changed = await updateUser(tx, userId, { isAdmin, disabledAt });
+    await recordUserChange(tx, actor, user, changed);
+    if (disabledAt && !user.disabledAt) {
+      await removeCredentials(tx, userId);
+      await withdrawApprovalsOf(tx, actor, user);
+    }
+    return changed;
+  });
+}

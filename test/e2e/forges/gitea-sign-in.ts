@@ -1,0 +1,62 @@
+import { expect, test } from "@jest/globals";
+import { identities } from "../../../infra/db/schema/access.ts";
+import { apiClient } from "../../support/api-client.ts";
+import { ADMIN } from "../../support/service.ts";
+import { bodyOf } from "../life-support.ts";
+
+const cookiesOf = ({ headers }: Response) =>
+  headers
+    .getSetCookie()
+    .map((cookie) => cookie.split(";")[0])
+    .join("; ");
+
+export function describeSignIn(on) {
+  test("someone who signs in through Gitea has the access that it gives their account, and not their name", async () => {
+    const { service, world } = on;
+    const { repository, path } = await on.project();
+    const application = await world.site.api("POST /user/applications/oauth2", {
+      name: "Assay",
+      redirect_uris: [`${service.url}/login/oidc/callback`],
+      confidential_client: true,
+      skip_secondary_authorization: true,
+    });
+    service.services.config.oidc = {
+      issuer: world.url,
+      clientId: application.client_id,
+      clientSecret: application.client_secret,
+      domains: [],
+      groups: [],
+      groupsClaim: "groups",
+      scopes: null,
+    };
+    async function signIn(login: string) {
+      const started = await fetch(`${service.url}/login/oidc`, { redirect: "manual" });
+      const callback = await world.site.authorize(started.headers.get("location"), login);
+      const finished = await fetch(callback, { headers: { cookie: cookiesOf(started) }, redirect: "manual" });
+      if (finished.status !== 302) throw new Error(await finished.text());
+      return apiClient(service.url, { cookie: cookiesOf(finished) });
+    }
+    const held = async (who) => (await who.get(path)).body.permission;
+
+    await repository.grant("olga", "write");
+    const olga = await signIn("olga");
+    expect((await olga.get("/repos")).body.items).toMatchObject([{ name: repository.name, permission: "write" }]);
+    const byHand = service.as(ADMIN).put(`${path}/collaborators/olga@example.com`, { permission: "admin" });
+    expect((await bodyOf(byHand, 409)).code).toBe("access_from_forge");
+    expect((await service.as(ADMIN).get(`${path}/collaborators`)).body.items).toContainEqual(
+      expect.objectContaining({ login: "olga@example.com", from_forge: true }),
+    );
+    await repository.grant("olga", "read");
+    expect(await held(await signIn("olga"))).toBe("read");
+
+    // As if her name had passed to an admin of the repository.
+    await signIn("olga");
+    await service.services.db.update(identities).set({ login: "root" });
+    expect(await held(olga)).toBeUndefined();
+
+    expect(await held(await signIn("olga"))).toBe("read");
+    await bodyOf(service.as(ADMIN).delete("/users/olga@example.com/identity"), 204);
+    await bodyOf(olga.get("/user"), 401);
+    expect(await held(service.as("olga@example.com"))).toBeUndefined();
+  });
+}
