@@ -56,7 +56,10 @@ test("a patch says what it is for and where it goes, and a standing approval sho
   await sees(page, `Nobody looked at this patch: ${ADMIN}`);
   const delivered = page.locator("#destination").getByRole("link", { name: "pull request #2" });
   expect(await delivered.getAttribute("href")).toBe(`${shop.home}/pull/2`);
-  await inspect(page, "standing-approval");
+  await sees(page, "Later fixes are approved");
+  await follow(page, "pull request #1");
+  await sees(page.locator("#standing-approval"), `${ADMIN} approved this pull request's later fixes`);
+  await page.goBack();
   await press(page, "Withdraw the approval");
   expect(await shop.get("/pulls/1/standing-approval")).toEqual({ approved_by: null });
   expect(await page.locator("#standing-approval").count()).toBe(0);
@@ -89,8 +92,7 @@ test("of two rejections the second keeps its text, and a retry that the limit re
 
   await sees(page, /No further attempt was started\..*limit/);
   expect(await page.locator("#patch blockquote").innerText()).toBe("Keep the name.\nAdd a test.");
-  await inspect(page, "refused-retry");
-  await shop.send("put", "/settings", { ...shop.settings, fix_approval: true, accept_terms: true });
+  await shop.send("put", "/settings", { ...shop.settings, daily_limit: 3, accept_terms: true });
   await press(page, "Try again with the feedback");
   await shop.runsReach(2, "cancelled", "waiting");
   expect(shop.prompts.fix[1]).toContain("Keep the name.\nAdd a test.");

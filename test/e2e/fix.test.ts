@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { nudgeRun } from "../../app/pulls/notify.ts";
 import { queryOnce } from "../support/database.ts";
@@ -210,6 +211,23 @@ describe("approval", () => {
       { ...approved, task: 4, scope: "pull", standing: true },
       { actor: "other@example.com", action: "standing_approval.withdrawn", approved_by: ADMIN },
     ]);
+  });
+
+  test.concurrent("a patch that only scope pull covers waits again if that is withdrawn before the push", async () => {
+    const held = gated(mend);
+    const shop = await withBug({ fix_approval: true, fix_delivery: "pull_request" }, { fix: held.script });
+    await fixIt(shop);
+    await bodyOf(decide(shop, 2, 1, { approved: true, scope: "pull" }), 200);
+    await bodyOf(shop.send("post", "/tasks/2/cancel"), 200);
+    await fixIt(shop, { instructions: "Once more" });
+    await eventually(() => shop.prompts.fix.some((prompt) => prompt.includes("Once more")));
+    renameSync(shop.git.folder, `${shop.git.folder}-away`);
+    held.open();
+    await eventually(async () => (await shop.get("/tasks/3")).runs[0].waiting_for, 180_000);
+    await bodyOf(shop.send("delete", "/pulls/1/standing-approval"), 204);
+    renameSync(`${shop.git.folder}-away`, shop.git.folder);
+    expect(await shop.runsReach(3, "waiting")).toMatchObject([{ approval: null, commit: null }]);
+    expect(shop.git.git("branch", "--list", "assay/*")).toBe("");
   });
 
   test.concurrent("scope pull does not cover a patch that was already waiting", async () => {
