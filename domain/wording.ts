@@ -3,6 +3,8 @@ export function pluralize(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export const countRepositories = (count: number) => pluralize(count, "repository").replace(/ys$/, "ies");
+
 /** A whole commit id, in SHA-1 or SHA-256. */
 export const FULL_SHA = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 

@@ -1,8 +1,7 @@
 import type { z } from "zod";
-import { unpricedWarning } from "../../app/quota/unpriced.ts";
 import type { Services } from "../../app/services.ts";
 import { applyChanges } from "../../app/settings/apply-changes.ts";
-import { instancePayerWarning, payerWarning } from "../../app/settings/payer-warnings.ts";
+import { instanceWarning, payerWarning } from "../../app/settings/payer-warnings.ts";
 import { storeInstanceSettings, storeSettings, withInstanceCap } from "../../app/settings/store.ts";
 import { omit } from "../../domain/collections.ts";
 import { UNCONFIGURED, valuesOf } from "../../domain/inheritance/configuration.ts";
@@ -39,13 +38,9 @@ async function showRepositorySettings(services: Services, repository: Repository
 
 async function showInstanceSettings(services: Services, instance: InstanceSettings) {
   if (!instance.settings) return { enabled: instance.enabled };
-  const warnings = [
-    await instancePayerWarning(services, instance),
-    instance.usdPerDay !== null && (await unpricedWarning(services.db)),
-  ];
   return {
     ...showSettings(withInstanceCap(instance), await findPayer(services, instance)),
-    warning: warnings.filter(Boolean).join(" ") || undefined,
+    warning: await instanceWarning(services, instance),
   };
 }
 

@@ -7,6 +7,7 @@ import { findUserById } from "../../infra/db/users.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import { keyWarning } from "../access/model-keys.ts";
 import { isInstanceAdmin, permissionOn } from "../access/permissions.ts";
+import { unpricedWarning } from "../quota/unpriced.ts";
 import { checkKeys, checkPayer, lostAccess, type PayerCheck } from "../runs/payer.ts";
 import type { Services } from "../services.ts";
 
@@ -38,7 +39,7 @@ export async function payerWarnings(services: Services, list: Repository[]): Pro
   for (const { id, enabled, settings, payerId, instancePays } of list) {
     if (!enabled || !settings) continue;
     const { user, listedAs } = payers.find(({ repositoryId }) => repositoryId === id) ?? {};
-    const isAdmin = user && (listedAs || isInstanceAdmin(services, user));
+    const isAdmin = user && !user.disabledAt && (listedAs || isInstanceAdmin(services, user));
     const held = isAdmin ? "admin" : user && (await permissionOn(services, id, user).catch(unlessForgeFails));
     const check =
       instancePays || held === "admin"
@@ -50,7 +51,7 @@ export async function payerWarnings(services: Services, list: Repository[]): Pro
 }
 
 /** Why the repositories that inherit the instance's payer get no reviews. */
-export async function instancePayerWarning(services: Services, instance: InstanceSettings) {
+async function instancePayerWarning(services: Services, instance: InstanceSettings) {
   const { enabled, settings, payerId } = instance;
   if (!enabled || !settings) return undefined;
   const user = payerId ? await findUserById(services.db, payerId) : undefined;
@@ -59,4 +60,13 @@ export async function instancePayerWarning(services: Services, instance: Instanc
       ? lostAccess(user)
       : checkKeys(services, user?.login ?? COMPANY, await listKeys(services.db, payerId), settings);
   return warningOf(check, settings.runtime);
+}
+
+/** What stops reviews that the instance's settings govern: its payer, or its cap. */
+export async function instanceWarning(services: Services, instance: InstanceSettings): Promise<string | undefined> {
+  const warnings = [
+    await instancePayerWarning(services, instance),
+    instance.usdPerDay !== null && (await unpricedWarning(services.db)),
+  ];
+  return warnings.filter(Boolean).join(" ") || undefined;
 }

@@ -9,6 +9,7 @@ import {
 } from "../../domain/inheritance/configuration.ts";
 import { followInstance, type InstanceSave } from "../../domain/inheritance/follow-instance.ts";
 import { fullName } from "../../domain/links.ts";
+import { settingsSchema } from "../../domain/settings.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { recordEvent } from "../../infra/db/events.ts";
 import {
@@ -32,7 +33,7 @@ type Capped = Configuration & { usdPerDay: number | null };
 /** The instance's settings as they are read and written, where `usd_per_day` is the cap over all repositories. */
 export function withInstanceCap<Instance extends Capped>(instance: Instance): Instance {
   const { settings, usdPerDay } = instance;
-  return { ...instance, settings: settings && { ...settings, usd_per_day: usdPerDay } };
+  return { ...instance, settings: { ...(settings ?? settingsSchema.parse({})), usd_per_day: usdPerDay } };
 }
 
 async function eventValues(tx: Db, configuration: Configuration, changed: InheritableKey[]) {

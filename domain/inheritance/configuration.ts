@@ -69,6 +69,11 @@ export function mergeSettings(own: OwnSettings, instance: Configuration): Settin
   return { ...settingsSchema.parse({}), ...values, ...withDefaultCaps(values) };
 }
 
+/** As `valuesOf`, with what a repository that has no settings yet would inherit. */
+export function shownValues(stored: Configuration, instance: Configuration) {
+  return valuesOf({ ...stored, settings: stored.settings ?? mergeSettings({}, instance) });
+}
+
 /** Of the providers that the payer has a key for, those that a run could use. */
 export function usableProviders({ runtime, provider: asked, model }: Settings, withKeys: readonly Provider[]) {
   const { provider } = agentChoice(runtime, asked, model, withKeys);

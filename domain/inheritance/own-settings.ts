@@ -8,7 +8,7 @@ import {
   type OwnSettings,
   ownOf,
   SETTING_KEYS,
-  valuesOf,
+  shownValues,
 } from "./configuration.ts";
 
 /** The keys that a request holds. */
@@ -28,7 +28,7 @@ export function keepsValues(given: GivenSettings): boolean {
  * as it was read, and still listed in `inherited`. A `payer` that is left out stays, and `enabled` is then on.
  */
 export function replaceOwnSettings(stored: Configuration, given: GivenSettings, instance: Configuration): OwnSettings {
-  const [own, values] = [ownOf(stored), valuesOf(stored)];
+  const [own, values] = [ownOf(stored), shownValues(stored, instance)];
   const { inherited = [], ...sent } = given;
   const payer = sent.payer ?? values.payer;
   const inherits = inherited.filter(

@@ -1,13 +1,17 @@
 import { listModelKeys } from "../../use-cases/account.ts";
+import { listCompanyKeys } from "../../use-cases/company-keys.ts";
 import { listConnections } from "../../use-cases/connections.ts";
-import { addRepository, listRepositories } from "../../use-cases/repositories.ts";
+import { addRepository } from "../../use-cases/repositories.ts";
+import { listRepositoryStates, summarizeRepositories } from "../../use-cases/settings-overview.ts";
 import type { Page, PageRequest, View } from "../page.ts";
-import { Badge, Card, Entry, Heading, Rows } from "../parts/basics.tsx";
+import { AddMany, addMany } from "../parts/add-many.tsx";
+import { Badge, Card, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
 import { Connections, connectionActions } from "../parts/connections.tsx";
-import { Field, FoldedForm, RefusedForm, Submit } from "../parts/form.tsx";
+import { Field, FoldedForm, rewordForPage, Submit } from "../parts/form.tsx";
 import { keyActions, ModelKeys } from "../parts/model-keys.tsx";
 import { ENVIRONMENT_FIELD } from "../parts/settings-fields.tsx";
-import { refOf, repositoryPath, settingsPath } from "../paths.ts";
+import { ReviewsBadge } from "../parts/settings-status.tsx";
+import { refOf, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 
 const done = (isDone: boolean) => <Badge state={isDone ? "done" : "to_do"} />;
 
@@ -20,17 +24,19 @@ function Names() {
   );
 }
 
-async function view({ services, caller }: PageRequest): Promise<View> {
-  const [connections, keys, repositories] = await Promise.all([
+async function view({ services, caller, query }: PageRequest): Promise<View> {
+  const [connections, keys, companyKeys, repositories, { total, off }] = await Promise.all([
     listConnections(services, caller),
     listModelKeys(services, caller),
-    listRepositories(services, caller, { query: {} }),
+    listCompanyKeys(services, caller),
+    listRepositoryStates(services, caller, { query: { cursor: query.cursor } }),
+    summarizeRepositories(services, caller),
   ]);
   const hosts = Object.fromEntries(connections.items.map(({ id, url }) => [id, url]));
   const body = (
     <div class="narrow stack">
       <Heading title="Set up Assay" under="Three steps, and your next pull request gets a review." />
-      <Card title="1. Add a repository" aside={done(repositories.items.length > 0)}>
+      <Card title="1. Add a repository" aside={done(total > 0)}>
         <p class="muted">Connect your forge, and reviews are posted on its pull requests.</p>
         <Connections connections={connections.items} />
         {connections.items.length > 0 && (
@@ -46,24 +52,40 @@ async function view({ services, caller }: PageRequest): Promise<View> {
           <Names />
           <Submit>Add repository</Submit>
         </FoldedForm>
+        <AddMany hosts={hosts} />
       </Card>
-      <Card title="2. Save a model key" aside={done(keys.length > 0)}>
+      <Card title="2. Save a model key" aside={done(keys.length + companyKeys.items.length > 0)}>
+        <p class="muted">
+          This key is your own. For one bill over all repositories, use{" "}
+          <a href="/settings#company-key">the company's key</a>
+          {companyKeys.items.length > 0 && ", which is saved"}.
+        </p>
         <ModelKeys stored={keys} />
       </Card>
-      <Card title="3. Turn reviews on" aside={done(repositories.items.some(({ enabled }) => enabled))}>
+      <Card title="3. Turn reviews on" id="repositories" aside={done(off.length < total)}>
         <form method="get" action="/settings">
-          {/* It stays ticked when another form on the page is refused. */}
-          <RefusedForm.Provider value={undefined}>
-            <Field name="environment" value="on" {...ENVIRONMENT_FIELD} />
-          </RefusedForm.Provider>
+          <Field name="environment" value="on" {...ENVIRONMENT_FIELD} />
+          {total > 1 && (
+            <div class="card-head">
+              <p class="muted">
+                Reviews are on in {whole(total - off.length)} of {whole(total)} repositories.
+              </p>
+              {off.length > 0 && (
+                <button type="submit" name="all" value="on">
+                  Turn them all on at once
+                </button>
+              )}
+            </div>
+          )}
           <Rows items={repositories.items} empty="Your repositories appear here once you have added one.">
-            {({ full_name, enabled, url }) => (
+            {({ full_name, enabled, url, warning }) => (
               <>
                 <Entry title={full_name} href={repositoryPath(refOf(full_name))}>
                   {url}
+                  {warning && <p class="notice warn">{rewordForPage(warning)}</p>}
                 </Entry>
                 {enabled ? (
-                  <Badge state="on" />
+                  <ReviewsBadge enabled warning={warning} />
                 ) : (
                   <button type="submit" formaction={settingsPath(refOf(full_name))}>
                     Turn reviews on
@@ -72,8 +94,13 @@ async function view({ services, caller }: PageRequest): Promise<View> {
               </>
             )}
           </Rows>
-          {repositories.items.length > 1 && <Submit look="">Turn them all on at once</Submit>}
         </form>
+        <div class="actions">
+          {query.cursor && <a href="/setup#repositories">First repositories</a>}
+          {repositories.next && (
+            <a href={`${withQuery("/setup", { cursor: repositories.next })}#repositories`}>More repositories</a>
+          )}
+        </div>
       </Card>
     </div>
   );
@@ -86,6 +113,7 @@ export const setupPage: Page = {
   actions: {
     ...keyActions,
     ...connectionActions,
+    addMany,
     addHosted: ({ services, caller }, body) => addRepository(services, caller, { body }),
     addGit: ({ services, caller }, fields) => addRepository(services, caller, { body: { ...fields, forge: "git" } }),
   },

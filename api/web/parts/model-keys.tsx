@@ -1,10 +1,12 @@
 import { PROVIDER_NAMES } from "../../../domain/providers.ts";
 import { deleteModelKey, type listModelKeys, saveModelKey } from "../../use-cases/account.ts";
-import type { Page } from "../page.ts";
+import type { Fields, Page } from "../page.ts";
 import { Entry, Rows } from "./basics.tsx";
 import { Button, Field, Form, rewordForPage, Submit } from "./form.tsx";
 
-export function ModelKeys({ stored }: { stored: Awaited<ReturnType<typeof listModelKeys>> }) {
+type KeysProps = { stored: Awaited<ReturnType<typeof listModelKeys>>; isCompany?: boolean };
+
+export function ModelKeys({ stored, isCompany }: KeysProps) {
   return (
     <>
       <Rows items={stored}>
@@ -32,29 +34,33 @@ export function ModelKeys({ stored }: { stored: Awaited<ReturnType<typeof listMo
           label="Workspace ID"
           hint="Only for an Anthropic key that serves several workspaces."
         />
-        <Field
-          name="accept_terms"
-          kind="checkbox"
-          label="Where I turn reviews on, they use this key and I pay for them"
-          required
-        />
-        {stored.length > 0 && <Field name="replace" kind="checkbox" label="Replace my saved key for this provider" />}
+        {!isCompany && (
+          <Field
+            name="accept_terms"
+            kind="checkbox"
+            label="Where I turn reviews on, they use this key and I pay for them"
+            required
+          />
+        )}
+        {stored.length > 0 && (
+          <Field
+            name="replace"
+            kind="checkbox"
+            label={`Replace ${isCompany ? "the" : "my"} saved key for this provider`}
+          />
+        )}
         <Submit>Save key</Submit>
       </Form>
     </>
   );
 }
 
+export function keyIn({ provider = "", key, workspace_id, replace, accept_terms }: Fields) {
+  const flags = { replace: Boolean(replace), accept_terms: Boolean(accept_terms) };
+  return { provider, body: { key, workspace_id: workspace_id?.trim() || null, ...flags } };
+}
+
 export const keyActions: Page["actions"] = {
-  saveKey: ({ services, caller }, { provider = "", key, workspace_id, replace, accept_terms }) =>
-    saveModelKey(services, caller, {
-      provider,
-      body: {
-        key,
-        workspace_id: workspace_id?.trim() || null,
-        replace: Boolean(replace),
-        accept_terms: Boolean(accept_terms),
-      },
-    }),
+  saveKey: ({ services, caller }, fields) => saveModelKey(services, caller, keyIn(fields)),
   removeKey: ({ services, caller }, { provider = "" }) => deleteModelKey(services, caller, { provider }),
 };
