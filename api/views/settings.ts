@@ -15,6 +15,8 @@ const limitsView = z.object({
   is_instance_cap: z.boolean().describe("Whether `usd_per_day` is the cap that all repositories share"),
 });
 
+export type LimitsView = z.infer<typeof limitsView>;
+
 export const settingsView = settingsSchema
   .extend({
     agent: loginView,
@@ -46,7 +48,7 @@ export function showSettings(stored: StoredSettings, payer: User | undefined) {
   };
 }
 
-export function showLimits(settings: Settings, instanceCap: number | null): z.infer<typeof limitsView> {
+export function showLimits(settings: Settings, instanceCap: number | null): LimitsView {
   const { runsPerDay, usdPerDay, usdPerRun, isInstanceCap } = limitsInForce(settings, instanceCap);
   return { runs_per_day: runsPerDay, usd_per_day: usdPerDay, usd_per_run: usdPerRun, is_instance_cap: isInstanceCap };
 }

@@ -87,6 +87,7 @@ test("an admin goes from the first run to an approved fix", async () => {
 
   await press(page, "Turn reviews on");
   expect(await environment.isChecked()).toBe(true);
+  for (const fold of ["More limits", "Reviewer", "Fixes"]) await unfold(page, fold);
   await field(page, "Runtime").selectOption("custom");
   await field(page, "A patch waits for approval").selectOption("true");
   await fill(page, {
@@ -94,10 +95,10 @@ test("an admin goes from the first run to an approved fix", async () => {
     "Dollars per day": "20",
     "Dollars per review": "2",
   });
-  await press(page, "Save settings");
+  await press(page, "Turn reviews on");
   expect(await page.locator(".error").innerText()).toMatch(/uses your model key.*Tick the box/);
   await page.getByLabel("I pay for them").check();
-  await press(page, "Save settings");
+  await press(page, "Save and turn reviews on");
   expect(await page.locator(".facts dd").allInnerTexts()).toEqual(["on", "admin", "$20.00"]);
   await inspect(page, "settings");
 

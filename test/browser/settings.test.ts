@@ -44,17 +44,20 @@ test("the company's key is saved, and repositories are added and turned on toget
   await press(page, "Turn them all on at once");
   await press(page, "Turn reviews on");
   await sees(page, "Reviews are on in 2 of 2 repositories.");
-  expect(await facts()).toEqual(["on", "2 of 2 repositories", "The company (2)", "$5.00"]);
+  expect(await facts()).toEqual(["2 of 2 repositories\nNew ones start on", "The company (2)", "$5.00"]);
   await unfold(page, "Change many repositories");
   await inspect(page, "instance-company");
 
   await press(page, "Turn reviews off");
-  expect(await facts()).toEqual(["off", "1 of 2 repositories", "The company (1)", "$5.00"]);
+  expect(await facts()).toEqual(["1 of 2 repositories\nNew ones start off", "The company (1)", "$5.00"]);
 });
 
 test("a form reports all its faults, also in a fold, and a value goes back to inheriting", async () => {
   await page.goto(SHOP);
   expect(await facts()).toEqual(["on", "The company", "$5.00, the cap that all repositories share"]);
+  await follow(page, "Overview");
+  await sees(page, "limit $5.00");
+  await follow(page, "Settings");
   expect(await field(page, "Time zone").count()).toBe(0);
   await fill(page, { "Runs per day": "3" });
   await press(page, "Save settings");
@@ -110,6 +113,7 @@ test("a payer with no key shows wherever reviews read as on, and the set-up page
     await page.goto(path);
     await sees(page, "The company has no model key any more");
   }
+  await inspect(page, "setup-warning");
   for (let number = 100; number < 204; number++) {
     const values = { owner: "zoo", name: `r${number}`, slug: `zoo/r${number}`, forge: "git", url: source.folder };
     await insertRepository(service.services.db, values, { actor: ADMIN, adminId: null });

@@ -12,7 +12,10 @@ const MORE_ROWS = `
     values (gen_random_uuid(), 'acme', 'never', 'acme/never', 'git', '/srv/git/never');`;
 
 test("the repositories of 0.1.0 keep what they had when the company starts to pay, until they are moved", async () => {
-  const service = await startService({ ...RECORDING, dump: readFileSync(join(RELEASES, "0.1.0.sql"), "utf8") + MORE_ROWS });
+  const service = await startService({
+    ...RECORDING,
+    dump: readFileSync(join(RELEASES, "0.1.0.sql"), "utf8") + MORE_ROWS,
+  });
   try {
     const admin = service.as(ADMIN);
     const read = () =>

@@ -26,9 +26,13 @@ async function view({ services, caller, query }: PageRequest): Promise<View> {
   ]);
   const { enabled, usd_per_day: cap } = settings.values;
   const facts = {
-    "New repositories start": <Badge state={enabled ? "on" : "off"} />,
     "Reviews are on in": (
-      <a href="/setup#repositories">{`${whole(total - off.length)} of ${countRepositories(total)}`}</a>
+      <>
+        <a href="/setup#repositories">{`${whole(total - off.length)} of ${countRepositories(total)}`}</a>
+        <div class="muted">
+          New ones start <Badge state={enabled ? "on" : "off"} />
+        </div>
+      </>
     ),
     "Whose key pays":
       payers.map(({ login, count }) => `${payerName(login)} (${whole(count)})`).join(", ") || "Nobody's",

@@ -8,21 +8,22 @@ import { getRepository, sync } from "../../use-cases/repositories.ts";
 import { getSettings } from "../../use-cases/settings.ts";
 import { listTasks } from "../../use-cases/tasks.ts";
 import { getUsage } from "../../use-cases/usage.ts";
+import type { LimitsView } from "../../views/settings.ts";
 import { goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Card, Columns, checkState, dollars, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
 import { DayChart, ShareChart } from "../parts/charts.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
 import { mayWrite } from "../parts/repository-bar.tsx";
+import { PayerWarning } from "../parts/settings-status.tsx";
 import { dailySeries } from "../parts/spend.ts";
 import { TaskRows } from "../parts/task-rows.tsx";
 import { pullPath, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 
 const DAYS = 30;
 
-async function charts({ services, caller, ref }: PageRequest) {
-  const [usage, settings, { open, fixed, dismissed }] = await Promise.all([
+async function charts({ services, caller, ref }: PageRequest, limits: LimitsView | undefined) {
+  const [usage, { open, fixed, dismissed }] = await Promise.all([
     getUsage(services, caller, { ...ref, query: { days: DAYS } }),
-    getSettings(services, caller, ref),
     countFindings(services, caller, ref),
   ]);
   const days = dailySeries(
@@ -32,7 +33,6 @@ async function charts({ services, caller, ref }: PageRequest) {
     usage.items,
   );
   const unpriced = usage.items.reduce((sum, day) => sum + day.unpriced_runs, 0);
-  const limits = "daily_limit" in settings ? settings : null;
   const shares = [
     { label: "fixed", count: fixed, tone: "good" },
     { label: "dismissed", count: dismissed, tone: "plain" },
@@ -48,7 +48,7 @@ async function charts({ services, caller, ref }: PageRequest) {
         {unpriced > 0 && (
           <p class="muted">The bars leave out what {pluralize(unpriced, "run")} spent on a model with no price.</p>
         )}
-        <DayChart label="Reviews and fixes" days={days.runs} limit={limits?.daily_limit ?? null} show={whole} />
+        <DayChart label="Reviews and fixes" days={days.runs} limit={limits?.runs_per_day ?? null} show={whole} />
       </Card>
       <Card title="Findings">
         {open + fixed + dismissed > 0 ? <ShareChart shares={shares} /> : <p class="empty">None so far.</p>}
@@ -60,11 +60,13 @@ async function charts({ services, caller, ref }: PageRequest) {
 async function overview(request: PageRequest): Promise<View> {
   const { services, caller, ref, query } = request;
   const repository = await getRepository(services, caller, ref);
+  const settings = await getSettings(services, caller, ref);
+  const inForce = "limits" in settings ? settings : null;
   const state = query.state ?? "open";
   const [pulls, tasks, side] = await Promise.all([
     listPullsWithChecks(services, caller, { ...ref, query: { state, limit: 20, cursor: query.cursor } }),
     listTasks(services, caller, { ...ref, query: { limit: 5 } }),
-    charts(request),
+    charts(request, inForce?.limits),
   ]);
   const here = repositoryPath(ref);
   const isGit = repository.forge === "git";
@@ -79,6 +81,7 @@ async function overview(request: PageRequest): Promise<View> {
           </a>
         )}
       </Heading>
+      <PayerWarning warning={inForce?.warning} />
       {!repository.enabled && (
         <p class="notice warn">
           Reviews are off. An admin can <a href={settingsPath(ref)}>turn them on</a>.

@@ -66,7 +66,7 @@ async function view({ services, caller, query }: PageRequest): Promise<View> {
         <form method="get" action="/settings">
           <Field name="environment" value="on" {...ENVIRONMENT_FIELD} />
           {total > 1 && (
-            <div class="card-head">
+            <div class="actions spread">
               <p class="muted">
                 Reviews are on in {whole(total - off.length)} of {whole(total)} repositories.
               </p>
