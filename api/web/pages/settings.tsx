@@ -45,8 +45,6 @@ async function view(request: PageRequest): Promise<View> {
   return { title: "Agent review settings", body, repository, tab: "Settings" };
 }
 
-export { instancePage } from "./instance.tsx";
-
 export const settingsPage: Page = {
   path: "/:owner/:repo/settings/agent-review",
   view,
