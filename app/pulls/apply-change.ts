@@ -51,7 +51,7 @@ const CANCELLED_BY_MERGE = { title: "Cancelled: the pull request was merged", me
 const MERGED = {
   title: "Merged before this commit was reviewed",
   message:
-    "The pull request was merged first. Its findings are about earlier commits, so this one may have fixed them.",
+    "The pull request was merged first. A finding that is still open is about an earlier commit, so this one may have fixed it.",
 };
 
 /**

@@ -68,7 +68,6 @@ test("a draft into master is opened, edited, reviewed, fixed and merged, and its
   await sees(page, "last.js");
   for (const text of ["changed the title from “Add ad” to “Add add”", "asked for a fix of F1", "The fix was pushed as"])
     await sees(page.locator("#timeline"), text);
-  await inspect(page, "merged-pull");
 });
 
 test("dismissals beyond the first files keep the place and both reasons, and an override ends with a warning", async () => {

@@ -94,9 +94,9 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
   const onForge = pullOnForge(repository, pull.number);
   const under = (
     <>
-      <Badge state={isOpen && pull.draft ? "draft" : stateOf(pull)} /> {pull.user.login}{" "}
-      {isOpen ? "wants" : pull.merged ? "has" : "wanted"} <code>{pull.head.ref}</code> in <code>{pull.base.ref}</code> ·
-      at {shortSha(pull.head.sha)} · {pluralize(diff.total, "file")}
+      <Badge state={isOpen && pull.draft ? "draft" : stateOf(pull)} /> <code>{pull.head.ref}</code> into{" "}
+      <code>{pull.base.ref}</code> · opened by {pull.user.login} · at {shortSha(pull.head.sha)} ·{" "}
+      {pluralize(diff.total, "file")} · <a href="#timeline">Timeline</a>
     </>
   );
   const body = (
