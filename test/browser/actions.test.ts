@@ -44,7 +44,10 @@ test("an admin connects a forge and adds one of its repositories", async () => {
     const page = await person(world.service.url, ADMIN);
     await page.goto("/setup");
     await unfold(page, "Connect GitLab");
-    await fill(page, { "GitLab's address": gitlab.url, "Access token": gitlab.credentials.token });
+    await fill(page, { "GitLab's address": gitlab.url, "Access token": "glpat-made-up" });
+    await press(page, "Connect");
+    expect(await page.getByRole("alert").getByRole("link").innerText()).toBe("Access token");
+    await fill(page, { "Access token": gitlab.credentials.token });
     await press(page, "Connect");
     await unfold(page, "Add a repository from a forge");
     await fill(page, { Owner: owner, Name: name });
