@@ -96,7 +96,9 @@ function TypedText({ typed }: Pick<Refused, "typed">) {
 
 /** For the top of the page: every fault with a link to its field, and the text of a form that has gone. */
 export function FaultSummary({ refused }: { refused: Refused }) {
-  const { faults, formId, typed } = refused;
+  const { formId, typed } = refused;
+  const placeOf = ({ field }: FieldFault) => [...refused.shown.keys()].findIndex((name) => isWithin(field, name));
+  const faults = refused.faults.toSorted((one, other) => placeOf(one) - placeOf(other));
   const line = (fault: FieldFault) => {
     const field = fieldOf(refused, fault);
     return [field && [<a href={`#${field.id}`}>{field.label}</a>, ": "], wordingOf(refused, fault)];
