@@ -106,6 +106,8 @@ export const PAGE_TABLE: Record<string, [...Row, fields?: Record<string, string>
   [`POST ${TASK} cancel`]: [WRITERS, 409],
   [`POST ${TASK} approve`]: [PEOPLE_WHO_WRITE, 409, { run: "1" }],
   [`POST ${TASK} reject`]: [PEOPLE_WHO_WRITE, 409, { run: "1" }],
+  [`POST ${TASK} retry`]: [PEOPLE_WHO_WRITE, 409, { run: "1" }],
+  [`POST ${TASK} withdrawApproval`]: [PEOPLE_WHO_WRITE, 303],
   [`POST ${TASK} message`]: [PEOPLE_WHO_WRITE, 409],
   [`POST ${TASK} sendComments`]: [PEOPLE_WHO_WRITE, 409],
   [`POST ${TASK} comment`]: [TASK_EDITORS, 422],
