@@ -14,7 +14,7 @@ import { insertRepository, saveCollaborator } from "../../infra/db/repository-se
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import type { Caller } from "../access.ts";
 import { authorizeInstance, authorizeRepository, listedPermission, type RepositoryRef, reachOf } from "../access.ts";
-import { namedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
+import { gatherFaults, namedPage, parse, requiredText, type WithBody, type WithQuery } from "../input.ts";
 import { showPage } from "../views/common.ts";
 import { showRepository } from "../views/repositories.ts";
 import { addressInput, checkedAddress } from "./repository-address.ts";
@@ -50,23 +50,26 @@ export const repositoryInput = z.union([gitInput, hostedInput]);
 
 const adderOf = ({ user }: Caller) => ({ actor: user.login, adminId: user.id });
 
-async function addGitRepository(services: Services, caller: Caller, { url, ...given }: z.output<typeof gitInput>) {
+async function addGitRepository(services: Services, caller: Caller, body: unknown) {
   const id = randomUUID();
-  const address = await checkedAddress(services, id, url);
+  const [given, address] = await gatherFaults(
+    () => parse(gitInput, body),
+    () => checkedAddress(services, id, parse(gitInput.pick({ forge: true, url: true }), body).url),
+  );
   const values = { ...given, ...address, id, slug: await freeSlug(services.db, fullName(given)) };
-  return insertRepository(services.db, values, adderOf(caller));
+  return (await insertRepository(services.db, values, adderOf(caller))) ?? refuseSecond(given);
+}
+
+function refuseSecond(given: { owner: string; name: string }): never {
+  throw new Problem(409, "repository_exists", `${fullName(given)} has already been added.`, { field: "name" });
 }
 
 /** Leaves it to the caller to announce the limits of one that is on. */
 export async function addOneRepository(services: Services, caller: Caller, body: unknown): Promise<Repository> {
   authorizeInstance(services, caller, "addRepository");
-  const given = parse(Object.hasOwn(Object(body), "connection") ? hostedInput : gitInput, body);
-  const repository = await ("connection" in given
-    ? addHostedRepository(services, caller, given)
-    : addGitRepository(services, caller, given));
-  if (!repository)
-    throw new Problem(409, "repository_exists", `${fullName(given)} has already been added.`, { field: "name" });
-  return repository;
+  if (!Object.hasOwn(Object(body), "connection")) return addGitRepository(services, caller, body);
+  const given = parse(hostedInput, body);
+  return (await addHostedRepository(services, caller, given)) ?? refuseSecond(given);
 }
 
 export async function addRepository(services: Services, caller: Caller, { body }: WithBody) {

@@ -142,6 +142,11 @@ test.each([
   expect([rest.status, body.details]).toEqual([status, { field }]);
 });
 
+test("a wrong name and an unreadable address are reported together", async () => {
+  const { body } = await who.admin.post("/repos", { owner: "acme", name: "a b", forge: "git", url: "/no/such" });
+  expect(body.details.faults.map(({ field }) => field)).toEqual(["name", "url"]);
+});
+
 describe("settings", () => {
   test.each([
     [{ accept_terms: undefined }, "accept_terms", /uses your model key/],
