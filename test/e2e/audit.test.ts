@@ -157,6 +157,9 @@ describe("POST audits", () => {
     expect(run.cost_usd).toBeGreaterThan(0);
     expect(run.report.findings).toMatchObject([{ models: AUDIT_MODELS.anthropic.toSorted() }]);
     expect(run.report_markdown).toMatch(/api\/find.js:2.*Confidence: high.*Agreed by.*Failing sequence.*Bind id/s);
+    const byModel = (await service.as(ADMIN).get("/instance/usage?by=model")).body.items;
+    for (const key of AUDIT_MODELS.anthropic)
+      expect(byModel.find((row) => row.key === key)).toMatchObject({ model_requests: 1, unpriced_runs: 0 });
     expect(await shop.list("/tasks?kind=audit")).toHaveLength(1);
     await bodyOf(shop.audit({}), 429);
     await bodyOf(shop.send("post", "/tasks/1/cancel"), 409);

@@ -3,6 +3,7 @@ import { accountPage } from "./account.tsx";
 import { auditLogPage } from "./audit-log.tsx";
 import { collaboratorsPage } from "./collaborators.tsx";
 import { instancePage } from "./instance.tsx";
+import { manageRepositoryPage } from "./manage-repository.tsx";
 import { newTaskPage } from "./new-task.tsx";
 import { peoplePage } from "./people.tsx";
 import { pullPage } from "./pull.tsx";
@@ -12,6 +13,7 @@ import { setupPage } from "./setup.tsx";
 import { taskPage } from "./task.tsx";
 import { tasksPage } from "./tasks.tsx";
 import { todayPages } from "./today.tsx";
+import { usagePage } from "./usage.tsx";
 
 /** Every page. The first whose path matches is used. */
 export const PAGES: Page[] = [
@@ -21,6 +23,7 @@ export const PAGES: Page[] = [
   peoplePage,
   instancePage,
   auditLogPage,
+  usagePage,
   repositoryPage,
   newPullPage,
   pullPage,
@@ -29,4 +32,5 @@ export const PAGES: Page[] = [
   taskPage,
   settingsPage,
   collaboratorsPage,
+  manageRepositoryPage,
 ];

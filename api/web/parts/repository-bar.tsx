@@ -13,6 +13,7 @@ export function RepositoryBar({ repository, current }: { repository: RepositoryV
     Tasks: `${home}/tasks`,
     Settings: settingsPath(ref),
     People: `${home}/settings/collaborators`,
+    ...(repository.permission === "admin" && { Manage: `${home}/settings/manage` }),
   };
   return (
     <>
