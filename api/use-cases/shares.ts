@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deleteLapsedShares, isMember, MAX_SHARE_CHAIN, shareChain } from "../../app/access/shares.ts";
+import { deleteLapsedShares, isMember, loadShares, MAX_SHARE_CHAIN, shareChain } from "../../app/access/shares.ts";
 import type { Services } from "../../app/services.ts";
 import { loginSchema, managesTask, TASK_LEVELS } from "../../domain/access.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
@@ -44,9 +44,10 @@ function recordShare(
 export async function listShares(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { task } = await authorizeTask(services, caller, input, "listShares");
   const page = await pageOfShares(services.db, task.id, parse(namedPage, input.query));
+  const { chainOf } = await loadShares(services, [task]);
   const items = [];
   for (const { user, share } of page.items)
-    if ((await shareChain(services, task, share)).length > 0) items.push(showShare({ ...share, user }));
+    if ((await chainOf(task, user.id)).length > 0) items.push(showShare({ ...share, user }));
   return { items, next: page.next };
 }
 
@@ -57,9 +58,7 @@ export async function shareTask(services: Services, caller: Caller, input: Numbe
   const { user_id, level, kind } = parse(shareInput, input.body);
   const user = await (isId(user_id) ? findUserById(db, user_id) : resolveGrantee(db, caller, user_id, kind));
   if (!user) throw invalid("user_id", "No user has this id. Give their login instead.");
-  const chain = managesTask(caller.user.login, permission, task)
-    ? []
-    : await shareChain(services, task, await findShare(db, task.id, caller.user.id));
+  const chain = managesTask(caller.user.login, permission, task) ? [] : await shareChain(services, task, caller.user);
   if (chain.length >= MAX_SHARE_CHAIN) {
     const message = `This task came to you through ${MAX_SHARE_CHAIN} shares, which is the limit. Ask an admin to share it.`;
     throw new Problem(409, "share_chain_too_long", message);

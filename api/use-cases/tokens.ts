@@ -5,7 +5,7 @@ import { agentLoginSchema, allows, FIRST_ADMIN, PERMISSIONS } from "../../domain
 import { Problem } from "../../domain/errors.ts";
 import { DEFAULT_AGENT } from "../../domain/settings.ts";
 import { isReviewer, pageOfAgents, removeAgent } from "../../infra/db/agents.ts";
-import { addToken, pageOfTokens, removeToken } from "../../infra/db/credentials.ts";
+import { addToken, listTokensOfAgents, pageOfTokens, removeToken } from "../../infra/db/credentials.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { recordEvent } from "../../infra/db/events.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
@@ -149,6 +149,11 @@ export async function createAgentToken(services: Services, caller: Caller, input
 
 export async function listAgentTokens(services: Services, caller: Caller, input: { login: string } & WithQuery) {
   return list(services.db, await authorizeAgent(services, caller, input.login), input.query);
+}
+
+/** For the account page: the tokens of all the caller's agents, each with its agent's login. */
+export async function listOwnAgentsTokens({ db }: Services, { user }: Caller) {
+  return (await listTokensOfAgents(db, user.id)).map(({ login, token }) => ({ ...showToken(token), login }));
 }
 
 export async function revokeAgentToken(services: Services, caller: Caller, input: { login: string; id: string }) {

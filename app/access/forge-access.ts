@@ -1,4 +1,4 @@
-import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, lt, or, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import { fromNow } from "../../infra/db/database.ts";
 import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-setup.ts";
@@ -16,7 +16,9 @@ const REQUESTS_AT_ONCE = 6;
 export async function syncForgeAccess(services: Services, userId: string, repositoryId?: string): Promise<void> {
   const { accessMs, catchUpMs } = services.config.durations;
   // A list takes a request for each repository, so its answers may be older.
-  const stale = await listFollowed(services, userId, repositoryId, repositoryId ? accessMs : catchUpMs);
+  const stale = await (repositoryId
+    ? listFollowed(services, [userId], [repositoryId], accessMs)
+    : listFollowed(services, [userId], null, catchUpMs));
   await pLimit(REQUESTS_AT_ONCE).map(stale, (row) =>
     refreshPermission(services, row).catch(async (error) => {
       if (!(error instanceof ForgeError)) throw error;
@@ -28,22 +30,30 @@ export async function syncForgeAccess(services: Services, userId: string, reposi
 
 /** Whether a person's access to a repository is copied from its forge. */
 export async function followsForge(services: Services, userId: string, repositoryId: string): Promise<boolean> {
-  return (await listFollowed(services, userId, repositoryId, null)).length > 0;
+  return (await listFollowed(services, [userId], [repositoryId], null)).length > 0;
 }
 
-/** The repositories on the person's forge. With `maxAgeMs`, only those whose last answer is older. */
-function listFollowed({ db }: Services, userId: string, repositoryId: string | undefined, maxAgeMs: number | null) {
+/** Each of these people with each repository on their forge. With `maxAgeMs`, only those whose last answer is older. */
+export function listFollowed(
+  { db }: Services,
+  userIds: string[],
+  repositoryIds: string[] | null,
+  maxAgeMs: number | null,
+) {
   const { checkedAt } = accessChecks;
   return db
     .select({ identity: identities, connection: connections, repository: repositories })
     .from(identities)
     .innerJoin(connections, eq(connections.url, identities.issuer))
     .innerJoin(repositories, and(eq(repositories.connectionId, connections.id), isNull(repositories.removedAt)))
-    .leftJoin(accessChecks, and(eq(accessChecks.userId, userId), eq(accessChecks.repositoryId, repositories.id)))
+    .leftJoin(
+      accessChecks,
+      and(eq(accessChecks.userId, identities.userId), eq(accessChecks.repositoryId, repositories.id)),
+    )
     .where(
       and(
-        eq(identities.userId, userId),
-        repositoryId ? eq(repositories.id, repositoryId) : undefined,
+        inArray(identities.userId, userIds),
+        repositoryIds ? inArray(repositories.id, repositoryIds) : undefined,
         maxAgeMs === null ? undefined : or(isNull(checkedAt), lt(checkedAt, fromNow(-maxAgeMs))),
       ),
     );

@@ -1,14 +1,15 @@
-import { and, eq, isNotNull } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, or } from "drizzle-orm";
 import { agentPermission, highest, type Permission } from "../../domain/access.ts";
 import { type AccessGrant, grantedPermission, grantsNaming } from "../../domain/access-grants.ts";
 import { listGrants } from "../../infra/db/access-grants.ts";
 import { findCollaborator } from "../../infra/db/lists/people.ts";
+import { accessGrants } from "../../infra/db/schema/access.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { collaborators } from "../../infra/db/schema/repositories.ts";
 import { getUser } from "../../infra/db/users.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import type { Services } from "../services.ts";
-import { syncForgeAccess } from "./forge-access.ts";
+import { listFollowed, syncForgeAccess } from "./forge-access.ts";
 
 /** Whether ASSAY_ADMINS names them. */
 export function isNamedAdmin({ config }: Pick<Services, "config">, user: User): boolean {
@@ -48,6 +49,35 @@ export async function permissionOn(services: Services, repositoryId: string, use
     return permissionWith(services, repositoryId, user, row?.permission ?? null);
   const creatorHas = await permissionOn(services, repositoryId, await getUser(services.db, user.creatorId));
   return agentPermission(row.permission, row.creatorPermission, creatorHas);
+}
+
+export type PermissionLookup = (repositoryId: string, user: User) => Promise<Permission | null>;
+
+/** `permissionOn` for the rows of a list, in three queries. Only an agent, or a forge that is due to be asked, costs more. */
+export async function loadPermissions(
+  services: Services,
+  repositoryIds: string[],
+  users: User[],
+): Promise<PermissionLookup> {
+  const { db, config } = services;
+  const userIds = users.map(({ id }) => id);
+  const [grants, entries, due] = await Promise.all([
+    db
+      .select()
+      .from(accessGrants)
+      .where(or(isNull(accessGrants.repositoryId), inArray(accessGrants.repositoryId, repositoryIds))),
+    db
+      .select()
+      .from(collaborators)
+      .where(and(inArray(collaborators.repositoryId, repositoryIds), inArray(collaborators.userId, userIds))),
+    listFollowed(services, userIds, repositoryIds, config.durations.accessMs),
+  ]);
+  return async (repositoryId, user) => {
+    const isDue = due.some(({ identity, repository }) => identity.userId === user.id && repository.id === repositoryId);
+    if (isDue || user.kind === "agent") return permissionOn(services, repositoryId, user);
+    const entry = entries.find((each) => each.userId === user.id && each.repositoryId === repositoryId);
+    return permissionFrom(services, user, { repositoryId, grants, entry: entry?.permission ?? null });
+  };
 }
 
 /** The repositories where an agent is listed, and its access has ended with its creator's. */

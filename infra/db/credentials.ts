@@ -38,6 +38,16 @@ export function pageOfTokens(db: Db, userId: string, page: PageRequest<number>) 
   return pageOf(query, page, (token) => token.position);
 }
 
+/** The tokens of all the agents that someone made, newest first. */
+export function listTokensOfAgents(db: Db, creatorId: string) {
+  return db
+    .select({ login: users.login, token: tokens })
+    .from(tokens)
+    .innerJoin(users, eq(users.id, tokens.userId))
+    .where(eq(users.creatorId, creatorId))
+    .orderBy(desc(tokens.position));
+}
+
 /** The tokens that it made go with it, and theirs. */
 export async function removeToken(db: Db, userId: string, id: string): Promise<Token | undefined> {
   const [removed] = await db

@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray } from "drizzle-orm";
+import { and, eq, gt, inArray, or, sql } from "drizzle-orm";
 import type { Db } from "./database.ts";
 import { type PageRequest, pageOf } from "./lists/page.ts";
 import { type User, users } from "./schema/accounts.ts";
@@ -17,6 +17,23 @@ export function listSharesOnTasks(db: Db, on: Pick<Task, "id">[], userId?: strin
     .select()
     .from(shares)
     .where(and(inArray(shares.taskId, ids), byHolder));
+}
+
+/** Those who hold or gave these shares, and the creators of the holders that are agents. */
+export function listUsersOfShares(db: Db, list: Share[]): Promise<User[]> {
+  const isHolder = inArray(
+    users.id,
+    list.map(({ userId }) => userId),
+  );
+  const isGiver = inArray(
+    sql`lower(${users.login})`,
+    list.map(({ grantedBy }) => grantedBy.toLowerCase()),
+  );
+  const creators = db.select({ id: users.creatorId }).from(users).where(isHolder);
+  return db
+    .select()
+    .from(users)
+    .where(or(isHolder, isGiver, inArray(users.id, creators)));
 }
 
 export function listTasksSharedBy(db: Db, givers: User[], repositoryId: string): Promise<Task[]> {

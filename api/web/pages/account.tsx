@@ -5,7 +5,7 @@ import {
   createToken,
   deleteAgent,
   listAgents,
-  listAgentTokens,
+  listOwnAgentsTokens,
   listTokens,
   revokeAgentToken,
   revokeToken,
@@ -65,9 +65,7 @@ async function view({ services, caller, query }: PageRequest): Promise<View> {
   ]);
   const agents = allAgents.filter(({ created_by }) => created_by?.login === account.login);
   const othersAgents = allAgents.filter((agent) => agent.created_by && !agents.includes(agent));
-  const agentTokens = await Promise.all(
-    agents.map(({ login }) => listAgentTokens(services, caller, { login, ...ALL })),
-  );
+  const agentTokens = await listOwnAgentsTokens(services, caller);
   const body = (
     <div class="narrow stack">
       <Heading title="Account" under={`${account.login}${account.is_admin ? " · instance admin" : ""}`}>
@@ -87,10 +85,10 @@ async function view({ services, caller, query }: PageRequest): Promise<View> {
       </Card>
       <Card title="Agents">
         <p class="muted">An agent is an account for a program. Give it access under a repository's People.</p>
-        {agents.map(({ login }, index) => (
+        {agents.map(({ login }) => (
           <div class="card" id={`agent-${login}`}>
             <h3>{login}</h3>
-            <Tokens tokens={agentTokens[index]?.items ?? []} agent={login} />
+            <Tokens tokens={agentTokens.filter((token) => token.login === login)} agent={login} />
             <DeleteAgent login={login} />
           </div>
         ))}

@@ -1,7 +1,7 @@
-import { pluralize } from "../../../domain/wording.ts";
 import type { getDay } from "../../use-cases/day.ts";
 import { refOf, repositoryPath, settingsPath } from "../paths.ts";
 import { Card, dollars, Entry, Meter, Rows } from "./basics.tsx";
+import { unpricedNote } from "./spend.ts";
 
 type Day = Awaited<ReturnType<typeof getDay>>;
 
@@ -23,7 +23,7 @@ function Totals({ runs, usd, unpriced, runsPerDay, usdPerDay }: TotalsProps) {
     <>
       <Meter label="Runs" used={runs} max={runsPerDay} />
       <Meter label="Dollars" used={usd} max={usdPerDay} show={dollars} />
-      {unpriced > 0 && <div>Also {pluralize(unpriced, "run")} with no known price.</div>}
+      {unpriced > 0 && <div>{unpricedNote(unpriced)}</div>}
     </>
   );
 }
