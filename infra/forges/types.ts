@@ -17,7 +17,7 @@ export interface NewPull {
 /** One repository, on a hosted forge or a plain git remote. */
 export interface Forge {
   remote(access: "read" | "write"): Promise<Remote>;
-  /** On GitHub, `accountId` makes sure that the login is still that account's. */
+  /** With a hosted forge's `accountId`, the answer is that account's, even if the login has passed to another. */
   permissionOf(login: string, accountId?: string): Promise<Permission | null>;
   /** A read-only check, for a forge where `permissionOf` may have to write. It is true when in doubt. */
   mayStillWrite?(login: string): Promise<boolean>;

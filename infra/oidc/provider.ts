@@ -12,10 +12,10 @@ export interface SignInChecks {
   verifier: string;
 }
 
-/** Some providers do not decode a secret in a Basic header, so it goes in the body wherever that is allowed. */
+/** Gitea, for one, does not decode a Basic header's values, so the secret goes in the body unless that is ruled out. */
 function withSecret(secret: string): client.ClientAuth {
   return (server, ...rest) => {
-    const inBody = server.token_endpoint_auth_methods_supported?.includes("client_secret_post") ?? false;
+    const inBody = server.token_endpoint_auth_methods_supported?.includes("client_secret_post") ?? true;
     return (inBody ? client.ClientSecretPost : client.ClientSecretBasic)(secret)(server, ...rest);
   };
 }
