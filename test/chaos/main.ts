@@ -32,7 +32,7 @@ async function run(): Promise<{ work: Work[]; verdicts: Verdict[] }> {
   const { status } = await cluster.admin.get("/repos").catch(() => ({ status: "nothing" }));
   await Promise.all(cluster.processes.map((each) => each.terminate()));
   say("Done");
-  const inAll = Object.entries({ ...workInAll(plan, evidence), ...record.work });
+  const inAll = Object.entries({ ...workInAll(cluster, plan, evidence), ...record.work });
   const work = [...workByForge(cluster, evidence), ...inAll.map(([name, count]) => ({ name, count }))];
   const mishaps = cluster.processes.flatMap((each) => each.mishaps);
   const verdicts = [

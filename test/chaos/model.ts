@@ -5,6 +5,7 @@ import { COUNT_INSTALLED, PROOF } from "./environment.ts";
 import { DOCKER_MARK } from "./jails.ts";
 
 export const MODEL = "chaos";
+export const COMPANY_KEY = "sk-made-up-key-of-the-company";
 export const PRICE = { input: 1, output: 100 };
 export const [WRONG, RIGHT] = ["a - b", "a + b"];
 /** A fix that the agent takes for a good one, and that only a test shows to be wrong. */

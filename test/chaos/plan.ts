@@ -10,7 +10,7 @@ const between = (least: number, most: number) => (text: string) => {
 const PULLS_PER_ROUND = { least: 16, most: 400 };
 
 /** A round's outages take minutes however fast the machine is, so a long run has fewer for its size. */
-const roundsFor = (pulls: number) => Math.max(Math.min(Math.ceil(pulls / 50), 4), Math.ceil(pulls / 200));
+const roundsFor = (pulls: number) => Math.max(Math.min(Math.ceil(pulls / 50), 4), Math.ceil(pulls / 250));
 
 /** What the command line asks for. */
 export function readPlan() {

@@ -6,8 +6,9 @@ import { FAULTS, killAtGate } from "./faults.ts";
 import { GATED, type GatedStep } from "./gates.ts";
 import { jailsIn } from "./jails.ts";
 import type { Plan } from "./plan.ts";
+import { dealTo, type Policy } from "./policies.ts";
 import { say, waitAtMost } from "./progress.ts";
-import { dealTo, type Policy, type Project } from "./projects.ts";
+import type { Project } from "./projects.ts";
 import { contribute, openDemandingPull, openGreedyPull } from "./traffic.ts";
 
 /** More would only queue, and be worked off after the last fault. */

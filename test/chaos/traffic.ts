@@ -23,7 +23,7 @@ const changeOf = ({ slug }: Project, head: string, sum: string) => ({
 /** Long answers use up a token cap, and short ones a cap on requests or dollars. */
 const greedIn = ({ policy }: Project) => ({ greedy: `${policy === "tokenCap" ? LONG_ANSWER : SHORT_ANSWER}\n` });
 
-/** On a real forge, a push that a fix has just overtaken is refused. A person then pulls, and pushes again. */
+/** A push that a fix has just overtaken is refused. A person then pulls, and pushes again. */
 async function pushAgain({ repository }: Project, head: string, files: Record<string, string>): Promise<void> {
   for (let tries = 1; ; tries++) {
     try {

@@ -1,6 +1,7 @@
 import type { Cluster } from "./cluster.ts";
 import type { Evidence, ProjectEvidence } from "./evidence.ts";
 import { fixesIn, isMarkedReproduced, isRefused, outcomesOf, sum, wasCapped } from "./facts.ts";
+import { COMPANY_KEY } from "./model.ts";
 import type { Plan } from "./plan.ts";
 
 /** A run in which any of these is 0 proves too little. */
@@ -33,7 +34,7 @@ export function workByForge({ forges, relay }: Cluster, evidence: Evidence): Wor
   });
 }
 
-export function workInAll({ jails }: Plan, { projects, layers }: Evidence): Record<string, number> {
+export function workInAll({ model }: Cluster, { jails }: Plan, { projects, layers }: Evidence): Record<string, number> {
   const [pulls, runs, bill] = (["pulls", "runs", "bill"] as const).map((list) => all(projects, list));
   const refusedBy = (policy: string) =>
     all(
@@ -56,6 +57,9 @@ export function workInAll({ jails }: Plan, { projects, layers }: Evidence): Reco
     "Heads refused by a dollar limit": refusedBy("dailyDollars"),
     "Jails launched again after a fault": sum(runs.map(({ grants }) => Math.max(0, grants - 1))),
     ...Object.fromEntries(jails.map((jail) => [`Model requests from ${jail}`, requestsFrom(jail)])),
+    "Model requests on the company's key": model.requests.filter(
+      ({ method, headers }) => method === "POST" && headers["x-api-key"] === COMPANY_KEY,
+    ).length,
     "Model requests that failed": bill.filter(({ hasFailed }) => hasFailed).length,
   };
 }

@@ -61,7 +61,8 @@ export class BareRepository {
       ),
       "\nget-mark :1\n",
     ];
-    return this.git(["fast-import", "--quiet", "--force"], script.join("")).trim();
+    // Unforced, it fails rather than drop a commit that has just been pushed over HTTP.
+    return this.git(["fast-import", "--quiet", ...(options.amend ? ["--force"] : [])], script.join("")).trim();
   }
 
   tip(branch: string, forkOf?: string): string | null {
