@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
+import { fullName } from "../../domain/links.ts";
 import { insertRepository } from "../../infra/db/repository-setup.ts";
+import { startGitLabWorld } from "../support/forges/gitlab.ts";
 import { repositories } from "../support/repository.ts";
 import { ADMIN, MODEL_KEY, startService, type TestService } from "../support/service.ts";
 import { field, fill, follow, press, sees, unfold, useBrowser } from "./support.ts";
@@ -122,4 +124,25 @@ test("a payer with no key shows wherever reviews read as on, and the set-up page
   await sees(page, "1 of 106 repositories");
   await follow(page, "More repositories");
   await sees(page, "zoo/r203");
+});
+
+test("a forge's repositories are added together, and the audit log has its connection without the token", async () => {
+  const gitlab = await startGitLabWorld();
+  try {
+    const admin = service.as(ADMIN);
+    const { id } = (await admin.post("/connections", { forge: "gitlab", url: gitlab.url, ...gitlab.credentials })).body;
+    await admin.put(`/connections/${id}/credentials`, gitlab.credentials);
+    const names = [await gitlab.addRepository(), await gitlab.addRepository()].map((each) => fullName(each));
+    await page.goto("/setup");
+    await unfold(page, "Add many repositories");
+    await fill(page, { Repositories: names.join("\n") });
+    await press(page, "Add them");
+    await sees(page, "Added 2 repositories.");
+    const { items } = (await admin.get("/instance/events?limit=4")).body;
+    const actions = ["repository.added", "repository.added", "connection.changed", "connection.added"];
+    expect(items.map(({ action }) => action)).toEqual(actions);
+    expect(JSON.stringify(items)).not.toContain(gitlab.credentials.token);
+  } finally {
+    await gitlab.close();
+  }
 });
