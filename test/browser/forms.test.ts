@@ -115,3 +115,17 @@ test("text that is sent after the session has ended is shown with the sign-in pa
   await sees(page, "Sign in to Assay");
   expect(await field(page.locator(".kept"), "Display name").inputValue()).toBe("A name worth keeping");
 });
+
+test("a form that nobody has touched follows a newer save, version and all", async () => {
+  const shop = await world.project({ usd_per_day: 5 });
+  const page = await person(world.service.url, ADMIN);
+  await page.goto(`/acme/${shop.name}/settings/agent-review`);
+  await shop.send("put", "/settings", { ...shop.settings, usd_per_day: 3, trigger: "open", accept_terms: true });
+  await sees(page, "$3.00");
+  const shown = await Promise.all(["Dollars per day", "Trigger"].map((label) => field(page, label).inputValue()));
+  expect(shown).toEqual(["3", "open"]);
+  await fill(page, { "Dollars per day": "2" });
+  await page.locator("[name=accept_terms]").check();
+  await press(page, "Save settings");
+  expect(await shop.get("/settings")).toMatchObject({ usd_per_day: 2, trigger: "open" });
+});
