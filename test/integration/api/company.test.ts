@@ -3,6 +3,7 @@ import { resealSecrets } from "../../../infra/db/reseal.ts";
 import { events } from "../../../infra/db/schema/events.ts";
 import { listKeys } from "../../../infra/db/stored-keys.ts";
 import { Secrets, secretPlaces } from "../../../infra/secrets/secrets.ts";
+import { type Inbox, startInbox } from "../../support/mail.ts";
 import { answer } from "../../support/provider.ts";
 import { repositories } from "../../support/repository.ts";
 import { ADMIN, eventually, MODEL_KEY, startService, type TestService } from "../../support/service.ts";
@@ -10,6 +11,8 @@ import { ADMIN, eventually, MODEL_KEY, startService, type TestService } from "..
 // The tests follow one company's day, each from where the last ended.
 const COMPANY_KEY = "sk-test-made-up-company-key";
 const COMMAND = "review --token made-up-command-secret";
+const BOB = "bob@example.com";
+const FINDING = { path: "a.js", line: 1, severity: "blocking", title: "Wrong value", body: "It is off by one." };
 const DEFAULTS = { payer: "instance", trigger: "request", verify: false, analyzers: false };
 const [SHOP, BANK, OWN] = ["/repos/acme/shop", "/repos/acme/bank", "/repos/acme/own"];
 const folders = repositories();
@@ -18,15 +21,19 @@ let service: TestService;
 let admin: ReturnType<TestService["as"]>;
 let bob: typeof admin;
 let bobsToken: typeof admin;
+let inbox: Inbox;
 let isModelStuck = false;
 
 beforeAll(async () => {
-  service = await startService({ script: () => (isModelStuck ? new Promise(() => {}) : { text: answer() }) });
-  [admin, bob] = [service.as(ADMIN), service.as("bob")];
+  inbox = await startInbox();
+  const script = () => (isModelStuck ? new Promise(() => {}) : { text: answer({ findings: [FINDING] }) });
+  service = await startService({ script, env: { SMTP_URL: inbox.smtpUrl } });
+  [admin, bob] = [service.as(ADMIN), service.as(BOB)];
   bobsToken = service.withToken((await bob.post("/user/tokens", { scopes: ["admin"] })).body.token);
 });
 afterAll(async () => {
   await service.stop();
+  await inbox.stop();
   folders.remove();
 });
 
@@ -45,9 +52,16 @@ test("many repositories are added in one step, and one that cannot be stops no o
     { error: { code: "invalid_value" } },
     ...named.map(({ name }) => ({ full_name: `acme/${name}` })),
   ]);
-  for (const path of [SHOP, OWN]) await admin.put(`${path}/collaborators/bob`, { permission: "admin" });
+  for (const path of [SHOP, OWN]) await admin.put(`${path}/collaborators/${BOB}`, { permission: "admin" });
   await bob.put("/user/model-keys/anthropic", { key: MODEL_KEY, accept_terms: true });
   expect((await bob.put(`${OWN}/settings`, { accept_terms: true })).status).toBe(200);
+});
+
+test("settings that are on say so when their payer's access has gone", async () => {
+  await admin.delete(`${OWN}/collaborators/${BOB}`);
+  expect((await settingsOf(OWN)).warning).toContain(`${BOB} no longer has admin access`);
+  await admin.put(`${OWN}/collaborators/${BOB}`, { permission: "admin" });
+  expect(await settingsOf(OWN)).not.toHaveProperty("warning");
 });
 
 test("only an instance admin gives the company's key, and one save turns the repositories on", async () => {
@@ -62,7 +76,7 @@ test("only an instance admin gives the company's key, and one save turns the rep
   expect(body.kept).toMatchObject([{ repository: "acme/own" }]);
   for (const path of [SHOP, BANK])
     expect(await settingsOf(path)).toMatchObject({ ...DEFAULTS, enabled: true, uses_key_of: null });
-  expect(await settingsOf(OWN)).toMatchObject({ payer: "personal", uses_key_of: { login: "bob" }, trigger: "push" });
+  expect(await settingsOf(OWN)).toMatchObject({ payer: "personal", uses_key_of: { login: BOB }, trigger: "push" });
 });
 
 test("any admin, and their token, changes settings without moving the bill", async () => {
@@ -96,6 +110,7 @@ test("a review runs on the company's key, its limit mails the admins, and a rais
   expect((await checkOf(SHOP)).output.summary).toContain("limit of 1 run a day");
   for (const reader of [admin, bob])
     await eventually(async () => expect((await reader.get("/emails")).body.items[0].body).toContain("company's"));
+  await eventually(async () => expect((await inbox.messages()).flatMap(({ to }) => to).sort()).toEqual([ADMIN, BOB]));
   await bob.put(`${SHOP}/settings`, { daily_limit: 5 });
   expect(await checkOf(SHOP)).toMatchObject({
     conclusion: "action_required",
@@ -103,17 +118,19 @@ test("a review runs on the company's key, its limit mails the admins, and a rais
   });
 });
 
-test("a fix and an audit start on it too, and turning the instance off stops them", async () => {
+test("a fix, an audit and an answer start on it too, and turning the instance off stops them", async () => {
   isModelStuck = true;
   const before = service.provider.requests.length;
   expect((await bob.post(`${SHOP}/audits`, { ref: "main", models: ["claude-opus-4-1"] })).status).toBe(422);
   expect((await bob.post(`${SHOP}/pulls/1/fixes`, { instructions: "Tidy up." })).status).toBe(202);
   expect((await bob.post(`${SHOP}/audits`, { ref: "main" })).status).toBe(202);
+  await bob.post(`${SHOP}/pulls/1/findings/F1/replies`, { body: "@assay why is it wrong?" });
   await eventually(() => service.provider.requests.length >= before + 2);
+  await eventually(async () => expect(await runsOf(SHOP, 4)).toHaveLength(1));
   const keys = service.provider.requests.slice(before).map(({ headers }) => headers["x-api-key"]);
   expect(new Set(keys)).toEqual(new Set([COMPANY_KEY]));
   await admin.put("/instance/settings", { enabled: false });
-  for (const task of [2, 3]) expect(await runsOf(SHOP, task)).toMatchObject([{ state: "cancelled" }]);
+  for (const task of [2, 3, 4]) expect(await runsOf(SHOP, task)).toMatchObject([{ state: "cancelled" }]);
   expect([(await settingsOf(BANK)).enabled, (await settingsOf(OWN)).enabled]).toEqual([false, true]);
 });
 
@@ -140,7 +157,7 @@ test("of two saves from one version, one is refused", async () => {
 });
 
 test("every fault of a save is reported at once", async () => {
-  const body = { payer: "personal", daily_limit: 0, agent: "bob", runtime: "custom", provider: "openai" };
+  const body = { payer: "personal", daily_limit: 0, agent: BOB, runtime: "custom", provider: "openai" };
   const { faults } = (await bob.put(`${OWN}/settings`, body)).body.details;
   expect(faults.map(({ field }) => field)).toEqual(["daily_limit", "accept_terms", "agent", "command", "provider"]);
 });
@@ -164,15 +181,15 @@ test("the audit log has each change, and no secret", async () => {
   expect(all).toEqual(
     expect.arrayContaining([
       event(ADMIN, "repository.added", "acme/bank"),
-      event("bob", "model_key.saved", "bob", { after: { provider: "anthropic" } }),
+      event(BOB, "model_key.saved", BOB, { after: { provider: "anthropic" } }),
       event(ADMIN, "model_key.saved", "instance"),
       event(ADMIN, "model_key.removed", "instance"),
-      event("bob", "settings.changed", "acme/shop", {
+      event(BOB, "settings.changed", "acme/shop", {
         before: { daily_limit: 2, inherited: [] },
         after: { daily_limit: 1, inherited: [] },
       }),
       event(ADMIN, "settings.changed", "instance", { after: { enabled: false, inherited: [] } }),
-      event(ADMIN, "settings.changed", "acme/own", { before: expect.objectContaining({ uses_key_of: "bob" }) }),
+      event(ADMIN, "settings.changed", "acme/own", { before: expect.objectContaining({ uses_key_of: BOB }) }),
     ]),
   );
   for (const secret of [COMPANY_KEY, MODEL_KEY, COMMAND])
