@@ -1,8 +1,9 @@
 import { expect, test } from "@jest/globals";
-import { useService } from "../e2e/life-support.ts";
+import { dollars } from "../../api/web/parts/basics.tsx";
+import { bodyOf, useService } from "../e2e/life-support.ts";
 import { startGitLabWorld } from "../support/forges/gitlab.ts";
-import { ADMIN } from "../support/service.ts";
-import { fill, press, sees, unfold, useBrowser } from "./support.ts";
+import { ADMIN, MODEL_KEY } from "../support/service.ts";
+import { field, fill, follow, press, sees, unfold, useBrowser } from "./support.ts";
 
 const { person, inspect } = useBrowser();
 const world = useService();
@@ -35,6 +36,53 @@ test("an admin asks for a review, rejects a patch with feedback, and sends a fol
   await press(page, "Send");
   await shop.runsReach(2, "cancelled", "ready", "ready");
   expect(shop.prompts.fix[2]).toContain("Add a comment.");
+});
+
+test("Today shows the day against its caps and only the patches that you may approve, and the audit log who did what", async () => {
+  const shop = await world.project({ fix_approval: true, trusted_authors: ["reader@example.com"] });
+  const prices = { [shop.name]: { input: 100, output: 100 } };
+  const settings = { ...shop.settings, prices, daily_limit: 9, usd_per_day: 7, accept_terms: true };
+  await bodyOf(shop.send("put", "/settings", settings), 200);
+  await shop.open({}, await shop.member("reader@example.com", "read"));
+  await shop.concluded("failure");
+  await shop.send("post", "/pulls/1/fixes");
+  await shop.runsReach(2, "waiting");
+  await bodyOf(shop.send("post", "/audits"), 202);
+  await shop.runsReach(3, "ready");
+  const [today] = await shop.list("/usage");
+
+  const card = (page, title: string) => page.locator("section", { has: page.getByRole("heading", { name: title }) });
+  const reader = await person(world.service.url, "reader@example.com");
+  await reader.goto("/");
+  await sees(card(reader, "Waiting for your approval"), "No patch waits for you.");
+  await sees(card(reader, "Your tasks"), "task 2");
+  expect(await card(reader, "The day so far").locator(".meter").allInnerTexts()).toEqual([
+    expect.stringMatching(/^Runs\s+3 of 9$/),
+    expect.stringContaining(`${dollars(today.cost_usd)} of $7.00`),
+  ]);
+
+  const page = await person(world.service.url, ADMIN);
+  await page.goto("/");
+  await sees(card(page, "The day so far"), "All repositories");
+  await sees(card(page, "Waiting for your approval"), `acme/${shop.name} · task 2`);
+  await sees(card(page, "Your tasks"), `acme/${shop.name} · task 3`);
+  await inspect(page, "today-day");
+
+  const { token } = await bodyOf(world.service.as(ADMIN).post("/user/tokens", {}), 201);
+  await shop.send("patch", "/pulls/1/findings/F1", { state: "dismissed", reason: `<b>Meant</b>, see ${token}` });
+  await follow(page, "Audit log");
+  await sees(page, "<b>Meant</b>, see [redacted]");
+  await inspect(page, "audit-log");
+  await fill(page, { "Repository or login": `ACME/${shop.name}` });
+  await field(page, "What").selectOption("Settings changed");
+  await press(page, "Filter");
+  expect(await page.locator(".entry").allInnerTexts()).toEqual([
+    expect.stringContaining("daily_limit: 50 → 9"),
+    expect.stringContaining("enabled: false → true"),
+  ]);
+  const log = await bodyOf(world.service.as(ADMIN).get("/instance/events?limit=1000"), 200);
+  expect(log.items[0]).toMatchObject({ actor: ADMIN, action: "finding.dismissed", target: `acme/${shop.name}#1` });
+  for (const secret of [token, MODEL_KEY, "ANTHROPIC_API_KEY"]) expect(JSON.stringify(log)).not.toContain(secret);
 });
 
 test("an admin connects a forge and adds one of its repositories", async () => {
