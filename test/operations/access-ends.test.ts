@@ -138,7 +138,8 @@ describe("agents", () => {
     expect((await page(ADMIN, `/acme/${shop.name}/settings/collaborators`, form)).status).toBe(422);
     await bodyOf(agent.get(`${shop.path}/tasks/1`), 404);
     await bodyOf(give({ kind: "agent" }), 200);
-    await bodyOf(agent.post(`${shop.path}/pulls`, { title: "Back", head: "main", base: "feature" }), 201);
+    shop.git.git("branch", "release", "main");
+    await bodyOf(agent.post(`${shop.path}/pulls`, { title: "Backport", head: "feature", base: "release" }), 201);
 
     await bodyOf(as("nosy").delete("/agents/carol"), 403);
     expect((await as("nosy").get("/agents")).body.items).toEqual([]);
