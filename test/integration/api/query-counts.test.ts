@@ -11,6 +11,7 @@ const LISTS = {
     "/account",
     "/audit-log",
     "/people",
+    "/usage",
     "/settings",
     R,
     `${R}/tasks`,
