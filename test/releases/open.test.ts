@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { isNull } from "drizzle-orm";
 import { checkPayer, upstreamsOf } from "../../app/runs/payer.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { MODEL_KEY, startService } from "../support/service.ts";
@@ -30,9 +31,12 @@ test.each(versions)(
           ].map((entry) => expect.objectContaining(entry)),
         ),
       );
-      const [repository] = await service.services.db.select().from(repositories);
-      const payer = await checkPayer(service.services, repository, repository.settings);
-      expect(upstreamsOf(service.services, payer)).toMatchObject({ anthropic: { key: MODEL_KEY } });
+      const kept = await service.services.db.select().from(repositories).where(isNull(repositories.removedAt));
+      expect(kept.map(({ name }) => name)).toContain("shop");
+      for (const repository of kept) {
+        const payer = await checkPayer(service.services, repository, repository.settings);
+        expect(upstreamsOf(service.services, payer)).toMatchObject({ anthropic: { key: MODEL_KEY } });
+      }
     } finally {
       await service.stop();
     }
