@@ -2,8 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { chardet, iconv } from "./codecs.cjs";
 
 /** Besides UTF-16, only encodings that leave ASCII as it is, so that no script can pose as other text. */
-const ENCODINGS = `utf-8 utf-16 utf-16-le utf-16-be cp932 euc-jp gb18030 big5 cp949 koi8-r cp866 cp874
-  cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257`.split(/\s+/);
+const ENCODINGS = "utf-8 utf-16 utf-16-le utf-16-be cp932 euc-jp gb18030 big5 cp949 cp1250 cp1252 cp1254 cp1257".split(
+  " ",
+);
+/** Cyrillic, Thai, Greek, Hebrew and Arabic, with one byte for a letter. */
+const OTHER_ALPHABETS = "koi8-r cp866 cp874 cp1251 cp1253 cp1255 cp1256".split(" ");
 const USUAL_NAMES: Record<string, string> = { "utf-16-le": "utf-16le", "utf-16-be": "utf-16be", cp932: "shift_jis" };
 /** In bytes read as Latin-1: each line that is more than ASCII text. */
 const NON_ASCII_LINES = /(?<![^\n])[^\n\0\x80-\xff]*[\0\x80-\xff][^\n]*\n?/g;
@@ -78,7 +81,10 @@ function detectEncoding(file: Buffer): string {
     lines += line;
     if (lines.length > DETECTED_BYTES) break;
   }
-  const options = { includeEncodings: ENCODINGS, maxBytes: DETECTED_BYTES };
+  // The detector takes French for Cyrillic, as in "forкt". Another alphabet fills whole words.
+  const hasOnlyAccents = /[a-z][\x80-\xff]|[\x80-\xff][a-z]/i.test(lines) && !/[\x80-\xff]{3}/.test(lines);
+  const includeEncodings = hasOnlyAccents ? ENCODINGS : [...ENCODINGS, ...OTHER_ALPHABETS];
+  const options = { includeEncodings, maxBytes: DETECTED_BYTES };
   // It names no encoding for text with a stray NUL.
   const name = chardet().detect(Buffer.from(lines, "latin1"), options).encoding?.toLowerCase() ?? "utf-8";
   // Only the file's start has the byte order mark, and parts of the file are decoded and encoded on their own.

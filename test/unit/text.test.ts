@@ -14,6 +14,10 @@ describe("reading text", () => {
     ["euc-kr", "관리자 권한 확인"],
     ["windows-1251", "админ"],
     ["windows-1252", "Prüfe 5 €"],
+    ["windows-1252", "Déjà vu, à côté de la forêt"],
+    ["windows-1252", "Città è già più"],
+    ["windows-1250", "Uložit změny"],
+    ["windows-1251", "Ошибка SQLзапроса"],
     ["utf-16le", "админ"],
   ])("one line of %s in a long source file", (encoding, words) => {
     const text = `${CODE}const role = "${words}";\n${CODE}`;
