@@ -30,6 +30,9 @@ export const EVENT_ACTIONS = [
 ] as const;
 export type EventAction = (typeof EVENT_ACTIONS)[number];
 
+/** Stored for the timeline. They come with every push, so the audit log lists them only when asked. */
+export const ROUTINE_ACTIONS: EventAction[] = ["pull.changed", "finding.fixed"];
+
 /** The values that an event changed, under their public names. */
 export type EventValues = Record<string, unknown>;
 

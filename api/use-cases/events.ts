@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Services } from "../../app/services.ts";
-import { EVENT_ACTIONS } from "../../domain/events.ts";
+import { EVENT_ACTIONS, ROUTINE_ACTIONS } from "../../domain/events.ts";
 import { pageOfEvents } from "../../infra/db/lists/events.ts";
 import { authorizeInstance, type Caller } from "../access.ts";
 import { numberedPage, parse, requiredText, type WithQuery } from "../input.ts";
@@ -8,7 +8,10 @@ import { showPage, timeView } from "../views/common.ts";
 
 export const eventsQuery = numberedPage.extend({
   actor: requiredText(300).optional(),
-  action: z.enum(EVENT_ACTIONS).optional(),
+  action: z
+    .enum(EVENT_ACTIONS)
+    .optional()
+    .describe(`Without it, ${ROUTINE_ACTIONS.join(" and ")} are listed only for one pull request`),
   target: requiredText(1000).optional().describe("A repository also matches its pull requests and tasks"),
 });
 

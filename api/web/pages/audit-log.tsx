@@ -15,7 +15,10 @@ function titleOf(action: EventAction): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-const ACTIONS = { "": "Any", ...Object.fromEntries(EVENT_ACTIONS.map((action) => [action, titleOf(action)])) };
+const ACTIONS = {
+  "": "Any but routine changes",
+  ...Object.fromEntries(EVENT_ACTIONS.map((action) => [action, titleOf(action)])),
+};
 
 function Value({ of }: { of: unknown }) {
   const text = typeof of === "string" ? of : JSON.stringify(of);
@@ -42,7 +45,10 @@ async function view({ services, caller, query }: PageRequest): Promise<View> {
   const events = await listEvents(services, caller, { query: { ...filter, cursor, limit: 50 } });
   const body = (
     <div class="narrow stack">
-      <Heading title="Audit log" under="Who signed in, and who changed what. The newest come first." />
+      <Heading
+        title="Audit log"
+        under="Who signed in, and who changed what. The newest come first. Pushes, edits and fixed findings are listed only if you choose them, or name a pull request such as acme/shop#7."
+      />
       <form class="card filters" method="get" action={PATH}>
         <Field name="actor" label="Who" value={actor} />
         <Field name="action" label="What" value={action} options={ACTIONS} />
