@@ -1,6 +1,5 @@
 import { UserError } from "../../domain/errors.ts";
 import { getPullTarget, type PullTarget } from "../../infra/db/pulls.ts";
-import { ForgeError } from "../../infra/forges/errors.ts";
 import { getForgeContext } from "../connections.ts";
 import type { Services } from "../services.ts";
 import { readPull, refreshPull } from "./refresh-pull.ts";
@@ -19,7 +18,7 @@ export async function syncPull(services: Services, target: PullTarget): Promise<
       await refreshPull(services, context, await readPull(services, context, pull.number));
     } else if (pull.state === "open") await syncGitPulls(services, repository, [pull]);
   } catch (err) {
-    if (!(err instanceof UserError || err instanceof ForgeError)) throw err;
+    if (!(err instanceof UserError)) throw err;
     services.log.warn({ err, pullId: pull.id }, "The remote could not be read before a request");
   }
   return { repository, pull: (await getPullTarget(services.db, pull.id)).pull };

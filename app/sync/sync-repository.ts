@@ -35,7 +35,7 @@ export async function syncGitPulls(services: Services, repository: Repository, o
     if (headSha === pull.headSha && baseSha === pull.baseSha) return null;
     if (!headSha) {
       // A commit that is gone with its branch must not keep the pull request open.
-      const merge = await findMerge(pull, pull.headSha, baseSha).catch((error) => {
+      const merge = await findMerge(pull, undefined, baseSha).catch((error) => {
         if (isRemoteOutage(error) || !(error instanceof RemoteError)) throw error;
       });
       return merge ?? { state: "closed" };
@@ -46,13 +46,15 @@ export async function syncGitPulls(services: Services, repository: Repository, o
     return { ...tips, hasNewRules: await baseHasNewRules(services, pull, tips) };
   }
 
-  /** Null unless the base has gained `tip`. A branch that was only reset to its base stays open. */
-  async function findMerge(pull: Pull, tip: string, baseSha: string): Promise<PullChange | null> {
+  /** Null unless the base has gained the branch. One that was only reset to its base stays open. A deleted one has no `branchSha`. */
+  async function findMerge(pull: Pull, branchSha: string | undefined, baseSha: string): Promise<PullChange | null> {
+    const tip = branchSha ?? pull.headSha;
     if ((await fetchMergeBase(services, source, { headSha: tip, baseSha })) !== tip) return null;
     if ((await commonCommit(pull.baseSha, tip)) === tip) return null;
     // A last push may have come just before the merge, and the branch may since have been deleted or moved up to its base.
     const isMergedToo = !isEmpty(pull) && (await commonCommit(pull.headSha, tip)) === pull.headSha;
-    const headSha = (isMergedToo && (await findMergedHead(mirror(), pull.headSha, baseSha))) || tip;
+    // What a branch that still exists does not hold is another's, which was stacked on it.
+    const headSha = (isMergedToo && (await findMergedHead(mirror(), pull.headSha, branchSha ?? baseSha))) || tip;
     // Against the present base its diff would be empty.
     const mergeBase = (await commonCommit(pull.baseSha, headSha)) || pull.mergeBase;
     return { state: "closed", merged: true, headSha, mergeBase };

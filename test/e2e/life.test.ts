@@ -184,6 +184,7 @@ describe("what ends a review", () => {
     await shop.open();
     await shop.open({ head: "idea" });
     git("branch", "copy", "feature");
+    await shop.open({ head: "copy" });
     await bodyOf(shop.send("patch", "/pulls/1", { base: "copy" }), 422);
     const last = shop.commit({ "math.js": RIGHT });
     const merge = git("commit-tree", "-p", "main", "-p", last, "-m", "Merge", `${last}^{tree}`);
@@ -191,9 +192,18 @@ describe("what ends a review", () => {
     git("branch", "-D", "feature", "idea");
     await shop.sync();
     expect(await shop.list("/pulls")).toMatchObject([
+      // The last commit was stacked on this branch, and was never its own.
+      { state: "closed", merged: true, head: { sha: shop.tip("copy") } },
       { state: "closed", merged: false },
       { state: "closed", merged: true, head: { sha: last } },
     ]);
+    const logged = async (query: string) =>
+      (await bodyOf(world.service.as(ADMIN).get(`/instance/events?target=acme/${shop.name}${query}`), 200)).items
+        .map(({ action }) => action)
+        .filter((action) => action === "pull.changed");
+    expect(await logged("")).toEqual([]);
+    expect(await logged("&action=pull.changed")).toHaveLength(3);
+    expect(await logged("%231")).toHaveLength(1);
   });
 
   test.concurrent.each([
