@@ -7,7 +7,7 @@ import { runPart } from "./support/run-part.ts";
 import { writeTestedFix } from "./support/tested-fix.ts";
 
 const POLL_EVERY_MS = 3_600_000;
-/** A follow-up holds its reservation while it waits for its turn, so it must not wait for long. */
+/** A queued fix was admitted under the limits of its day, so it must not wait for long. */
 const MAX_WAIT_MS = 24 * POLL_EVERY_MS;
 
 /** Has an agent write a patch, tests it, waits for its approval if it needs one, and pushes it. */

@@ -32,8 +32,10 @@ export async function beginFix(services: Services, runId: string): Promise<"begu
     if (findBlocker(fix, await listActiveFixes(tx, repository.id))) return "wait";
     const earlier = destinationOf(fix).isNew ? [] : await listFixRuns(tx, pull.id);
     if (earlier.some((other) => isPushUnseen(startOf(fix), other.run, new Date()))) return "wait";
-    if (await hasWork(tx, context))
-      await updateActiveRun(tx, runId, { state: "running", headSha: startOf(fix).headSha, baseSha: pull.baseSha });
+    // Approval may have been turned on while it was queued.
+    const order = run.fix && repository.settings?.fix_approval ? { ...run.fix, needsApproval: true } : run.fix;
+    const start = { headSha: startOf(fix).headSha, baseSha: pull.baseSha, fix: order };
+    if (await hasWork(tx, context)) await updateActiveRun(tx, runId, { state: "running", ...start });
     else await updateActiveRun(tx, runId, { state: "cancelled", failure: NOTHING_LEFT });
     return "begun";
   });

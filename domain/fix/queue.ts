@@ -68,8 +68,9 @@ export const branchMovedMessage = (branch: string) =>
   `${branch} has moved since the fix began, so nothing was pushed. Ask for the fix again.`;
 
 /** Whether `run` has just been pushed on top of the head that the pull request still shows. */
-export function isPushUnseen({ headSha, headSeenAt }: Branch, run: PlacedFix["run"], now: Date): boolean {
-  if (!run.commitSha || !run.finishedAt || run.fix?.pullNumber || run.headSha !== headSha) return false;
+export function isPushUnseen({ number, headSha, headSeenAt }: Branch, run: PlacedFix["run"], now: Date): boolean {
+  const wentElsewhere = (run.fix?.pullNumber ?? number) !== number;
+  if (!run.commitSha || !run.finishedAt || wentElsewhere || run.headSha !== headSha) return false;
   return headSeenAt < run.finishedAt && now.getTime() - run.finishedAt.getTime() < MAX_LAG_MS;
 }
 

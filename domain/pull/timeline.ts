@@ -37,7 +37,6 @@ export interface TimelineRun {
   fix: FixOrder | null;
   instructions: string | null;
   commitSha: string | null;
-  fixPullNumber: number | null;
   failure: Failure | null;
   verdict: Verdict | null;
   createdAt: Date;
@@ -81,12 +80,12 @@ function reviewEnd({ headSha, verdict, failure, state }: TimelineRun): Told {
   return { action: "review.ended", text: title ? `${text}: ${title}` : text, commit: headSha, conclusion };
 }
 
-function fixEnd({ state, commitSha, fixPullNumber, failure }: TimelineRun): Told {
+function fixEnd({ state, commitSha, fix, failure }: TimelineRun): Told {
   const action = "fix.ended";
   if (state === "failed") return { action, text: `The fix failed: ${failure?.message}`, conclusion: "failure" };
   if (state === "cancelled") return { action, text: `The fix was not pushed: ${failure?.message}` };
   if (!commitSha) return { action, text: "The fix changed nothing" };
-  const text = `The fix was pushed as ${shortSha(commitSha)}${fixPullNumber ? `, in pull request #${fixPullNumber}` : ""}`;
+  const text = `The fix was pushed as ${shortSha(commitSha)}${fix?.pullNumber ? `, in pull request #${fix.pullNumber}` : ""}`;
   return { action, text, commit: commitSha, conclusion: "success" };
 }
 

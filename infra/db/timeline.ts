@@ -12,7 +12,6 @@ export async function listTimelineRuns(db: Db, pullId: string): Promise<Timeline
       ...{ state, requestedBy, headSha, fix, commitSha, failure, createdAt, finishedAt },
       instructions: sql<string | null>`${runs.config} ->> 'instructions'`,
       task: tasks.number,
-      fixPullNumber: tasks.fixPullNumber,
       verdict: reviews.verdict,
       postedAt: reviews.createdAt,
     })

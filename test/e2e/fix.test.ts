@@ -60,7 +60,11 @@ describe("fixes", () => {
     await fixIt(shop, { findings: [], instructions: "Rename the README" });
     expect((await shop.get("/tasks/4")).runs).toMatchObject([{ state: "queued", behind: { task: 2, run: 1 } }]);
     await bodyOf(shop.send("patch", "/pulls/1/findings/F2", { state: "dismissed" }), 200);
+    await bodyOf(shop.send("put", "/settings", { ...shop.settings, fix_approval: true, accept_terms: true }), 200);
     held.open();
+    // Approval was turned on while it was queued.
+    await shop.runsReach(4, "waiting");
+    await bodyOf(decide(shop, 4, 1, { approved: true }), 200);
 
     const [[first], [last]] = [await shop.runsReach(2, "ready"), await shop.runsReach(4, "ready")];
     expect(shop.git.git("rev-list", "main..feature").split("\n")).toEqual([last.commit, first.commit, shop.wrong]);

@@ -4,7 +4,7 @@ import { Badge, Card, Entry, Rows, Time } from "../parts/basics.tsx";
 import { taskPath } from "../paths.ts";
 
 const DOING: Record<string, string> = {
-  queued: "is about to start",
+  queued: "waits for its turn",
   running: "is running",
   waiting: "waits for approval",
 };

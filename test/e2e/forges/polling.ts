@@ -37,6 +37,12 @@ export function describePolling(on, loseDeliveries: (repository) => Promise<() =
     const sha = await repository.push("feature", { "math.js": RIGHT });
     expect((await on.service.as(ADMIN).post(`${path}/pulls/${number}/agent-review`)).status).toBe(202);
     await checked(sha, "passed");
+    await repository.push("feature", { "mine.js": "mine\n" });
+    const fix = await on.service.as(ADMIN).post(`${path}/pulls/${number}/fixes`, { instructions: "Write tests" });
+    const { runs } = await untilMatches(() => get(`/tasks/${fix.body.number}`), { state: "ready" });
+    expect(await repository.tip("feature")).toBe(runs[0].commit);
+    expect(await repository.read("feature", "mine.js")).toContain("mine");
+    await checked(runs[0].commit, "passed");
     await repository.merge(number);
     await sync();
     expect(await get(`/pulls/${number}`)).toMatchObject({ state: "closed", merged: true });

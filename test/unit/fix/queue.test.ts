@@ -63,6 +63,7 @@ test("the next fix waits a while for a forge that has not yet reported the last 
   expect(isPushUnseen({ ...FEATURE, headSha: "b" }, pushed, at(11))).toBe(false);
   expect(isPushUnseen({ ...FEATURE, headSeenAt: at(11) }, pushed, at(11))).toBe(false);
   expect(isPushUnseen(FEATURE, { ...pushed, fix: { pullNumber: 2 } }, at(11))).toBe(false);
+  expect(isPushUnseen(OWN, { ...pushed, fix: { pullNumber: 2 } }, at(11))).toBe(true);
 });
 
 test.each([

@@ -34,7 +34,7 @@ test("an event holds only what changed, and never the description", () => {
 
 test.each([
   [{ commitSha: B }, "The fix was pushed as bbbbbbb"],
-  [{ commitSha: B, fixPullNumber: 8 }, "The fix was pushed as bbbbbbb, in pull request #8"],
+  [{ commitSha: B, fix: { ...FIX, pullNumber: 8 } }, "The fix was pushed as bbbbbbb, in pull request #8"],
   [{}, "The fix changed nothing"],
   [{ state: "failed", failure: { message: "It moved." } }, "The fix failed: It moved."],
   [{ state: "cancelled", failure: { message: "bob refused." } }, "The fix was not pushed: bob refused."],
