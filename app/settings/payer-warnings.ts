@@ -6,7 +6,7 @@ import { listKeys, listKeysByOwner } from "../../infra/db/stored-keys.ts";
 import { findUserById } from "../../infra/db/users.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import { keyWarning } from "../access/model-keys.ts";
-import { isInstanceAdmin, permissionOn } from "../access/permissions.ts";
+import { isInstanceAdmin, loadPermissions } from "../access/permissions.ts";
 import { unpricedWarning } from "../quota/unpriced.ts";
 import { checkKeys, checkPayer, lostAccess, type PayerCheck } from "../runs/payer.ts";
 import type { Services } from "../services.ts";
@@ -28,19 +28,22 @@ export async function payerWarning(services: Services, repository: Repository): 
   return check && warningOf(check, settings.runtime);
 }
 
-/** `payerWarning` by repository id, for a list. Only a payer who is not plainly an admin is looked up alone. */
+/** `payerWarning` by repository id, for a list. */
 export async function payerWarnings(services: Services, list: Repository[]): Promise<Map<string, string | undefined>> {
   const keys = await listKeysByOwner(services.db);
-  const payers = await listPayersOf(
-    services.db,
-    list.map(({ id }) => id),
+  const ids = list.map(({ id }) => id);
+  const payers = await listPayersOf(services.db, ids);
+  const permissionOf = await loadPermissions(
+    services,
+    ids,
+    payers.map(({ user }) => user),
   );
   const warnings = new Map<string, string | undefined>();
   for (const { id, enabled, settings, payerId, instancePays } of list) {
     if (!enabled || !settings) continue;
-    const { user, listedAs } = payers.find(({ repositoryId }) => repositoryId === id) ?? {};
-    const isAdmin = user && !user.disabledAt && (listedAs || isInstanceAdmin(services, user));
-    const held = isAdmin ? "admin" : user && (await permissionOn(services, id, user).catch(unlessForgeFails));
+    const user = payers.find(({ repositoryId }) => repositoryId === id)?.user;
+    const held = user && (await permissionOf(id, user).catch(unlessForgeFails));
+    if (user && held === undefined) continue;
     const check =
       instancePays || held === "admin"
         ? checkKeys(services, user?.login ?? COMPANY, keys.get(payerId) ?? [], settings)

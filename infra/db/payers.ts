@@ -1,5 +1,6 @@
-import { and, eq, inArray, isNull, or, sql } from "drizzle-orm";
+import { and, eq, exists, inArray, isNull, or, sql } from "drizzle-orm";
 import type { Db } from "./database.ts";
+import { accessGrants } from "./schema/access.ts";
 import { type User, users } from "./schema/accounts.ts";
 import { collaborators, type Repository, repositories } from "./schema/repositories.ts";
 
@@ -12,33 +13,42 @@ export function listRepositoriesPaidBy(db: Db, userId: string): Promise<Reposito
     .orderBy(repositories.slug);
 }
 
-const isListedAdmin = and(
-  eq(collaborators.userId, users.id),
-  eq(collaborators.permission, "admin"),
-  isNull(users.disabledAt),
-);
-
-/** The personal payers of these repositories, and whether each is listed there as an admin. */
+/** The personal payers of these repositories. */
 export function listPayersOf(db: Db, repositoryIds: string[]) {
   return db
-    .select({ repositoryId: repositories.id, user: users, listedAs: collaborators.permission })
+    .select({ repositoryId: repositories.id, user: users })
     .from(repositories)
     .innerJoin(users, eq(users.id, repositories.payerId))
-    .leftJoin(collaborators, and(isListedAdmin, eq(collaborators.repositoryId, repositories.id)))
     .where(inArray(repositories.id, repositoryIds));
 }
 
-/** The instance's admins, and the people who are listed as admins of a repository. Their access is yet to be checked. */
-export async function listPossibleAdmins(db: Db, repositoryId: string, adminLogins: string[]): Promise<User[]> {
+/**
+ * The instance's admins, and the people who are admins of a repository by name or through a group. Their access is yet
+ * to be checked. A grant to everyone singles nobody out.
+ */
+export function listPossibleAdmins(db: Db, repositoryId: string, adminLogins: string[]): Promise<User[]> {
+  const listed = db
+    .select({ id: collaborators.userId })
+    .from(collaborators)
+    .where(and(eq(collaborators.repositoryId, repositoryId), eq(collaborators.permission, "admin")));
+  const grantsOfTheirGroups = db
+    .select()
+    .from(accessGrants)
+    .where(
+      and(
+        or(isNull(accessGrants.repositoryId), eq(accessGrants.repositoryId, repositoryId)),
+        eq(accessGrants.permission, "admin"),
+        sql`${users.groups} ? ${accessGrants.group}`,
+      ),
+    );
   const isAdmin = or(
     eq(users.isAdmin, true),
     inArray(sql`lower(${users.login})`, adminLogins),
-    eq(collaborators.repositoryId, repositoryId),
+    inArray(users.id, listed),
+    exists(grantsOfTheirGroups),
   );
-  const rows = await db
-    .select({ user: users })
+  return db
+    .select()
     .from(users)
-    .leftJoin(collaborators, and(isListedAdmin, eq(collaborators.repositoryId, repositoryId)))
     .where(and(eq(users.kind, "person"), isAdmin));
-  return rows.map(({ user }) => user);
 }
