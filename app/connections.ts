@@ -13,6 +13,7 @@ import type { OAuthClient } from "../infra/forges/github/sign-in.ts";
 import { getAdapter } from "../infra/forges/registry.ts";
 import type { Connection, Credentials, HostedForge, HostedRepository } from "../infra/forges/types.ts";
 import { secretPlaces } from "../infra/secrets/secrets.ts";
+import { withoutDisabled } from "./disabled-on-forge.ts";
 import type { Services } from "./services.ts";
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
@@ -63,7 +64,8 @@ export function asHosted({ owner, name, url, forgeId, installationId }: Reposito
 export async function getForgeContext(services: Services, repository: Repository): Promise<ForgeContext> {
   const hosted = asHosted(repository);
   const connection = await getConnection(services.db, repository.connectionId ?? "");
-  return { repository, connection, forge: openConnection(services, connection).forgeOf(hosted) };
+  const forge = openConnection(services, connection).forgeOf(hosted);
+  return { repository, connection, forge: withoutDisabled(services.db, connection.url, forge) };
 }
 
 /** Gitea and GitLab do not mark our account as a bot. */
