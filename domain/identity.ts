@@ -34,6 +34,17 @@ export function isOpenToAll({ hostname, pathname }: URL): boolean {
   return OPEN_TO_ALL.includes(hostname) || (hostname === "login.microsoftonline.com" && OPEN_TENANT.test(pathname));
 }
 
+/** Where Gitea, Forgejo and GitLab publish their keys. */
+const FORGE_KEYS = /\/(login\/oauth|oauth\/discovery)\/keys$/;
+
+/**
+ * Whether a provider's word that an address is verified is believed, unless the operator says.
+ * A forge that someone hosts themselves confirms no addresses by default, and calls them verified all the same.
+ */
+export function confirmsAddresses({ issuer, jwks_uri = "" }: { issuer: string; jwks_uri?: string }): boolean {
+  return isOpenToAll(new URL(issuer)) || !FORGE_KEYS.test(jwks_uri);
+}
+
 const isTrue = (claim: unknown) => claim === true || claim === "true";
 const textOf = (claim: unknown) => (typeof claim === "string" && prefixOf(storable(claim), 255)) || null;
 const emailSchema = z.email({ pattern: z.regexes.html5Email });
@@ -83,17 +94,22 @@ export interface LoginChoice {
   isVouched: boolean;
 }
 
+const SUFFIXES = { github: "[github]", oidc: "[sso]" };
+
 export type SignInMethod = "link" | "proxy" | "github" | "oidc";
 
 /**
  * The logins that a newcomer may get, best first and without end. A suffix keeps a name from ever being a local person's.
- * GitHub vouches for its names. Of what other providers send, only a verified address can be relied on.
+ * GitHub vouches for its names, as it spells them. Of what other providers send, only a verified address can be relied on.
  */
 export function* loginChoices({ login, email }: Identity, method: "github" | "oidc"): Generator<LoginChoice, never> {
   if (method === "oidc" && email && loginSchema.safeParse(email).success) yield { login: email, isVouched: true };
   const name = login.replace(/^\W+|@.*|[^\w.-]/gs, "").slice(0, 64) || "person";
   for (let count = 1; ; count++) {
     const numbered = count > 1 ? `${name}.${count}` : name;
-    yield { login: `${numbered}[${method === "github" ? "github" : "sso"}]`, isVouched: method === "github" };
+    yield { login: numbered + SUFFIXES[method], isVouched: method === "github" && name === login };
   }
 }
+
+/** Whether a sign-in through a provider can get this account, once it is bound to nobody. */
+export const canBeClaimed = (login: string) => !login.endsWith(SUFFIXES.oidc);

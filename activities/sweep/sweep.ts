@@ -1,4 +1,5 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
+import { expireGroups } from "../../app/access/identities.ts";
 import { resendPullSignals } from "../../app/pulls/change-pull.ts";
 import { withSlowWarning } from "../../app/pulls/remote-errors.ts";
 import { wakeFixes } from "../../app/pulls/wake-fixes.ts";
@@ -71,6 +72,7 @@ export function createSweepSteps(services: Services) {
 
   async function removeOldData(): Promise<void> {
     const { durations, retention } = services.config;
+    await expireGroups(db);
     await foldRuns(db, new Date(Date.now() - durations.hourMs));
     await pruneRuns(db, daysAgo(retention.transcriptDays));
   }

@@ -41,6 +41,13 @@ export async function listCollaborators(services: Services, caller: Caller, inpu
   });
 }
 
+/** The next lookup would undo the change. */
+async function refuseIfFromForge(services: Services, user: User, repositoryId: string): Promise<void> {
+  if (!(await followsForge(services, user.id, repositoryId))) return;
+  const message = `${user.login} signs in through this repository's forge, and has the access that it gives. Change it there.`;
+  throw new Problem(409, "access_from_forge", message, { field: "login" });
+}
+
 export async function setCollaborator(services: Services, caller: Caller, input: CollaboratorRef & WithBody) {
   const { repository } = await authorizeRepository(services, caller, input, "manageCollaborators");
   const [{ login }, { permission, kind }] = await gatherFaults(
@@ -48,10 +55,7 @@ export async function setCollaborator(services: Services, caller: Caller, input:
     () => parse(collaboratorInput, input.body),
   );
   const user = await resolveGrantee(services.db, caller, login, kind);
-  if (await followsForge(services, user.id, repository.id)) {
-    const message = `${user.login} signs in through this repository's forge, and has the access that it gives. Change it there.`;
-    throw new Problem(409, "access_from_forge", message, { field: "login" });
-  }
+  await refuseIfFromForge(services, user, repository.id);
   const ended = await changeAccess(services, caller.user.login, repository, user, permission);
   const in_force = await permissionOn(services, repository.id, user);
   return { login: user.login, kind: user.kind, permission, in_force, pending: isPending(user), ended };
@@ -60,6 +64,7 @@ export async function setCollaborator(services: Services, caller: Caller, input:
 export async function removeCollaborator(services: Services, caller: Caller, input: CollaboratorRef) {
   const { repository } = await authorizeRepository(services, caller, input, "manageCollaborators");
   const user = await findUser(services.db, input.login);
+  if (user) await refuseIfFromForge(services, user, repository.id);
   return user && changeAccess(services, caller.user.login, repository, user, null);
 }
 

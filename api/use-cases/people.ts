@@ -1,9 +1,6 @@
 import { z } from "zod";
-import { afterChange, changePerson, listUnpaidRepositories } from "../../app/access/change-person.ts";
-import { unlinkIdentity } from "../../app/access/identities.ts";
+import { afterChange, changePerson, listUnpaidRepositories, unlinkAccount } from "../../app/access/change-person.ts";
 import type { Services } from "../../app/services.ts";
-import { removeCredentials } from "../../infra/db/credentials.ts";
-import { recordEvent } from "../../infra/db/events.ts";
 import { findIssuer, pageOfPeople } from "../../infra/db/lists/people.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { findUser } from "../../infra/db/users.ts";
@@ -52,14 +49,6 @@ export async function updatePerson(services: Services, caller: Caller, input: Pe
   );
 }
 
-/** The account may pass to someone else, so its holder's sessions and tokens end. */
 export async function unlinkPerson(services: Services, caller: Caller, input: PersonRef): Promise<void> {
-  const { id, login } = await authorizePerson(services, caller, input);
-  await services.db.transaction(async (tx) => {
-    const issuer = await unlinkIdentity(tx, id);
-    if (!issuer) return;
-    await removeCredentials(tx, id);
-    const change = { before: { issuer }, after: { issuer: null } };
-    await recordEvent(tx, { actor: caller.user.login, action: "user.changed", target: login, ...change });
-  });
+  await unlinkAccount(services, caller.user.login, (await authorizePerson(services, caller, input)).id);
 }

@@ -37,6 +37,8 @@ export interface OidcConfig extends SignInLimits {
   clientId: string;
   clientSecret: string;
   groupsClaim: string;
+  /** Whether to believe that an address is verified. Null decides by the kind of provider. */
+  trustsEmail: boolean | null;
   /** Null asks for the usual ones that the provider has. */
   scopes: string | null;
 }

@@ -37,5 +37,18 @@ export function readOidc(read: (name: string) => string | null): OidcConfig | nu
       `Anyone can get an account at ${url.host}. Say who may sign in with ASSAY_OIDC_DOMAINS or ASSAY_OIDC_GROUPS, or set ASSAY_OIDC_DOMAINS=* to let the whole world in.`,
     );
   const groupsClaim = read("ASSAY_OIDC_GROUPS_CLAIM") ?? "groups";
-  return { issuer, clientId, clientSecret, domains, groups, groupsClaim, scopes: read("ASSAY_OIDC_SCOPES") };
+  const trust = read("ASSAY_OIDC_TRUST_EMAIL");
+  if (trust !== null && trust !== "true" && trust !== "false")
+    throw new UserError("ASSAY_OIDC_TRUST_EMAIL must be true or false.");
+  const trustsEmail = trust === null ? null : trust === "true";
+  return {
+    issuer,
+    clientId,
+    clientSecret,
+    domains,
+    groups,
+    groupsClaim,
+    trustsEmail,
+    scopes: read("ASSAY_OIDC_SCOPES"),
+  };
 }

@@ -1,6 +1,6 @@
 import * as client from "openid-client";
 import { messageOf, Problem } from "../../domain/errors.ts";
-import { type Identity, identityOf } from "../../domain/identity.ts";
+import { confirmsAddresses, type Identity, identityOf } from "../../domain/identity.ts";
 import { shorten, storable } from "../../domain/markdown/characters.ts";
 import type { OidcConfig } from "../config/config.ts";
 import { fetchForge } from "../forges/http.ts";
@@ -41,11 +41,18 @@ async function discover({ issuer, clientId, clientSecret }: OidcConfig): Promise
   }
 }
 
+const trustsEmail = (config: OidcConfig, provider: client.Configuration) =>
+  config.trustsEmail ?? confirmsAddresses(provider.serverMetadata());
+
 export async function beginSignIn(
   config: OidcConfig,
   callbackUrl: string,
 ): Promise<{ url: string; checks: SignInChecks }> {
   const provider = await discover(config);
+  if (config.domains.length > 0 && !trustsEmail(config, provider)) {
+    const message = `ASSAY_OIDC_DOMAINS lets nobody in, since ${new URL(config.issuer).host} may not confirm people's addresses. An admin must turn on email confirmation there and set ASSAY_OIDC_TRUST_EMAIL=true, or remove the limit.`;
+    throw new Problem(503, "email_not_trusted", message);
+  }
   const checks = {
     state: client.randomState(),
     nonce: client.randomNonce(),
@@ -73,7 +80,8 @@ export async function finishSignIn(config: OidcConfig, answer: URL, checks: Sign
     if (!idToken) throw new Error("no ID token");
     const hasUserinfo = provider.serverMetadata().userinfo_endpoint;
     const userinfo = hasUserinfo ? await client.fetchUserInfo(provider, tokens.access_token, idToken.sub) : {};
-    return identityOf(idToken, userinfo, config.groupsClaim);
+    const who = identityOf(idToken, userinfo, config.groupsClaim);
+    return trustsEmail(config, provider) ? who : { ...who, email: null };
   } catch (error) {
     const reason = reasonOf(error);
     const isOurFault = /^(invalid|unauthorized)_client$/.test(reason) || Object(error).status === 401;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { loginSchema } from "../../domain/access.ts";
-import { identityOf, loginChoices, refusalOf } from "../../domain/identity.ts";
+import { confirmsAddresses, identityOf, loginChoices, refusalOf } from "../../domain/identity.ts";
 import { readConfig } from "../../infra/config/read-config.ts";
 
 const GOOGLE = "https://accounts.google.com";
@@ -57,6 +57,21 @@ test.each([
   expect(loginSchema.safeParse(login).success).toBe(true);
 });
 
+test("GitHub does not vouch for a name that only looks like the login", () => {
+  const first = (login: string) => loginChoices({ ...identity(), login }, "github").next().value;
+  expect(first("ann")).toEqual({ login: "ann[github]", isVouched: true });
+  expect(first("-ann")).toEqual({ login: "ann[github]", isVouched: false });
+});
+
+test.each([
+  ["https://git.example.com/", "login/oauth/keys", false],
+  ["https://example.com/gitlab", "/oauth/discovery/keys", false],
+  ["https://gitlab.com", "/oauth/discovery/keys", true],
+  ["https://example.okta.com", "/oauth2/v1/keys", true],
+])("whether %s, with its keys at %s, is believed about addresses: %s", (issuer, keys, expected) => {
+  expect(confirmsAddresses({ issuer, jwks_uri: issuer + keys })).toBe(expected);
+});
+
 describe("the variables", () => {
   const client = { ASSAY_OIDC_CLIENT_ID: "assay", ASSAY_OIDC_CLIENT_SECRET: "made-up" };
   const read = (issuer: string, more = {}) => readConfig({ ...client, ASSAY_OIDC_ISSUER: issuer, ...more }).oidc;
@@ -69,12 +84,14 @@ describe("the variables", () => {
     ["https://id.example.com/.well-known/openid-configuration", {}, "https address"],
     ["https://id.example.com", { ASSAY_OIDC_CLIENT_SECRET: "" }, "needs all of"],
     ["https://id.example.com", { ASSAY_OIDC_DOMAINS: "@example.com" }, '"@example.com" is not one'],
+    ["https://id.example.com", { ASSAY_OIDC_TRUST_EMAIL: "no" }, "must be true or false"],
   ])("%s with %j is refused", (issuer, more, reason) => {
     expect(() => read(issuer, more)).toThrow(reason);
   });
 
   test("a company's own provider needs no limit, and a public one takes a limit or an explicit star", () => {
-    expect(read("https://id.example.com")).toMatchObject({ domains: [], groups: [] });
+    expect(read("https://id.example.com")).toMatchObject({ domains: [], groups: [], trustsEmail: null });
+    expect(read("https://id.example.com", { ASSAY_OIDC_TRUST_EMAIL: "false" }).trustsEmail).toBe(false);
     expect(read(GOOGLE, { ASSAY_OIDC_DOMAINS: "Example.com, b.test" }).domains).toEqual(["example.com", "b.test"]);
     expect(read(GOOGLE, { ASSAY_OIDC_DOMAINS: "*" }).domains).toEqual([]);
   });

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { canBeClaimed } from "../../../domain/identity.ts";
 import { authorizeInstance } from "../../access.ts";
 import { listInstanceGrants, setInstanceGrant } from "../../use-cases/access-grants.ts";
 import { listPeople, previewPerson, unlinkPerson, updatePerson } from "../../use-cases/people.ts";
@@ -163,8 +164,9 @@ export const peoplePage: Page = {
       const person = await previewPerson(services, caller, { login, body: {} });
       confirmFirst(request, {
         title: `Unlink ${person.login} from their provider?`,
-        consequences:
-          "The account's sessions and tokens end. Whoever next signs in with its login, as a verified address or a name on GitHub, gets the account with its access and keys.",
+        consequences: canBeClaimed(person.login)
+          ? "The account's sessions and tokens end. Whoever next signs in with its login, as a verified address or a name on GitHub, gets the account with its access and keys."
+          : "The account's sessions and tokens end. No sign-in through a provider gets it again, so its holder's next one gives them another account.",
       });
       await unlinkPerson(services, caller, { login });
       return done(`${person.login} is unlinked.`);

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { pgTable, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import type { AccessGrant } from "../../../domain/access-grants.ts";
 import { userId } from "./accounts.ts";
-import { CASCADE } from "./columns.ts";
+import { CASCADE, moment } from "./columns.ts";
 import { repositories } from "./repositories.ts";
 
 /** Who a person is to GitHub or to an OpenID Connect provider. An account is bound to at most one. */
@@ -16,6 +16,8 @@ export const identities = pgTable(
     /** Their name at the issuer when they last signed in. */
     login: text().notNull(),
     userId: userId().notNull().unique(),
+    /** When the issuer last said who they are, and in which groups. */
+    confirmedAt: moment().notNull().defaultNow(),
   },
   (table) => [primaryKey({ columns: [table.issuer, table.subject] })],
 );

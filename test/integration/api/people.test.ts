@@ -1,8 +1,11 @@
 import { expect, test } from "@jest/globals";
+import { createSweepSteps } from "../../../activities/sweep/sweep.ts";
+import { ensureIdentifiedUser } from "../../../app/access/identities.ts";
 import { checkPayer } from "../../../app/runs/payer.ts";
 import { payerWarnings } from "../../../app/settings/payer-warnings.ts";
 import { firstAdmin, signInLink } from "../../../cli/sign-in-link.ts";
 import { findRepositoryByName } from "../../../infra/db/lists/repositories.ts";
+import { listPossibleAdmins } from "../../../infra/db/payers.ts";
 import { events } from "../../../infra/db/schema/events.ts";
 import { bodyOf, gated, says, useService } from "../../e2e/life-support.ts";
 import { apiClient } from "../../support/api-client.ts";
@@ -17,6 +20,12 @@ const linkFor = (login: string, more = {}) =>
   signInLink(world.service.services.db, world.service.url, { login, ...more });
 const visit = (link: string) => fetch(link, { redirect: "manual" });
 const statuses = async (answers) => (await Promise.all(answers)).map(({ status }) => status);
+
+/** As a provider's answer does. With no address, the login is `NAME[sso]`. */
+function identify(name: string, groups: string[] = []) {
+  const who = { issuer: "https://id.example.com", subject: name, login: name, name, email: null, groups };
+  return ensureIdentifiedUser(world.service.services, who, "oidc");
+}
 
 async function logged(target: string) {
   const all = await world.service.services.db.select().from(events).orderBy(events.id);
@@ -155,6 +164,33 @@ test("access for everyone and for a group holds alike in lookups and lists, and 
   ]);
 });
 
+test("a group's admins count as admins and payers, until their provider has not named the group for 60 days", async () => {
+  const { services, withToken } = world.service;
+  const shop = await world.project({ trigger: "request" });
+  await Promise.all([identify("gus", ["leads"]), identify("hal", ["readers"])]);
+  for (const [group, permission] of Object.entries({ leads: "admin", readers: "read" }))
+    await bodyOf(shop.send("put", "/access", { group, permission }), 200);
+  const gus = as("gus[sso]");
+  await bodyOf(gus.put(`${shop.path}/settings`, { runtime: "static", accept_terms: true }), 200);
+  const token = withToken((await gus.post("/user/tokens", {})).body.token);
+  const repository = await findRepositoryByName(services.db, "acme", shop.name);
+  async function afterDays(days: number) {
+    await sql(`update identities set confirmed_at = confirmed_at - interval '${days} days' where subject = 'gus'`);
+    await createSweepSteps(services).removeOldData();
+    return {
+      status: (await token.get(shop.path)).status,
+      admins: (await listPossibleAdmins(services.db, repository.id, [ADMIN])).map(({ login }) => login).sort(),
+      warning: (await payerWarnings(services, [repository])).get(repository.id),
+    };
+  }
+  const inGroup = { status: 200, admins: [ADMIN, "gus[sso]"].sort(), warning: undefined };
+  expect(await afterDays(59)).toEqual(inGroup);
+  expect(await afterDays(2)).toEqual({ status: 404, admins: [ADMIN], warning: expect.stringContaining("gus[sso]") });
+  expect((await logged("gus[sso]")).at(-1)).toMatchObject({ before: { groups: ["leads"] }, after: { groups: [] } });
+  await identify("gus", ["leads"]);
+  expect(await afterDays(0)).toEqual(inGroup);
+});
+
 test("a revoked token is in the audit log", async () => {
   const { id } = (await as("tom").post("/user/tokens", { name: "laptop" })).body;
   await bodyOf(as("tom").delete(`/user/tokens/${id}`), 204);
@@ -189,6 +225,18 @@ test("the last admin stays, also when two remove each other at once", async () =
     items: [{ login: "boss-a", is_admin: true, disabled: false }],
     next: expect.any(String),
   });
+
+  // Nobody could sign in to an unlinked `NAME[sso]` again.
+  for (const { login } of [await identify("ida"), await identify("jo")]) {
+    await as(login).get("/user");
+    await bodyOf(change(login, { is_admin: true }, "boss-a"), 200);
+  }
+  for (const login of pair) await bodyOf(change(login, { is_admin: false }, login), 200);
+  await bodyOf(as("ida[sso]").delete("/users/jo[sso]/identity"), 204);
+  expect((await bodyOf(change("ida[sso]", { is_admin: false }, "ida[sso]"), 409)).code).toBe("last_admin");
+  expect((await bodyOf(as("ida[sso]").delete("/users/ida[sso]/identity"), 409)).code).toBe("last_admin");
+  expect((await as("ida[sso]").get("/users?q=ida[")).body.items).toMatchObject([{ issuer: "https://id.example.com" }]);
+
   await linkFor(ADMIN, { admin: true });
   await bodyOf(as(ADMIN).get("/users"), 200);
 });
