@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
 import { enforce } from "../../domain/access-rules.ts";
 import type { FieldFault } from "../../domain/errors.ts";
@@ -9,6 +10,7 @@ import {
   ownOf,
   reconcileSettings,
   usableProviders,
+  valuesOf,
 } from "../../domain/inheritance/configuration.ts";
 import { stateOf } from "../../domain/inheritance/own-settings.ts";
 import { PROVIDER_NAMES, type Provider } from "../../domain/providers.ts";
@@ -33,6 +35,10 @@ const NO_TERMS = { field: "accept_terms", message: `${TERMS} Send \`accept_terms
 const NO_AGENT = {
   field: "agent",
   message: "`agent` must be the login of an agent account. POST /api/v1/agents makes one.",
+};
+const NOT_THEIR_PRICES = {
+  field: "prices",
+  message: "`prices` can be changed only by an instance admin while the company pays, since its cap counts by them.",
 };
 
 /** A token may change settings only where no person's key pays, before or after. */
@@ -74,7 +80,9 @@ export async function checkSettings(
   const withKeys = enabled ? await providersWithKey(tx, payerId) : null;
   const { settings, faults } = reconcileSettings(mergeSettings(own, parent), withKeys, parent.usdPerDay);
   const agent = await findAgent(tx, settings.agent);
+  const hasNewPrices = [stored, parent].every((each) => !isDeepStrictEqual(valuesOf(each).prices, settings.prices));
   refuseFaults([
+    ...(instancePays && hasNewPrices && !isInstanceAdmin(services, caller.user) ? [NOT_THEIR_PRICES] : []),
     ...(enabled && !instancePays && !acceptsTerms ? [NO_TERMS] : []),
     ...(agent ? [] : [NO_AGENT]),
     ...faults,
@@ -83,8 +91,8 @@ export async function checkSettings(
   const ownSettings: OwnSettings = {
     ...own,
     ...(own.agent && agent && { agent }),
-    // Nobody else's save may then start these settings, or move them, onto a person's key.
-    ...(!instancePays && { enabled, ...(enabled && { payer: "personal" }) }),
+    // An instance save then neither starts these settings, nor moves them or their prices to another key.
+    ...(!instancePays && { enabled, ...((enabled || own.prices) && { payer: "personal" }) }),
   };
   return { enabled, instancePays, payerId, settings: { ...settings, agent: agent ?? settings.agent }, ownSettings };
 }

@@ -156,6 +156,19 @@ test("of two saves from one version, one is refused", async () => {
   }
 });
 
+test("only an instance admin sets the prices by which the company's spend is counted", async () => {
+  const path = `${SHOP}/settings`;
+  const read = await settingsOf(SHOP);
+  const prices = { "claude-opus-4-1": { input: 0, output: 0 } };
+  for (const enabled of [true, false]) {
+    const { status, body } = await bob.put(path, { ...read, enabled, prices });
+    expect([status, body.details.field]).toEqual([422, "prices"]);
+  }
+  const given = (await admin.put(path, { ...read, prices })).body;
+  expect((await bob.put(path, { ...given, drafts: true })).body).toMatchObject({ prices, drafts: true });
+  expect((await bob.put(path, { ...read, prices: undefined })).body.prices).toEqual({});
+});
+
 test("every fault of a save is reported at once", async () => {
   const body = { payer: "personal", daily_limit: 0, agent: BOB, runtime: "custom", provider: "openai" };
   const { faults } = (await bob.put(`${OWN}/settings`, body)).body.details;
