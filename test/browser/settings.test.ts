@@ -88,13 +88,19 @@ test("a form reports all its faults, also in a fold, and a value goes back to in
 });
 
 test("an older tab does not undo a lowered cap", async () => {
+  const newer = { usd_per_day: 2, environment: "auto", trigger: "open" };
+  await fill(page, { "Runs per day": "nine" });
+  await press(page, "Save settings");
   await fill(page, { "Runs per day": "9" });
-  await service.as(ADMIN).put("/repos/acme/shop/settings", { ...(await stored()), usd_per_day: 2 });
+  await service.as(ADMIN).put("/repos/acme/shop/settings", { ...(await stored()), ...newer });
   await sees(page, "$2.00");
   await press(page, "Save settings");
   await sees(page, "This was changed by a newer save, and is now 2.");
   expect(await field(page, "Runs per day").inputValue()).toBe("9");
   expect(await stored()).toMatchObject({ usd_per_day: 2, daily_limit: 7 });
+  await press(page, "Save settings");
+  await sees(page, "Saved.");
+  expect(await stored()).toMatchObject({ ...newer, daily_limit: 9 });
 });
 
 test("many repositories go back to inheriting, after a question", async () => {

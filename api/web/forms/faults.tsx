@@ -3,7 +3,7 @@ import { type FieldFault, faultsOf, type Problem } from "../../../domain/errors.
 import type { Posted } from "./posted.ts";
 
 /** A submitted form that was not acted on, with what was typed and the reasons. A cancelled one has no faults. */
-export interface Refused extends Pick<Posted, "name" | "fields" | "typed"> {
+export interface Refused extends Pick<Posted, "name" | "fields" | "typed" | "params"> {
   faults: FieldFault[];
   isConflict: boolean;
   /** Rendering fills these in: the form's id if the page still has it, and its fields by their API names. */
@@ -11,13 +11,14 @@ export interface Refused extends Pick<Posted, "name" | "fields" | "typed"> {
   shown: Map<string, { id: string; label: ComponentChildren }>;
 }
 
-export function refusalOf({ name, fields, typed }: Posted, problem?: Problem): Refused {
+export function refusalOf({ name, fields, typed, params }: Posted, problem?: Problem): Refused {
   const faults = faultsOf(problem);
   const general = problem && faults.length === 0 ? [{ field: "", message: problem.message }] : [];
   return {
     name,
     fields,
     typed,
+    params,
     faults: [...faults, ...general],
     isConflict: problem?.status === 409,
     shown: new Map(),

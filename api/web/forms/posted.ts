@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { Context } from "koa";
 import { Problem } from "../../../domain/errors.ts";
 import { secretPlaces } from "../../../infra/secrets/secrets.ts";
@@ -8,6 +9,8 @@ import type { Fields, PageRequest } from "../page.ts";
 export const ONCE = "_once";
 /** Before a text field's name. It carries the label, for showing the text when the form itself has gone. */
 export const LABEL_PREFIX = "_label:";
+/** Before a field's name, in a form that can go stale. It carries the `digestOf` the value that the field started with. */
+export const START_PREFIX = "_start:";
 export const ASKED = "_asked";
 export const CONFIRMED = "_confirmed";
 export const CANCELLED = "_cancelled";
@@ -29,6 +32,14 @@ export interface Posted {
 /** Browsers send a text area's line breaks as CRLF. */
 export function fieldsIn(params: URLSearchParams): Fields {
   return Object.fromEntries([...params].map(([name, value]) => [name, value.replaceAll("\r\n", "\n")]));
+}
+
+export const digestOf = (value: string) => hash("sha256", value.replace(/\r\n?/g, "\n"), "base64url").slice(0, 16);
+
+/** Whether the person left a field as it started. So they did if their form did not have it. */
+export function isUntouched({ fields, params }: Pick<Posted, "fields" | "params">, name: string): boolean {
+  const start = params.get(START_PREFIX + name);
+  return start === null ? !(name in fields) : start === digestOf(fields[name] ?? "");
 }
 
 function postedIn(params: URLSearchParams): Posted {

@@ -1,7 +1,7 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { FieldFaults, FormFaults, faultsAt, type Refused, takesFocus } from "../forms/faults.tsx";
-import { LABEL_PREFIX, ONCE } from "../forms/posted.ts";
+import { digestOf, isUntouched, LABEL_PREFIX, ONCE, START_PREFIX } from "../forms/posted.ts";
 import type { Fields } from "../page.ts";
 
 export { rewordForPage } from "../forms/faults.tsx";
@@ -11,14 +11,17 @@ export const PageForms = createContext<{ once: string; refused?: Refused }>({ on
 /** Set inside the form that was refused. */
 export const RefusedForm = createContext<Refused | undefined>(undefined);
 /** Ids come from names, not a counter, so that a form keeps its id while the page around it changes. */
-const FormId = createContext("");
+const ThisForm = createContext({ id: "", canGoStale: false });
 
 interface FormProps {
   /** The name of the page's action that handles it. */
   name: string;
   /** Hidden fields that say what it acts on. They also tell apart the forms that share a name. */
   about?: Fields;
-  /** Hidden fields that say what the person saw, such as a version. They stay as they were until a 409 has said so. */
+  /**
+   * Hidden fields that say what the person saw, such as a version. They stay as they were until a 409 has said so.
+   * The fields that the person did not change then take their newer values too.
+   */
   seen?: Fields;
   action?: string;
   children: ComponentChildren;
@@ -45,9 +48,9 @@ export function Form(props: FormProps) {
         <input type="hidden" name={name} value={value} />
       ))}
       {refused && <FormFaults refused={refused} />}
-      <FormId.Provider value={id}>
+      <ThisForm.Provider value={{ id, canGoStale: seen.length > 0 }}>
         <RefusedForm.Provider value={refused}>{props.children}</RefusedForm.Provider>
-      </FormId.Provider>
+      </ThisForm.Provider>
     </form>
   );
 }
@@ -93,13 +96,16 @@ interface FieldProps {
 }
 
 export function Field({ name, label, hint, value = "", kind = "text", options, required, apiName = name }: FieldProps) {
-  const formId = useContext(FormId);
+  const { id: formId, canGoStale } = useContext(ThisForm);
   const id = `${formId}-${encodeURIComponent(name)}`;
   const refused = useContext(RefusedForm);
   refused?.shown.set(apiName, { id, label });
   const isInvalid = refused !== undefined && faultsAt(refused, apiName).length > 0;
   const isSecret = kind.startsWith("secret");
-  const typed = refused && !isSecret ? (refused.fields[name] ?? "") : value;
+  const isRenewed = canGoStale && refused?.isConflict && isUntouched(refused, name);
+  const typed = refused && !isSecret && !isRenewed ? (refused.fields[name] ?? "") : value;
+  const sentStart = refused?.isConflict ? null : refused?.params.get(START_PREFIX + name);
+  const start = () => sentStart ?? digestOf(kind === "checkbox" && value ? "on" : value);
   const note = isSecret && refused?.fields[name] ? "Enter it again. A secret is never sent back to a browser." : hint;
   const isText = (kind === "text" && !options) || kind === "area";
   const shared = {
@@ -137,6 +143,7 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
           {note}
         </p>
       )}
+      {canGoStale && !isSecret && <input type="hidden" name={START_PREFIX + name} value={start()} />}
       {isText && formId && (
         <input type="hidden" name={LABEL_PREFIX + name} value={typeof label === "string" ? label : "Text"} />
       )}
