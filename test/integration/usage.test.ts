@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { getInstanceUsage } from "../../api/use-cases/instance-usage.ts";
 import { readConfig } from "../../infra/config/read-config.ts";
+import { findingCounts } from "../../infra/db/lists/overview.ts";
 import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { deleteRepository, markRemoved } from "../../infra/db/removal.ts";
 import { pruneRuns } from "../../infra/db/retention.ts";
@@ -60,6 +61,11 @@ test("days are the instance's, also when its clocks change, and a range includes
     expect(await totalOf(day)).toMatchObject({ runs: 0, cost_usd: 0 });
   await expect(totalOf("2020-03-08", "2020-03-07")).rejects.toThrow("must not be after");
   await expect(totalOf("2020-02-30")).rejects.toThrow("must be a date");
+});
+
+test("a repository's overview tells ignored findings from open ones too", async () => {
+  const { id } = await findRepositoryByName(database.db, "acme", "shop");
+  expect(await findingCounts(database.db, id)).toEqual({ fixed: 1, dismissed: 1, ignored: 1, open: 1 });
 });
 
 test("neither retention nor a removal changes a figure", async () => {

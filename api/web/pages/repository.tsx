@@ -11,7 +11,7 @@ import { getUsage } from "../../use-cases/usage.ts";
 import type { LimitsView } from "../../views/settings.ts";
 import { goTo, type Page, type PageRequest, type View } from "../page.ts";
 import { Badge, Card, Columns, checkState, dollars, Entry, Heading, Rows, whole } from "../parts/basics.tsx";
-import { DayChart, ShareChart } from "../parts/charts.tsx";
+import { DayChart, FindingsChart } from "../parts/charts.tsx";
 import { Button, Field, Form, Submit } from "../parts/form.tsx";
 import { mayWrite } from "../parts/repository-bar.tsx";
 import { PayerWarning } from "../parts/settings-status.tsx";
@@ -22,7 +22,7 @@ import { pullPath, repositoryPath, settingsPath, withQuery } from "../paths.ts";
 const DAYS = 30;
 
 async function charts({ services, caller, ref }: PageRequest, limits: LimitsView | undefined) {
-  const [usage, { open, fixed, dismissed }] = await Promise.all([
+  const [usage, findings] = await Promise.all([
     getUsage(services, caller, { ...ref, query: { days: DAYS } }),
     countFindings(services, caller, ref),
   ]);
@@ -33,11 +33,6 @@ async function charts({ services, caller, ref }: PageRequest, limits: LimitsView
     usage.items,
   );
   const unpriced = usage.items.reduce((sum, day) => sum + day.unpriced_runs, 0);
-  const shares = [
-    { label: "fixed", count: fixed, tone: "good" },
-    { label: "dismissed", count: dismissed, tone: "plain" },
-    { label: "open", count: open, tone: "warn" },
-  ];
   return (
     <>
       <Card title="Spend by day">
@@ -51,7 +46,7 @@ async function charts({ services, caller, ref }: PageRequest, limits: LimitsView
         <DayChart label="Reviews and fixes" days={days.runs} limit={limits?.runs_per_day ?? null} show={whole} />
       </Card>
       <Card title="Findings">
-        {open + fixed + dismissed > 0 ? <ShareChart shares={shares} /> : <p class="empty">None so far.</p>}
+        <FindingsChart counts={findings} empty="None so far." />
       </Card>
     </>
   );

@@ -9,7 +9,7 @@ import { getInstanceUsageWithDays } from "../../use-cases/instance-usage.ts";
 import type { UsageFigures, UsageRow } from "../../views/usage.ts";
 import { type Page, type PageRequest, type View, withoutEmptyFields } from "../page.ts";
 import { Card, dollars, Heading, whole } from "../parts/basics.tsx";
-import { DayChart, ShareChart } from "../parts/charts.tsx";
+import { DayChart, FindingsChart } from "../parts/charts.tsx";
 import { Submit } from "../parts/form.tsx";
 import { dailySeries, unpricedNote } from "../parts/spend.ts";
 import { withQuery } from "../paths.ts";
@@ -109,12 +109,6 @@ async function view(request: PageRequest): Promise<View> {
   const { by, from, to, total, items } = usage;
   const spent = usage.days.map((day) => ({ ...day, date: day.key }));
   const days = dailySeries(datesWithin([from, to], [addDays(to, 1 - MAX_CHARTED_DAYS), to]), spent);
-  const shares = [
-    { label: "fixed", count: total.fixed, tone: "good" },
-    { label: "dismissed", count: total.dismissed, tone: "plain" },
-    { label: "ignored", count: total.ignored, tone: "bad" },
-    { label: "open", count: total.open, tone: "warn" },
-  ];
   const csv = withQuery(`${API_PREFIX}/instance/usage`, { by, from, to, format: "csv" });
   const body = (
     <div class="stack">
@@ -152,8 +146,7 @@ async function view(request: PageRequest): Promise<View> {
         </div>
       </Card>
       <Card title="What became of findings" id="findings">
-        {total.findings > 0 ? <ShareChart shares={shares} /> : <p class="empty">None were reported on these days.</p>}
-        {total.ignored > 0 && <p class="muted">An ignored finding was still open when its pull request closed.</p>}
+        <FindingsChart counts={total} empty="None were reported on these days." />
       </Card>
       <Card title="Breakdown" id="breakdown" aside={<a href={csv}>Download CSV</a>}>
         <nav class="tabs" aria-label="Group by">

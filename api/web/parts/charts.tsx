@@ -61,28 +61,40 @@ export function DayChart({ label, days, limit, last = "today", show }: DaysProps
   );
 }
 
-export function ShareChart({ shares }: { shares: { label: string; count: number; tone: string }[] }) {
+const OUTCOME_TONES = { fixed: "good", dismissed: "plain", ignored: "bad", open: "warn" };
+type Outcome = keyof typeof OUTCOME_TONES;
+
+export function FindingsChart({ counts, empty }: { counts: Record<Outcome, number>; empty: string }) {
+  const shares = Object.entries(OUTCOME_TONES).map(([label, tone]) => ({
+    label,
+    tone,
+    count: counts[label as Outcome],
+  }));
   const sum = (list: typeof shares) => list.reduce((total, { count }) => total + count, 0);
+  if (sum(shares) === 0) return <p class="empty">{empty}</p>;
   return (
-    <figure class="chart">
-      <svg
-        viewBox={`0 0 ${sum(shares)} 1`}
-        preserveAspectRatio="none"
-        class="shares"
-        role="img"
-        aria-label={shares.map(({ label, count }) => `${count} ${label}`).join(", ")}
-      >
-        {shares.map(({ count, tone }, index) => (
-          <rect class={tone} x={sum(shares.slice(0, index))} width={count} height={1} />
-        ))}
-      </svg>
-      <figcaption>
-        {shares.map(({ label, count, tone }) => (
-          <span class={`badge ${tone}`}>
-            {whole(count)} {label}
-          </span>
-        ))}
-      </figcaption>
-    </figure>
+    <>
+      <figure class="chart">
+        <svg
+          viewBox={`0 0 ${sum(shares)} 1`}
+          preserveAspectRatio="none"
+          class="shares"
+          role="img"
+          aria-label={shares.map(({ label, count }) => `${count} ${label}`).join(", ")}
+        >
+          {shares.map(({ count, tone }, index) => (
+            <rect class={tone} x={sum(shares.slice(0, index))} width={count} height={1} />
+          ))}
+        </svg>
+        <figcaption>
+          {shares.map(({ label, count, tone }) => (
+            <span class={`badge ${tone}`}>
+              {whole(count)} {label}
+            </span>
+          ))}
+        </figcaption>
+      </figure>
+      {counts.ignored > 0 && <p class="muted">An ignored finding was still open when its pull request closed.</p>}
+    </>
   );
 }

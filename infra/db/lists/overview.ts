@@ -19,14 +19,17 @@ export async function findLastReview(db: Db, taskId: string, headSha: string) {
   return row?.result ? { summary: row.summary, result: row.result } : null;
 }
 
-export async function findingCounts(db: Db, repositoryId: string): Promise<Record<FindingState, number>> {
+export async function findingCounts(db: Db, repositoryId: string): Promise<Record<FindingState | "ignored", number>> {
+  const isIgnored = sql`${findings.state} = 'open' and ${pulls.state} = 'closed'`;
+  const state = sql<string>`case when ${isIgnored} then 'ignored' else ${findings.state} end`;
   const rows = await db
-    .select({ state: findings.state, count: count() })
+    .select({ state, count: count() })
     .from(findings)
     .innerJoin(pulls, eq(pulls.id, findings.pullId))
     .where(eq(pulls.repositoryId, repositoryId))
-    .groupBy(findings.state);
-  return { open: 0, fixed: 0, dismissed: 0, ...Object.fromEntries(rows.map((row) => [row.state, row.count])) };
+    .groupBy(state);
+  const counted = Object.fromEntries(rows.map((row) => [row.state, row.count]));
+  return { open: 0, fixed: 0, dismissed: 0, ignored: 0, ...counted };
 }
 
 /** The last screenfuls before the entry `cursor`. Sizes are read first, so that the rest stays in the database. */
