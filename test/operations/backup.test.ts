@@ -76,6 +76,7 @@ test("a running home is backed up, another user restores it and rotates the key,
     autofix: true,
     fix_approval: true,
   });
+  expect((await as(ADMIN).put("/instance/model-keys/anthropic", { key: MODEL_KEY })).status).toBe(200);
   await project.open();
   await project.runsReach(2, "waiting");
   expect(await asOwner("rotate-key").ended).toMatchObject({ code: 2, stderr: expect.stringContaining("Stop it") });
@@ -102,7 +103,7 @@ test("a running home is backed up, another user restores it and rotates the key,
 
   const keyFile = join(restored, "master-key");
   const rotate = () => asOther("rotate-key").ended;
-  expect(await rotate()).toMatchObject({ code: 0, stdout: expect.stringContaining("Sealed 1 secret") });
+  expect(await rotate()).toMatchObject({ code: 0, stdout: expect.stringContaining("Sealed 2 secrets") });
   expect(readFileSync(keyFile, "utf8")).not.toBe(readFileSync(join(home, "master-key"), "utf8"));
   // As if it had died before its last step.
   copyFileSync(keyFile, `${keyFile}.next`);
@@ -119,4 +120,9 @@ test("a running home is backed up, another user restores it and rotates the key,
   const fixed = readFileSync(join(project.git.folder, ".git/refs/heads/feature"), "utf8").trim();
   await project.concluded("success", fixed);
   expect(await project.findings()).toMatchObject([{ id: "F1", state: "fixed" }]);
+
+  await project.send("put", "/settings", { ...(await project.get("/settings")), payer: "instance" });
+  await as(ADMIN).delete("/user/model-keys/anthropic");
+  expect((await project.send("post", "/pulls/1/agent-review")).status).toBe(202);
+  await project.runsReach(1, "ready", "ready", "ready");
 }, 240_000);

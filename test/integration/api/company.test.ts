@@ -208,3 +208,16 @@ test("the audit log has each change, and no secret", async () => {
   for (const secret of [COMPANY_KEY, MODEL_KEY, COMMAND])
     expect(JSON.stringify(all) + service.logLines.join("")).not.toContain(secret);
 });
+
+test("a repository with prices of its own does not follow the instance onto the company's key", async () => {
+  const saveInstance = (payer: string) => admin.put("/instance/settings", { enabled: false, drafts: true, payer });
+  await saveInstance("personal");
+  const given = { cheap: { prices: { mine: { input: 0, output: 0 } } }, plain: { drafts: false } };
+  for (const [name, values] of Object.entries(given)) {
+    await admin.post("/repos", { owner: "acme", name, forge: "git", url: source.folder });
+    await admin.put(`/repos/acme/${name}/settings`, { enabled: false, ...values });
+  }
+  await saveInstance("instance");
+  expect((await settingsOf("/repos/acme/cheap")).payer).toBe("personal");
+  expect((await settingsOf("/repos/acme/plain")).payer).toBe("instance");
+});
