@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { EVENT_ACTIONS, type EventAction, type EventValues } from "../../../domain/events.ts";
 import { shorten, showControls } from "../../../domain/markdown/characters.ts";
 import { listEvents } from "../../use-cases/events.ts";
@@ -25,14 +26,20 @@ function Value({ of }: { of: unknown }) {
   return of === undefined || of === null ? <em>none</em> : <code>{showControls(shorten(text, MAX_SHOWN))}</code>;
 }
 
+/** A value that is the same on both sides only says what the entry is about, so it shows once. */
 function Changes({ before, after }: Record<"before" | "after", EventValues | null>) {
+  const values = { ...before, ...after };
   return (
     <>
-      {Object.keys({ ...before, ...after }).map((name) => (
+      {Object.entries(values).map(([name, value]) => (
         <div>
-          {name}: {before && name in before && <Value of={before[name]} />}
-          {before && after && name in before && " → "}
-          {after && <Value of={after[name]} />}
+          {name}:{" "}
+          {before && name in before && !isDeepStrictEqual(before[name], value) && (
+            <>
+              <Value of={before[name]} /> →{" "}
+            </>
+          )}
+          <Value of={value} />
         </div>
       ))}
     </>
