@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { readHead } from "../../app/pulls/read-head.ts";
 import type { Services } from "../../app/services.ts";
@@ -23,6 +24,7 @@ export type ShownFile = ShownDiff & DiffWindow;
 const FILES_PER_PART = 10;
 const LIMITS_IN_LIST = { lines: 200, characters: 40_000 };
 const LIMITS_ON_OWN_PAGE = { lines: 1000, characters: 200_000 };
+const MAX_CACHED_CHARACTERS = 10_000_000;
 const NO_LINES: DiffWindow = { hunks: [], notes: [], added: 0, removed: 0, left: 0 };
 
 const diffQuery = z.object({
@@ -80,7 +82,6 @@ async function readPart(
     const entries = await changedEntries(mirror, mergeBase, headSha);
     const flagged = new Set(findings.map(({ path }) => path));
     const first = entries.filter(({ path }) => flagged.has(path));
-    const inside = new Set(first.map(({ path }) => path));
     const ordered = [...first, ...entries.filter(({ path }) => !flagged.has(path))];
     const sought = findings.find(({ id }) => id === query.finding);
     const place = ordered.findIndex(({ path }) => path === sought?.path);
@@ -94,14 +95,40 @@ async function readPart(
       part,
       total: entries.length,
       left: file === undefined ? Math.max(0, entries.length - end) : 0,
-      outside: findings.filter(({ path }) => !inside.has(path)),
+      pathsWithFindings: first.map(({ path }) => path),
       problem: null,
     };
   });
 }
 
+const recentParts = new LRUCache<string, Awaited<ReturnType<typeof readPart>>>({
+  maxSize: MAX_CACHED_CHARACTERS,
+  sizeCalculation: (part, key) => JSON.stringify(part).length + key.length,
+});
+
+/** An open page asks every few seconds, and is spared git's work. A load always reads, so that it heals a damaged mirror. */
+async function readPartOnce(isRefresh: boolean, ...given: Parameters<typeof readPart>) {
+  const [, { pull }, findings, query] = given;
+  const key = JSON.stringify([
+    pull.id,
+    pull.mergeBase,
+    pull.headSha,
+    findings.map(({ id, path }) => [id, path]),
+    query,
+  ]);
+  const known = isRefresh && recentParts.get(key);
+  if (known) return known;
+  const part = await readPart(...given);
+  recentParts.set(key, part);
+  return part;
+}
+
 /** One page of the findings, the last posted review, and one part of the diff. Files with findings come first. */
-export async function getPullDiff(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
+export async function getPullDiff(
+  services: Services,
+  caller: Caller,
+  input: NumberedRef & WithQuery & { isRefresh: boolean },
+) {
   const { db } = services;
   const access = await authorizePull(services, caller, input, "read");
   const query = parse(diffQuery, input.query);
@@ -113,9 +140,16 @@ export async function getPullDiff(services: Services, caller: Caller, input: Num
   const [blockOn, review, diff] = await Promise.all([
     findBlockOn(db, access.pull.id),
     task ? findLastReview(db, task.id, access.pull.headSha) : null,
-    readPart(services, access, findings, query).catch((error) => {
+    readPartOnce(input.isRefresh, services, access, findings, query).catch((error) => {
       if (!(error instanceof UserError)) throw error;
-      return { files: [] as ShownFile[], part: 1, total: 0, left: 0, outside: findings, problem: error.message };
+      return {
+        files: [] as ShownFile[],
+        part: 1,
+        total: 0,
+        left: 0,
+        pathsWithFindings: [] as string[],
+        problem: error.message,
+      };
     }),
   ]);
   return {
@@ -124,6 +158,10 @@ export async function getPullDiff(services: Services, caller: Caller, input: Num
     blockOn,
     task,
     review,
-    diff: { ...diff, from: query.file === undefined ? undefined : query.from },
+    diff: {
+      ...diff,
+      outside: findings.filter(({ path }) => !diff.pathsWithFindings.includes(path)),
+      from: query.file === undefined ? undefined : query.from,
+    },
   };
 }

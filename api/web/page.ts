@@ -13,6 +13,8 @@ export interface PageRequest {
   /** The owner, repository and number, as far as the page's path has them. */
   ref: NumberedRef;
   query: Fields;
+  /** Whether an open page asks for itself again. */
+  isRefresh: boolean;
   /** The titles of the questions that the sender of this form has confirmed. See `confirmFirst`. */
   confirmed?: string[];
 }

@@ -2,6 +2,7 @@ import Router from "@koa/router";
 import { isInstanceAdmin } from "../../app/access/permissions.ts";
 import type { Services } from "../../app/services.ts";
 import type { Authenticator } from "../http/authenticator.ts";
+import { shownVersion } from "../http/refresh.ts";
 import { ASSETS } from "./assets.ts";
 import { isApiPath } from "./error-pages.tsx";
 import { takeNotice } from "./forms/notice.ts";
@@ -31,6 +32,7 @@ export function pageRouter(services: Services, auth: Authenticator): Router {
         caller,
         ref: { owner, repo, number: Number(number) },
         query: fieldsIn(new URLSearchParams(ctx.querystring)),
+        isRefresh: shownVersion(ctx) !== "",
       };
       if (ctx.method === "POST") return submit(ctx, auth, page, request);
       send(ctx, await page.view(request), { show: takeNotice(ctx, auth, request) });

@@ -3,6 +3,7 @@ import type { Context } from "koa";
 import { Problem } from "../../domain/errors.ts";
 import type { Authenticator } from "../http/authenticator.ts";
 import { problemOf } from "../http/errors.ts";
+import { confirmIfChanged } from "./forms/ask-if-changed.tsx";
 import { questionView, Unconfirmed } from "./forms/confirm.tsx";
 import { refusalOf } from "./forms/faults.tsx";
 import { leaveNotice } from "./forms/notice.ts";
@@ -24,6 +25,7 @@ export async function submit(ctx: Context, auth: Authenticator, page: Page, give
   const address = ctx.path + ctx.search;
   let result: unknown;
   try {
+    confirmIfChanged(request, posted);
     const sending = { posted, address, asksItself: asksWhenRepeated.includes(posted.name) };
     result = await runOnce(request, sending, () => action(request, posted.fields));
   } catch (error) {

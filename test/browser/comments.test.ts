@@ -58,10 +58,14 @@ test("a share's holder comments on lines of the patch, without script, and can n
   ]);
 
   const sender = await person(world.service.url, ADMIN, { javaScriptEnabled: false });
-  await sender.goto(shop.address);
+  const watcher = await person(world.service.url, ADMIN);
+  await Promise.all([sender.goto(shop.address), watcher.goto(shop.address)]);
   await shop.send("patch", `/tasks/1/comments/${comments[0].id}`, { body: "Delete it all." }, world.service.as(GUEST));
   await press(sender, "Send to the agent");
   await sees(sender, "A comment has changed since you read it.");
+  await sees(watcher, "Delete it all.");
+  await press(watcher, "Send to the agent");
+  await sees(watcher, "What you would send has changed");
   expect((await shop.get("/tasks/1")).runs).toHaveLength(1);
 });
 

@@ -56,6 +56,33 @@ test("a green page follows each push, and keeps loaded files, folds and typed te
   await inspect(page, "kept-forms");
 });
 
+test("Approve and Override ask first once an update has put another patch or commit under them", async () => {
+  const shop = await world.project({ fix_approval: true });
+  await shop.open();
+  await shop.concluded("failure");
+  await shop.send("post", "/pulls/1/fixes");
+  await shop.runsReach(2, "waiting");
+  const [task, pull] = await Promise.all([person(world.service.url, ADMIN), person(world.service.url, ADMIN)]);
+  await Promise.all([task.goto(`/acme/${shop.name}/tasks/2`), pull.goto(`/acme/${shop.name}/pull/1`)]);
+
+  await shop.send("put", "/tasks/2/approvals/1", { approved: false, feedback: "Keep the name." });
+  await task.locator('form[id="form-approve-2"]').waitFor();
+  await press(task, "Approve");
+  await sees(task, "You would approve that of run 2.");
+  await press(task, "Cancel");
+  expect((await shop.get("/tasks/2")).runs[1]).toMatchObject({ state: "waiting", approval: null });
+
+  const next = await shop.push({ "other.js": RIGHT });
+  await shop.concluded("failure");
+  await pull.locator(`#form-override [name=sha][value="${next}"]`).waitFor({ state: "attached" });
+  await unfold(pull, "Override the check");
+  await fill(pull, { Reason: "Ship it" });
+  await press(pull, "Override");
+  await sees(pull, `You would pass the check on ${next.slice(0, 7)}.`);
+  await press(pull, "Go ahead");
+  await sees(pull, `Overridden by ${ADMIN}`);
+});
+
 test("a page that cannot update says so", async () => {
   const shop = await passed();
   await shop.member("reader@example.com", "read");
@@ -65,6 +92,9 @@ test("a page that cannot update says so", async () => {
   await sees(page, "may be out of date. Assay does not answer.");
   await page.context().setOffline(false);
   await page.getByRole("status").waitFor({ state: "detached" });
+  await page.route(page.url(), (route) => route.fulfill({ status: 302, headers: { location: "/" } }));
+  await sees(page, "may be out of date. Load it again.");
+  await page.unroute(page.url());
   await shop.send("delete", "/collaborators/reader@example.com");
   await sees(page, "Not found");
 });

@@ -12,9 +12,9 @@ import { TestRepository } from "../support/repository.ts";
 import { ADMIN, PROXY_SECRET } from "../support/service.ts";
 
 const world = useService();
-const visit = (path: string) =>
+const visit = (path: string, headers = {}) =>
   fetch(`${world.service.url}${path}`, {
-    headers: { "x-assay-proxy-secret": PROXY_SECRET, "x-forwarded-email": ADMIN },
+    headers: { "x-assay-proxy-secret": PROXY_SECRET, "x-forwarded-email": ADMIN, ...headers },
   });
 
 async function shop(settings = {}, scripts = {}) {
@@ -28,8 +28,8 @@ async function shop(settings = {}, scripts = {}) {
     ...project,
     folder,
     inMirror,
-    async page(path = "/pull/1") {
-      const response = await visit(`/acme/${project.name}${path}`);
+    async page(path = "/pull/1", headers = {}) {
+      const response = await visit(`/acme/${project.name}${path}`, headers);
       expect(response.status).toBe(200);
       return response.text();
     },
@@ -53,7 +53,11 @@ const textOf = (html: string) => html.replace(/<[^>]*>/g, "");
 test("a damaged mirror heals under a page, a review and a fix, and shows as a problem while it cannot", async () => {
   const project = await shop();
   await project.concluded("failure");
+  await project.page();
   project.empty("feature:math.js");
+  // An open page's refresh does not read the mirror again.
+  expect(textOf(await project.page("/pull/1", { "x-assay-refresh": "older" }))).toContain("a - b");
+  expect(() => project.inMirror.git("show", `${project.tip()}:math.js`)).toThrow();
   expect(textOf(await project.page())).toContain("a - b");
 
   // A mirror that was rebuilt holds packs, so each later push brings a loose object to damage.

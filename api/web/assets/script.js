@@ -3,9 +3,11 @@
 const POLL_MS = { attended: [1000, 10_000], unattended: [5000, 60_000] };
 const TICK_MS = 250;
 const UNATTENDED_AFTER_MS = 300_000;
+const LONGEST_REST_MS = 60_000;
 const BUSY_MS = 60_000;
 const ANSWER_MS = 60_000;
 const PLACE = "assay-place";
+const REDIRECTED = new Error("This page may be out of date. Load it again.");
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const element = (name, properties) => Object.assign(document.createElement(name), properties);
@@ -18,6 +20,8 @@ const staleNotice = element("p", { className: "notice warn stale", role: "status
 const shownVersion = () => document.getElementById("page").dataset.version;
 /** The folds that the person has opened or closed. */
 const toggled = new Set();
+/** The version of each subject that this page showed first. See `AskIfChanged`. */
+const firstShown = new Map();
 /** How often the person has asked for more files. */
 let moreLoaded = 0;
 let changedAt = Date.now() - 5000;
@@ -27,14 +31,21 @@ function prepare(page) {
   for (const time of all("time", page))
     time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   for (const [index, form] of all("#page form:not([id])", page).entries()) form.setAttribute("id", `form-${index}`);
+  for (const field of all("input[data-subject]", page)) {
+    const { subject, shows } = field.dataset;
+    if (!firstShown.has(subject)) firstShown.set(subject, shows);
+    field.disabled = firstShown.get(subject) === shows;
+  }
   return page;
 }
 
 /** Null if the page is still at `version`. Once the session or the access has ended, it is the page that says so. */
 async function load(address, version = "none") {
-  const options = { headers: { "X-Assay-Refresh": version }, redirect: "error" };
+  const options = { headers: { "X-Assay-Refresh": version }, redirect: "manual" };
   const response = await fetch(address, { ...options, signal: AbortSignal.timeout(ANSWER_MS) });
   if (response.status === 204) return null;
+  // As when the session at a sign-in proxy has ended.
+  if (response.type === "opaqueredirect") throw REDIRECTED;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const isAnswer = (response.ok || [401, 403, 404].includes(response.status)) && page.getElementById("page");
   if (!isAnswer) throw new Error(`${address} answered ${response.status}`);
@@ -112,7 +123,8 @@ async function update(version) {
 
 function showStale(error) {
   console.warn(error);
-  staleNotice.textContent = "This page may be out of date. Assay does not answer. Trying again.";
+  staleNotice.textContent =
+    error === REDIRECTED ? error.message : "This page may be out of date. Assay does not answer. Trying again.";
   if (!staleNotice.isConnected) notices.prepend(staleNotice);
 }
 
@@ -126,7 +138,8 @@ function inTurn(step) {
 /** The longer a page has not changed, or the longer it takes to render, the less often it is asked for. */
 function pollDelay(lastTookMs) {
   const [shortest, longest] = POLL_MS[Date.now() - attendedAt > UNATTENDED_AFTER_MS ? "unattended" : "attended"];
-  return Math.min(Math.max(shortest, (Date.now() - changedAt) / 4, lastTookMs * 4), longest);
+  const whileQuiet = Math.min((Date.now() - changedAt) / 4, longest);
+  return Math.max(shortest, whileQuiet, Math.min(lastTookMs * 4, LONGEST_REST_MS));
 }
 
 async function poll() {

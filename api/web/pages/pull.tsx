@@ -10,6 +10,7 @@ import { findOverrideAtStake, getPullStatus } from "../../use-cases/pull-status.
 import { getPull } from "../../use-cases/pulls.ts";
 import { getRepository } from "../../use-cases/repositories.ts";
 import { changeFinding, override, startReview } from "../../use-cases/reviews.ts";
+import { AskIfChanged } from "../forms/ask-if-changed.tsx";
 import { confirmFirst } from "../forms/confirm.tsx";
 import { pageHighlighter } from "../highlighting/highlighter.ts";
 import { type Fields, goTo, type Page, type PageRequest, type View } from "../page.ts";
@@ -27,11 +28,11 @@ import { FindingList, findingsQuery } from "../pull/finding-list.tsx";
 import { Timeline } from "../pull/timeline.tsx";
 import { StandingApproval } from "../task/standing-approval.tsx";
 
-async function view({ services, caller, ref, query }: PageRequest): Promise<View> {
+async function view({ services, caller, ref, query, isRefresh }: PageRequest): Promise<View> {
   const [repository, pull, change, fix, status, approval] = await Promise.all([
     getRepository(services, caller, ref),
     getPull(services, caller, ref),
-    getPullDiff(services, caller, { ...ref, query }),
+    getPullDiff(services, caller, { ...ref, query, isRefresh }),
     findLastFixComment(services, caller, ref),
     getPullStatus(services, caller, ref),
     getStandingApproval(services, caller, ref),
@@ -76,6 +77,11 @@ async function view({ services, caller, ref, query }: PageRequest): Promise<View
         )}
         {isOpen && repository.permission === "admin" && status.check?.conclusion !== "success" && (
           <FoldedForm name="override" label="Override the check" seen={{ sha: pull.head.sha }}>
+            <AskIfChanged
+              subject="head"
+              version={pull.head.sha}
+              warning={`The page showed another commit at first. You would pass the check on ${shortSha(pull.head.sha)}.`}
+            />
             <Field name="reason" label="Reason" hint="The check passes on this commit, under your name." required />
             <Submit>Override</Submit>
           </FoldedForm>

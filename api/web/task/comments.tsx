@@ -4,6 +4,7 @@ import { isActive } from "../../../domain/run.ts";
 import { commentOnLines } from "../../use-cases/line-comments.ts";
 import { changeTaskComment, type listLatestTaskComments } from "../../use-cases/task-comments.ts";
 import { MAX_SENT_COMMENTS, sendMessage } from "../../use-cases/tasks.ts";
+import { AskIfChanged } from "../forms/ask-if-changed.tsx";
 import { type Fields, goTo, type Page, type PageRequest, withoutEmptyFields } from "../page.ts";
 import { Badge, Card, Entry, Rows, Time } from "../parts/basics.tsx";
 import { type ColoredLine, Diff } from "../parts/diff.tsx";
@@ -30,6 +31,16 @@ export function Comments({ comments, isLatest, runs, shownRun, mayComment, maySe
   );
   const seen = String(Math.max(...comments.items.map(({ updated_at }) => Date.parse(updated_at))));
   const batch = sendable.slice(0, MAX_SENT_COMMENTS);
+  const sendButton = (subject: string, ids: string[], label: string, look = "") => (
+    <Form name="sendComments" about={{ ids: ids.join() }} seen={{ seen }}>
+      <AskIfChanged
+        subject={subject}
+        version={comments.items.flatMap(({ id, updated_at }) => (ids.includes(id) ? updated_at : [])).join()}
+        warning="What you would send has changed since the page first showed it. Cancel to read it again."
+      />
+      <Submit look={look}>{label}</Submit>
+    </Form>
+  );
   return (
     <Card
       title="Comments"
@@ -68,9 +79,7 @@ export function Comments({ comments, isLatest, runs, shownRun, mayComment, maySe
                 <Markdown text={body} />
               </div>
               {mayComment && <Button name="mark" about={{ id, status: next }} label={label} />}
-              {sendable.includes(id) && (
-                <Button name="sendComments" about={{ ids: id }} seen={{ seen }} label="Send to the agent" />
-              )}
+              {sendable.includes(id) && sendButton(id, [id], "Send to the agent")}
             </>
           );
         }}
@@ -78,15 +87,7 @@ export function Comments({ comments, isLatest, runs, shownRun, mayComment, maySe
       {!isLatest && <a href={`${withQuery("", { run: shownRun })}#comments`}>Back to the latest comments</a>}
       {mayComment && (
         <div class="actions">
-          {batch.length > 1 && (
-            <Button
-              name="sendComments"
-              about={{ ids: batch.join() }}
-              seen={{ seen }}
-              label={`Send ${batch.length} drafts to the agent`}
-              look="primary"
-            />
-          )}
+          {batch.length > 1 && sendButton("drafts", batch, `Send ${batch.length} drafts to the agent`, "primary")}
           <FoldedForm name="comment" about={{ run: String(shownRun) }} label="Add a comment">
             <div class="grid">
               <Field name="path" label="File" required />

@@ -3,6 +3,7 @@ import { branchMovedMessage } from "../../../domain/fix/queue.ts";
 import { standingNote } from "../../../domain/fix/test-report.ts";
 import { decide, withdrawApprovalOfTask } from "../../use-cases/approvals.ts";
 import { retryFix } from "../../use-cases/fixes.ts";
+import { AskIfChanged } from "../forms/ask-if-changed.tsx";
 import { done, goTo, type Page, type PageRequest } from "../page.ts";
 import { Button, Field, FoldedForm, Form, Submit } from "../parts/form.tsx";
 import type { RunView } from "../parts/task-rows.tsx";
@@ -38,6 +39,11 @@ export function Decide({ run, mayDecide, isAllShown }: { run: RunView; mayDecide
   return (
     <div class="actions decide" id="decide">
       <Form name="approve" about={about}>
+        <AskIfChanged
+          subject="patch"
+          version={about.run}
+          warning={`The page showed another patch at first. You would approve that of run ${run.number}. Cancel to read it.`}
+        />
         <Field name="all" kind="checkbox" label="Also approve later fixes to this pull request" />
         <Submit>{isAllShown ? "Approve" : "Approve all of it, including what is not shown"}</Submit>
       </Form>
