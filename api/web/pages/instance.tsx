@@ -1,5 +1,6 @@
 import { Problem } from "../../../domain/errors.ts";
 import { COMPANY } from "../../../domain/payer.ts";
+import { PROVIDER_NAMES } from "../../../domain/providers.ts";
 import { countRepositories, quotePaths } from "../../../domain/wording.ts";
 import { authorizeInstance } from "../../access.ts";
 import { deleteCompanyKey, listCompanyKeys, saveCompanyKey } from "../../use-cases/company-keys.ts";
@@ -113,7 +114,12 @@ export const instancePage: Page = {
       const paid = (await summarizeRepositories(services, caller)).payers.find(({ login }) => login === COMPANY);
       if (paid) {
         const consequences = `The company pays for ${countRepositories(paid.count)}. Reviews that need this key stop until another is saved.`;
-        confirmFirst(request, { title: "Remove the company's key?", consequences, confirm: "Remove it" });
+        const names: Fields = PROVIDER_NAMES;
+        confirmFirst(request, {
+          title: `Remove the company's key for ${names[provider] ?? provider}?`,
+          consequences,
+          confirm: "Remove it",
+        });
       }
       await deleteCompanyKey(services, caller, { provider });
       return done("The key is removed.");

@@ -15,18 +15,26 @@ const INHERITED = new Map<string | undefined, readonly InheritableKey[]>([
   ["all", SETTING_KEYS],
 ]);
 
+const CHOICES: Record<"enabled" | "payer" | "inherit", { label: string; options: Fields }> = {
+  enabled: { label: "Their reviews", options: { ...AS_IT_IS, true: "Turn on", false: "Turn off" } },
+  payer: { label: "Their payer", options: { ...AS_IT_IS, instance: "The company's key", personal: "My own key" } },
+  inherit: {
+    label: "Inherit from the instance",
+    options: { ...AS_IT_IS, model: "The runtime and the model", all: "Every setting" },
+  },
+};
+
 export function ChangeMany({ offersCompanyKey }: { offersCompanyKey: boolean }) {
-  const payers = { ...AS_IT_IS, ...(offersCompanyKey && { instance: "The company's key" }), personal: "My own key" };
-  const inherit = { ...AS_IT_IS, model: "The runtime and the model", all: "Every setting" };
+  const { instance, ...ownKey } = CHOICES.payer.options;
   return (
     <Card title="Many repositories at once" id="many">
       <p class="muted">For repositories with settings of their own, which a change above does not reach.</p>
       <FoldedForm name="changeMany" label="Change many repositories">
         <Field name="repositories" label="Repositories" kind="area" hint="One owner/name a line. Empty for all." />
         <div class="grid">
-          <Field name="enabled" label="Their reviews" options={{ ...AS_IT_IS, true: "Turn on", false: "Turn off" }} />
-          <Field name="payer" label="Their payer" options={payers} />
-          <Field name="inherit" label="Inherit from the instance" options={inherit} />
+          <Field name="enabled" {...CHOICES.enabled} />
+          <Field name="payer" {...CHOICES.payer} {...(!offersCompanyKey && { options: ownKey })} />
+          <Field name="inherit" {...CHOICES.inherit} />
         </div>
         <Field
           name="accept_terms"
@@ -50,7 +58,10 @@ export async function changeMany(request: PageRequest, fields: Fields) {
     inherited: INHERITED.get(fields.inherit),
   };
   if (named.length === 0 && Object.values(change).some((value) => value !== undefined)) {
-    const consequences = "What they have set for themselves is replaced, as far as you chose. The audit log keeps it.";
+    const chosen = Object.entries(CHOICES).flatMap(([name, { label, options }]) =>
+      fields[name] ? `${label}: ${options[fields[name]]}.` : [],
+    );
+    const consequences = `${chosen.join(" ")} This replaces what they have set for themselves. The audit log keeps it.`;
     confirmFirst(request, { title: `Change all ${countRepositories(total)}?`, consequences, confirm: "Change them" });
   }
   const body = {
