@@ -1,10 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { agentPermission, allows, type Permission } from "../../domain/access.ts";
-import { fullName } from "../../domain/links.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { recordEvent, recordPullEvent } from "../../infra/db/events.ts";
-import { findCollaborator } from "../../infra/db/lists/people.ts";
-import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-setup.ts";
+import { recordPullEvent } from "../../infra/db/events.ts";
 import { type User, users } from "../../infra/db/schema/accounts.ts";
 import { pulls } from "../../infra/db/schema/pulls.ts";
 import { collaborators, type Repository } from "../../infra/db/schema/repositories.ts";
@@ -12,6 +9,7 @@ import { deleteSharesHeld, listTasksSharedBy } from "../../infra/db/shares.ts";
 import { findUserById } from "../../infra/db/users.ts";
 import type { Services } from "../services.ts";
 import { permissionOn, permissionWith } from "./permissions.ts";
+import { setCollaborator } from "./set-collaborator.ts";
 import { deleteLapsedShares } from "./shares.ts";
 
 /** What was revoked together with someone's access. */
@@ -49,14 +47,8 @@ export async function changeAccess(
 
   const ended: RevokedWithAccess = { shares: 0, approvals: 0, agents: [] };
   await db.transaction(async (tx) => {
-    async function save({ id, login }: User, held: Permission | null, creatorHolds: Permission | null) {
-      const had = (await findCollaborator(tx, repositoryId, id))?.permission ?? null;
-      if (held) await saveCollaborator(tx, repositoryId, id, held, creatorHolds);
-      else await deleteCollaborator(tx, repositoryId, id);
-      const change = { before: { login, permission: had }, after: { login, permission: held } };
-      if (had !== held)
-        await recordEvent(tx, { actor, action: "access.changed", target: fullName(repository), ...change });
-    }
+    const save = (user: User, permission: Permission | null, creatorPermission: Permission | null) =>
+      setCollaborator(tx, actor, { repository, user, permission, creatorPermission });
     await save(user, permission, creatorPermission);
     for (const { agent, entry } of agents) {
       if (!entry) continue;

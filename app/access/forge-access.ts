@@ -1,14 +1,15 @@
 import { and, eq, inArray, isNull, lt, or, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import { fromNow } from "../../infra/db/database.ts";
-import { deleteCollaborator, saveCollaborator } from "../../infra/db/repository-setup.ts";
 import { identities } from "../../infra/db/schema/access.ts";
+import { users } from "../../infra/db/schema/accounts.ts";
 import { connections } from "../../infra/db/schema/connections.ts";
 import { accessChecks } from "../../infra/db/schema/hosted.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import { asHosted, openConnection } from "../connections.ts";
 import type { Services } from "../services.ts";
+import { setCollaborator } from "./set-collaborator.ts";
 
 const REQUESTS_AT_ONCE = 6;
 
@@ -22,7 +23,7 @@ export async function syncForgeAccess(services: Services, userId: string, reposi
   await pLimit(REQUESTS_AT_ONCE).map(stale, (row) =>
     refreshPermission(services, row).catch(async (error) => {
       if (!(error instanceof ForgeError)) throw error;
-      await deleteCollaborator(services.db, row.repository.id, userId);
+      await services.db.transaction((tx) => setCollaborator(tx, null, { ...row, permission: null }));
       if (repositoryId && error.isRetryable) throw error;
     }),
   );
@@ -42,8 +43,9 @@ export function listFollowed(
 ) {
   const { checkedAt } = accessChecks;
   return db
-    .select({ identity: identities, connection: connections, repository: repositories })
+    .select({ identity: identities, user: users, connection: connections, repository: repositories })
     .from(identities)
+    .innerJoin(users, eq(users.id, identities.userId))
     .innerJoin(connections, eq(connections.url, identities.issuer))
     .innerJoin(repositories, and(eq(repositories.connectionId, connections.id), isNull(repositories.removedAt)))
     .leftJoin(
@@ -72,7 +74,6 @@ async function refreshPermission(
       .insert(accessChecks)
       .values({ userId, repositoryId })
       .onConflictDoUpdate({ target: [accessChecks.userId, accessChecks.repositoryId], set: { checkedAt: sql`now()` } });
-    if (permission) await saveCollaborator(tx, repositoryId, userId, permission);
-    else await deleteCollaborator(tx, repositoryId, userId);
+    await setCollaborator(tx, null, { ...row, permission });
   });
 }

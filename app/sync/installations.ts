@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { and, eq } from "drizzle-orm";
 import { fullName } from "../../domain/links.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { databaseTime, only } from "../../infra/db/database.ts";
+import { recordEvent } from "../../infra/db/events.ts";
 import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { listOpenPulls } from "../../infra/db/pulls.ts";
 import { freeSlug, withoutRemoved } from "../../infra/db/removal.ts";
@@ -64,12 +66,10 @@ async function matchRepositories(services: Services, tx: Db, connection: Connect
   const creator = await getUser(tx, connection.creatorId);
   const adminId = isInstanceAdmin(services, creator) ? creator.id : null;
   const stored = await tx.select().from(repositories).where(eq(repositories.connectionId, connection.id));
-  const update = ({ id }: Repository, values: Partial<Repository>) =>
-    tx.update(repositories).set(values).where(eq(repositories.id, id));
   const left = stored.filter(
     ({ forgeId, removedAt }) => !removedAt && !listed.some((each) => each.forgeId === forgeId),
   );
-  for (const repository of left) await update(repository, { removedAt: new Date() });
+  for (const repository of left) await followForge(tx, repository, { removedAt: new Date() });
 
   const added: Repository[] = [];
   const pairs = listed.map((hosted) => ({ hosted, known: stored.find(({ forgeId }) => forgeId === hosted.forgeId) }));
@@ -80,7 +80,7 @@ async function matchRepositories(services: Services, tx: Db, connection: Connect
     if (await isNameTaken(tx, hosted, known)) {
       log.warn({ repository: fullName(hosted) }, "An installed repository has the name of another that was added");
     } else if (known) {
-      await update(known, { ...hosted, removedAt: null, catchUpDueAt: new Date() });
+      await followForge(tx, known, { ...hosted, removedAt: null, catchUpDueAt: new Date() });
     } else {
       const repository = await insertHostedRepository(tx, connection, hosted, { actor: null, adminId });
       if (repository) added.push(repository);
@@ -93,7 +93,18 @@ async function matchRepositories(services: Services, tx: Db, connection: Connect
 export async function syncRepositoryName({ db }: Services, { repository, forge }: ForgeContext): Promise<void> {
   const hosted = await forge.polling?.readRepository();
   if (!hosted || hosted.url === repository.url || (await isNameTaken(db, hosted, repository))) return;
-  await db.update(repositories).set(hosted).where(eq(repositories.id, repository.id));
+  await db.transaction((tx) => followForge(tx, repository, hosted));
+}
+
+/** Stores what the forge says of a repository. A new name, and the App's leaving or return, go into the audit log. */
+async function followForge(tx: Db, stored: Repository, values: Partial<Repository>): Promise<void> {
+  await tx.update(repositories).set(values).where(eq(repositories.id, stored.id));
+  const [before, after] = [stored, { ...stored, ...values }].map((each) => ({
+    name: fullName(each),
+    installed: each.removedAt === null,
+  }));
+  if (!isDeepStrictEqual(before, after))
+    await recordEvent(tx, { actor: null, action: "repository.changed", target: fullName(stored), before, after });
 }
 
 async function isNameTaken(db: Db, { owner, name }: HostedRepository, self: Repository | undefined): Promise<boolean> {

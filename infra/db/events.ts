@@ -1,6 +1,7 @@
 import { asc, eq } from "drizzle-orm";
 import { withoutSecrets } from "../../domain/analyzers/without-secrets.ts";
 import type { NewEvent } from "../../domain/events.ts";
+import { storable } from "../../domain/markdown/characters.ts";
 import { type Db, only } from "./database.ts";
 import { type EventRow, events } from "./schema/events.ts";
 import type { Pull } from "./schema/pulls.ts";
@@ -8,7 +9,9 @@ import { repositories } from "./schema/repositories.ts";
 
 /** Call it in the transaction that makes the change, so that neither is stored without the other. */
 export async function recordEvent(db: Db, event: NewEvent & { pullId?: string }): Promise<void> {
-  await db.insert(events).values(await withoutSecrets(event));
+  // Who did what is never redacted: a name can look like a token, or be the password in a reason.
+  const values = await withoutSecrets({ before: event.before, after: event.after });
+  await db.insert(events).values({ ...event, ...values, target: storable(event.target) });
 }
 
 /** Records an event that is also shown on the pull request's timeline. */

@@ -138,6 +138,8 @@ test("repositories come with the installation and its defaults, and leaving hide
   await untilMatches(runs, [{ state: "cancelled" }]);
   await sweep();
   await checked(sha, "failed", containing("the App was removed"));
+  const log = await admin.get(`/instance/events?action=repository.changed&target=${path.slice("/repos/".length)}`);
+  expect(log.body.items.map(({ after }) => after.installed)).toEqual([true, false]);
 });
 
 test("the manifest flow makes a connection, through which people sign in with the access that GitHub gives them", async () => {

@@ -23,6 +23,14 @@ const mint = async (login: string, scopes: string[]) =>
   (await service.as(login).post("/user/tokens", { name: "test", scopes })).body;
 const statuses = async (answers: Promise<{ status: number }>[]) => (await Promise.all(answers)).map((a) => a.status);
 
+test("the audit log redacts a pasted token, but never a name that looks like one", async () => {
+  const login = "assay_nightly_release_and_deployment_robot";
+  const { token } = await mint(login, ["read"]);
+  await service.as(login).post("/user/tokens", { name: token });
+  const { items } = (await service.as(ADMIN).get(`/instance/events?actor=${login}&action=token.created`)).body;
+  expect(items).toMatchObject(["[redacted]", "test"].map((name) => ({ actor: login, target: login, after: { name } })));
+});
+
 test("a form that reaches two APIs at the same moment is acted on once", async () => {
   const second = await listen({ host: "127.0.0.1", port: 0 });
   second.serve(createApp(service.services).callback());
