@@ -8,6 +8,7 @@ export const EVENT_ACTIONS = [
   "token.revoked",
   "model_key.saved",
   "model_key.removed",
+  "master_key.rotated",
   "settings.changed",
   "access.changed",
   "share.changed",

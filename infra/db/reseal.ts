@@ -1,6 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { type Secrets, secretPlaces } from "../secrets/secrets.ts";
 import type { Db } from "./database.ts";
+import { recordEvent } from "./events.ts";
 import { modelKeys } from "./schema/accounts.ts";
 import { companyKeys } from "./schema/company-keys.ts";
 import { connections } from "./schema/connections.ts";
@@ -49,6 +50,7 @@ export function resealSecrets(db: Db, from: Secrets, to: Secrets): Promise<numbe
         .where(eq(connections.id, id));
     }
     await tx.update(installation).set({ keyCheck: to.seal("assay", secretPlaces.keyCheck) });
+    await recordEvent(tx, { actor: null, action: "master_key.rotated", target: "instance", after: { secrets: count } });
     return count;
   });
 }

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { createApp } from "../../../api/app.ts";
 import { listen } from "../../../api/http/listener.ts";
 import { signInLink } from "../../../cli/sign-in-link.ts";
+import { resealSecrets } from "../../../infra/db/reseal.ts";
 import { apiClient } from "../../support/api-client.ts";
 import { queryOnce } from "../../support/database.ts";
 import { ADMIN, MODEL_KEY, PROXY_SECRET, startService, type TestService } from "../../support/service.ts";
@@ -29,6 +30,13 @@ test("the audit log redacts a pasted token, but never a name that looks like one
   await service.as(login).post("/user/tokens", { name: token });
   const { items } = (await service.as(ADMIN).get(`/instance/events?actor=${login}&action=token.created`)).body;
   expect(items).toMatchObject(["[redacted]", "test"].map((name) => ({ actor: login, target: login, after: { name } })));
+});
+
+test("a new master key is in the audit log", async () => {
+  const { db, secrets } = service.services;
+  await resealSecrets(db, secrets, secrets);
+  const { items } = (await service.as(ADMIN).get("/instance/events?action=master_key.rotated")).body;
+  expect(items).toMatchObject([{ actor: null, target: "instance" }]);
 });
 
 test("a form that reaches two APIs at the same moment is acted on once", async () => {
