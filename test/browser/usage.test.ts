@@ -55,6 +55,10 @@ test("an address is corrected, and a repository is removed once its name is type
   const page = await person(service.url, ADMIN);
   await page.goto("/acme/blog");
   await follow(page, "Manage");
+  await fill(page, { "New address or path": `${service.url.replace("//", "//deploy:made-up-password@")}/none.git` });
+  await press(page, "Change the address");
+  await sees(page.locator("#address"), "Enter it again.");
+  expect(await page.content()).not.toContain("made-up-password");
   await fill(page, { "New address or path": folder });
   await press(page, "Change the address");
   await sees(page.locator("#address"), folder);

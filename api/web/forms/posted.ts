@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { Context } from "koa";
 import { Problem } from "../../../domain/errors.ts";
+import { REDACTED } from "../../../domain/wording.ts";
 import { secretPlaces } from "../../../infra/secrets/secrets.ts";
 import { readBytes } from "../../http/read-body.ts";
 import type { Fields, PageRequest } from "../page.ts";
@@ -42,12 +43,15 @@ export function isUntouched({ fields, params }: Pick<Posted, "fields" | "params"
   return start === null ? !(name in fields) : start === digestOf(fields[name] ?? "");
 }
 
+/** What stands before the `@` of an HTTP address is a password or a token. */
+export const withoutLogins = (text: string) => text.replace(/(?<=https?:\/\/)[^\s/]+(?=@)/gi, REDACTED);
+
 function postedIn(params: URLSearchParams): Posted {
   const { do: name = "", ...all } = fieldsIn(params);
   const own = Object.entries(all).filter(([key]) => !key.startsWith("_"));
   const typed = own.flatMap(([key, text]) => {
     const label = all[LABEL_PREFIX + key];
-    return label && text.trim() ? { label, text } : [];
+    return label && text.trim() ? { label, text: withoutLogins(text) } : [];
   });
   const answers = { confirmed: params.getAll(CONFIRMED), isCancelled: params.has(CANCELLED) };
   return { name, fields: Object.fromEntries(own), typed, once: all[ONCE], ...answers, params };

@@ -22,6 +22,7 @@ async function view({ services, caller, ref }: PageRequest): Promise<View> {
             <Form name="address">
               <Field
                 name="url"
+                kind="address"
                 label="New address or path"
                 hint="With any user name and password, which are stored sealed. An open pull request whose branches are not there is closed."
                 required

@@ -48,7 +48,13 @@ async function view({ services, caller, query }: PageRequest): Promise<View> {
         )}
         <p class="muted">Or use any git remote or local folder, and read its reviews here.</p>
         <FoldedForm name="addGit" label="Add a git repository">
-          <Field name="url" label="Address or path" hint="Assay's machine must be able to fetch from it." required />
+          <Field
+            name="url"
+            kind="address"
+            label="Address or path"
+            hint="Assay's machine must be able to fetch from it."
+            required
+          />
           <Names />
           <Submit>Add repository</Submit>
         </FoldedForm>

@@ -1,7 +1,7 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { FieldFaults, FormFaults, faultsAt, type Refused, takesFocus } from "../forms/faults.tsx";
-import { digestOf, isUntouched, LABEL_PREFIX, ONCE, START_PREFIX } from "../forms/posted.ts";
+import { digestOf, isUntouched, LABEL_PREFIX, ONCE, START_PREFIX, withoutLogins } from "../forms/posted.ts";
 import type { Fields } from "../page.ts";
 
 export { rewordForPage } from "../forms/faults.tsx";
@@ -86,8 +86,8 @@ interface FieldProps {
   label: ComponentChildren;
   hint?: ComponentChildren;
   value?: string;
-  /** A secret is never sent back to the browser. */
-  kind?: "text" | "area" | "secret" | "secret-area" | "checkbox";
+  /** A secret is never sent back to the browser, and an address counts as one if it holds a login. */
+  kind?: "text" | "area" | "address" | "secret" | "secret-area" | "checkbox";
   /** Labels by value, which make it a select. */
   options?: Fields;
   required?: boolean;
@@ -101,13 +101,15 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
   const refused = useContext(RefusedForm);
   refused?.shown.set(apiName, { id, label });
   const isInvalid = refused !== undefined && faultsAt(refused, apiName).length > 0;
-  const isSecret = kind.startsWith("secret");
+  const sent = refused?.fields[name] ?? "";
+  const isSecret = kind.startsWith("secret") || (kind === "address" && withoutLogins(sent) !== sent);
   const isRenewed = canGoStale && refused?.isConflict && isUntouched(refused, name);
-  const typed = refused && !isSecret && !isRenewed ? (refused.fields[name] ?? "") : value;
+  const typed = refused && !isSecret && !isRenewed ? sent : value;
   const sentStart = refused?.isConflict ? null : refused?.params.get(START_PREFIX + name);
   const start = () => sentStart ?? digestOf(kind === "checkbox" && value ? "on" : value);
-  const note = isSecret && refused?.fields[name] ? "Enter it again. A secret is never sent back to a browser." : hint;
-  const isText = (kind === "text" && !options) || kind === "area";
+  const note = isSecret && sent ? "Enter it again. A secret is never sent back to a browser." : hint;
+  const isLine = (kind === "text" || kind === "address") && !options;
+  const isText = isLine || kind === "area";
   const shared = {
     id,
     name,
@@ -136,7 +138,7 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
         </textarea>
       )}
       {kind === "secret" && <input type="password" autocomplete="off" {...shared} />}
-      {kind === "text" && !options && <input type="text" value={typed} autocomplete="off" {...shared} />}
+      {isLine && <input type="text" value={typed} autocomplete="off" {...shared} />}
       {isInvalid && <FieldFaults refused={refused} apiName={apiName} id={`${id}-fault`} />}
       {note && (
         <p id={`${id}-hint`} class="hint">

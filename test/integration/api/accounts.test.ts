@@ -39,6 +39,13 @@ test("a new master key is in the audit log", async () => {
   expect(items).toMatchObject([{ actor: null, target: "instance" }]);
 });
 
+test("text that is shown after the session has ended lacks an address's password", async () => {
+  const body = new URLSearchParams({ do: "addGit", url: "https://ci:p@ss@git.example/shop", "_label:url": "Address" });
+  const headers = { "sec-fetch-site": "same-origin" };
+  const answer = await fetch(`${service.url}/setup`, { method: "POST", headers, body });
+  expect(await answer.text()).toContain(">https://[redacted]@git.example/shop<");
+});
+
 test("a form that reaches two APIs at the same moment is acted on once", async () => {
   const second = await listen({ host: "127.0.0.1", port: 0 });
   second.serve(createApp(service.services).callback());
