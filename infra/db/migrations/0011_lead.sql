@@ -1,1 +1,0 @@
-CREATE INDEX "audits_by_creator" ON "tasks" USING btree ("created_by","created_at","id") WHERE kind = 'audit';

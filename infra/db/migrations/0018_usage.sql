@@ -1,1 +1,0 @@
-ALTER TABLE "runs" ADD COLUMN "due_at" timestamp (3) with time zone;

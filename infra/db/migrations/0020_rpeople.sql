@@ -1,1 +1,0 @@
-ALTER TABLE "identities" ADD COLUMN "confirmed_at" timestamp (3) with time zone DEFAULT now() NOT NULL;
