@@ -1,28 +1,27 @@
 import { expect, test } from "@jest/globals";
 import { INSTALLED } from "../chaos/environment.ts";
-import { INVARIANTS } from "../chaos/invariants.ts";
+import { judge } from "../chaos/invariants.ts";
 
 const COMMIT = "c".repeat(40);
 
 /** One pull request, reviewed once, in a repository that then reached its limit. */
 function soundEvidence() {
   const slug = "acme/shop";
-  const settings = { daily_limit: 1, requests_per_review: 2, usd_per_review: 1, usd_per_day: 2, environment: "auto" };
-  const common = { slug, settings, isLimited: true, name: "It", commit: COMMIT, check: { state: "passed" } };
+  const caps = { daily_limit: 1, requests_per_review: 2, tokens_per_review: 100, usd_per_review: 1, usd_per_day: 2 };
+  const settings = { ...caps, environment: "auto" };
+  const common = { name: "It", commit: COMMIT, check: { state: "passed" } };
   const outcomes = {
     "check/0": { check: { head: { output: `${INSTALLED}` } } },
     verify: { judgements: [{}] },
     "proof/0": { evidence: { status: "reproduced" } },
   };
-  return {
-    projects: [
-      {
-        ...common,
-        commits: [],
-        repository: { hasCommit: () => true },
-        quota: { runs: 1, usdSpent: 0.5, usdReserved: 0 },
-      },
-    ],
+  const project = {
+    slug,
+    forge: "Gitea",
+    settings,
+    isLimited: true,
+    commits: [],
+    quota: { runs: 1, usdSpent: 0.5, usdReserved: 0 },
     pulls: [
       {
         ...common,
@@ -32,26 +31,26 @@ function soundEvidence() {
         comments: [{ body: "A summary" }],
       },
     ],
-    runs: [{ ...common, job: "review", state: "ready", usage: {}, bookings: 1, bookedUsd: 0.5, outcomes }],
-    bill: [{ repository: slug, commit: COMMIT, job: "review", usd: 0.5, installed: INSTALLED }],
-    mail: [{ slug, id: "<1>" }],
-    leftovers: [],
-    layers: [{ isWhole: true }],
-    malformed: [],
+    runs: [
+      { ...common, job: "review", state: "ready", usage: {}, bookings: 1, bookedTokens: 50, bookedUsd: 0.5, outcomes },
+    ],
+    bill: [{ repository: slug, commit: COMMIT, job: "review", tokens: 50, usd: 0.5, installed: INSTALLED }],
+    mailIds: ["<1>"],
   };
+  return { projects: [project], leftovers: [], containers: [], layers: [{ isWhole: true }], malformed: [] };
 }
 
 function broken(spoil) {
   const evidence = soundEvidence();
-  const { projects, pulls, runs } = evidence;
-  spoil({ ...evidence, project: projects[0], pull: pulls[0], run: runs[0] });
-  return Object.keys(INVARIANTS).filter((name) => INVARIANTS[name](evidence).length > 0);
+  const [project] = evidence.projects;
+  spoil({ ...evidence, ...project, project, pull: project.pulls[0], run: project.runs[0] });
+  return judge(evidence).flatMap(({ name, violations }) => (violations.length > 0 ? name : []));
 }
 
 const fix = (run: number) => ({ parent: COMMIT, message: `Assay-Run: ${run}` });
 
 test("sound evidence breaks nothing, and neither does an email that is sent again", () => {
-  expect(broken(({ mail }) => mail.push(mail[0]))).toEqual([]);
+  expect(broken(({ mailIds }) => mailIds.push(mailIds[0]))).toEqual([]);
 });
 
 test.each([
@@ -83,15 +82,19 @@ test.each([
   ["an untested fix", "untested", ({ run, runs }) => runs.push({ ...run, job: "fix" })],
   ["a wrong fix", "untested", ({ pull }) => Object.assign(pull, { hasCarelessFix: true })],
   ["a second fix", "pushed or opened twice", ({ project }) => project.commits.push(fix(1), fix(2))],
-  ["an unbooked request", "unbooked", ({ bill }) => bill.push({ ...bill[0], usd: 0 })],
+  ["an unbooked request", "unbooked", ({ bill }) => bill.push({ ...bill[0], tokens: 0, usd: 0 })],
   ["unbooked dollars", "unbooked", ({ bill }) => Object.assign(bill[0], { usd: 0.6 })],
   ["a request too many", "No cap", ({ project }) => Object.assign(project.settings, { requests_per_review: 0 })],
   ["a run too dear", "No cap", ({ project }) => Object.assign(project.settings, { usd_per_review: 0.4 })],
   ["a day too dear", "No cap", ({ project }) => Object.assign(project.settings, { usd_per_day: 0.4 })],
   ["a run too many", "No cap", ({ bill }) => bill.push({ ...bill[0], job: "fix" })],
   ["a reservation left", "reserved", ({ project }) => Object.assign(project.quota, { usdReserved: 1 })],
-  ["a second email", "One email", ({ mail }) => mail.push({ ...mail[0], id: "<2>" })],
-  ["no email", "One email", ({ mail }) => mail.pop()],
+  ["a second email", "One email", ({ mailIds }) => mailIds.push("<2>")],
+  ["no email", "One email", ({ mailIds }) => mailIds.pop()],
+  ["unbooked tokens", "unbooked", ({ bill }) => Object.assign(bill[0], { tokens: 51 })],
+  ["a token too many", "past its token cap", ({ settings }) => Object.assign(settings, { tokens_per_review: 49 })],
+  ["a pass at the token cap", "token cap passed", ({ bill }) => Object.assign(bill[0], { isLong: true })],
+  ["a container left", "container", ({ containers }) => containers.push("a container")],
 ])("the crash test notices %s", (_fault, invariant, spoil) => {
   expect(broken(spoil)).toContainEqual(expect.stringContaining(invariant));
 });
