@@ -1,4 +1,4 @@
-import { billsByRun, type Invariants, isFor, isRefused, reviewedCommits, sum, when } from "./facts.ts";
+import { billsByRun, type Invariants, isFor, reviewedCommits, sum, when } from "./facts.ts";
 
 const ROUNDING = 1e-6;
 
@@ -49,8 +49,8 @@ export const SPEND_INVARIANTS: Invariants = {
     return when(counted !== paid || Math.abs(usdSpent - usd) > ROUNDING || usdReserved > 0, complaint);
   },
 
-  "One email, by Message-ID, for each limit reached": ({ slug, isLimited, pulls, mailIds }) => {
+  "One email, by Message-ID, for each limit reached": ({ slug, isLimited, mailIds }) => {
     const { size } = new Set(mailIds);
-    return when(size > Number(isLimited) || size < Number(pulls.some(isRefused)), `${slug} got ${size} emails`);
+    return when(size !== Number(isLimited), `${slug} got ${size} emails`);
   },
 };
