@@ -142,7 +142,9 @@ export function describeForge(startWorld: () => Promise<ForgeWorld>) {
     });
 
     test("that were merged say so, and by whom", async () => {
-      const { number, sha } = await openPull();
+      // With the usual change in main, the later tests' pull requests would have no lines to comment on.
+      const sha = await on.repository.push("merged", { "merged.txt": "merged\n" });
+      const number = await on.repository.openPull({ by: "alice", head: "merged", title: "A change" });
       await on.repository.merge(number);
       const merged = { state: "closed", merged: true, mergedBy: expect.any(String), headSha: sha };
       expect(await on.forge.getPull(number)).toMatchObject(merged);
