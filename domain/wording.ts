@@ -3,6 +3,8 @@ export function pluralize(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export const capitalize = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 export const countRepositories = (count: number) => pluralize(count, "repository").replace(/ys$/, "ies");
 
 /** A whole commit id, in SHA-1 or SHA-256. */

@@ -1,4 +1,4 @@
-import { withdrawStandingApproval } from "../../app/pulls/standing-approval.ts";
+import { withdrawStandingApproval } from "../../app/access/standing-approval.ts";
 import { stopBySettings } from "../../app/runs/cancel.ts";
 import { authorWrites, denialOfRequester } from "../../app/runs/requester.ts";
 import type { Services } from "../../app/services.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { withdrawStandingApproval } from "../../app/access/standing-approval.ts";
 import { decideFix } from "../../app/pulls/decide.ts";
-import { withdrawStandingApproval } from "../../app/pulls/standing-approval.ts";
 import type { Services } from "../../app/services.ts";
 import { withPullLocked } from "../../infra/db/pulls.ts";
 import { authorizePull, authorizeTask, type Caller, getRun, type NumberedRef } from "../access.ts";

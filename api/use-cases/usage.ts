@@ -4,7 +4,7 @@ import type { Services } from "../../app/services.ts";
 import { lastDays } from "../../domain/quota/days.ts";
 import type { QuotaRefusal, QuotaStatus } from "../../domain/quota/types.ts";
 import type { Usage } from "../../domain/spend/budget.ts";
-import { sumDollars } from "../../domain/spend/totals.ts";
+import { sumSpend } from "../../domain/spend/totals.ts";
 import { spendSince } from "../../infra/db/lists/tasks.ts";
 import { authorizeRepository, type Caller, type RepositoryRef } from "../access.ts";
 import { parse, queryNumber, type WithQuery } from "../input.ts";
@@ -12,10 +12,8 @@ import { parse, queryNumber, type WithQuery } from "../input.ts";
 export const usageQuery = z.object({ days: queryNumber(90).default(30) });
 
 function showDay(date: string, spent: Usage[]) {
-  const total = (part: keyof Usage) => spent.reduce((sum, usage) => sum + (usage[part] ?? 0), 0);
-  const dollars = sumDollars(spent);
-  const cost_usd = dollars.unpriced_runs > 0 ? null : dollars.known_usd;
-  return { date, runs: spent.length, model_requests: total("requests"), tokens: total("tokens"), cost_usd, ...dollars };
+  const spend = sumSpend(spent);
+  return { date, runs: spent.length, ...spend, cost_usd: spend.unpriced_runs > 0 ? null : spend.known_usd };
 }
 
 const showRefusal = ({ limit, message, liftsAt }: QuotaRefusal) => ({ limit, message, lifts_at: liftsAt });

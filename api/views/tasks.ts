@@ -6,7 +6,7 @@ import { REMARK_KINDS } from "../../domain/findings/types.ts";
 import { fullName } from "../../domain/links.ts";
 import { type ReviewResult, resultJson } from "../../domain/review/result.ts";
 import { isActive, RUN_STATES, TASK_KINDS } from "../../domain/run.ts";
-import { sumDollars } from "../../domain/spend/totals.ts";
+import { sumSpend } from "../../domain/spend/totals.ts";
 import { getAudit, listAuditSubjects } from "../../infra/db/audits.ts";
 import type { Db } from "../../infra/db/database.ts";
 import { findFixTests } from "../../infra/db/fixes.ts";
@@ -158,8 +158,6 @@ function assemble(
   audits: Map<string, TaskView["audit"]>,
 ): TaskView {
   const { repository, pull, task } = access;
-  const usages = runs.map(({ usage }) => usage);
-  const total = (key: "requests" | "tokens") => usages.reduce((sum, usage) => sum + usage[key], 0);
   return {
     repository: fullName(repository),
     number: task.number,
@@ -169,7 +167,7 @@ function assemble(
     pull: pull && { number: pull.number, title: pull.title },
     fix_pull: task.fixPullNumber === null ? null : { number: task.fixPullNumber },
     audit: audits.get(task.id) ?? null,
-    spend: { ...sumDollars(usages), model_requests: total("requests"), tokens: total("tokens") },
+    spend: sumSpend(runs.map(({ usage }) => usage)),
     created_by: byLogin(task.createdBy),
     created_at: task.createdAt.toISOString(),
     permission_level: taskLevel(caller, access),

@@ -2,10 +2,9 @@ import type { Middleware } from "koa";
 import type { Services } from "../../app/services.ts";
 import { listSignIns } from "../use-cases/github-sign-in.ts";
 import { OIDC_PATH } from "../use-cases/oidc-sign-in.ts";
-import { refusalOf } from "./forms/faults.tsx";
+import { refusalOf, rewordForPage } from "./forms/faults.tsx";
 import { readUnauthenticated } from "./forms/posted.ts";
 import type { View } from "./page.ts";
-import { rewordForPage } from "./parts/form.tsx";
 import { withQuery } from "./paths.ts";
 import { sendPage } from "./send-page.tsx";
 

@@ -1,9 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { agentPermission, allows, type Permission } from "../../domain/access.ts";
-import type { Db } from "../../infra/db/database.ts";
-import { recordPullEvent } from "../../infra/db/events.ts";
 import { type User, users } from "../../infra/db/schema/accounts.ts";
-import { pulls } from "../../infra/db/schema/pulls.ts";
 import { collaborators, type Repository } from "../../infra/db/schema/repositories.ts";
 import { deleteSharesHeld, listTasksSharedBy } from "../../infra/db/shares.ts";
 import { findUserById } from "../../infra/db/users.ts";
@@ -11,6 +8,7 @@ import type { Services } from "../services.ts";
 import { permissionOn, permissionWith } from "./permissions.ts";
 import { setCollaborator } from "./set-collaborator.ts";
 import { deleteLapsedShares } from "./shares.ts";
+import { withdrawApprovalsOf } from "./standing-approval.ts";
 
 /** What was revoked together with someone's access. */
 export interface RevokedWithAccess {
@@ -63,18 +61,4 @@ export async function changeAccess(
   for (const task of await listTasksSharedBy(db, accounts, repositoryId))
     ended.shares += await deleteLapsedShares(services, task);
   return ended.shares + ended.approvals + ended.agents.length > 0 ? ended : undefined;
-}
-
-/** Ends someone's approvals of later fixes, in one repository or in all. Returns how many there were. */
-export async function withdrawApprovalsOf(
-  tx: Db,
-  actor: string,
-  { login }: User,
-  repositoryId?: string,
-): Promise<number> {
-  const theirs = and(eq(pulls.fixesApprovedBy, login), repositoryId ? eq(pulls.repositoryId, repositoryId) : undefined);
-  const withdrawn = await tx.update(pulls).set({ fixesApprovedBy: null }).where(theirs).returning();
-  for (const pull of withdrawn)
-    await recordPullEvent(tx, pull, { actor, action: "standing_approval.withdrawn", before: { approved_by: login } });
-  return withdrawn.length;
 }

@@ -8,11 +8,11 @@ import { recordEvent } from "../../infra/db/events.ts";
 import { listRepositoriesPaidBy } from "../../infra/db/payers.ts";
 import { type User, users } from "../../infra/db/schema/accounts.ts";
 import { getUser, recordUserChange, updateUser } from "../../infra/db/users.ts";
-import { ForgeError } from "../../infra/forges/errors.ts";
+import { ifForgeFails } from "../../infra/forges/errors.ts";
 import type { Services } from "../services.ts";
-import { withdrawApprovalsOf } from "./change-access.ts";
 import { unlinkIdentity } from "./identities.ts";
 import { isInstanceAdmin, isNamedAdmin, permissionOn } from "./permissions.ts";
+import { withdrawApprovalsOf } from "./standing-approval.ts";
 
 export interface PersonChange {
   is_admin?: boolean | undefined;
@@ -55,9 +55,7 @@ export async function afterChange(
 export async function listUnpaidRepositories(services: Services, payer: User): Promise<string[]> {
   const unpaid: string[] = [];
   for (const repository of await listRepositoriesPaidBy(services.db, payer.id)) {
-    const held = await permissionOn(services, repository.id, payer).catch((error) =>
-      error instanceof ForgeError ? null : Promise.reject(error),
-    );
+    const held = await permissionOn(services, repository.id, payer).catch(ifForgeFails(null));
     if (held !== "admin") unpaid.push(fullName(repository));
   }
   return unpaid;

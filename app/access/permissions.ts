@@ -1,13 +1,13 @@
-import { and, eq, inArray, isNotNull, isNull, or } from "drizzle-orm";
+import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { agentPermission, highest, type Permission } from "../../domain/access.ts";
 import { type AccessGrant, grantedPermission, grantsNaming } from "../../domain/access-grants.ts";
-import { listGrants } from "../../infra/db/access-grants.ts";
+import { bearingOn, listGrants } from "../../infra/db/access-grants.ts";
 import { findCollaborator } from "../../infra/db/lists/people.ts";
 import { accessGrants } from "../../infra/db/schema/access.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { collaborators } from "../../infra/db/schema/repositories.ts";
 import { getUser } from "../../infra/db/users.ts";
-import { ForgeError } from "../../infra/forges/errors.ts";
+import { ifForgeFails } from "../../infra/forges/errors.ts";
 import type { Services } from "../services.ts";
 import { listFollowed, syncForgeAccess } from "./forge-access.ts";
 
@@ -62,10 +62,7 @@ export async function loadPermissions(
   const { db, config } = services;
   const userIds = users.map(({ id }) => id);
   const [grants, entries, due] = await Promise.all([
-    db
-      .select()
-      .from(accessGrants)
-      .where(or(isNull(accessGrants.repositoryId), inArray(accessGrants.repositoryId, repositoryIds))),
+    db.select().from(accessGrants).where(bearingOn(repositoryIds)),
     db
       .select()
       .from(collaborators)
@@ -85,9 +82,7 @@ export async function listLapsedRepositories(services: Services, agent: User): P
   const lapsed: string[] = [];
   const bound = and(eq(collaborators.userId, agent.id), isNotNull(collaborators.creatorPermission));
   for (const { repositoryId } of await services.db.select().from(collaborators).where(bound)) {
-    const held = await permissionOn(services, repositoryId, agent).catch((error) =>
-      error instanceof ForgeError ? null : Promise.reject(error),
-    );
+    const held = await permissionOn(services, repositoryId, agent).catch(ifForgeFails(null));
     if (!held) lapsed.push(repositoryId);
   }
   return lapsed;

@@ -4,7 +4,7 @@ import type { Share } from "../../infra/db/schema/sharing.ts";
 import type { Task } from "../../infra/db/schema/tasks.ts";
 import { deleteShare, findShare, listSharesOnTasks, listUsersOfShares } from "../../infra/db/shares.ts";
 import { findUserById } from "../../infra/db/users.ts";
-import { ForgeError } from "../../infra/forges/errors.ts";
+import { ifForgeFails } from "../../infra/forges/errors.ts";
 import type { Services } from "../services.ts";
 import { loadPermissions, type PermissionLookup, permissionOn } from "./permissions.ts";
 
@@ -73,9 +73,7 @@ export async function sharedLevels(services: Services, tasks: Task[], user: User
   if (shared.length === 0) return levels;
   const { chainOf } = await loadShares(services, shared);
   for (const task of shared) {
-    const [live] = await chainOf(task, user.id).catch((error) =>
-      error instanceof ForgeError ? [] : Promise.reject(error),
-    );
+    const [live] = await chainOf(task, user.id).catch(ifForgeFails([]));
     if (live) levels.set(task.id, live.level);
   }
   return levels;

@@ -4,7 +4,7 @@ import type { InstanceSettings } from "../../infra/db/review-settings.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import { listKeys, listKeysByOwner } from "../../infra/db/stored-keys.ts";
 import { findUserById } from "../../infra/db/users.ts";
-import { ForgeError } from "../../infra/forges/errors.ts";
+import { ifForgeFails } from "../../infra/forges/errors.ts";
 import { keyWarning } from "../access/model-keys.ts";
 import { isInstanceAdmin, loadPermissions } from "../access/permissions.ts";
 import { unpricedWarning } from "../quota/unpriced.ts";
@@ -18,7 +18,7 @@ function warningOf(check: PayerCheck, runtime: string): string | undefined {
 }
 
 /** A forge that cannot be asked says nothing about the payer. */
-const unlessForgeFails = (error: unknown) => (error instanceof ForgeError ? undefined : Promise.reject(error));
+const unlessForgeFails = ifForgeFails(undefined);
 
 /** Why a repository's reviews cannot run although they are on. */
 export async function payerWarning(services: Services, repository: Repository): Promise<string | undefined> {

@@ -3,7 +3,7 @@ import { headerPath, unquotePath } from "./paths.ts";
 import { withoutNul } from "./text.ts";
 import type { FileDiff, Hunk } from "./types.ts";
 
-const SECTION_START = /(?<=\n)(?=diff --git )/;
+export const SECTION_START = /(?<=\n)(?=diff --git )/;
 const MODE_NOTES: Record<string, string> = { 100755: "executable", 120000: "a symbolic link", 160000: "a submodule" };
 
 export const BINARY_NOTE = "binary, so its content cannot be shown";

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { SECTION_START } from "../diff/parse-patch.ts";
 import { decodeAs, encodeAs, encodingOf, isPlainUtf8, withoutNul } from "../diff/text.ts";
 
 const bytesOf = (latin1: string) => Buffer.from(latin1, "latin1");
@@ -40,6 +41,6 @@ export function decodeHunks(hunks: Buffer): { text: string; notes: string[] } {
 /** A whole patch as text. Each file may have an encoding of its own. */
 export function patchText(patch: Buffer): string {
   if (isPlainUtf8(patch)) return patch.toString();
-  const sections = patch.toString("latin1").split(/(?<=\n)(?=diff --git )/);
+  const sections = patch.toString("latin1").split(SECTION_START);
   return sections.map((section) => decodeHunks(bytesOf(section)).text).join("");
 }

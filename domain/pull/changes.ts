@@ -1,3 +1,4 @@
+import { pick } from "../collections.ts";
 import type { EventValues } from "../events.ts";
 
 interface TrackedFacts {
@@ -26,6 +27,5 @@ export function changedValues(before: TrackedFacts, after: TrackedFacts) {
   const keys = Object.keys(now).filter((key) => old[key] !== now[key]);
   const isReworded = before.body !== after.body;
   if (keys.length === 0 && !isReworded) return null;
-  const pick = (values: EventValues) => Object.fromEntries(keys.map((key) => [key, values[key]]));
-  return { before: pick(old), after: { ...pick(now), ...(isReworded && { body: "changed" }) } };
+  return { before: pick(old, keys), after: { ...pick(now, keys), ...(isReworded && { body: "changed" }) } };
 }

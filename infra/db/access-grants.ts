@@ -5,12 +5,18 @@ import { accessGrants } from "./schema/access.ts";
 import type { User } from "./schema/accounts.ts";
 
 const is = (column: Column, value: string | null) => (value === null ? isNull(column) : eq(column, value));
-const bearingOn = (repositoryId: string | null) =>
-  or(isNull(accessGrants.repositoryId), is(accessGrants.repositoryId, repositoryId));
+
+/** The instance's grants, and those of these repositories. */
+export const bearingOn = (repositoryIds: string[]) =>
+  or(isNull(accessGrants.repositoryId), inArray(accessGrants.repositoryId, repositoryIds));
 
 /** The instance's, and the repository's own. */
 export function listGrants(db: Db, repositoryId: string | null): Promise<AccessGrant[]> {
-  return db.select().from(accessGrants).where(bearingOn(repositoryId)).orderBy(sql`${accessGrants.group} nulls first`);
+  return db
+    .select()
+    .from(accessGrants)
+    .where(bearingOn(repositoryId === null ? [] : [repositoryId]))
+    .orderBy(sql`${accessGrants.group} nulls first`);
 }
 
 /** Those that name a user, on any repository. */

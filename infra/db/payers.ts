@@ -1,4 +1,5 @@
 import { and, eq, exists, inArray, isNull, or, sql } from "drizzle-orm";
+import { bearingOn } from "./access-grants.ts";
 import type { Db } from "./database.ts";
 import { accessGrants } from "./schema/access.ts";
 import { type User, users } from "./schema/accounts.ts";
@@ -36,7 +37,7 @@ export function listPossibleAdmins(db: Db, repositoryId: string, adminLogins: st
     .from(accessGrants)
     .where(
       and(
-        or(isNull(accessGrants.repositoryId), eq(accessGrants.repositoryId, repositoryId)),
+        bearingOn([repositoryId]),
         eq(accessGrants.permission, "admin"),
         sql`${users.groups} ? ${accessGrants.group}`,
       ),

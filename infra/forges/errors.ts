@@ -34,6 +34,14 @@ export function nullIfNotFound(error: unknown): null {
   throw error;
 }
 
+/** For `catch`, where a forge that cannot be asked must not fail the whole. */
+export function ifForgeFails<Value>(fallback: Value): (error: unknown) => Value {
+  return (error) => {
+    if (error instanceof ForgeError) return fallback;
+    throw error;
+  };
+}
+
 const STATUS_KINDS: Record<number, ForgeErrorKind> = {
   401: "credentials",
   403: "permission",

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { EVENT_ACTIONS, type EventAction, type EventValues } from "../../../domain/events.ts";
 import { shorten, showControls } from "../../../domain/markdown/characters.ts";
+import { capitalize } from "../../../domain/wording.ts";
 import { listEvents } from "../../use-cases/events.ts";
 import { type Page, type PageRequest, type View, withoutEmptyFields } from "../page.ts";
 import { Entry, Heading, Rows, Time } from "../parts/basics.tsx";
@@ -11,10 +12,7 @@ const PATH = "/audit-log";
 /** The API gives a longer value whole. */
 const MAX_SHOWN = 500;
 
-function titleOf(action: EventAction): string {
-  const words = action.replace(/[._]/g, " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
+const titleOf = (action: EventAction) => capitalize(action.replace(/[._]/g, " "));
 
 const ACTIONS = {
   "": "Any but routine changes",

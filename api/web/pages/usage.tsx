@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { Problem } from "../../../domain/errors.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import { addDays, datesWithin } from "../../../domain/quota/days.ts";
+import { capitalize } from "../../../domain/wording.ts";
 import { USAGE_GROUPINGS, type UsageGrouping } from "../../../infra/db/usage.ts";
 import { API_PREFIX } from "../../rest/route.ts";
 import { getInstanceUsageWithDays } from "../../use-cases/instance-usage.ts";
@@ -19,7 +20,6 @@ const MAX_CHARTED_DAYS = 366;
 const MAX_ROWS = 200;
 const NONE = "–";
 
-const titleOf = (by: UsageGrouping) => by.charAt(0).toUpperCase() + by.slice(1);
 const shareReproduced = ({ reproduced_share: share }: UsageFigures) =>
   share === null ? NONE : share.toLocaleString("en-US", { style: "percent" });
 
@@ -64,7 +64,7 @@ function Table({ by, rows, total }: { by: UsageGrouping; rows: UsageRow[]; total
       <table class="numbers">
         <thead>
           <tr>
-            {[titleOf(by), ...Object.keys(COLUMNS)].map((title) => (
+            {[capitalize(by), ...Object.keys(COLUMNS)].map((title) => (
               <th scope="col">{title}</th>
             ))}
           </tr>
@@ -155,7 +155,7 @@ async function view(request: PageRequest): Promise<View> {
               href={`${withQuery(PATH, { by: each, from, to })}#breakdown`}
               aria-current={each === by ? "page" : undefined}
             >
-              {titleOf(each)}
+              {capitalize(each)}
             </a>
           ))}
         </nav>

@@ -4,8 +4,6 @@ import { FieldFaults, FormFaults, faultsAt, type Refused, takesFocus } from "../
 import { digestOf, isUntouched, LABEL_PREFIX, ONCE, START_PREFIX, withoutLogins } from "../forms/posted.ts";
 import type { Fields } from "../page.ts";
 
-export { rewordForPage } from "../forms/faults.tsx";
-
 /** What the forms of a page share. `once` names this showing of the page, so that a submission counts one time. */
 export const PageForms = createContext<{ once: string; refused?: Refused }>({ once: "" });
 /** Set inside the form that was refused. */

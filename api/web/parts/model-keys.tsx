@@ -1,8 +1,9 @@
 import { PROVIDER_NAMES } from "../../../domain/providers.ts";
 import { deleteModelKey, type listModelKeys, saveModelKey } from "../../use-cases/account.ts";
+import { rewordForPage } from "../forms/faults.tsx";
 import type { Fields, Page } from "../page.ts";
 import { Entry, Rows } from "./basics.tsx";
-import { Button, Field, Form, rewordForPage, Submit } from "./form.tsx";
+import { Button, Field, Form, Submit } from "./form.tsx";
 
 type KeysProps = { stored: Awaited<ReturnType<typeof listModelKeys>>; isCompany?: boolean };
 

@@ -1,7 +1,7 @@
 import { allows } from "../../../domain/access.ts";
+import { rewordForPage } from "../forms/faults.tsx";
 import type { RepositoryView } from "../page.ts";
 import { repositoryPath, settingsPath } from "../paths.ts";
-import { rewordForPage } from "./form.tsx";
 
 export const mayWrite = (repository: RepositoryView | null) => allows(repository?.permission ?? null, "write");
 

@@ -5,8 +5,8 @@ import { PROVIDERS } from "../../../domain/providers.ts";
 import { limitsInForce } from "../../../domain/quota/limits-in-force.ts";
 import type { Settings } from "../../../domain/settings.ts";
 import { pluralize } from "../../../domain/wording.ts";
+import { rewordForPage } from "../forms/faults.tsx";
 import { Badge, dollars, whole } from "./basics.tsx";
-import { rewordForPage } from "./form.tsx";
 
 type Warned = { warning?: string | undefined };
 

@@ -1,4 +1,5 @@
 import { useContext } from "preact/hooks";
+import { linesText } from "../../../domain/findings/types.ts";
 import { showControls } from "../../../domain/markdown/characters.ts";
 import { isActive } from "../../../domain/run.ts";
 import { commentOnLines } from "../../use-cases/line-comments.ts";
@@ -71,9 +72,8 @@ export function Comments({ comments, isLatest, runs, shownRun, mayComment, maySe
               <div class="prose wide typed" id={`comment-${id}`}>
                 <Entry title={title}>
                   <code>{showControls(path)}</code>
-                  {start_line &&
-                    (start_line === end_line ? `, line ${start_line}` : `, lines ${start_line} to ${end_line}`)}{" "}
-                  · <Time at={created_at} />
+                  {start_line && end_line && `, ${linesText({ startLine: start_line, line: end_line })}`} ·{" "}
+                  <Time at={created_at} />
                 </Entry>
                 {anchor_content && <pre>{anchor_content}</pre>}
                 <Markdown text={body} />

@@ -5,7 +5,7 @@ import { Entry, Rows } from "../parts/basics.tsx";
 import { InlineMarkdown } from "../parts/markdown.tsx";
 import { changedNothing, type RunView, type TaskView } from "../parts/task-rows.tsx";
 import { pullPath, refOf, taskPath, withQuery } from "../paths.ts";
-import { placeOf } from "../pull/finding.tsx";
+import { findingPath, placeOf } from "../pull/finding.tsx";
 
 interface Props {
   task: TaskView;
@@ -18,7 +18,7 @@ interface Props {
 export function FixOrder({ findings, ...props }: Props & { findings: Awaited<ReturnType<typeof listRunFindings>> }) {
   const { task, run } = props;
   const ids = run.findings ?? [];
-  const pull = pullPath(refOf(task.repository), task.pull?.number ?? 0);
+  const pull = { ...refOf(task.repository), number: task.pull?.number ?? 0 };
   return (
     <>
       {ids.length > 0 && (
@@ -28,10 +28,7 @@ export function FixOrder({ findings, ...props }: Props & { findings: Awaited<Ret
       )}
       <Rows items={findings}>
         {(finding) => (
-          <Entry
-            title={<InlineMarkdown text={finding.title} />}
-            href={`${withQuery(pull, { finding: finding.id })}#${finding.id}`}
-          >
+          <Entry title={<InlineMarkdown text={finding.title} />} href={findingPath(pull, finding.id)}>
             {finding.id} · {placeOf(finding)}
           </Entry>
         )}

@@ -28,16 +28,21 @@ export const users = pgTable(
 
 export const userId = () => uuid().references(() => users.id, CASCADE);
 
+/** What is stored of a model key, a person's or the company's. */
+export const keyColumns = () => ({
+  sealedKey: text().notNull(),
+  workspaceId: text(),
+  /** What the provider refused when the key was saved. */
+  refusal: text().$type<CredentialRefusal>(),
+  createdAt: createdAt(),
+});
+
 export const modelKeys = pgTable(
   "model_keys",
   {
     userId: userId().notNull(),
     provider: text().$type<Provider>().notNull(),
-    sealedKey: text().notNull(),
-    workspaceId: text(),
-    /** What the provider refused when the key was saved. */
-    refusal: text().$type<CredentialRefusal>(),
-    createdAt: createdAt(),
+    ...keyColumns(),
   },
   (table) => [primaryKey({ columns: [table.userId, table.provider] })],
 );

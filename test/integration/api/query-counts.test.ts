@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, jest, test } from "@jest/globals";
 import pg from "pg";
+import { queryOnce } from "../../support/database.ts";
 import { ADMIN, PROXY_SECRET, startService, type TestService } from "../../support/service.ts";
 
 const MEMBER = "member@example.com";
@@ -69,11 +70,7 @@ const rows = (from: number, to: number) => `
     select n, id, repository, 'review_limit_reached', 'Limit ' || n, '' from row, users where users.login = '${ADMIN}';
   insert into events (actor, action, target) select login, 'session.started', login from row`;
 
-async function seed(from: number, to: number) {
-  const client = new pg.Client(service.databaseUrl);
-  await client.connect();
-  await client.query(rows(from, to)).finally(() => client.end());
-}
+const seed = (from: number, to: number) => queryOnce(service.databaseUrl, rows(from, to));
 
 async function loadLists() {
   const query = jest.spyOn(pg.Client.prototype, "query");
