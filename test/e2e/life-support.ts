@@ -173,3 +173,13 @@ export async function projectIn(service: TestService, folders, name: string, set
     },
   };
 }
+
+/** The ids of a repository's workflows that have not ended. */
+export async function runningIn(service: TestService, slug: string): Promise<string[]> {
+  const ids = [];
+  for await (const { workflowId } of service.services.temporal.workflow.list({
+    query: 'ExecutionStatus = "Running"',
+  }))
+    if (workflowId.startsWith(`${slug}/`)) ids.push(workflowId);
+  return ids;
+}

@@ -12,7 +12,7 @@ import { findRepositoryByName } from "../../infra/db/lists/repositories.ts";
 import { markRemoved } from "../../infra/db/removal.ts";
 import { mirrorOf } from "../../infra/git/mirror.ts";
 import { connect } from "../e2e/forges/support.ts";
-import { agentFor, bodyOf, gated, honestReview, says, useService } from "../e2e/life-support.ts";
+import { agentFor, bodyOf, gated, honestReview, runningIn, says, useService } from "../e2e/life-support.ts";
 import { queryOnce } from "../support/database.ts";
 import { BareRepository } from "../support/forges/bare-repository.ts";
 import { serveGit } from "../support/forges/git-http.ts";
@@ -25,15 +25,6 @@ const rowOf = (name: string, owner = "acme") => findRepositoryByName(world.servi
 const query = (statement: string) => queryOnce(world.service.databaseUrl, statement);
 const eventsOf = (action: string) =>
   query(`select actor, target, before, after from events where action = '${action}' order by id`);
-
-async function runningIn(slug: string): Promise<string[]> {
-  const ids = [];
-  for await (const { workflowId } of world.service.services.temporal.workflow.list({
-    query: 'ExecutionStatus = "Running"',
-  }))
-    if (workflowId.startsWith(`${slug}/`)) ids.push(workflowId);
-  return ids;
-}
 
 async function spend() {
   const metrics = await (await fetch(`${world.service.url}/metrics`)).text();
@@ -77,7 +68,7 @@ test("a removal stops a review and a waiting fix, leaves nothing but the spend, 
     join(services.config.home, "environments", layerKey({ owner: [owner], digest: "" }, {}));
   for (const owner of [id, "another"]) mkdirSync(layerOf(owner), { recursive: true });
   const mirror = mirrorOf(services.config.home, id).folder;
-  expect([existsSync(mirror), (await runningIn(slug)).length]).toEqual([true, 5]);
+  expect([existsSync(mirror), (await runningIn(world.service, slug)).length]).toEqual([true, 5]);
   const { page: usd } = await spend();
   expect(usd).toBeGreaterThan(0.7);
 
@@ -91,7 +82,7 @@ test("a removal stops a review and a waiting fix, leaves nothing but the spend, 
   expect(answers.filter(({ status }) => status >= 500)).toEqual([]);
   endless.open();
   await bodyOf(admin().get(shop.path), 404);
-  await eventually(async () => expect(await runningIn(slug)).toEqual([]));
+  await eventually(async () => expect(await runningIn(world.service, slug)).toEqual([]));
   await expect(services.temporal.schedule.getHandle(`${slug}/daily-reset`).describe()).rejects.toThrow();
   expect([mirror, layerOf(id), layerOf("another")].map(existsSync)).toEqual([false, false, true]);
   for (const table of [
@@ -125,7 +116,7 @@ test("the sweep finishes a removal that a crash cut short, and each machine dele
   const shop = await world.project({ trigger: "request" });
   await shop.open();
   const repository = await rowOf(shop.name);
-  await eventually(async () => (await runningIn(repository.slug)).length > 0);
+  await eventually(async () => (await runningIn(world.service, repository.slug)).length > 0);
   const otherMachine = { ...services, config: { ...services.config, home: join(services.config.home, "other") } };
   const mirror = mirrorOf(otherMachine.config.home, repository.id);
   await mirror.ensureCreated(shop.tip());
@@ -134,7 +125,7 @@ test("the sweep finishes a removal that a crash cut short, and each machine dele
   await bodyOf(admin().get(shop.path), 404);
   await addRepository(world.service, shop.name, shop.git.folder);
   await services.temporal.schedule.getHandle("sweep").trigger();
-  await eventually(async () => expect(await runningIn(repository.slug)).toEqual([]));
+  await eventually(async () => expect(await runningIn(world.service, repository.slug)).toEqual([]));
   expect(await query(`select from repositories where id = '${repository.id}'`)).toEqual([]);
   await bodyOf(admin().get(shop.path), 200);
   expect(existsSync(mirror.folder)).toBe(true);

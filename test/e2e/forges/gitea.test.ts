@@ -4,11 +4,13 @@ import { describeEvidence } from "./evidence.ts";
 import { describeSignIn } from "./gitea-sign-in.ts";
 import { describeIntent } from "./intent.ts";
 import { describePolling } from "./polling.ts";
+import { describeRemoval } from "./removal.ts";
 import { useForge } from "./support.ts";
 
 const on = useForge(startGiteaWorld);
 describeReviews(on);
 describeCommands(on);
+describeRemoval(on);
 describeEvidence(on);
 describeIntent(on);
 describeSignIn(on);

@@ -10,11 +10,13 @@ import { describeCommands, describeConversation, describeReviews } from "./behav
 import { describeEvidence } from "./evidence.ts";
 import { describeFaults } from "./faults.ts";
 import { describeIntent } from "./intent.ts";
+import { describeRemoval } from "./removal.ts";
 import { containing, NOTE, SETTINGS, untilMatches, useForge } from "./support.ts";
 
 const on = useForge(startGitHubWorld);
 describeReviews(on);
 describeCommands(on);
+describeRemoval(on);
 describeConversation(on);
 describeEvidence(on);
 describeIntent(on);

@@ -8,11 +8,13 @@ import { describeCommands, describeReviews } from "./behaviour.ts";
 import { describeEvidence } from "./evidence.ts";
 import { describeFaults } from "./faults.ts";
 import { describePolling } from "./polling.ts";
+import { describeRemoval } from "./removal.ts";
 import { containing, NOTE, SETTINGS, untilMatches, useForge } from "./support.ts";
 
 const on = useForge(startGitLabWorld);
 describeReviews(on);
 describeCommands(on);
+describeRemoval(on);
 describeEvidence(on);
 describeFaults(on, /^POST .*\/merge_requests\/\d+\/notes$/);
 describePolling(on, async () => {
