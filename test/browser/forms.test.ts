@@ -74,6 +74,32 @@ test("the same text from a fresh page asks too, and the question's page holds no
   await sees(page.locator(".error"), "You have a key for Anthropic already");
 });
 
+test("sending one form keeps the text of the others, through a question too, and stores no key", async () => {
+  const page = await accountOf("dee@example.com");
+  const key = "sk-test-made-up-key-of-dee";
+  await unfold(page, "New agent");
+  await fill(page, { "Display name": "Half a thought", "API key": key, "Workspace ID": "wrkspc_two" });
+  async function createToken() {
+    await unfold(page, "New token");
+    await fill(page, { "Token name": "laptop" });
+    await press(page, "Create token");
+  }
+  await createToken();
+  await createToken();
+  await sees(page, "Send this form again?");
+  const stored = await page.evaluate(() => JSON.stringify(sessionStorage));
+  expect([stored.includes("wrkspc_two"), stored.includes(key)]).toEqual([true, false]);
+  await press(page, "Send it again");
+  await field(page, "Display name").waitFor();
+  const shown = ["Display name", "Workspace ID", "API key"].map((label) => field(page, label).inputValue());
+  expect(await Promise.all(shown)).toEqual(["Half a thought", "wrkspc_two", ""]);
+
+  await fill(page, { Login: "dees-bot" });
+  await press(page, "Create agent");
+  const { items } = (await world.service.as("dee@example.com").get("/agents")).body;
+  expect(items).toMatchObject([{ login: "dees-bot", name: "Half a thought" }]);
+});
+
 test("a success shows once, and is gone after a reload or a refusal", async () => {
   const cat = world.service.as("cat@example.com");
   for (const name of ["one", "two"]) await cat.post("/user/tokens", { name });

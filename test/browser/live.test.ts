@@ -46,8 +46,8 @@ test("a green page follows each push, and keeps loaded files, folds and typed te
 
   await press(page, "Override");
   await sees(page, "That did not go through");
-  await unfold(page, "Dismiss");
-  await fill(page, { [WHY]: "It is meant" });
+  await field(page, WHY).waitFor();
+  expect(await field(page, WHY).inputValue()).toBe("It is meant");
   await shop.push({ "math.js": RIGHT });
   await sees(page, "Agent review: No findings");
   await sees(page, "Fixed in");

@@ -77,18 +77,20 @@ const hasText = (form) =>
     ({ value, defaultValue }) => value.trim() && (value !== defaultValue || form.matches("[data-refused]")),
   );
 
+function keepAtTop(form) {
+  const card = element("div", { className: "card kept" });
+  const textContent = "The page has changed and no longer offers this form. It is kept for what you typed.";
+  card.append(element("p", { className: "notice warn", textContent }), form);
+  notices.append(card);
+}
+
 /** Moves the forms that hold text and have left the page to its top, and lets those that have come back return. */
 function keepForms(fresh) {
   for (const card of all(".kept:has(form)", notices)) {
     document.getElementById("page").append(card.querySelector("form"));
     card.remove();
   }
-  for (const form of all("#page form").filter((each) => !fresh.getElementById(idOf(each)) && hasText(each))) {
-    const card = element("div", { className: "card kept" });
-    const textContent = "The page has changed and no longer offers this form. It is kept for what you typed.";
-    card.append(element("p", { className: "notice warn", textContent }), form);
-    notices.append(card);
-  }
+  for (const form of all("#page form")) if (!fresh.getElementById(idOf(form)) && hasText(form)) keepAtTop(form);
 }
 
 /** A form in use stays whole, hidden fields included, so that it still names what the person saw when they began. */
@@ -153,17 +155,45 @@ async function poll() {
   }
 }
 
-function rememberPlace() {
-  const closed = [...toggled].filter((fold) => fold.id && !fold.open).map(idOf);
-  sessionStorage.setItem(PLACE, JSON.stringify({ address: location.href, moreLoaded, closed }));
+/** The fields whose values the browser may store: none that can hold a key or a password. */
+const draftFields = (form) => all(".field:is(.text, .area, .checkbox) > [name]", form);
+
+/** The whole form is stored, so that it still names what the person saw when they began. */
+function draftOf(form) {
+  return { html: form.outerHTML, values: draftFields(form).map(({ value, checked }) => ({ value, checked })) };
 }
 
-/** After a form was sent from among loaded files, brings those back around its result. */
+function restoreDraft({ html, values }) {
+  const [form] = new DOMParser().parseFromString(html, "text/html").forms;
+  for (const [index, field] of draftFields(form).entries()) Object.assign(field, values[index]);
+  for (const field of all("[autofocus]", form)) field.autofocus = false;
+  const fresh = document.getElementById(idOf(form));
+  if (!fresh) return keepAtTop(form);
+  fresh.replaceWith(form);
+  for (const fold of all("details")) if (fold.contains(form)) fold.open = true;
+}
+
+/** Sending a form loads a new page, which has neither the loaded files nor the text of the other forms. */
+function rememberPlace(sent) {
+  const drafts = all("#main form[method=post]")
+    .filter((form) => form !== sent && hasText(form))
+    .map(draftOf);
+  if (moreLoaded + drafts.length === 0 || sent.matches("[action='/logout']")) return;
+  const closed = [...toggled].filter((fold) => fold.id && !fold.open).map(idOf);
+  sessionStorage.setItem(PLACE, JSON.stringify({ address: location.href, moreLoaded, closed, drafts }));
+}
+
 async function restorePlace() {
   const place = JSON.parse(sessionStorage.getItem(PLACE));
   sessionStorage.removeItem(PLACE);
-  const { pathname, search } = new URL(place?.address ?? location.href);
-  if (!place || pathname !== location.pathname) return;
+  if (!place || new URL(place.address).pathname !== location.pathname) return;
+  if (place.moreLoaded > 0) await restoreFiles(place);
+  for (const draft of place.drafts) restoreDraft(draft);
+}
+
+/** After a form was sent from among loaded files, brings those back around its result. */
+async function restoreFiles(place) {
+  const { pathname, search } = new URL(place.address);
   const result = document.querySelector("form[data-refused]") ? undefined : location.hash;
   history.replaceState(null, "", pathname + search + location.hash);
   moreLoaded = place.moreLoaded;
@@ -183,7 +213,7 @@ document.addEventListener("submit", (event) => {
   if (form.ariaBusy) event.preventDefault();
   form.ariaBusy = "true";
   setTimeout(() => form.removeAttribute("aria-busy"), BUSY_MS);
-  if (moreLoaded > 0) rememberPlace();
+  rememberPlace(form);
 });
 addEventListener("pageshow", () => {
   for (const form of document.forms) form.removeAttribute("aria-busy");
