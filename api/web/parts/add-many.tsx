@@ -1,6 +1,7 @@
 import { invalid } from "../../../domain/errors.ts";
 import { countRepositories } from "../../../domain/wording.ts";
 import { addRepositories, MAX_ADDED } from "../../use-cases/many-repositories.ts";
+import { withoutLogins } from "../forms/posted.ts";
 import { done, type Fields, type PageRequest } from "../page.ts";
 import { refOf } from "../paths.ts";
 import { Field, FoldedForm, Submit } from "./form.tsx";
@@ -20,7 +21,7 @@ export function AddMany({ hosts }: { hosts: Fields }) {
       <Field
         name="repositories"
         label="Repositories"
-        kind="area"
+        kind="address-area"
         hint={`Up to ${MAX_ADDED}, one a line. On a forge, owner/name. Otherwise an address or a path, whose last two parts name it.`}
         required
       />
@@ -50,7 +51,9 @@ export async function addMany({ services, caller }: PageRequest, { connection, r
   const added = `Added ${countRepositories(items.filter(({ error }) => !error).length)}.`;
   const outcome = known > 0 ? `${added} Left out, as the name is taken: ${known}.` : added;
   const faults = items.flatMap(({ error }, index) =>
-    error && error.code !== "repository_exists" ? [`Line ${lines[index]?.number}: ${error.message}`] : [],
+    error && error.code !== "repository_exists"
+      ? [`Line ${lines[index]?.number}: ${withoutLogins(error.message)}`]
+      : [],
   );
   if (faults.length === 0) return done(outcome);
   const more = faults.length > MAX_FAULTS_SHOWN ? [`And ${faults.length - MAX_FAULTS_SHOWN} more.`] : [];

@@ -84,13 +84,19 @@ interface FieldProps {
   label: ComponentChildren;
   hint?: ComponentChildren;
   value?: string;
-  /** A secret is never sent back to the browser, and an address counts as one if it holds a login. */
-  kind?: "text" | "area" | "address" | "secret" | "secret-area" | "checkbox";
+  /** A secret is never sent back to the browser, and an address counts as one if it holds a login. An area has one a line. */
+  kind?: "text" | "area" | "address" | "address-area" | "secret" | "secret-area" | "checkbox";
   /** Labels by value, which make it a select. */
   options?: Fields;
   required?: boolean;
   /** The key under which the use case reports this field's faults, where it differs from `name`. */
   apiName?: string;
+}
+
+/** A line that is a secret is emptied, so that the others keep their numbers. */
+function withoutSecretLines(kind: string, sent: string): string {
+  if (kind.startsWith("secret")) return "";
+  return kind.startsWith("address") ? sent.replace(/.+/g, (line) => (withoutLogins(line) === line ? line : "")) : sent;
 }
 
 export function Field({ name, label, hint, value = "", kind = "text", options, required, apiName = name }: FieldProps) {
@@ -100,14 +106,16 @@ export function Field({ name, label, hint, value = "", kind = "text", options, r
   refused?.shown.set(apiName, { id, label });
   const isInvalid = refused !== undefined && faultsAt(refused, apiName).length > 0;
   const sent = refused?.fields[name] ?? "";
-  const isSecret = kind.startsWith("secret") || (kind === "address" && withoutLogins(sent) !== sent);
+  const safe = withoutSecretLines(kind, sent);
+  const isSecret = kind.startsWith("secret") || safe !== sent;
   const isRenewed = canGoStale && refused?.isConflict && isUntouched(refused, name);
-  const typed = refused && !isSecret && !isRenewed ? sent : value;
+  const typed = refused && !isRenewed && (safe || !isSecret) ? safe : value;
   const sentStart = refused?.isConflict ? null : refused?.params.get(START_PREFIX + name);
   const start = () => sentStart ?? digestOf(kind === "checkbox" && value ? "on" : value);
-  const note = isSecret && sent ? "Enter it again. A secret is never sent back to a browser." : hint;
+  const again = safe.trim() ? "Enter the lines that held a password again" : "Enter it again";
+  const note = isSecret && sent ? `${again}. A secret is never sent back to a browser.` : hint;
   const isLine = (kind === "text" || kind === "address") && !options;
-  const isText = isLine || kind === "area";
+  const isText = isLine || kind === "area" || kind === "address-area";
   const shared = {
     id,
     name,
