@@ -8,9 +8,10 @@ import { findHostedRepository, insertHostedRepository, syncInstallations } from 
 import { syncRepository } from "../../app/sync/sync-repository.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
 import { fullName } from "../../domain/links.ts";
+import { setCollaborator } from "../../infra/db/collaborators.ts";
 import { pageOfRepositories } from "../../infra/db/lists/repositories.ts";
 import { freeSlug, stopKeepingOut } from "../../infra/db/removal.ts";
-import { insertRepository, saveCollaborator } from "../../infra/db/repository-setup.ts";
+import { insertRepository } from "../../infra/db/repository-setup.ts";
 import type { Repository } from "../../infra/db/schema/repositories.ts";
 import type { Caller } from "../access.ts";
 import { authorizeInstance, authorizeRepository, listedPermission, type RepositoryRef, reachOf } from "../access.ts";
@@ -48,7 +49,7 @@ const gitInput = z.object({
 
 export const repositoryInput = z.union([gitInput, hostedInput]);
 
-const adderOf = ({ user }: Caller) => ({ actor: user.login, adminId: user.id });
+const adderOf = ({ user }: Caller) => ({ actor: user.login, admin: user });
 
 async function addGitRepository(services: Services, caller: Caller, body: unknown) {
   const id = randomUUID();
@@ -119,7 +120,8 @@ async function addHostedRepository(
       ? await findHostedRepository(db, row.id, hosted.forgeId)
       : await insertHostedRepository(db, row, hosted, adderOf(caller));
   if (!repository || repository.removedAt) return undefined;
-  await saveCollaborator(db, repository.id, caller.user.id, "admin");
+  const { user } = caller;
+  await db.transaction((tx) => setCollaborator(tx, user.login, { repository, user, permission: "admin" }));
   await catchUp(services, repository).catch((err) => services.log.warn({ err }, "A new repository could not be read"));
   return repository;
 }

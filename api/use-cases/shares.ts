@@ -3,13 +3,10 @@ import { deleteLapsedShares, isMember, loadShares, MAX_SHARE_CHAIN, shareChain }
 import type { Services } from "../../app/services.ts";
 import { loginSchema, managesTask, TASK_LEVELS } from "../../domain/access.ts";
 import { invalid, Problem } from "../../domain/errors.ts";
-import { fullName } from "../../domain/links.ts";
 import type { Db } from "../../infra/db/database.ts";
-import { recordEvent } from "../../infra/db/events.ts";
-import type { User } from "../../infra/db/schema/accounts.ts";
-import { deleteShare, findShare, pageOfShares, saveShare } from "../../infra/db/shares.ts";
+import { deleteShare, pageOfShares, saveShare } from "../../infra/db/shares.ts";
 import { findUser, findUserById } from "../../infra/db/users.ts";
-import { authorizeTask, type Caller, type NumberedRef, type TaskAccess } from "../access.ts";
+import { authorizeTask, type Caller, type NumberedRef } from "../access.ts";
 import { isId, namedPage, parse, type WithBody, type WithQuery } from "../input.ts";
 import { showShare } from "../views/sharing.ts";
 import { granteeKind, resolveGrantee } from "./grantee.ts";
@@ -21,25 +18,6 @@ export const shareInput = z.object({
 });
 
 const findHolder = (db: Db, name: string) => (isId(name) ? findUserById(db, name) : findUser(db, name));
-
-function recordShare(
-  tx: Db,
-  caller: Caller,
-  { repository, task }: TaskAccess,
-  { login }: User,
-  from: number | null,
-  to: number | null,
-) {
-  const at = (level: number | null) => ({ task: task.number, login, level });
-  const target = fullName(repository);
-  return recordEvent(tx, {
-    actor: caller.user.login,
-    action: "share.changed",
-    target,
-    before: at(from),
-    after: at(to),
-  });
-}
 
 export async function listShares(services: Services, caller: Caller, input: NumberedRef & WithQuery) {
   const { task } = await authorizeTask(services, caller, input, "listShares");
@@ -53,8 +31,7 @@ export async function listShares(services: Services, caller: Caller, input: Numb
 
 export async function shareTask(services: Services, caller: Caller, input: NumberedRef & WithBody) {
   const { db } = services;
-  const access = await authorizeTask(services, caller, input, "share");
-  const { task, permission } = access;
+  const { task, permission } = await authorizeTask(services, caller, input, "share");
   const { user_id, level, kind } = parse(shareInput, input.body);
   const user = await (isId(user_id) ? findUserById(db, user_id) : resolveGrantee(db, caller, user_id, kind));
   if (!user) throw invalid("user_id", "No user has this id. Give their login instead.");
@@ -70,24 +47,15 @@ export async function shareTask(services: Services, caller: Caller, input: Numbe
     grantedBy: caller.user.login,
     forMember: await isMember(services, task.repositoryId, user),
   };
-  const had = (await findShare(db, task.id, user.id))?.level ?? null;
-  await db.transaction(async (tx) => {
-    await saveShare(tx, { ...given, level });
-    if (had !== level) await recordShare(tx, caller, access, user, had, level);
-  });
-  if (had === TASK_LEVELS.manage && level < TASK_LEVELS.manage) await deleteLapsedShares(services, task);
+  const had = await saveShare(db, caller.user.login, { ...given, level });
+  if (had === TASK_LEVELS.manage && level < TASK_LEVELS.manage)
+    await deleteLapsedShares(services, caller.user.login, task);
   return showShare({ ...given, level, user });
 }
 
 export async function revokeShare(services: Services, caller: Caller, input: NumberedRef & { login: string }) {
-  const access = await authorizeTask(services, caller, input, "share");
-  const { task } = access;
+  const { task } = await authorizeTask(services, caller, input, "share");
   const user = await findHolder(services.db, input.login);
-  const share = user && (await findShare(services.db, task.id, user.id));
-  if (!user || !share) return;
-  await services.db.transaction(async (tx) => {
-    await deleteShare(tx, task.id, user.id);
-    await recordShare(tx, caller, access, user, share.level, null);
-  });
-  if (share.level === TASK_LEVELS.manage) await deleteLapsedShares(services, task);
+  const share = user && (await deleteShare(services.db, caller.user.login, { taskId: task.id, userId: user.id }));
+  if (share?.level === TASK_LEVELS.manage) await deleteLapsedShares(services, caller.user.login, task);
 }

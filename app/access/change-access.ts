@@ -1,12 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import { agentPermission, allows, type Permission } from "../../domain/access.ts";
+import { setCollaborator } from "../../infra/db/collaborators.ts";
 import { type User, users } from "../../infra/db/schema/accounts.ts";
 import { collaborators, type Repository } from "../../infra/db/schema/repositories.ts";
 import { deleteSharesHeld, listTasksSharedBy } from "../../infra/db/shares.ts";
 import { findUserById } from "../../infra/db/users.ts";
 import type { Services } from "../services.ts";
 import { permissionOn, permissionWith } from "./permissions.ts";
-import { setCollaborator } from "./set-collaborator.ts";
 import { deleteLapsedShares } from "./shares.ts";
 import { withdrawApprovalsOf } from "./standing-approval.ts";
 
@@ -55,10 +55,10 @@ export async function changeAccess(
       await save(agent, left, after);
       if (left !== entry.permission) ended.agents.push(agent.login);
     }
-    if (!permission) ended.shares = await deleteSharesHeld(tx, repositoryId, after ? [user] : accounts);
+    if (!permission) ended.shares = await deleteSharesHeld(tx, actor, repositoryId, after ? [user] : accounts);
     if (!allows(after, "write")) ended.approvals = await withdrawApprovalsOf(tx, actor, user, repositoryId);
   });
   for (const task of await listTasksSharedBy(db, accounts, repositoryId))
-    ended.shares += await deleteLapsedShares(services, task);
+    ended.shares += await deleteLapsedShares(services, actor, task);
   return ended.shares + ended.approvals + ended.agents.length > 0 ? ended : undefined;
 }

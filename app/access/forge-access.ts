@@ -1,5 +1,6 @@
 import { and, eq, inArray, isNull, lt, or, sql } from "drizzle-orm";
 import pLimit from "p-limit";
+import { setCollaborator } from "../../infra/db/collaborators.ts";
 import { fromNow } from "../../infra/db/database.ts";
 import { identities } from "../../infra/db/schema/access.ts";
 import { users } from "../../infra/db/schema/accounts.ts";
@@ -9,7 +10,6 @@ import { repositories } from "../../infra/db/schema/repositories.ts";
 import { ForgeError } from "../../infra/forges/errors.ts";
 import { asHosted, openConnection } from "../connections.ts";
 import type { Services } from "../services.ts";
-import { setCollaborator } from "./set-collaborator.ts";
 
 const REQUESTS_AT_ONCE = 6;
 

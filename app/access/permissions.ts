@@ -2,7 +2,7 @@ import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { agentPermission, highest, type Permission } from "../../domain/access.ts";
 import { type AccessGrant, grantedPermission, grantsNaming } from "../../domain/access-grants.ts";
 import { bearingOn, listGrants } from "../../infra/db/access-grants.ts";
-import { findCollaborator } from "../../infra/db/lists/people.ts";
+import { findCollaborator } from "../../infra/db/collaborators.ts";
 import { accessGrants } from "../../infra/db/schema/access.ts";
 import type { User } from "../../infra/db/schema/accounts.ts";
 import { collaborators } from "../../infra/db/schema/repositories.ts";

@@ -80,12 +80,12 @@ export async function sharedLevels(services: Services, tasks: Task[], user: User
 }
 
 /** Deletes them, so that they do not come back if their giver regains access. Returns how many there were. */
-export async function deleteLapsedShares(services: Services, task: Task): Promise<number> {
+export async function deleteLapsedShares(services: Services, actor: string, task: Task): Promise<number> {
   const { shares, chainOf } = await loadShares(services, [task]);
   let count = 0;
-  for (const { userId } of shares) {
-    if ((await chainOf(task, userId)).length > 0) continue;
-    await deleteShare(services.db, task.id, userId);
+  for (const share of shares) {
+    if ((await chainOf(task, share.userId)).length > 0) continue;
+    await deleteShare(services.db, actor, share);
     count++;
   }
   return count;

@@ -64,7 +64,7 @@ export async function syncInstallations(services: Services, connection: Connecti
 async function matchRepositories(services: Services, tx: Db, connection: ConnectionRow, listed: HostedRepository[]) {
   const { log } = services;
   const creator = await getUser(tx, connection.creatorId);
-  const adminId = isInstanceAdmin(services, creator) ? creator.id : null;
+  const admin = isInstanceAdmin(services, creator) ? creator : null;
   const stored = await tx.select().from(repositories).where(eq(repositories.connectionId, connection.id));
   const left = stored.filter(
     ({ forgeId, removedAt }) => !removedAt && !listed.some((each) => each.forgeId === forgeId),
@@ -82,7 +82,7 @@ async function matchRepositories(services: Services, tx: Db, connection: Connect
     } else if (known) {
       await followForge(tx, known, { ...hosted, removedAt: null, catchUpDueAt: new Date() });
     } else {
-      const repository = await insertHostedRepository(tx, connection, hosted, { actor: null, adminId });
+      const repository = await insertHostedRepository(tx, connection, hosted, { actor: null, admin });
       if (repository) added.push(repository);
     }
   }

@@ -39,9 +39,13 @@ test("the company's key is saved, and repositories are added and turned on toget
   await admin.put("/repos/acme/shop/settings", { enabled: false });
   await follow(page, "Set up");
   await unfold(page, "Add many repositories");
-  await fill(page, { Repositories: `${source.folder}\n\n${source.folder}/absent` });
+  const withPassword = `${service.url.replace("//", "//me:made-up-password@")}/acme/absent.git`;
+  await fill(page, { Repositories: `${source.folder}\n${withPassword}\n${source.folder}/absent` });
   await press(page, "Add them");
-  await sees(page, /Added 1 repository\. Line 3: Assay cannot read/);
+  await sees(page, /Added 1 repository\. Line 2: .* Line 3: Assay cannot read/s);
+  expect(await field(page, "Repositories").inputValue()).toBe(`${source.folder}\n\n${source.folder}/absent`);
+  await sees(page, "Enter the lines that held a password again");
+  expect(await page.content()).not.toContain("made-up-password");
 
   await press(page, "Turn them all on at once");
   await press(page, "Turn reviews on");
@@ -124,7 +128,7 @@ test("a payer with no key shows wherever reviews read as on, and the set-up page
   await inspect(page, "setup-warning");
   for (let number = 100; number < 204; number++) {
     const values = { owner: "zoo", name: `r${number}`, slug: `zoo/r${number}`, forge: "git", url: source.folder };
-    await insertRepository(service.services.db, values, { actor: ADMIN, adminId: null });
+    await insertRepository(service.services.db, values, { actor: ADMIN, admin: null });
   }
   await page.reload();
   await sees(page, "1 of 106 repositories");
@@ -144,8 +148,9 @@ test("a forge's repositories are added together, and the audit log has its conne
     await fill(page, { Repositories: names.join("\n") });
     await press(page, "Add them");
     await sees(page, "Added 2 repositories.");
-    const { items } = (await admin.get("/instance/events?limit=4")).body;
-    const actions = ["repository.added", "repository.added", "connection.changed", "connection.added"];
+    const { items } = (await admin.get("/instance/events?limit=6")).body;
+    const added = ["access.changed", "repository.added"];
+    const actions = [...added, ...added, "connection.changed", "connection.added"];
     expect(items.map(({ action }) => action)).toEqual(actions);
     expect(JSON.stringify(items)).not.toContain(gitlab.credentials.token);
   } finally {

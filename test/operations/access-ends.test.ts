@@ -75,6 +75,11 @@ describe("shares", () => {
     const removal = await page(ADMIN, `/acme/${shop.name}/settings/collaborators`, { do: "remove", login: "wes" });
     expect(removal.text).toContain("Ended with wes's access: 3 shares.");
     expect(await readers(shop, "wes", "friend", "further", "guest")).toEqual([404, 404, 404, 200]);
+    const log = await bodyOf(as(ADMIN).get(`/instance/events?action=share.changed&target=acme/${shop.name}`), 200);
+    const ended = log.items.filter(({ after }) => after.level === null);
+    expect(ended.map(({ actor, after }) => [after.login, actor]).sort()).toEqual(
+      ["friend", "further", "wes"].map((login) => [login, ADMIN]),
+    );
     await bodyOf(share(shop, wes, "outsider"), 404);
     await shop.member("wes", "write");
     expect(await shop.list("/tasks/1/permissions")).toMatchObject([{ login: "guest" }]);

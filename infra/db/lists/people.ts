@@ -49,11 +49,3 @@ export function pageOfCollaborators(db: Db, repositoryId: string, page: PageRequ
     .orderBy(users.login);
   return pageOf(query, page, (row) => row.user.login);
 }
-
-export async function findCollaborator(db: Db, repositoryId: string, userId: string) {
-  const [entry] = await db
-    .select()
-    .from(collaborators)
-    .where(and(eq(collaborators.repositoryId, repositoryId), eq(collaborators.userId, userId)));
-  return entry;
-}

@@ -194,6 +194,7 @@ test("the audit log has each change, and no secret", async () => {
   expect(all).toEqual(
     expect.arrayContaining([
       event(ADMIN, "repository.added", "acme/bank"),
+      event(ADMIN, "access.changed", "acme/bank", { after: { login: ADMIN, permission: "admin" } }),
       event(BOB, "model_key.saved", BOB, { after: { provider: "anthropic" } }),
       event(ADMIN, "model_key.saved", "instance"),
       event(ADMIN, "model_key.removed", "instance"),
