@@ -76,7 +76,7 @@ export async function startCluster(root: string, plan: Plan, stops: Stops) {
     ASSAY_PROXY_SECRET: randomBytes(24).toString("hex"),
     ASSAY_UPSTREAM_ANTHROPIC: model.url,
     ASSAY_HEARTBEAT_SECONDS: String(HEARTBEAT_SECONDS),
-    ASSAY_SWEEP_SECONDS: "5",
+    ASSAY_SWEEP_SECONDS: String(plan.sweepSeconds),
     ASSAY_CATCH_UP_SECONDS: String(plan.catchUpSeconds),
     ASSAY_SHUTDOWN_SECONDS: "1",
     ASSAY_JAIL: "bubblewrap",

@@ -32,7 +32,7 @@ export function readPlan() {
     forges: ["GitHub", "GitLab", ...(gitea ? ["Gitea"] : [])],
     jails: ["bubblewrap", ...(docker ? ["Docker"] : [])],
     // A catch-up reads every open pull request, so large repositories get fewer.
-    catchUpSeconds: pulls / rounds > 50 ? 30 : 10,
+    ...(pulls / rounds > 50 ? { catchUpSeconds: 100, sweepSeconds: 20 } : { catchUpSeconds: 10, sweepSeconds: 5 }),
     /** How many pull requests this round opens. */
     pullsIn: (round: number) => Math.floor((pulls * (round + 1)) / rounds) - Math.floor((pulls * round) / rounds),
   };
