@@ -85,9 +85,9 @@ test("access lost on GitHub ends a person's shares, their agent's access and the
   await repository.grant("alice", null);
   expect(await reads()).toEqual([404, 404, 404]);
   const log = await admin.get(`/instance/events?action=access.changed&target=${repository.owner}/${repository.name}`);
-  expect(log.body.items.filter(({ actor }) => actor === null).map(({ after }) => after)).toEqual([
-    { login: "alice[github]", permission: null },
-    { login: "alice[github]", permission: "write" },
+  expect(log.body.items.filter(({ after }) => after.login === "alice[github]")).toMatchObject([
+    { actor: null, after: { permission: null } },
+    { actor: null, after: { permission: "write" } },
   ]);
   const later = await fix(admin);
   await untilMatches(() => get(`/tasks/${later.number}`), { runs: [{ state: "waiting", approval: null }] });
