@@ -23,7 +23,7 @@ export function readPlan() {
     .option("--no-gitea", "use only the stand-in forges")
     .parse();
   const { seed, pulls, docker, gitea, ...given } = command.opts();
-  const { rounds = roundsFor(pulls), minutes = 20 + Math.ceil(pulls / 20) } = given;
+  const { rounds = roundsFor(pulls), minutes = 20 + Math.ceil(pulls / 10) } = given;
   const { least, most } = PULLS_PER_ROUND;
   if (pulls < rounds * least || pulls > rounds * most)
     command.error(`A round takes ${least} to ${most} pull requests. Change --pulls or --rounds.`);
