@@ -51,13 +51,21 @@ export function showFigures(sums: UsageSums): UsageFigures {
   };
 }
 
-/** Even in quotes, a spreadsheet reads such a name as a formula, a number or a date. A login can be `007` or `1e5`. */
-const NOT_READ_AS_TEXT = /^\s*[=+\-@＝＋－＠]|^[\t\r\n]|^[\d\s.,:/%-]+(e[+-]?\d+)?$|^(true|false)$/i;
+const FORMULA_OR_BOOLEAN = /^\s*[=+\-@＝＋－＠]|^[\t\r\n]|^(true|false)$/i;
+/** The words that a number, a date or a time can hold, as in `1e5`, `jan-5` and `10am`. */
+const WORD_OF_A_VALUE =
+  /^(e|t|[ap]m|(jan|febr?)(uary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|oct(ober)?|(sept?|nov|dec)(ember)?)$/i;
+
+/** Whether a spreadsheet, even from within quotes, would read this name as something other than text. */
+function looksLikeValue(name: string): boolean {
+  const words = name.match(/\p{L}+/gu) ?? [];
+  return FORMULA_OR_BOOLEAN.test(name) || (/\d/.test(name) && words.every((word) => WORD_OF_A_VALUE.test(word)));
+}
 
 /** The byte order mark makes Excel read it as UTF-8. `cost_usd` is left out, since a column with gaps sums wrongly. */
 export function usageCsv({ by, items }: Pick<z.infer<typeof instanceUsageView>, "by" | "items">): string {
   const figures = Object.keys(figuresView.shape).filter((key) => key !== "cost_usd");
-  const asText = (name: string) => (by !== "day" && NOT_READ_AS_TEXT.test(name) ? `'${name}` : name);
+  const asText = (name: string) => (by !== "day" && looksLikeValue(name) ? `'${name}` : name);
   return stringify(items, {
     bom: true,
     header: true,

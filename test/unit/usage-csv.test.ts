@@ -18,6 +18,11 @@ test("it starts with a byte order mark and a header, and numbers and dates stay 
 
 test.each([
   ...["=1+1", "+1", "-x", "@SUM(A1)", " =1", "＝1", "007", "1e5", "3/4", "TRUE"].map((name) => [name, `'${name}`]),
+  ...["jan-5", "March1", "may/2024", "1-sept", "2026-01-31T10:00", "10am", "$5", "(5)"].map((name) => [
+    name,
+    `'${name}`,
+  ]),
+  ...["may", "mark1", "3m/shop", "(custom)"].map((name) => [name, name]),
   ["\t=1", `"'\t=1"`],
   ['=A("b")', `"'=A(""b"")"`],
   ["a,b", '"a,b"'],
