@@ -66,9 +66,10 @@ export const drawUpdate = defineUpdate<DrawDecision, [Draw]>("draw");
 /** A jail gives back what it drew and does not need. */
 export const holdSignal = defineSignal<[runId: string, hold: Hold]>("hold");
 export const releaseSignal = defineSignal<[runId: string, usd: number | null]>("release");
-export const withdrawSignal = defineSignal<[runId: string]>("withdraw");
+export const withdrawSignal = defineSignal<[runId: string, attempt?: number]>("withdraw");
 /** The instance has refused a run that the repository admitted. */
-export const overruledSignal = defineSignal<[runId: string, repositoryId: string, denial: QuotaDenial]>("overruled");
+export const overruledSignal =
+  defineSignal<[runId: string, repositoryId: string, denial: QuotaDenial, attempt?: number]>("overruled");
 export const newDaySignal = defineSignal<[date: string]>("newDay");
 export const limitsChangedSignal = defineSignal<[date: string]>("limitsChanged");
 export const quotaQuery = defineQuery<DayTotals & { waiters: Waiter[] }>("quota");

@@ -59,9 +59,9 @@ function setHandlers(ledger: Ledger, sendsEmail: boolean): void {
   setHandler(quotaQuery, () => ({ ...ledger.totals, waiters: ledger.state.waiters }));
   setHandler(releaseSignal, (runId, usd) => ledger.release(runId, usd));
   setHandler(holdSignal, (runId, hold) => void ledger.hold(runId, hold));
-  setHandler(withdrawSignal, (runId) => ledger.withdraw(runId));
-  setHandler(overruledSignal, (runId, repositoryId, denial) => {
-    ledger.withdraw(runId);
+  setHandler(withdrawSignal, (runId, attempt) => ledger.withdraw(runId, attempt));
+  setHandler(overruledSignal, (runId, repositoryId, denial, attempt) => {
+    ledger.withdraw(runId, attempt);
     ledger.notify(repositoryId, denial);
   });
   setHandler(newDaySignal, (date) => ledger.startDay(date, Date.now()));

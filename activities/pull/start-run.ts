@@ -1,3 +1,4 @@
+import { activityInfo } from "@temporalio/activity";
 import { cancelReviews } from "../../app/pulls/cancel-runs.ts";
 import { saveRefusal } from "../../app/pulls/commit-check.ts";
 import { withdrawRun } from "../../app/quota/client.ts";
@@ -41,6 +42,7 @@ export async function startRun(
   pullId: string,
   runId: string,
   automatic: "review" | "fix" | null,
+  attempt = activityInfo().attempt,
 ): Promise<Launch | null> {
   const { db } = services;
   const target = await getPullTarget(db, pullId);
@@ -65,7 +67,7 @@ export async function startRun(
   const lapsed = pending && (await denialOfRequester(services, target.repository, pending));
   const admitted = lapsed
     ? { denied: lapsed }
-    : intent && (await admit(services, target, { runId, intent, automatic: automatic !== null, background }));
+    : intent && (await admit(services, target, { runId, intent, automatic: automatic !== null, background, attempt }));
   const created = await withPullLocked(db, pullId, async (tx, pull) => {
     // A frozen worker may wake to find that another attempt has made the run, whose admission must then stand.
     const made = (await listPullRuns(tx, pullId)).find((run) => run.id === runId);
@@ -87,7 +89,7 @@ export async function startRun(
   if (created) return launchOf(services, created, target.repository.id);
   // An earlier attempt may have been admitted before the intent was withdrawn or the payer was lost.
   const isPastLimit = admitted && "denied" in admitted && admitted.denied.code === "limit_reached";
-  if (!isPastLimit) await withdrawRun(services, target.repository, runId);
+  if (!isPastLimit) await withdrawRun(services, target.repository, runId, attempt);
   return null;
 }
 

@@ -43,7 +43,7 @@ async function askBothQuotas(
   });
   if (!("denial" in overall)) return overall;
   const denial = asInstanceDenial(overall.denial);
-  await signalQuota(services, repository, overruledSignal, run.runId, repository.id, denial);
+  await signalQuota(services, repository, overruledSignal, run.runId, repository.id, denial, run.attempt);
   return { denial };
 }
 
@@ -75,8 +75,13 @@ export async function releaseRun(
 }
 
 /** Gives back the count of a run that was admitted but never created, or that cost nothing. */
-export async function withdrawRun(services: Services, repository: QuotaRepository, runId: string): Promise<void> {
-  for (const scope of [null, repository]) await signalQuota(services, scope, withdrawSignal, runId);
+export async function withdrawRun(
+  services: Services,
+  repository: QuotaRepository,
+  runId: string,
+  attempt?: number,
+): Promise<void> {
+  for (const scope of [null, repository]) await signalQuota(services, scope, withdrawSignal, runId, attempt);
 }
 
 /** What the repository's own limits leave of the day. Null when no worker answers within a few seconds. */

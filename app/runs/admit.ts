@@ -12,7 +12,7 @@ import { checkPayer, runConfigOf } from "./payer.ts";
 export async function admit(
   services: Services,
   target: PullTarget,
-  { intent, ...run }: { runId: string; intent: RunIntent; automatic: boolean; background: boolean },
+  { intent, ...run }: { runId: string; intent: RunIntent; automatic: boolean; background: boolean; attempt: number },
 ): Promise<{ settings: Settings; config: RunConfig } | { denied: RunDenial }> {
   const { repository, pull } = target;
   const denied = await denialOfIntent(services.db, target, intent);

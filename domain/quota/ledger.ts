@@ -72,10 +72,13 @@ export class Ledger {
 
   admit(request: AdmissionRequest, nowMs: number): AdmissionDecision {
     const { state } = this;
-    const { runId, repositoryId, pullNumber, pullWorkflowId, author, kind, automatic, background } = request;
+    const { runId, repositoryId, pullNumber, pullWorkflowId, author, kind, automatic, background, attempt } = request;
     this.startDay(request.date, nowMs);
     const known = state.entries.find((entry) => entry.runId === runId);
-    if (known) return { usd: known.usd };
+    if (known) {
+      if (attempt && attempt > (known.attempt ?? 0)) known.attempt = attempt;
+      return { usd: known.usd };
+    }
 
     const decision = decideAdmission(request, this.totals, state.entries, nowMs, state.shortfalls?.[pullWorkflowId]);
     if (automatic) state.waiters = state.waiters.filter((waiter) => waiter.pullWorkflowId !== pullWorkflowId);
@@ -85,7 +88,7 @@ export class Ledger {
     }
     const { date } = state;
     const holds = request.limits.usdCeiling === undefined ? [] : undefined;
-    const run = { runId, pullNumber, author, kind, automatic, background };
+    const run = { runId, pullNumber, author, kind, automatic, background, attempt };
     state.entries.push({ ...run, date, atMs: nowMs, ...decision, holds, settled: false });
     state.runs++;
     return decision;
@@ -134,17 +137,21 @@ export class Ledger {
     if (!entry) return;
     entry.settled = true;
     entry.holds = undefined;
+    entry.attempt = undefined;
     state.usdSpent = roundUsd(state.usdSpent + (usd ?? 0));
     const settled = state.entries.filter((other) => other.settled);
     if (settled.length > SETTLED_KEPT) state.entries = state.entries.filter((other) => other !== settled[0]);
     this.wakeNext(({ held }) => held === true);
   }
 
-  /** Uncounts a run that was never created, or that spent nothing and gave no result. */
-  withdraw(runId: string): void {
+  /**
+   * Uncounts a run that was never created, or that spent nothing and gave no result.
+   * An `attempt` at starting it cannot take back what a later attempt was given.
+   */
+  withdraw(runId: string, attempt?: number): void {
     const { state } = this;
     const entry = this.findOpen(runId);
-    if (!entry) return;
+    if (!entry || (attempt && attempt < (entry.attempt ?? 0))) return;
     state.entries = state.entries.filter((other) => other !== entry);
     if (entry.date === state.date) state.runs--;
     this.wakeNext(({ limit, held }) => limit !== "usd" || held === true);

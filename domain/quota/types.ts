@@ -30,6 +30,8 @@ export interface RunRequest {
   automatic: boolean;
   /** Set for an automatic review of a commit that has had one, under other rules or another base. */
   background?: boolean;
+  /** Which attempt at starting the run asks. A frozen worker's may wake beside the one that took over. */
+  attempt?: number;
 }
 
 /** Null where there is no such limit. */

@@ -38,9 +38,13 @@ export const INVARIANTS: Invariants = {
       return when(!isSettled || !isShown, `${pull.name} shows ${JSON.stringify(pull.check)}`);
     }),
 
-  "Only a cap or a push made a run fail": ({ runs }) =>
+  "Only a cap or a push made a run fail": ({ runs, isLimited }) =>
     runs
-      .filter((run) => run.state === "failed" && !wasCapped(run) && !/has moved since/.test(run.failure.message))
+      .filter((run) =>
+        run.state === "failed"
+          ? !wasCapped(run) && !/has moved since/.test(run.failure.message)
+          : !isLimited && /limit reached/.test(run.failure?.title),
+      )
       .map(({ name, failure }) => `${name}: ${failure.message}`),
 
   "A check is green just if its head was read and has no bug": ({ pulls }) =>

@@ -1,7 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { eq } from "drizzle-orm";
 import { startRun } from "../../activities/pull/start-run.ts";
+import { admitRun } from "../../app/quota/client.ts";
 import { intents, pulls } from "../../infra/db/schema/pulls.ts";
 import { repositories } from "../../infra/db/schema/repositories.ts";
 import { checkpoints } from "../../infra/db/schema/tasks.ts";
@@ -22,6 +24,20 @@ async function underReview() {
   await shop.open();
   await eventually(() => shop.prompts.review.length === 1);
   return { shop, held, handle: temporal().workflow.getHandle(`acme/${shop.name}/pull/1/review/1.1`) };
+}
+
+/** An open pull request that waits for someone to ask for its review. */
+async function unreviewed() {
+  const shop = await project({ trigger: "request" });
+  await shop.open();
+  await shop.idle();
+  const [{ pulls: pull, repositories: repository }] = await world.service.services.db
+    .select()
+    .from(pulls)
+    .innerJoin(repositories, eq(repositories.id, pulls.repositoryId))
+    .where(eq(repositories.slug, `acme/${shop.name}`));
+  const runsToday = async () => (await temporal().workflow.getHandle(`${repository.slug}/quota`).query("quota")).runs;
+  return { pull, repository, runsToday };
 }
 
 /** A review of 52 turns by the built-in agent, whose 50th request gets no answer. Told to wrap up, it finds nothing. */
@@ -81,21 +97,26 @@ describe("A crash loses nothing and repeats nothing", () => {
 
   test("two attempts at one start, as after a worker's thaw, make one run and leave it counted", async () => {
     const { services } = world.service;
-    const shop = await project({ trigger: "request" });
-    await shop.open();
-    await shop.idle();
-    const [{ pulls: pull }] = await services.db
-      .select()
-      .from(pulls)
-      .innerJoin(repositories, eq(repositories.id, pulls.repositoryId))
-      .where(eq(repositories.slug, `acme/${shop.name}`));
+    const { pull, runsToday } = await unreviewed();
     const [intent] = await services.db
       .insert(intents)
       .values({ pullId: pull.id, by: ADMIN, intent: { kind: "review" } })
       .returning();
-    const [first, second] = await Promise.all([1, 2].map(() => startRun(services, pull.id, intent.id, null)));
+    const [first, second] = await Promise.all([1, 2].map((n) => startRun(services, pull.id, intent.id, null, n)));
     expect([first?.run.id, second?.run.id]).toEqual([intent.id, intent.id]);
-    expect(await temporal().workflow.getHandle(`acme/${shop.name}/quota`).query("quota")).toMatchObject({ runs: 1 });
+    expect(await runsToday()).toBe(1);
+  });
+
+  test("a thawed attempt that starts nothing leaves the admission of the attempt that took over", async () => {
+    const { services } = world.service;
+    const { pull, repository, runsToday } = await unreviewed();
+    const runId = randomUUID();
+    const run = { runId, kind: "review", automatic: true, author: "bob", pullNumber: 1, pullWorkflowId: "" };
+    await admitRun(services, repository, { ...run, attempt: 2 });
+    expect(await startRun(services, pull.id, runId, "review", 1)).toBeNull();
+    expect(await runsToday()).toBe(1);
+    expect(await startRun(services, pull.id, runId, "review", 2)).toBeNull();
+    expect(await runsToday()).toBe(0);
   });
 
   test("a review whose workflow is terminated still ends in a check", async () => {

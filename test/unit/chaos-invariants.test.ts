@@ -63,6 +63,14 @@ test.each([
     ({ pull }) => Object.assign(pull, { check: { state: "failed", title: "limit reached" } }),
   ],
   ["a failure", "made a run fail", ({ run }) => Object.assign(run, { state: "failed", failure: { message: "Boom" } })],
+  [
+    "a stop at a limit that is far off",
+    "made a run fail",
+    ({ project, run }) => {
+      project.isLimited = false;
+      Object.assign(run, { state: "cancelled", failure: { title: "Daily spending limit reached" } });
+    },
+  ],
   ["a green bug", "green", ({ pull }) => Object.assign(pull, { hasBug: true })],
   ["a lost review", "is on the forge", ({ pull }) => pull.reviews.pop()],
   ["a second review", "posted twice", ({ pull }) => pull.reviews.push(pull.reviews[0])],

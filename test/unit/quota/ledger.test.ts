@@ -103,6 +103,20 @@ test("a review that the day's cap stopped waits until the day has what it needed
   expect(admit("c", { pull: 2, date: day(2) })).toEqual({ usd: 10 });
 });
 
+test.each([
+  [[1, 2], 1, 1],
+  [[2, 1], 1, 1],
+  [[1, 2], 2, 0],
+  [[1], 2, 0],
+  [[2], undefined, 0],
+  [[undefined], 1, 0],
+])("admitted to attempts %j and withdrawn by attempt %s, a run counts %i times", (attempts, withdrawer, runs) => {
+  const { ledger, admit, draw } = ledgerWith({ usdPerDay: 10 });
+  for (const attempt of attempts) admit("a", { attempt });
+  ledger.withdraw("a", withdrawer);
+  expect([ledger.totals.runs, "ceiling" in draw("a", 1)]).toEqual([runs, runs === 1]);
+});
+
 test("what a run holds survives midnight, but not a week", () => {
   const { ledger, admit, draw } = ledgerWith({ usdPerDay: 10 });
   admit("a");
